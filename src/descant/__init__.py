@@ -1,0 +1,41 @@
+"""descant: design, collect, screen, aggregate and report crowdsourced subjective labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from descant.errors import DescantWarning, InputError
+
+if TYPE_CHECKING:
+    from descant.pipeline.aggregation import aggregate as aggregate
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `descant --help` loads no numerical library.
+_HOMES = {
+    "Scheme": "scheme",
+    "aggregate": "pipeline.aggregation",
+    "agreement": "measures.agreement",
+    "compare_filters": "measures.filters",
+    "convert": "pipeline.conversion",
+    "design": "designing.study",
+    "evaluate": "measures.evaluation",
+    "forget": "paying",
+    "next_items": "allocation",
+    "pay": "paying",
+    "read": "reading",
+    "report": "reporting",
+    "screen": "pipeline.screen",
+    "serve": "server",
+    "simulate": "simulation",
+}
+__all__ = ["DescantWarning", "InputError"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'descant' has no attribute {name!r}")
+    return getattr(import_module(f"descant.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])

@@ -1,0 +1,3 @@
+from descant.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""The `descant` command. Each module here parses, calls and prints, and imports the library only when it runs."""
+
+import warnings
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from descant import __version__
+from descant.cli.bar import progress_bar
+from descant.errors import DescantWarning, InputError
+
+COMMANDS = (
+    "demo", "report", "aggregate", "design", "serve", "pay", "forget",
+    "convert", "screen", "next", "agreement", "evaluate", "simulate",
+)  # fmt: skip
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+class Descant(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS or not find_spec(f"descant.cli.{cmd_name}"):
+            return None
+        command: click.Command = import_module(f"descant.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings(), progress_bar():
+            warnings.simplefilter("default", DescantWarning)
+            warnings.showwarning = show_warning
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                raise Refusal(str(error)) from error
+
+
+@click.group(cls=Descant, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="descant")
+def main() -> None:
+    """Find what a crowd feels, without silencing those who differ."""

@@ -1,0 +1,25 @@
+from typing import Any
+
+import click
+
+from descant.cli.inputs import input_options
+from descant.cli.options import aggregate_options, json_option, out_option, show
+
+
+@click.command("aggregate")
+@input_options
+@aggregate_options
+@out_option()
+@json_option
+def command(out: str, as_json: bool, **options: Any) -> None:
+    """Estimate each item's labels from a crowd's answers.
+
+    \b
+    Example:
+      descant aggregate answers.csv --items items.csv --controls controls.csv --out out
+    """
+    from descant.pipeline.aggregation import aggregate
+
+    result = aggregate(**options)
+    result.write(out)
+    show(f"{result.summary()}\nWrote labels.csv and the other tables to {out}", result.run, as_json)

@@ -1,0 +1,64 @@
+"""Options that several commands share, named as the library names them, and how results are printed."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+MODEL_NAMES = ("crowd", "truth", "mv", "ol", "ec", "ec+", "dawid-skene")
+RULE_NAMES = ("evidence", "f1", "majority", "threshold", "none")
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def out_option(default: str | None = "out") -> Decorator:
+    return click.option("--out", metavar="FOLDER", default=default, show_default=True, help="Where to write.")
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+
+screening_options = together(
+    click.option(
+        "--rule",
+        type=click.Choice(RULE_NAMES, case_sensitive=False),
+        help="How to screen.  [default: evidence, given controls]",
+    ),
+    click.option("--bar", type=float, help="The setting of the rule f1, majority or threshold."),
+)
+
+fitting_options = together(
+    click.option(
+        "--start",
+        type=click.Choice(["tree", "votes"]),
+        default="tree",
+        show_default=True,
+        help="Where ol, ec and ec+ start.",
+    ),
+    click.option(
+        "--order", type=click.IntRange(2), default=2, show_default=True, help="Lines in an ec+ history; 3 is trigrams."
+    ),
+    click.option("--iterations", type=click.IntRange(1), help="Run exactly this many iterations."),
+    click.option("--text", is_flag=True, help="Use the items' text as evidence (crowd only)."),
+    click.option("--text-model", metavar="NAME", help="Add sentence embeddings from a model hub or a folder."),
+)
+
+aggregate_options = together(
+    click.option("--model", type=click.Choice(MODEL_NAMES, case_sensitive=False), default="crowd", show_default=True),
+    screening_options,
+    fitting_options,
+)
+
+
+def show(summary: str, facts: dict[str, Any], as_json: bool) -> None:
+    """Print a command's result for a person, or for a program."""
+    click.echo(json.dumps(facts, ensure_ascii=False, allow_nan=False) if as_json else summary)

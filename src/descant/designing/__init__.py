@@ -1,0 +1,1 @@
+"""Makes a study from items and a scheme."""

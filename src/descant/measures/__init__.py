@@ -1,0 +1,1 @@
+"""Agreement, accuracy, learning curves and lexicon measures."""

@@ -1,0 +1,31 @@
+"""The models by name. Each is imported only when it is used."""
+
+from importlib import import_module
+
+from descant.answers import Shard, Task
+from descant.engine import Parts
+from descant.errors import InputError
+from descant.models.contract import Fit, Options
+
+SETS = ("single", "multi")
+MODELS = {
+    "crowd": ("crowd", "fit", (*SETS, "ratings")),
+    "truth": ("truth", "fit", SETS),
+    "mv": ("vote", "fit", SETS),
+    "ol": ("conjoint", "fit_ol", SETS),
+    "ec": ("conjoint", "fit_ec", SETS),
+    "ec+": ("conjoint", "fit_ec_plus", SETS),
+    "dawid-skene": ("dawid_skene", "fit", ("single",)),
+}
+KIND_NAMES = {"single": "single choices", "multi": "sets of labels", "ratings": "ratings"}
+
+
+def fit(model: str, shards: Parts[Shard], task: Task, options: Options | None = None) -> Fit:
+    if model not in MODELS:
+        raise InputError(f"There is no model {model!r}. Choose one of {', '.join(MODELS)}.")
+    module, function, kinds = MODELS[model]
+    if task.kind not in kinds:
+        able = ", ".join(name for name, (*_, kinds) in MODELS.items() if task.kind in kinds)
+        raise InputError(f"These answers are {KIND_NAMES[task.kind]}, which {model} cannot model. Use --model {able}.")
+    fitted: Fit = getattr(import_module(f"descant.models.{module}"), function)(shards, task, options or Options())
+    return fitted

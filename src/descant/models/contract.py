@@ -1,0 +1,70 @@
+"""What every model takes and gives. A model is a function `fit(shards, task, options) -> Fit`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descant.answers import Bools, Floats, Ints
+from descant.engine import Parts
+
+# Columns of equal length. Those named annotator, document, speaker, label or *_label hold codes (-1 for none), and
+# those named labels or *_labels hold rows of task.sets; the pipeline turns both into names.
+Table = dict[str, NDArray[Any]]
+
+
+class ControlAnswers(NamedTuple):
+    """Answers to controls whose options are the task's labels and whose key is one set."""
+
+    annotator: Ints
+    given: Bools  # (answers, labels)
+    right: Bools  # (answers, labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    start: Literal["tree", "votes"] = "tree"
+    order: int = 2
+    # Run exactly this many iterations, instead of stopping on convergence.
+    iterations: int | None = None
+    # Text is evidence when the shards carry it; this adds sentence embeddings.
+    text_model: str | None = None
+    # (annotators,) who met controls and was kept on them.
+    passed: Bools | None = None
+    control_answers: ControlAnswers | None = None
+
+
+class Estimate(NamedTuple):
+    """One row for each of a shard's items, answered or not."""
+
+    shares: Floats  # (items, labels): the p_ or value_ columns
+    chosen: Bools  # (items, labels)
+    tied: Bools
+    confidence: Floats | None = None
+    low: Floats | None = None  # (items, labels): a 90% interval
+    high: Floats | None = None
+    worth: Floats | None = None  # what one more answer is expected to gain, where the model can say
+    done: Bools | None = None
+
+    @classmethod
+    def gather(cls, parts: "Parts[Self]") -> Self:
+        """Every shard's rows, in order."""
+        columns = zip(*parts, strict=True)
+        return cls._make(None if column[0] is None else np.concatenate(column) for column in columns)
+
+
+class Convergence(NamedTuple):
+    iterations: int = 0
+    converged: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    estimates: Parts[Estimate]
+    convergence: Convergence = field(default_factory=Convergence)
+    # (annotators,) columns for annotators.csv. Without a `weight`, everyone has weight 1.
+    annotators: dict[str, Floats] = field(default_factory=dict)
+    # Fitted parameters for users to read, each written as NAME.csv. Building one may be put off until it is wanted.
+    tables: dict[str, Callable[[], Table]] = field(default_factory=dict)

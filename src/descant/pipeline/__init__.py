@@ -1,0 +1,1 @@
+"""The steps from input to estimate, as public functions."""
