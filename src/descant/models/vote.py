@@ -1,0 +1,82 @@
+"""Majority vote over whole sets: each item gets the answer that it was given most often."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from descant.answers import Bools, Floats, Ints, Shard, Task
+from descant.engine import Parts
+from descant.models.contract import Estimate, Fit, Options
+
+# Scores within this fraction of the best are tied with it.
+TIE = 1e-6
+
+
+def raw_shares(shard: Shard) -> Floats:
+    """(items, labels) float32: the share of each item's answers that tick each label; 0 without answers."""
+    sets = shard.task.sets.astype(np.float32)
+    ones = np.ones(shard.n_answers, np.float32)
+    ticks: Floats = csr_array((ones, shard.choice, shard.starts), shape=(shard.n_items, len(sets))) @ sets
+    ticks /= np.maximum(shard.counts, 1).astype(np.float32)[:, None]
+    return ticks
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The distinct sets that each item was given, ordered by item and set."""
+
+    item: Ints
+    choice: Ints
+    votes: Ints
+    n_items: int
+
+    def total(self, values: Floats | Ints) -> Floats:
+        """(candidates,) the sum of `values` over each candidate's item."""
+        return np.bincount(self.item, values, self.n_items).take(self.item)
+
+    def highest(self, values: Floats | Ints) -> Floats:
+        """(candidates,) the largest of `values` among each candidate's item."""
+        top = np.full(self.n_items, -np.inf)
+        np.maximum.at(top, self.item, values.astype(float, copy=False))
+        return top.take(self.item)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """(candidates,) the share of its item's answers that each candidate has."""
+        return self.votes / self.total(self.votes)
+
+    def best(self, scores: Floats | Ints) -> tuple[Ints, Bools]:
+        """(items,) each item's best set, or -1, and whether another ties with it. The first of tied sets wins."""
+        top = np.flatnonzero(scores >= self.highest(scores) * (1 - TIE))
+        item = self.item.take(top)
+        first = np.diff(item, prepend=-1) > 0
+        choice = np.full(self.n_items, -1, np.int32)
+        choice[item[first]] = self.choice.take(top[first])
+        return choice, np.bincount(item, minlength=self.n_items) > 1
+
+
+def candidates(shard: Shard) -> Candidates:
+    n_sets = len(shard.task.sets)
+    keys = shard.item.astype(np.min_scalar_type(-max(shard.n_items * n_sets, 2**31))) * n_sets + shard.choice
+    keys.sort()
+    first = np.flatnonzero(np.diff(keys, prepend=-1) > 0)
+    item = shard.item.take(first).astype(np.intp)
+    return Candidates(item, keys.take(first) - item * n_sets, np.diff(first, append=len(keys)), shard.n_items)
+
+
+def estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:
+    """The chosen sets beside the raw shares of votes. These models have no honest confidence."""
+    chosen = shard.task.sets.take(choice, axis=0)
+    chosen[choice < 0] = False
+    return Estimate(raw_shares(shard), chosen, tied)
+
+
+def vote(shard: Shard) -> Estimate:
+    given = candidates(shard)
+    return estimate(shard, *given.best(given.votes))
+
+
+def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+    return Fit(shards.map(vote))
