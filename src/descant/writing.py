@@ -11,8 +11,8 @@ import polars as pl
 
 from descant.errors import InputError
 
-# A table, text, JSON, or a table too large for memory in pieces.
-Content = pl.DataFrame | str | dict[str, Any] | Iterable[pl.DataFrame]
+# A table, text, bytes, JSON, a table too large for memory in pieces, or None to remove an earlier run's file.
+Content = pl.DataFrame | str | bytes | dict[str, Any] | Iterable[pl.DataFrame] | None
 
 
 def write_files(out: str | PathLike[str], files: Mapping[str, Content], inputs: Iterable[str] = ()) -> Path:
@@ -24,12 +24,20 @@ def write_files(out: str | PathLike[str], files: Mapping[str, Content], inputs: 
     with TemporaryDirectory(dir=folder) as scratch:
         for name, content in files.items():
             path = Path(scratch, name)
+            if content is None:
+                continue
+            if isinstance(content, bytes):
+                path.write_bytes(content)
+                continue
             if isinstance(content, str | dict):
                 path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), "utf-8")
                 continue
             with path.open("wb") as file:
                 for n, piece in enumerate([content] if isinstance(content, pl.DataFrame) else content):
                     piece.write_csv(file, include_header=n == 0)
-        for name in files:
-            Path(scratch, name).replace(folder / name)
+        for name, content in files.items():
+            if content is None:
+                (folder / name).unlink(missing_ok=True)
+            else:
+                Path(scratch, name).replace(folder / name)
     return folder

@@ -4,10 +4,25 @@ import click
 
 from descant.cli.options import together
 
+LAYOUT_NAMES = ("long", "ratings", "column-per-label", "column-per-item", "column-per-annotator", "counts")
+PLATFORM_NAMES = ("mturk", "label-studio", "qualtrics", "google-forms", "appen", "toloka", "prodigy")
+
 input_options = together(
     click.argument("answers", nargs=-1, required=True),
     click.option("--items", metavar="FILE", help="item[,document,position,speaker,text,media,ask]"),
     click.option("--controls", metavar="FILE", help="item,labels: the control items' right answers."),
+    click.option("--known", metavar="FILE", help="item,labels: the right answers of some real items."),
+    click.option("--participants", metavar="FILE", help="The recruiting panel's export, to leave out who withdrew."),
     click.option("--labels", metavar="LABEL", multiple=True, help="An allowed label. Repeatable."),
     click.option("--scheme", metavar="NAME", help="nakamura, nakamura-ja, plutchik or ekman."),
+    click.option("--item", metavar="COLUMN", multiple=True, help="The item's column. Repeat for a key of several."),
+    click.option("--annotator", metavar="COLUMN", help="The annotator's column, or 'file' for one file each."),
+    click.option("--answer", metavar="GLOB", multiple=True, help="Answer columns, by name or question. Repeatable."),
+    click.option(
+        "--format",
+        metavar="NAME",
+        help=f"Recognised if not given. A layout: {', '.join(LAYOUT_NAMES)}; or {', '.join(PLATFORM_NAMES)}.",
+    ),
+    click.option("--separator", metavar="TEXT", help="What joins several labels in a cell, if not recognised."),
+    click.option("--encoding", metavar="NAME", help="The answers' text encoding, such as cp1252, if not recognised."),
 )

@@ -27,6 +27,8 @@ class ReadOptions(TypedDict, total=False):
     labels: Sequence[str]
     scheme: str | Scheme | None
     format: str | None
+    separator: str | None
+    encoding: str | None
     # item,labels: the right answers of some real items.
     known: Source | None
     # The recruiting panel's own export.
