@@ -1,11 +1,10 @@
-"""Maps functions over shards. Models see only this interface, so they run alike on one core, many, or a cluster."""
+"""The interface that every engine offers."""
 
-import os
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, reduce
-from typing import Any, Generic, TypeVar, cast
+from functools import reduce
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -17,6 +16,26 @@ def add(first: T, second: T) -> T:
         sums = map(add, first, cast(tuple[Any, ...], second))
         return cast(T, getattr(first, "_make", tuple)(sums))
     return first if first is None else cast(T, cast(Any, first) + second)
+
+
+class Pending(Protocol[T_co]):
+    def result(self) -> T_co: ...
+    def cancel(self) -> object: ...
+
+
+def in_order(futures: Iterable[Pending[T]], ahead: int) -> Iterator[T]:
+    """Results of lazily submitted work, with at most `ahead` under way, so that a slow reader bounds memory."""
+    pending: deque[Pending[T]] = deque()
+    try:
+        for future in futures:
+            pending.append(future)
+            if len(pending) >= ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
 
 
 class Parts(ABC, Generic[T_co]):
@@ -40,26 +59,3 @@ class Parts(ABC, Generic[T_co]):
 
     def __iter__(self) -> Iterator[T_co]:
         return self.each(lambda value: value)
-
-
-@cache
-def threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count())
-
-
-class InMemory(Parts[T_co]):
-    """Values in this process, worked on by one thread for each core."""
-
-    def __init__(self, values: Iterable[T_co]) -> None:
-        self.values = list(values)
-
-    def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
-        return InMemory(self.each(function, *others))
-
-    def each(self, function: Callable[..., T], *others: Parts[Any]) -> Iterator[T]:
-        if len(self.values) == 1:
-            return map(function, self.values, *others)
-        return threads().map(function, self.values, *others)
-
-    def __iter__(self) -> Iterator[T_co]:
-        return iter(self.values)
