@@ -1,14 +1,35 @@
 """study.toml. Each field's description becomes its comment in the file that `design` writes."""
 
 import tomllib
+from difflib import get_close_matches
+from importlib.resources import files
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from descant.answers import SEPARATOR
+from descant.errors import InputError
+from descant.scheme import SCHEMES, Scheme, fold
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def refuse_unknown_names(cls, given: Any) -> Any:
+        known = cls.names()
+        for name in given if isinstance(given, dict) else ():
+            if name not in known:
+                close = get_close_matches(name, known, 1)
+                remedy = f"Did you mean {close[0]!r}?" if close else f"The settings here are {', '.join(known)}."
+                raise ValueError(f"There is no setting {name!r}. {remedy}")
+        return given
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return list(cls.model_fields)
 
 
 class Question(Section):
@@ -16,8 +37,41 @@ class Question(Section):
         "multi", description="multi: checkboxes. single: one choice. ratings: a scale for each label."
     )
     scheme: str = Field("custom", description="The scheme that the labels come from.")
-    labels: list[str] = Field(description="The options, in the order shown.")
+    labels: list[str] = Field(min_length=1, max_length=200, description="The options, in the order shown.")
     neutral: str = Field("", description="The box that means 'none of these' and excludes the rest.")
+    lowest: int = Field(0, description="For ratings: the first point of the scale.")
+    highest: int = Field(4, description="For ratings: the last point of the scale.")
+    layout: Literal["auto", "story", "terms"] = Field(
+        "auto",
+        description="story: passages, in order. terms: one item a page, shuffled. auto: story if items have positions, "
+        "speakers or narration.",
+    )
+    lines_per_page: int = Field(6, ge=1, le=50, description="In a story, the most questions on one page.")
+    time_limit: float = Field(0, ge=0, description="Seconds allowed for each question; 0 for no limit.")
+    shuffle_options: bool = Field(False, description="Give each person the options in an order of their own.")
+    allow_skip: bool = Field(True, description='Offer "Skip".')
+    allow_cant_tell: bool = Field(True, description='Offer "Can\'t tell".')
+
+    @field_validator("labels")
+    @classmethod
+    def check_labels(cls, labels: list[str]) -> list[str]:
+        if any(SEPARATOR in label for label in labels):
+            raise ValueError(f"A label cannot contain {SEPARATOR!r}, which joins labels in tables. Rename it.")
+        return list(Scheme(tuple(label.strip() for label in labels)).labels)
+
+    @model_validator(mode="after")
+    def check(self) -> Self:
+        if not 1 <= self.highest - self.lowest <= 10:
+            raise ValueError("A scale has 2 to 11 points. Change lowest or highest.")
+        if fold(self.neutral) in map(fold, self.labels):
+            raise ValueError(f"{self.neutral!r} is both a label and the neutral box. Remove it from one of them.")
+        return self
+
+    def as_scheme(self) -> Scheme:
+        """The labels, with the other spellings that their named scheme knows."""
+        aliases = SCHEMES[self.scheme].aliases if self.scheme in SCHEMES else {}
+        aliases = {spelling: label for spelling, label in aliases.items() if label in self.labels}
+        return Scheme(tuple(self.labels), self.scheme, (self.neutral,) if self.neutral else (), aliases)
 
 
 class Controls(Section):
@@ -28,17 +82,137 @@ class Budget(Section):
     answers_per_item: int = Field(5, ge=1, description="Answers wanted for each item.")
     questions_per_person: int = Field(50, ge=1, description="The length of a submission, controls included.")
     places: int = Field(ge=1, description="How many people are paid.")
+    allocation: Literal["fixed", "adaptive"] = Field(
+        "fixed",
+        description="fixed: answers_per_item for every item. adaptive: first_round for every item, then wherever one "
+        "more answer is worth most.",
+    )
+    first_round: int = Field(2, ge=1, description="For adaptive allocation: the answers that every item gets first.")
+    abandon_minutes: float = Field(30, gt=0, description="Minutes without progress after which a place reopens.")
+    refit_seconds: float = Field(10, gt=0, description="The shortest pause between updates of verdicts and estimates.")
+
+
+class Panel(Section):
+    id_parameter: str = Field(
+        "PROLIFIC_PID", description="The link's parameter that names the participant; empty to give out ids."
+    )
+    submission_parameter: str = Field("SESSION_ID", description="The link's parameter that names the submission.")
+    completion_code: str = Field("", description="Given at the end. If empty, `descant serve` makes one and prints it.")
+    redirect: str = Field(
+        "https://app.prolific.com/submissions/complete?cc={code}",
+        description="Where the last page leads; {code}, {id} and {submission} are filled in. Empty shows only the code.",
+    )
+
+    @field_validator("redirect")
+    @classmethod
+    def check_redirect(cls, address: str) -> str:
+        if address and not address.startswith(("https://", "http://")):
+            raise ValueError("The address must start with https://, or be empty.")
+        return address
+
+
+class Pay(Section):
+    reward: float = Field(0, ge=0, description="What the panel pays for one submission.")
+    currency: str = Field("GBP", description="Shown beside amounts.")
+    hourly_minimum: float = Field(
+        6, ge=0, description="Pay is topped up to this rate at the median time. Prolific's is 6 GBP or 8 USD."
+    )
+    minutes: float = Field(0, ge=0, description="The length advertised on the panel; 0 to use the median time.")
+
+
+class Practice(Section):
+    text: str
+    speaker: str = ""
+    explanation: str
+
+
+class Comprehension(Section):
+    question: str
+    options: list[str] = Field(min_length=2)
+    answer: str
+
+    @model_validator(mode="after")
+    def check(self) -> Self:
+        if self.answer not in self.options:
+            raise ValueError(f"The answer {self.answer!r} is not one of the options. Spell it as they do.")
+        return self
+
+
+class Training(Section):
+    practice: list[Practice] = Field(
+        [], description='Unrecorded questions, as [{text = "What a day!", explanation = "Shown after answering."}].'
+    )
+    comprehension: list[Comprehension] = Field(
+        [], description='Two tries each, as [{question = "Whose feelings?", options = ["A", "B"], answer = "A"}].'
+    )
+
+
+def built_in_wording(language: str) -> dict[str, str]:
+    return tomllib.loads(files("descant.study").joinpath(f"wording/{language}.toml").read_text("utf-8"))
+
+
+class Wording(Section):
+    """Any other text of the built-in wording can be replaced here under its name."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, str]
+
+    consent: str = Field("", description="Your consent form. Each text here is the built-in one while it is empty.")
+    content_warning: str = Field("", description="Shown before consent is asked.")
+    instructions: str = Field("", description="Shown after consent, and to hand on every page.")
+    prompt: str = Field("", description="The question put about each item.")
+    debrief: str = Field("", description="Shown last, with the completion code.")
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return list(cls.model_fields | built_in_wording("en"))
+
+
+class Limits(Section):
+    requests_per_minute: int = Field(1200, ge=1, description="For one participant, or one address without a place.")
+    arrivals_per_minute: int = Field(60, ge=1, description="Places that one address may take.")
 
 
 class Settings(Section):
     version: Literal[1] = Field(1, description="The version of this file's format.")
     title: str = Field("Study", description="Shown to participants.")
     language: Literal["en", "ja"] = Field("en", description="The language of the built-in wording.")
-    seed: int = Field(0, description="Fixes every shuffle.")
+    seed: int = Field(0, ge=0, description="Fixes every shuffle.")
     question: Question
     controls: Controls = Controls()
     budget: Budget
+    panel: Panel = Panel()
+    pay: Pay = Pay()
+    training: Training = Training()
+    wording: Wording = Wording()
+    limits: Limits = Limits()
 
 
 def load_settings(folder: Path) -> Settings:
-    return Settings.model_validate(tomllib.loads((folder / "study.toml").read_text("utf-8-sig")))
+    path = folder / "study.toml"
+    if not path.is_file():
+        raise InputError(f"{folder} is not a study folder: it has no study.toml. Make one with `descant design`.")
+    try:
+        given = tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}. Text needs straight quotes, and each name may appear once.") from error
+    if isinstance(version := given.get("version"), int) and version > 1:
+        raise InputError(f"{path} has format version {version}, from a later descant. Upgrade descant.")
+    try:
+        return Settings.model_validate(given)
+    except ValidationError as error:
+        raise InputError("\n".join(_explain(path, fault) for fault in error.errors())) from error
+
+
+def _explain(path: Path, fault: Any) -> str:
+    name = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+    match fault["type"]:
+        case "missing":
+            cause = "This setting is missing. Add it."
+        case "value_error":
+            cause = str(fault["ctx"]["error"])
+        case _:
+            cause = f"{fault['msg']}, but it is {fault['input']!r}. Correct it."
+    return f"{path}, {name}: {cause}" if name else f"{path}: {cause}"
