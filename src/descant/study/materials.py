@@ -1,0 +1,94 @@
+"""What a study asks, and whether that is still what its answers were given to."""
+
+import sqlite3
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from descant.errors import InputError
+from descant.study import database
+from descant.study.settings import Settings
+
+# The columns that give an item its meaning. A control's key is not among them: a wrong one may be mended.
+SHOWN = {"item": pl.String, "document": pl.String, "position": pl.Float64} | dict.fromkeys(
+    ("speaker", "text", "media", "options"), pl.String
+)
+STORED = SHOWN | {"control": pl.Boolean, "media_sha256": pl.String}
+FILES = ("study.toml", "items.csv", "controls.csv", "sequence.csv")
+
+
+@dataclass(frozen=True, eq=False)
+class Materials:
+    folder: Path
+    settings: Settings
+    items: pl.DataFrame
+    controls: pl.DataFrame | None
+
+    @cached_property
+    def catalogue(self) -> pl.DataFrame:
+        """Items in reading order, then controls: the SHOWN columns, ask and control."""
+        tables = [pl.DataFrame(schema=SHOWN), self.items.with_columns(control=False)]
+        if self.controls is not None:
+            controls = self.controls.group_by("item", maintain_order=True).agg(pl.all().drop_nulls().first())
+            tables.append(controls.drop("document", "position", strict=False).with_columns(ask=False, control=True))
+        table = pl.concat(tables, how="diagonal_relaxed").select(*SHOWN, "ask", "control").with_row_index("row")
+        table = table.with_columns(pl.col(pl.String).replace("", None))
+        first_row = pl.col("row").min().over("document")
+        return table.sort("control", first_row, "position", "row", nulls_last=True).drop("row")
+
+    @cached_property
+    def is_story(self) -> bool:
+        if (layout := self.settings.question.layout) != "auto":
+            return layout == "story"
+        signs = pl.col("position").is_not_null() | pl.col("speaker").is_not_null() | ~pl.col("ask")
+        return bool(self.catalogue.filter(~pl.col("control")).select(signs.any()).item())
+
+    @property
+    def question(self) -> dict[str, Any]:
+        """The settings that give an answer its meaning."""
+        asked = self.settings.question
+        scale = {"lowest": asked.lowest, "highest": asked.highest} if asked.kind == "ratings" else {}
+        return {"kind": asked.kind, "labels": sorted(asked.labels)} | scale
+
+    def check_question(self, db: sqlite3.Connection) -> None:
+        if not database.value(db, "SELECT 1 FROM questions"):
+            return
+        for name, was in database.fact(db, "question").items():
+            if was != self.question.get(name):
+                raise InputError(
+                    f"{self.folder / 'study.toml'}: question.{name} was {was!r} when answers were collected, and they "
+                    "would mean something else now. Change it back, or design a new study in another folder."
+                )
+
+    def check_items(self, db: sqlite3.Connection, catalogue: pl.DataFrame | None = None) -> None:
+        """Refuse changes to the items handed out and, in a story, to the lines around them."""
+        now = self.catalogue if catalogue is None else catalogue
+        stored = database.frame(db, "SELECT * FROM items", STORED)
+        handed = database.frame(db, "SELECT DISTINCT item FROM questions", {"item": pl.String})
+        fixed = stored.join(handed, "item", "semi")
+        if self.is_story:
+            read = fixed.filter(~pl.col("control")).select("document", "control").unique()
+            lines, now_read = (
+                table.join(read, ["document", "control"], "semi", nulls_equal=True) for table in (stored, now)
+            )
+            self._refuse(now_read.join(stored, "item", "anti"), "was added to a story")
+            fixed = pl.concat([lines, fixed.filter("control")])
+        self._refuse(fixed.join(now, "item", "anti"), "is missing")
+        both = fixed.join(now, "item", suffix="_now", maintain_order="left")
+        for name in STORED:
+            if f"{name}_now" in both and len(changed := both.filter(pl.col(name).ne_missing(pl.col(f"{name}_now")))):
+                change = "has another media file" if name == "media_sha256" else f"had the {name} {changed[name][0]!r}"
+                self._refuse(changed, change)
+
+    def _refuse(self, rows: pl.DataFrame, change: str) -> None:
+        if len(rows):
+            path = self.folder / ("controls.csv" if rows["control"][0] else "items.csv")
+            others = f" ({len(rows) - 1:,} more like it)" if len(rows) > 1 else ""
+            raise InputError(
+                f"{path} has been edited since its items were handed out: {rows['item'][0]!r} {change}{others}. "
+                "Undo the edit and give new content a new id and document. If the answers still mean the same, as "
+                f"after mending a typo, run `descant serve {self.folder} --accept-edits` once."
+            )
