@@ -20,6 +20,7 @@ _HOMES = {
     "design": "designing.study",
     "evaluate": "measures.evaluation",
     "forget": "paying",
+    "lexicon": "pipeline.lexicon",
     "next_items": "allocation",
     "pay": "paying",
     "read": "reading",

@@ -199,9 +199,10 @@ class Answers:
             columns["annotator"] = book.annotators.gather(shard.annotator)
         extras = {name: column for name in ("seconds", "order") if (column := getattr(shard, name)) is not None}
         if shard.values is None:
-            return pl.DataFrame(columns | {"labels": book.join(self.task.sets).gather(shard.choice)} | extras).fill_nan(
-                None
-            )
+            columns["labels"] = book.join(self.task.sets).gather(shard.choice)
+            return pl.DataFrame(columns | extras).fill_nan(None)
         answer, label = np.nonzero(~np.isnan(shard.values))
-        rated = {"label": pl.Series(book.labels).gather(label), "value": shard.values[answer, label]}
-        return pl.DataFrame(columns | extras)[answer].with_columns(**rated).fill_nan(None)
+        table = pl.DataFrame(columns | extras)[answer]
+        return table.with_columns(
+            label=pl.Series(book.labels).gather(label), value=shard.values[answer, label]
+        ).fill_nan(None)

@@ -13,7 +13,7 @@ from descant.errors import DescantWarning, InputError
 
 COMMANDS = (
     "demo", "report", "aggregate", "design", "serve", "pay", "forget",
-    "convert", "screen", "next", "agreement", "evaluate", "simulate",
+    "convert", "screen", "next", "agreement", "evaluate", "lexicon", "simulate",
 )  # fmt: skip
 
 

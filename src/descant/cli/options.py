@@ -55,7 +55,13 @@ fitting_options = together(
 aggregate_options = together(
     click.option("--model", type=click.Choice(MODEL_NAMES, case_sensitive=False), default="crowd", show_default=True),
     screening_options,
+    click.option(
+        "--min-answers", type=click.IntRange(1), help="List items with fewer.  [default: the median, up to 3]"
+    ),
     fitting_options,
+    click.option("--stream/--no-stream", default=None, help="Work through scratch files.  [default: for huge input]"),
+    click.option("--shards", type=click.IntRange(1), help="How many parts to work in.  [default: by size]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
 
 

@@ -38,6 +38,9 @@ class OnCluster(Parts[T_co]):
         values = [client.submit(getitem, made, n) for made, size in zip(lists, sizes, strict=True) for n in range(size)]
         return cls(client, values)
 
+    def __len__(self) -> int:
+        return len(self.futures)
+
     def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
         return OnCluster(self.client, list(self.submit(function, others)))
 

@@ -26,6 +26,9 @@ class OnDisk(Parts[T_co]):
             self.save(self.size, value)
             self.size += 1
 
+    def __len__(self) -> int:
+        return self.size
+
     def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
         result: OnDisk[T] = OnDisk()
         saved = in_parallel(lambda n: result.save(n, self.call(function, n, others)), range(self.size))

@@ -30,6 +30,9 @@ class InMemory(Parts[T_co]):
     def __init__(self, values: Iterable[T_co]) -> None:
         self.values = list(values)
 
+    def __len__(self) -> int:
+        return len(self.values)
+
     def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
         return InMemory(self.each(function, *others))
 

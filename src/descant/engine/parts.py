@@ -53,6 +53,9 @@ class Parts(ABC, Generic[T_co]):
     def each(self, function: Callable[..., T], *others: "Parts[Any]") -> Iterator[T]:
         """Compute a value for each shard and bring it here, in order."""
 
+    @abstractmethod
+    def __len__(self) -> int: ...
+
     def total(self, function: Callable[..., T], *others: "Parts[Any]") -> T:
         """Compute statistics for each shard and add them up."""
         return reduce(add, self.each(function, *others))

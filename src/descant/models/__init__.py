@@ -20,9 +20,13 @@ MODELS = {
 KIND_NAMES = {"single": "single choices", "multi": "sets of labels", "ratings": "ratings"}
 
 
-def fit(model: str, shards: Parts[Shard], task: Task, options: Options | None = None) -> Fit:
+def check(model: str) -> None:
     if model not in MODELS:
         raise InputError(f"There is no model {model!r}. Choose one of {', '.join(MODELS)}.")
+
+
+def fit(model: str, shards: Parts[Shard], task: Task, options: Options | None = None) -> Fit:
+    check(model)
     module, function, kinds = MODELS[model]
     if task.kind not in kinds:
         able = ", ".join(name for name, (*_, kinds) in MODELS.items() if task.kind in kinds)

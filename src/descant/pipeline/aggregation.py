@@ -1,85 +1,38 @@
 """From answers to labels: screen, then estimate."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from os import PathLike
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
+from os import PathLike, fspath
 from typing import Any, Literal, Unpack
 
-import polars as pl
-
-from descant import __version__, models
-from descant.answers import Answers
-from descant.engine import InMemory
+from descant import models
+from descant.answers import Answers, Shard
 from descant.errors import warn
-from descant.models.contract import Estimate, Fit, Options
-from descant.pipeline.decoding import interval_table, label_table, parameter_table
+from descant.models.contract import Options
+from descant.pipeline.evidence import control_answers
+from descant.pipeline.result import Aggregation
+from descant.pipeline.sharding import Scheduler, Sharded, shard_answers
 from descant.reading import read
 from descant.reading.options import ReadOptions, Source, Sources
+from descant.scheme import Scheme
 from descant.screening import judge
-from descant.screening.verdicts import Verdicts
-from descant.writing import write_files
+from descant.screening.verdicts import KEEP_ALL, Verdicts
+
+__all__ = ["AggregateOptions", "Aggregation", "aggregate"]
 
 
 class AggregateOptions(ReadOptions, total=False):
     rule: str | None
     bar: float | None
+    min_answers: int | None
     start: Literal["tree", "votes"]
     order: int
     iterations: int | None
     text: bool
     text_model: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class Aggregation:
-    """The tables that `aggregate` writes, and the arrays behind them."""
-
-    answers: Answers  # as read
-    kept: Answers  # after screening
-    verdicts: Verdicts
-    fit: Fit
-    options: Options
-    run: dict[str, Any]
-
-    @cached_property
-    def estimate(self) -> Estimate:
-        """One row for each row of `answers.items`."""
-        return Estimate.gather(self.fit.estimates)
-
-    @cached_property
-    def labels(self) -> pl.DataFrame:
-        return label_table(self.kept.codebook, self.kept.items["item"], self.kept.shard.counts, self.estimate)
-
-    @cached_property
-    def intervals(self) -> pl.DataFrame | None:
-        e = self.estimate
-        if e.low is None or e.high is None:
-            return None
-        return interval_table(
-            self.kept.codebook, self.kept.items["item"], self.kept.shard.counts, e.shares, e.low, e.high
-        )
-
-    @cached_property
-    def annotators(self) -> pl.DataFrame:
-        names = self.answers.codebook.annotators
-        table = self.verdicts.annotators.with_columns(**({"weight": pl.lit(1.0)} | self.fit.annotators))
-        return table.head(len(names)).insert_column(0, names.alias("annotator"))
-
-    @cached_property
-    def parameters(self) -> dict[str, pl.DataFrame]:
-        return {name: parameter_table(self.kept.codebook, build()) for name, build in self.fit.tables.items()}
-
-    def files(self) -> dict[str, Any]:
-        tables = {"labels": self.labels, "annotators": self.annotators, "intervals": self.intervals}
-        tables |= self.parameters | self.verdicts.tables
-        return {f"{name}.csv": table for name, table in tables.items() if table is not None} | {"run.json": self.run}
-
-    def summary(self) -> str:
-        return f"{self.answers.account}. Labelled {len(self.labels):,} items."
-
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, self.files(), self.answers.account.files)
+    stream: bool | None
+    shards: int | None
+    scheduler: Scheduler | None
 
 
 def aggregate(
@@ -89,23 +42,74 @@ def aggregate(
     model: str = "crowd",
     **options: Unpack[AggregateOptions],
 ) -> Aggregation:
+    """Estimate each item's labels, after screening the annotators if there are controls."""
+    if unknown := set(options) - set(AggregateOptions.__annotations__):
+        raise TypeError(f"aggregate() has no option {min(unknown)!r}")
+    models.check(model)
+    study = load(answers, items, controls, model, options)
+    book = study.codebook
+
+    verdicts = judge(study.shards, study.checks, book, options.get("rule"), options.get("bar"))
+    shards = study.shards
+    if (verdicts.cutoff != KEEP_ALL).any():
+        verdicts.require_survivors()
+        shards = shards.map(partial(screened, verdicts))
+
+    fitting: Any = {key: value for key, value in options.items() if key in Options.__annotations__ and value}
+    evidence = control_answers(study.checks, book.labels) if model == "truth" else None
+    model_options = Options(**fitting, passed=verdicts.passed, control_answers=evidence)
+    fit = models.fit(model, shards, book.task, model_options)
+
+    if not fit.convergence.converged and not model_options.iterations:
+        warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
+    if not shards.total(has_pairs):
+        warn("No item has two answers, so nothing shows how far people agree.")
+    used_text = study.whole is not None and study.whole.shard.text is not None
+    settings = recorded({"items": items, "controls": controls, **options}) | {"text": used_text}
+    return Aggregation(model, study, verdicts, shards, fit, model_options, settings)
+
+
+def load(
+    answers: Sources | Answers, items: Source | None, controls: Source | None, model: str, options: AggregateOptions
+) -> Sharded:
     reading: Any = {key: value for key, value in options.items() if key in ReadOptions.__annotations__}
-    study = read(answers, items, controls, **reading)
-    verdicts = judge(
-        InMemory(study.shard.split()), study.checks, study.codebook, options.get("rule"), options.get("bar")
-    )
-    kept = study.keep(verdicts.kept(study.shard))
+    whole = read(answers, items, controls, **reading)
     if options.get("text") or options.get("text_model"):
-        if "text" in study.items:
-            kept = replace(kept, shard=replace(kept.shard, text=study.items["text"]))
-        else:
-            warn("The items have no text, so --text changes nothing.")
-    settings = Options(
-        options.get("start", "tree"),
-        options.get("order", 2),
-        options.get("iterations"),
-        options.get("text_model"),
-        verdicts.passed,
-    )
-    fit = models.fit(model, InMemory(kept.shard.split()), study.task, settings)
-    return Aggregation(study, kept, verdicts, fit, settings, {"version": __version__, "model": model})
+        whole = with_text(whole, model)
+    return shard_answers(whole, options.get("shards"), options.get("scheduler"))
+
+
+def with_text(answers: Answers, model: str) -> Answers:
+    if model != "crowd":
+        warn(f"Only the model crowd uses text, so --text changes nothing under {model}.")
+    elif "text" not in answers.items or not answers.items["text"].str.len_bytes().sum():
+        warn("The items have no text, so --text changes nothing. Give it in the column `text` of --items.")
+    else:
+        return replace(answers, shard=replace(answers.shard, text=answers.items["text"]))
+    return answers
+
+
+def screened(verdicts: Verdicts, shard: Shard) -> Shard:
+    return shard.keep(verdicts.kept(shard))
+
+
+def has_pairs(shard: Shard) -> bool:
+    return bool((shard.counts > 1).any())
+
+
+def recorded(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, as JSON. Frames and clients are recorded by their type."""
+
+    def plain(value: Any) -> Any:
+        match value:
+            case str() | int() | float():
+                return value
+            case PathLike():
+                return fspath(value)
+            case list() | tuple():
+                return [plain(element) for element in value]
+            case Scheme():
+                return {"name": value.name, "labels": list(value.labels)}
+        return f"<{type(value).__name__}>"
+
+    return {key: kept for key, value in options.items() if value is not None and (kept := plain(value)) != []}

@@ -3,17 +3,17 @@
 import numpy as np
 import polars as pl
 
-from descant.answers import Codebook, Floats, Ints
+from descant.answers import Codebook, Shard
 from descant.models.contract import Estimate, Table
 
 
-def label_table(book: Codebook, items: pl.Series, counts: Ints, estimate: Estimate) -> pl.DataFrame:
+def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """labels.csv. An item without answers has no row, since an empty set would say 'none of these'."""
     prefix = "value" if book.task.kind == "ratings" else "p"
-    confidence = estimate.confidence
+    confidence, counts = estimate.confidence, shard.counts
     table = pl.DataFrame(
         {
-            "item": items,
+            "item": items["item"],
             "labels": book.join(estimate.chosen),
             "answers": counts,
             "confidence": pl.repeat(None, len(items), dtype=pl.Float32, eager=True)
@@ -26,18 +26,16 @@ def label_table(book: Codebook, items: pl.Series, counts: Ints, estimate: Estima
     return table if counts.all() else table.filter(pl.col("answers") > 0)
 
 
-def interval_table(
-    book: Codebook, items: pl.Series, counts: Ints, shares: Floats, low: Floats, high: Floats
-) -> pl.DataFrame:
-    rows = np.flatnonzero(counts)
+def interval_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
+    """intervals.csv: a row for each label of each answered item."""
+    rows, n_labels = np.flatnonzero(shard.counts), len(book.labels)
+    figures = {"estimate": estimate.shares, "low": estimate.low, "high": estimate.high}
     return pl.DataFrame(
         {
-            "item": items.gather(np.repeat(rows, len(book.labels))),
-            "label": pl.Series(book.labels).gather(np.tile(np.arange(len(book.labels)), len(rows))),
-            "estimate": shares[rows].ravel(),
-            "low": low[rows].ravel(),
-            "high": high[rows].ravel(),
+            "item": items["item"].gather(np.repeat(rows, n_labels)),
+            "label": pl.Series(book.labels).gather(np.tile(np.arange(n_labels), len(rows))),
         }
+        | {name: figure[rows].ravel() for name, figure in figures.items() if figure is not None}
     )
 
 

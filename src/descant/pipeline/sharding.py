@@ -1,0 +1,47 @@
+"""A study as shards, wherever they are to live."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from operator import itemgetter
+from typing import TYPE_CHECKING, TypeAlias, Union
+
+import polars as pl
+
+from descant.answers import Account, Answers, Checks, Codebook, Shard
+from descant.engine import InMemory, Parts
+from descant.engine.parts import T
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Scheduler: TypeAlias = Union[str, "Client"]
+
+
+@dataclass(frozen=True, eq=False)
+class Sharded:
+    codebook: Codebook
+    shards: Parts[Shard]
+    items: Parts[pl.DataFrame]  # item and ask, for each shard's items
+    checks: Checks | None
+    account: Account
+    whole: Answers | None = None  # None when streamed
+
+
+def on_cluster(scheduler: Scheduler, producers: Iterable[Callable[[], Iterable[T]]]) -> Parts[T]:
+    from descant.engine.cluster import OnCluster, connect
+
+    return OnCluster.produce(connect(scheduler), producers)
+
+
+def with_items(shards: list[Shard], items: pl.DataFrame) -> list[tuple[Shard, pl.DataFrame]]:
+    ends = accumulate(shard.n_items for shard in shards)
+    return [(shard, items[end - shard.n_items : end, ["item", "ask"]]) for shard, end in zip(shards, ends, strict=True)]
+
+
+def shard_answers(answers: Answers, count: int | None = None, scheduler: Scheduler | None = None) -> Sharded:
+    pairs = with_items(answers.shard.split(count), answers.items)
+    both = on_cluster(scheduler, [partial(list, [pair]) for pair in pairs]) if scheduler else InMemory(pairs)
+    shards, items = both.map(itemgetter(0)), both.map(itemgetter(1))
+    return Sharded(answers.codebook, shards, items, answers.checks, answers.account, answers)
