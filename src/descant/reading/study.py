@@ -77,7 +77,7 @@ def read_study(folder: Path) -> Study:
     materials = read_materials(folder)
     with database.opened(folder) as db:
         materials.check_question(db)
-        materials.check_items(db)
+        materials.check_items(db, materials.catalogue)
         study = collected(db, materials)
     # The database's bytes change while its answers do not, so its hash is that of the answers.
     study.files.update(study_files(folder))

@@ -63,32 +63,33 @@ class Materials:
                     "would mean something else now. Change it back, or design a new study in another folder."
                 )
 
-    def check_items(self, db: sqlite3.Connection, catalogue: pl.DataFrame | None = None) -> None:
-        """Refuse changes to the items handed out and, in a story, to the lines around them."""
-        now = self.catalogue if catalogue is None else catalogue
+    def check_items(self, db: sqlite3.Connection, now: pl.DataFrame, accept_edits: bool = False) -> None:
+        """Refuse a catalogue that changes the items handed out or, in a story, the lines around them."""
         stored = database.frame(db, "SELECT * FROM items", STORED)
         handed = database.frame(db, "SELECT DISTINCT item FROM questions", {"item": pl.String})
         fixed = stored.join(handed, "item", "semi")
+        self._refuse(fixed.join(now, "item", "anti"), "is missing", "Put it back; `ask` = false retires an item.")
+        if accept_edits:
+            return
+        remedy = (
+            "Undo the edit, and give new content a new id and document. If the answers still mean the same, as after "
+            f"mending a typo, run `descant serve {self.folder} --accept-edits` once."
+        )
         if self.is_story:
             read = fixed.filter(~pl.col("control")).select("document", "control").unique()
-            lines, now_read = (
-                table.join(read, ["document", "control"], "semi", nulls_equal=True) for table in (stored, now)
-            )
-            self._refuse(now_read.join(stored, "item", "anti"), "was added to a story")
-            fixed = pl.concat([lines, fixed.filter("control")])
-        self._refuse(fixed.join(now, "item", "anti"), "is missing")
+            was, lines = (table.join(read, read.columns, "semi", nulls_equal=True) for table in (stored, now))
+            self._refuse(lines.join(stored, "item", "anti"), "was added to a story", remedy)
+            self._refuse(was.join(now, "item", "anti"), "was taken out of a story", remedy)
+            fixed = pl.concat([was, fixed.filter("control")])
         both = fixed.join(now, "item", suffix="_now", maintain_order="left")
         for name in STORED:
             if f"{name}_now" in both and len(changed := both.filter(pl.col(name).ne_missing(pl.col(f"{name}_now")))):
                 change = "has another media file" if name == "media_sha256" else f"had the {name} {changed[name][0]!r}"
-                self._refuse(changed, change)
+                self._refuse(changed, change, remedy)
 
-    def _refuse(self, rows: pl.DataFrame, change: str) -> None:
+    def _refuse(self, rows: pl.DataFrame, change: str, remedy: str) -> None:
         if len(rows):
             path = self.folder / ("controls.csv" if rows["control"][0] else "items.csv")
             others = f" ({len(rows) - 1:,} more like it)" if len(rows) > 1 else ""
-            raise InputError(
-                f"{path} has been edited since its items were handed out: {rows['item'][0]!r} {change}{others}. "
-                "Undo the edit and give new content a new id and document. If the answers still mean the same, as "
-                f"after mending a typo, run `descant serve {self.folder} --accept-edits` once."
-            )
+            edit = f"{rows['item'][0]!r} {change}{others}"
+            raise InputError(f"{path} has been edited since its items were handed out: {edit}. {remedy}")

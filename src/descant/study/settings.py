@@ -34,23 +34,23 @@ class Section(BaseModel):
 
 class Question(Section):
     kind: Literal["multi", "single", "ratings"] = Field(
-        "multi", description="multi: checkboxes. single: one choice. ratings: a scale for each label."
+        default="multi", description="multi: checkboxes. single: one choice. ratings: a scale for each label."
     )
-    scheme: str = Field("custom", description="The scheme that the labels come from.")
+    scheme: str = Field(default="custom", description="The scheme that the labels come from.")
     labels: list[str] = Field(min_length=1, max_length=200, description="The options, in the order shown.")
-    neutral: str = Field("", description="The box that means 'none of these' and excludes the rest.")
-    lowest: int = Field(0, description="For ratings: the first point of the scale.")
-    highest: int = Field(4, description="For ratings: the last point of the scale.")
+    neutral: str = Field(default="", description="The box that means 'none of these' and excludes the rest.")
+    lowest: int = Field(default=0, description="For ratings: the first point of the scale.")
+    highest: int = Field(default=4, description="For ratings: the last point of the scale.")
     layout: Literal["auto", "story", "terms"] = Field(
-        "auto",
+        default="auto",
         description="story: passages, in order. terms: one item a page, shuffled. auto: story if items have positions, "
         "speakers or narration.",
     )
-    lines_per_page: int = Field(6, ge=1, le=50, description="In a story, the most questions on one page.")
-    time_limit: float = Field(0, ge=0, description="Seconds allowed for each question; 0 for no limit.")
-    shuffle_options: bool = Field(False, description="Give each person the options in an order of their own.")
-    allow_skip: bool = Field(True, description='Offer "Skip".')
-    allow_cant_tell: bool = Field(True, description='Offer "Can\'t tell".')
+    lines_per_page: int = Field(default=6, ge=1, le=50, description="In a story, the most questions on one page.")
+    time_limit: float = Field(default=0, ge=0, description="Seconds allowed for each question; 0 for no limit.")
+    shuffle_options: bool = Field(default=False, description="Give each person the options in an order of their own.")
+    allow_skip: bool = Field(default=True, description='Offer "Skip".')
+    allow_cant_tell: bool = Field(default=True, description='Offer "Can\'t tell".')
 
     @field_validator("labels")
     @classmethod
@@ -75,32 +75,42 @@ class Question(Section):
 
 
 class Controls(Section):
-    ratio: float = Field(0.2, ge=0, le=0.5, description="Controls as a share of all questions, up to 0.5.")
+    ratio: float = Field(default=0.2, ge=0, le=0.5, description="Controls as a share of all questions, up to 0.5.")
 
 
 class Budget(Section):
-    answers_per_item: int = Field(5, ge=1, description="Answers wanted for each item.")
-    questions_per_person: int = Field(50, ge=1, description="The length of a submission, controls included.")
+    answers_per_item: int = Field(default=5, ge=1, description="Answers wanted for each item.")
+    questions_per_person: int = Field(default=50, ge=1, description="The length of a submission, controls included.")
     places: int = Field(ge=1, description="How many people are paid.")
     allocation: Literal["fixed", "adaptive"] = Field(
-        "fixed",
+        default="fixed",
         description="fixed: answers_per_item for every item. adaptive: first_round for every item, then wherever one "
         "more answer is worth most.",
     )
-    first_round: int = Field(2, ge=1, description="For adaptive allocation: the answers that every item gets first.")
-    abandon_minutes: float = Field(30, gt=0, description="Minutes without progress after which a place reopens.")
-    refit_seconds: float = Field(10, gt=0, description="The shortest pause between updates of verdicts and estimates.")
+    first_round: int = Field(
+        default=2, ge=1, description="For adaptive allocation: the answers that every item gets first."
+    )
+    abandon_minutes: float = Field(
+        default=30, gt=0, description="Minutes without progress after which a place reopens."
+    )
+    refit_seconds: float = Field(
+        default=10, gt=0, description="The shortest pause between updates of verdicts and estimates."
+    )
 
 
 class Panel(Section):
     id_parameter: str = Field(
-        "PROLIFIC_PID", description="The link's parameter that names the participant; empty to give out ids."
+        default="PROLIFIC_PID", description="The link's parameter that names the participant; empty to give out ids."
     )
-    submission_parameter: str = Field("SESSION_ID", description="The link's parameter that names the submission.")
-    completion_code: str = Field("", description="Given at the end. If empty, `descant serve` makes one and prints it.")
+    submission_parameter: str = Field(
+        default="SESSION_ID", description="The link's parameter that names the submission."
+    )
+    completion_code: str = Field(
+        default="", description="Given at the end. If empty, `descant serve` makes one and prints it."
+    )
     redirect: str = Field(
-        "https://app.prolific.com/submissions/complete?cc={code}",
-        description="Where the last page leads; {code}, {id} and {submission} are filled in. Empty shows only the code.",
+        default="https://app.prolific.com/submissions/complete?cc={code}",
+        description="Where the last page leads; {code}, {id} and {submission} are filled in. Empty for no link.",
     )
 
     @field_validator("redirect")
@@ -112,12 +122,12 @@ class Panel(Section):
 
 
 class Pay(Section):
-    reward: float = Field(0, ge=0, description="What the panel pays for one submission.")
-    currency: str = Field("GBP", description="Shown beside amounts.")
+    reward: float = Field(default=0, ge=0, description="What the panel pays for one submission.")
+    currency: str = Field(default="GBP", description="Shown beside amounts.")
     hourly_minimum: float = Field(
-        6, ge=0, description="Pay is topped up to this rate at the median time. Prolific's is 6 GBP or 8 USD."
+        default=6, ge=0, description="Pay is topped up to this rate at the median time. Prolific's is 6 GBP or 8 USD."
     )
-    minutes: float = Field(0, ge=0, description="The length advertised on the panel; 0 to use the median time.")
+    minutes: float = Field(default=0, ge=0, description="The length advertised on the panel; 0 to use the median time.")
 
 
 class Practice(Section):
@@ -140,10 +150,12 @@ class Comprehension(Section):
 
 class Training(Section):
     practice: list[Practice] = Field(
-        [], description='Unrecorded questions, as [{text = "What a day!", explanation = "Shown after answering."}].'
+        default=[],
+        description='Unrecorded questions, as [{text = "What a day!", explanation = "Shown after answering."}].',
     )
     comprehension: list[Comprehension] = Field(
-        [], description='Two tries each, as [{question = "Whose feelings?", options = ["A", "B"], answer = "A"}].'
+        default=[],
+        description='Two tries each, as [{question = "Whose feelings?", options = ["A", "B"], answer = "A"}].',
     )
 
 
@@ -155,13 +167,15 @@ class Wording(Section):
     """Any other text of the built-in wording can be replaced here under its name."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, str]
+    __pydantic_extra__: dict[str, str] = Field(init=False)
 
-    consent: str = Field("", description="Your consent form. Each text here is the built-in one while it is empty.")
-    content_warning: str = Field("", description="Shown before consent is asked.")
-    instructions: str = Field("", description="Shown after consent, and to hand on every page.")
-    prompt: str = Field("", description="The question put about each item.")
-    debrief: str = Field("", description="Shown last, with the completion code.")
+    consent: str = Field(
+        default="", description="Your consent form. Each text here is the built-in one while it is empty."
+    )
+    content_warning: str = Field(default="", description="Shown before consent is asked.")
+    instructions: str = Field(default="", description="Shown after consent, and to hand on every page.")
+    prompt: str = Field(default="", description="The question put about each item.")
+    debrief: str = Field(default="", description="Shown last, with the completion code.")
 
     @classmethod
     def names(cls) -> list[str]:
@@ -169,15 +183,17 @@ class Wording(Section):
 
 
 class Limits(Section):
-    requests_per_minute: int = Field(1200, ge=1, description="For one participant, or one address without a place.")
-    arrivals_per_minute: int = Field(60, ge=1, description="Places that one address may take.")
+    requests_per_minute: int = Field(
+        default=1200, ge=1, description="For one participant, or one address without a place."
+    )
+    arrivals_per_minute: int = Field(default=60, ge=1, description="Places that one address may take.")
 
 
 class Settings(Section):
-    version: Literal[1] = Field(1, description="The version of this file's format.")
-    title: str = Field("Study", description="Shown to participants.")
-    language: Literal["en", "ja"] = Field("en", description="The language of the built-in wording.")
-    seed: int = Field(0, ge=0, description="Fixes every shuffle.")
+    version: Literal[1] = Field(default=1, description="The version of this file's format.")
+    title: str = Field(default="Study", description="Shown to participants.")
+    language: Literal["en", "ja"] = Field(default="en", description="The language of the built-in wording.")
+    seed: int = Field(default=0, ge=0, description="Fixes every shuffle.")
     question: Question
     controls: Controls = Controls()
     budget: Budget

@@ -1,0 +1,95 @@
+"""The participants' one address: who is asking, whether they may, and the response."""
+
+import logging
+import re
+import secrets
+import sqlite3
+from functools import partial
+from hashlib import sha256
+from urllib.parse import parse_qs, urlencode
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+
+from descant.server.commits import Commits
+from descant.server.journey import Journey, View, Visitor, notice
+from descant.server.limits import RateLimit, address
+from descant.server.opening import media_type
+from descant.server.pages import PRIVATE, Pages, set_cookie
+
+COOKIE = "descant"
+# Ids end up in pay lists and spreadsheets, where these characters would be more than text.
+# An id that starts with { or % is a panel's placeholder, left unfilled.
+VALID_ID = re.compile(r"(?![=+\-@{%])[^,;\"]{1,128}")
+
+log = logging.getLogger("descant.server")
+
+
+def valid(identifier: str) -> bool:
+    return identifier.isprintable() and bool(VALID_ID.fullmatch(identifier))
+
+
+class Entrance:
+    def __init__(self, journey: Journey, pages: Pages, preview: bool = False) -> None:
+        self.journey, self.pages, self.preview = journey, pages, preview
+        self.commits = Commits(journey.ledger.transaction)
+        settings = journey.ledger.settings
+        self.id_parameter = "" if preview else settings.panel.id_parameter
+        self.submission_parameter = settings.panel.submission_parameter
+        self.requests = RateLimit(settings.limits.requests_per_minute)
+        self.arrivals = RateLimit(settings.limits.arrivals_per_minute)
+
+    async def respond(self, request: Request) -> Response:
+        token = request.cookies.get(COOKIE) or secrets.token_urlsafe(24)
+        query = request.query_params
+        link = {name: query[name].strip() for name in (self.id_parameter, self.submission_parameter) if name in query}
+        browser = sha256(token.encode()).hexdigest()
+        submission = link.get(self.submission_parameter, "")
+        participant = link.get(self.id_parameter, "") if self.id_parameter else f"p{browser[:12]}"
+        visitor = Visitor(participant, submission if valid(submission) else None, browser)
+        try:
+            result = await self._act(request, visitor)
+        except sqlite3.Error as error:
+            log.error("Could not save to the database: %s. Participants are asked to try again.", error)
+            result = notice("not_saved", 503)
+        except ClientDisconnect:
+            return Response(status_code=400)
+
+        # Relative, so that the study works under any path of a proxy.
+        here = "?" + urlencode(link)
+        if result is None:
+            return Response(status_code=303, headers=PRIVATE | {"Location": here})
+        response = self.pages.render(result, here=here, preview=self.preview) if isinstance(result, View) else result
+        if response.status_code == 429:
+            response.headers["Retry-After"] = "60"
+        if COOKIE not in request.cookies and request.method != "POST":
+            set_cookie(response, request, COOKIE, token)
+        return response
+
+    async def _act(self, request: Request, visitor: Visitor) -> View | Response | None:
+        person = self.journey.ledger.find(visitor.id)
+        known = person is not None and person["browser"] == visitor.browser
+        if not self.requests.allows(f"id {visitor.id}" if known else address(request)):
+            return notice("slow_down", 429)
+        if not valid(visitor.id):
+            typed = visitor.id and not visitor.id.startswith(("{", "%"))
+            return View("identify", {"invalid": typed, "submission": visitor.submission}, 400 if typed else 200)
+        if request.method == "POST":
+            if COOKIE not in request.cookies:
+                return notice("cookies", 403)
+            form = parse_qs((await request.body()).decode(errors="replace"))
+            if person is None and not self.arrivals.allows(address(request)):
+                return notice("slow_down", 429)
+            return await self.commits.run(partial(self.journey.submit, visitor, form))
+        if "media" in request.query_params:
+            name = await self.commits.run(partial(self.journey.media, visitor, request.query_params["media"]))
+            return self._file(name)
+        return await self.commits.run(partial(self.journey.show, visitor))
+
+    def _file(self, name: str | None) -> Response:
+        if not name or not (path := self.journey.script.folder / name).is_file():
+            return Response(status_code=404)
+        response = FileResponse(path, headers=PRIVATE, media_type=media_type(name))
+        # A file's date could mark it as a control.
+        response.headers.update({"Last-Modified": "Thu, 01 Jan 1970 00:00:00 GMT", "ETag": '"media"'})
+        return response

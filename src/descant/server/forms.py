@@ -1,0 +1,61 @@
+"""A question's fields on a page, and the reply that their values make."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from descant.answers import SEPARATOR
+from descant.study.settings import Question
+
+Form = Mapping[str, list[str]]
+
+
+class Reply(NamedTuple):
+    outcome: str
+    labels: str | None = None
+    ratings: str | None = None
+
+
+TIMED_OUT = Reply("timed out")
+# The boxes that exclude all others, under their names in the wording.
+EXCLUSIVE = {"none": Reply("answered", ""), "cant_tell": Reply("can't tell"), "skip": Reply("skipped")}
+
+
+class Fields(NamedTuple):
+    """An option is posted as its place in `options`, and its rating under the name `{name}.{place}`."""
+
+    name: str
+    kind: str
+    options: list[str]
+    exclusive: list[str]
+    points: list[str]
+
+    @classmethod
+    def of(cls, question: Question, turn: int, options: str) -> "Fields":
+        shown = options.split(SEPARATOR)
+        kind = "single" if question.kind == "ratings" and set(shown) != set(question.labels) else question.kind
+        offered = {
+            "none": kind == "multi" or (question.kind == "single" and bool(question.neutral)),
+            "cant_tell": question.allow_cant_tell,
+            "skip": question.allow_skip,
+        }
+        points = [str(point) for point in range(question.lowest, question.highest + 1)] if kind == "ratings" else []
+        return cls(f"q{turn}", kind, shown, [name for name in EXCLUSIVE if offered[name]], points)
+
+    def parse(self, form: Form) -> Reply | str:
+        """The reply, or the name in the wording of what is wrong with it."""
+        picked = set(form.get(self.name, ()))
+        ratings = [form.get(f"{self.name}.{place}", []) for place in range(len(self.options) if self.points else 0)]
+        if len(picked) == 1 and not picked.isdisjoint(self.exclusive):
+            return EXCLUSIVE[picked.pop()]
+        if self.points and not picked:
+            if not all(ratings):
+                return "unanswered"
+            if all(len(given) == 1 and given[0] in self.points for given in ratings):
+                return Reply("answered", SEPARATOR.join(self.options), SEPARATOR.join(given[0] for given in ratings))
+        elif not picked:
+            return "unanswered"
+        elif self.kind == "multi" or (self.kind == "single" and len(picked) == 1):
+            labels = [option for place, option in enumerate(self.options) if str(place) in picked]
+            if len(labels) == len(picked):
+                return Reply("answered", SEPARATOR.join(sorted(labels)))
+        return "conflict"

@@ -1,0 +1,94 @@
+"""Checks a study before it is served, and records what is being asked."""
+
+import hashlib
+import secrets
+import sqlite3
+from pathlib import Path
+
+import polars as pl
+
+from descant.errors import InputError, warn
+from descant.progress import track
+from descant.server.script import Script
+from descant.study import database
+from descant.study.materials import STORED, Materials
+
+MEDIA_TYPES = {
+    f".{suffix}": f"{kind}/{subtype or suffix}"
+    for kind, formats in {
+        "image": "png jpg:jpeg jpeg gif webp avif svg:svg+xml",
+        "audio": "mp3:mpeg wav ogg oga:ogg opus:ogg flac m4a:mp4 aac",
+        "video": "mp4 m4v:mp4 webm ogv:ogg mov:quicktime",
+    }.items()
+    for suffix, _, subtype in (name.partition(":") for name in formats.split())
+}
+
+
+def media_type(name: str) -> str:
+    return MEDIA_TYPES[Path(name).suffix.lower()]
+
+
+def media_hashes(materials: Materials) -> dict[str, str]:
+    hashes, folder = {}, materials.folder.resolve()
+    listed = materials.catalogue.drop_nulls("media").unique("media", keep="first", maintain_order=True)
+    for item, name, control in track(listed.select("item", "media", "control").rows(), "Checking media"):
+        path = (folder / name).resolve()
+        where = f"{materials.folder / ('controls.csv' if control else 'items.csv')}, item {item!r}"
+        if not path.is_relative_to(folder) or not path.is_file():
+            raise InputError(
+                f"{where}: {name} is not a file inside the study folder. Copy it there, and give its path from there."
+            )
+        if Path(name).suffix.lower() not in MEDIA_TYPES:
+            raise InputError(f"{where}: browsers cannot show {name}. Convert it to one of {' '.join(MEDIA_TYPES)}.")
+        with path.open("rb") as file:
+            hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes
+
+
+def check_controls(materials: Materials) -> None:
+    catalogue, folder = materials.catalogue, materials.folder
+    if len(twice := catalogue.filter(pl.col("item").is_duplicated())):
+        raise InputError(f"{folder}: {twice['item'][0]!r} is both an item and a control. Give the control another id.")
+    if not materials.settings.controls.ratio:
+        return
+    controls, asked = catalogue.filter("control"), catalogue.filter("ask")
+    if controls.is_empty():
+        warn(f"{folder} has no controls, so nobody can be screened. Add controls.csv, or set controls.ratio to 0.")
+    elif asked["media"].is_not_null().all() and controls["media"].is_null().any():
+        warn("Every item has media but some controls have none, so they stand out. Give them media in controls.csv.")
+
+
+def check_form(db: sqlite3.Connection, script: Script) -> None:
+    """Everyone's submission has the same form."""
+    form = {"questions": script.length, "real questions": script.real_questions, "story layout": script.is_story}
+    was = database.fact(db, "form")
+    if was != form and database.value(db, "SELECT 1 FROM questions"):
+        name = next(name for name in form if form[name] != was[name])
+        raise InputError(
+            f"{script.folder / 'study.toml'}: earlier submissions had {name} = {was[name]}, and new ones would have "
+            f"{form[name]}. Restore questions_per_person, ratio and layout, or design a new study in another folder."
+        )
+    database.set_fact(db, "form", form)
+
+
+def record_study(db: sqlite3.Connection, materials: Materials, script: Script, accept_edits: bool) -> None:
+    check_controls(materials)
+    hashes = pl.col("media").replace_strict(media_hashes(materials), default=None, return_dtype=pl.String)
+    catalogue = materials.catalogue.with_columns(media_sha256=hashes).select(*STORED)
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        materials.check_question(db)
+        materials.check_items(db, catalogue, accept_edits)
+        check_form(db, script)
+        database.set_fact(db, "question", materials.question)
+        db.execute("DELETE FROM items")
+        db.executemany(f"INSERT INTO items VALUES ({', '.join('?' * len(STORED))})", catalogue.iter_rows())
+
+
+def lasting_secrets(db: sqlite3.Connection, renew: bool) -> tuple[str, str]:
+    """The owner's secret, and a completion code for a study that names none."""
+    if renew or not database.fact(db, "secret"):
+        database.set_fact(db, "secret", secrets.token_urlsafe(24))
+    if not database.fact(db, "code"):
+        database.set_fact(db, "code", "C" + secrets.token_hex(4).upper())
+    return database.fact(db, "secret"), database.fact(db, "code")

@@ -1,0 +1,58 @@
+"""Turns views into HTML."""
+
+import re
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from descant import __version__
+from descant.server.journey import View
+from descant.server.opening import media_type
+from descant.server.script import Script
+
+SAFETY_HEADERS = [
+    (
+        "Content-Security-Policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Referrer-Policy", "no-referrer"),
+    ("X-Robots-Tag", "noindex"),
+]
+PRIVATE = {"Cache-Control": "no-store"}
+COOKIE_SECONDS = 30 * 24 * 3600
+
+
+def blocks(text: str) -> list[tuple[str, list[str]]]:
+    """Each paragraph, and the list of "- " lines that ends it."""
+    parts = (re.split(r"(?m)^- ", block) for block in re.split(r"\n\s*\n", text.strip()))
+    return [(paragraph.strip(), [point.strip() for point in points]) for paragraph, *points in parts]
+
+
+class Pages:
+    def __init__(self, script: Script) -> None:
+        self.templates = Environment(
+            loader=PackageLoader("descant.server"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self.templates.filters.update(blocks=blocks, media_type=media_type)
+        settings = script.settings
+        self.templates.globals.update(
+            words=script.words, settings=settings, total=script.length, story=script.is_story, version=__version__
+        )
+
+    def render(self, view: View, **more: Any) -> HTMLResponse:
+        html = self.templates.get_template(f"{view.template}.html").render(view.context, **more)
+        return HTMLResponse(html, view.status, PRIVATE)
+
+
+def set_cookie(response: Response, request: Request, name: str, content: str) -> None:
+    secure = request.url.scheme == "https"
+    response.set_cookie(name, content, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")

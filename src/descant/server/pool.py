@@ -1,0 +1,88 @@
+"""Which items need an answer most. The counts mirror the database, and are rebuilt from it when in doubt."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from descant.answers import Floats, Ints
+from descant.server.script import Script
+
+WAITING, ANSWERED, PASSED = range(3)
+# Above the logarithm of any worth.
+EVEN_ROUND = 1e6
+# An answer that the last fit has not seen is taken to halve what another is worth.
+UNSEEN_DISCOUNT = np.log(2)
+
+
+class Pool:
+    def __init__(self, script: Script) -> None:
+        budget, self.script = script.settings.budget, script
+        self.items: list[str] = script.asked.to_list()
+        self.places = {item: place for place, item in enumerate(self.items)}
+        self.adaptive = budget.allocation == "adaptive"
+        self.wanted = budget.first_round if self.adaptive else budget.answers_per_item
+        self.random = np.random.default_rng(script.settings.seed)
+        self.counts = np.zeros((3, len(self.items)), np.int32)
+        self.log_worth = np.zeros(len(self.items))
+        self.fitted = np.zeros(len(self.items))
+        self.priority = np.zeros(len(self.items))
+        self.clear()
+
+    def clear(self) -> None:
+        self.counts[:] = 0
+        self._rank(np.arange(len(self.items)))
+
+    def count(self, rows: Iterable[tuple[str, int, int]]) -> None:
+        """Add (item, state, how many) to the counts."""
+        known = [(self.places[item], state, number) for item, state, number in rows if item in self.places]
+        if known:
+            places, states, numbers = np.array(known).T
+            np.add.at(self.counts, (states, places), numbers)
+            self._rank(places)
+
+    def reprice(self, worth: Floats, fitted: Ints) -> None:
+        """Take a fit's worth of one more answer to each item, and how many answers it saw."""
+        if self.script.is_story:  # whole passages, so that lines keep their context
+            passage = np.arange(len(worth)) // self.script.page_size
+            worth = (np.bincount(passage, worth) / np.bincount(passage))[passage]
+        self.log_worth, self.fitted = np.log(np.maximum(worth, 1e-12), dtype=float), fitted.astype(float)
+        self._rank(np.arange(len(self.items)))
+
+    def choose(self, number: int, seen: Iterable[str]) -> list[tuple[str, bool]]:
+        """The neediest unseen items in the order to ask them, each with whether it is part of the even round."""
+        barred = np.array([self.places[item] for item in seen if item in self.places], int)
+        self.priority[barred], kept = -np.inf, self.priority[barred]
+        best = self.priority.argmax(0, keepdims=True) if number == 1 else self.priority.argpartition(-number)[-number:]
+        self.priority[barred] = kept
+        if self.script.is_story:
+            best.sort()
+        else:
+            # The neediest come first, in case this person leaves too.
+            best = self.random.permutation(best)
+            best = best[np.lexsort((self.counts[ANSWERED, best], self._load(best)))]
+        return [
+            (self.items[place], even)
+            for place, even in zip(best, (self._load(best) < self.wanted).tolist(), strict=True)
+        ]
+
+    def missing(self) -> Ints:
+        """(items,) the answers that each item lacks, of its fixed number or its even round."""
+        everything = np.arange(len(self.items))
+        missing: Ints = np.maximum(self.wanted - self._load(everything) + self.counts[WAITING], 0)
+        return missing
+
+    def _load(self, places: Ints) -> Ints:
+        waiting, answered, passed = self.counts[:, places]
+        # A skipped item is asked again, but one that everyone skips must not swallow the budget.
+        load: Ints = waiting + answered + np.maximum(passed - self.wanted, 0)
+        return load
+
+    def _rank(self, places: Ints) -> None:
+        load, answered = self._load(places), self.counts[ANSWERED, places]
+        # Ties go in story order, which makes runs of lines, or at random, which makes people's items overlap.
+        tie = places / len(self.items) if self.script.is_story else self.random.random(len(places))
+        priority = EVEN_ROUND - load - (answered + tie) / (load + 2)
+        if self.adaptive:
+            worth = self.log_worth[places] - UNSEEN_DISCOUNT * (load - self.fitted[places]) - 1e-6 * tie
+            priority = np.where(load < self.wanted, priority, worth)
+        self.priority[places] = priority

@@ -1,0 +1,84 @@
+"""Keeps verdicts, estimates and the worth of further answers up to date, off the request path."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from descant.allocation import rank_items
+from descant.errors import InputError
+from descant.pipeline.aggregation import Aggregation, aggregate
+from descant.reading.study import collected
+from descant.screening.verdicts import KEEP_ALL
+from descant.server.commits import Commits
+from descant.server.ledger import Ledger
+from descant.study import database
+from descant.study.materials import Materials
+
+# The pause after a refit is at least this many times its length, which leaves most of a core to requests.
+REST = 3
+
+log = logging.getLogger("descant.server")
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    at: float
+    result: Aggregation
+    cutoffs: dict[int, int]
+    # Under adaptive allocation, one row for each of the pool's items: worth, done and answers.
+    prices: pl.DataFrame | None
+
+
+class Refitter:
+    def __init__(self, materials: Materials, ledger: Ledger, commits: Commits) -> None:
+        self.materials, self.ledger, self.commits = materials, ledger, commits
+        self.latest: Refit | None = None
+        self.trouble = ""
+        self.fitted_version: tuple[int, int | None] | None = None
+
+    async def keep_up(self) -> None:
+        while True:
+            began = time.monotonic()
+            try:
+                await self.update()
+            except Exception as error:  # collection goes on, with the last fit
+                if str(error) != self.trouble:
+                    log.error("Could not update the estimates: %s", error, exc_info=not isinstance(error, InputError))
+                self.trouble = str(error)
+            await asyncio.sleep(max(self.materials.settings.budget.refit_seconds, REST * (time.monotonic() - began)))
+
+    async def update(self) -> None:
+        await self.commits.run(self.ledger.release_idle)
+        version = self.ledger.db.total_changes, self.ledger.counted_version
+        if version != self.fitted_version:
+            self.latest = None if self.fitted_version and version[1] != self.fitted_version[1] else self.latest
+            refit = await asyncio.get_running_loop().run_in_executor(None, self.fit)
+            await self.commits.run(partial(self.apply, refit))
+            self.latest, self.fitted_version, self.trouble = refit, version, ""
+
+    def fit(self) -> Refit | None:
+        with database.opened(self.materials.folder) as db:
+            study = collected(db, self.materials)
+            numbers = dict(db.execute("SELECT id, person FROM people").fetchall())
+        if not study.answers["item"].is_in(self.ledger.script.asked.implode()).any():
+            return None
+        result = aggregate(study.answers, study.items, study.controls, scheme=study.scheme)
+        names, cutoff = result.answers.codebook.annotators, result.verdicts.cutoff
+        cutoffs = {numbers[names[code]]: int(cutoff[code]) for code in np.flatnonzero(cutoff != KEEP_ALL).tolist()}
+        prices = None
+        if self.ledger.pool.adaptive:
+            counts = result.kept.items.select("item", answers=result.kept.shard.counts)
+            prices = self.ledger.script.asked.to_frame()
+            for table in (rank_items(result).table, counts):
+                prices = prices.join(table, "item", "left", maintain_order="left")
+        return Refit(time.time(), result, cutoffs, prices)
+
+    def apply(self, refit: Refit | None) -> None:
+        self.ledger.set_cutoffs(refit.cutoffs if refit else {})
+        if refit and refit.prices is not None:
+            self.ledger.pool.reprice(refit.prices["worth"].to_numpy(), refit.prices["answers"].to_numpy())

@@ -1,0 +1,114 @@
+"""What the pages show: wording, items, and the lines around them in a story."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from descant.designing.injection import control_count, control_groups
+from descant.errors import InputError
+from descant.study.materials import Materials
+from descant.study.settings import built_in_wording
+
+LINES_BEFORE_PASSAGE = 2
+
+
+class Line(NamedTuple):
+    """A row on a page. It has no id, and a control's row is like any other."""
+
+    document: str | None
+    speaker: str | None
+    text: str | None
+    media: str | None = None
+    options: str | None = None
+    turn: int | None = None  # None for what is only there to be read
+    opens_passage: bool = False
+
+
+class Script:
+    def __init__(self, materials: Materials) -> None:
+        self.folder, self.settings, self.is_story = materials.folder, materials.settings, materials.is_story
+        table = materials.catalogue
+        # An item with nothing else to show is its own text, as in a list of terms.
+        text = table["text"].zip_with(table["text"].is_not_null() | table["media"].is_not_null(), table["item"])
+        self.lines = list(map(Line, table["document"], table["speaker"], text, table["media"], table["options"]))
+        self.rows: dict[str, int] = {item: row for row, item in enumerate(table["item"])}
+        self.first_control = len(materials.items)
+        self.asked_rows: list[int] = table["ask"].arg_true().to_list()
+        self.asked = table["item"].filter(table["ask"])
+        if not self.asked_rows:
+            raise InputError(f"{self.folder / 'items.csv'} has no item to ask. Set `ask` to true for some.")
+
+        controls = materials.controls
+        self.groups = {} if controls is None else control_groups(controls.iter_rows(named=True))
+        self.ratio = self.settings.controls.ratio if self.groups else 0
+        self.length = min(self.settings.budget.questions_per_person, 2 * len(self.asked))
+        while self.real_questions > len(self.asked):
+            self.length -= 1
+        self.page_size = self.settings.question.lines_per_page if self.is_story else 1
+
+        own = {name: text for name, text in self.settings.wording if text}
+        words = built_in_wording(self.settings.language) | own
+        kind = self.settings.question.kind
+        words.setdefault("prompt", words["prompt_story" if self.is_story and kind == "multi" else f"prompt_{kind}"])
+        self.words = {name: text.replace("{total}", str(self.length)) for name, text in words.items()}
+        self.consent = f"{self.words['content_warning']}\n\n{self.words['consent']}"
+        self.consent_version = sha256(self.consent.encode()).hexdigest()[:12]
+
+    @property
+    def real_questions(self) -> int:
+        return self.length - control_count(self.length, self.ratio)
+
+    def turns(self, page: int) -> range:
+        return range(page, min(page + self.page_size, self.length + 1))
+
+    def page(self, turns: range, dealt: Sequence[tuple[int, str]]) -> list[Line]:
+        """The rows of a page. `dealt` holds its turns and items, with three before them and one after."""
+        if not self.is_story:
+            return [self.lines[self.rows[item]]._replace(turn=turn) for turn, item in dealt if turn in turns]
+        rows = {turn: self.rows[item] for turn, item in dealt}
+        real = {turn: row for turn, row in rows.items() if row < self.first_control}
+        shown: list[Line] = []
+        for turn in range(max(turns.start - 1, 1), turns.stop):
+            # A control stands just before a real line, and belongs to that line's passage and speaker.
+            host = turn if turn in real else turn + 1
+            line, row = self.lines[rows[turn]], real.get(host, rows[turn])
+            line = line._replace(speaker=line.speaker or self.lines[row].speaker)
+            if turn not in turns:  # the last page's last line, as a reminder
+                shown.append(line)
+                continue
+            previous = real.get(host - 1, real.get(host - 2))
+            start = self._start(row)
+            if (
+                previous is not None
+                and start <= previous + 1
+                and self.lines[previous].document == self.lines[row].document
+            ):
+                lead_in = self.lines[previous + 1 : row] if turn in real else []
+                shown += [*lead_in, line._replace(turn=turn)]
+            elif turn - 1 in rows and turn - 1 not in real:  # the control before it has opened the passage
+                shown.append(line._replace(turn=turn))
+            else:
+                first, *rest = *self.lines[start:row], line._replace(turn=turn)
+                shown = shown if turn > turns.start else []
+                shown += [first._replace(opens_passage=turn > 1), *rest]
+            if turn in real:
+                shown += self._ending(row)
+        return shown
+
+    def _start(self, row: int) -> int:
+        """Where a passage begins that leads up to this row."""
+        place = bisect_left(self.asked_rows, row) - LINES_BEFORE_PASSAGE - 1
+        earliest = self.asked_rows[place] + 1 if place >= 0 else 0
+        start = row
+        while start > earliest and self.lines[start - 1].document == self.lines[row].document:
+            start -= 1
+        return start
+
+    def _ending(self, row: int) -> list[Line]:
+        """The narration that closes a document, if this is its last asked line."""
+        place, document = bisect_left(self.asked_rows, row + 1), self.lines[row].document
+        stop = self.asked_rows[place] if place < len(self.asked_rows) else self.first_control
+        if stop < self.first_control and self.lines[stop].document == document:
+            return []
+        return [line for line in self.lines[row + 1 : stop] if line.document == document]
