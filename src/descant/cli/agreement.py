@@ -1,0 +1,41 @@
+from typing import Any
+
+import click
+
+from descant.cli.inputs import input_options
+from descant.cli.options import MODEL_NAMES, json_option, out_option, screening_options, show
+
+distance_option = click.option(
+    "--distance",
+    type=click.Choice(["nominal", "jaccard", "masi", "ordinal", "interval"], case_sensitive=False),
+    help="How far apart two answers are.  [default: nominal; masi for sets; interval for ratings]",
+)
+
+
+@click.command("agreement")
+@input_options
+@distance_option
+@click.option(
+    "--model",
+    type=click.Choice(MODEL_NAMES, case_sensitive=False),
+    default="crowd",
+    show_default=True,
+    help="The model whose labels' reliability is measured.",
+)
+@screening_options
+@out_option(None)
+@json_option
+def command(out: str | None, as_json: bool, **options: Any) -> None:
+    """Measure agreement: Krippendorff's alpha with intervals.
+
+    With --out, also writes it by label, item and annotator.
+
+    \b
+    Example:
+      descant agreement answers.csv --distance masi --out out
+    """
+    from descant.measures.agreement import agreement
+
+    result = agreement(**options)
+    wrote = "" if out is None else f"\nWrote agreement.csv and the other tables to {result.write(out)}"
+    show(result.summary() + wrote, result.facts(), as_json)

@@ -1,0 +1,214 @@
+"""The agreement figures as tables and as words. Each is worked out when it is first wanted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import isnan
+from os import PathLike
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from descant.answers import Answers
+from descant.display import Displayed
+from descant.measures.agreement.bootstrap import FEWEST_UNITS
+from descant.measures.agreement.pairs import Columns, Pairs
+from descant.measures.agreement.reliability import spearman_brown, split_halves
+from descant.measures.tallies import prevalence
+from descant.models.contract import Options
+from descant.writing import write_files
+
+DISTANCE_NAMES = {
+    "nominal": "nominal",
+    "jaccard": "Jaccard",
+    "masi": "MASI",
+    "ordinal": "ordinal",
+    "interval": "interval",
+}
+NEAR_ZERO = 0.005
+# With this share of the answers, one answer leaves so little to disagree on that alpha misleads.
+DOMINANT = 0.8
+LABELS_IN_SUMMARY = 30
+
+
+def with_interval(figure: float | None, low: float | None, high: float | None) -> str:
+    if figure is None:
+        return "undefined"
+    return f"{figure:z.2f}" + ("" if low is None or high is None else f" (95% interval {low:z.2f} to {high:z.2f})")
+
+
+def _number(figure: float) -> float | None:
+    return None if isnan(figure) else figure
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement(Displayed):
+    """Figures that are undefined are None, or null in a table."""
+
+    answers: Answers  # those that count
+    pairs: Pairs
+    model: str
+    options: Options
+    # Answers that do not count: dropped by screening, and given after an adaptive study's even round.
+    screened_out: int = 0
+    later: int = 0
+
+    shown = ("labels", "reliability")
+
+    @property
+    def distance(self) -> str:
+        return self.pairs.distance
+
+    @property
+    def alpha(self) -> float | None:
+        return _number(self.pairs.alpha)
+
+    @property
+    def low(self) -> float | None:
+        return _number(self.pairs.interval[0])
+
+    @property
+    def high(self) -> float | None:
+        return _number(self.pairs.interval[1])
+
+    @property
+    def raw_agreement(self) -> float | None:
+        """The chance that another answer to the same item is the very same."""
+        return _number(self.pairs.raw)
+
+    @property
+    def n_items(self) -> int:
+        """Items with two answers or more."""
+        return int(np.count_nonzero(self.pairs.shard.counts))
+
+    @cached_property
+    def overall(self) -> pl.DataFrame:
+        figures = {"alpha": self.alpha, "low": self.low, "high": self.high, "raw_agreement": self.raw_agreement}
+        counts = {"items": self.n_items, "answers": self.pairs.shard.n_answers}
+        return pl.DataFrame(
+            [{"distance": self.distance} | figures | counts], schema_overrides=dict.fromkeys(figures, pl.Float64)
+        )
+
+    @cached_property
+    def labels(self) -> pl.DataFrame:
+        columns, counts = self.pairs.by_label(), self.pairs.shard.counts
+        per_item = self.n_items / (1 / counts[counts > 0]).sum() if self.n_items else 1.0
+        columns["mean" if self.answers.task.kind == "ratings" else "prevalence"] = prevalence(self.answers.shard)[0]
+        columns["mean_reliability"] = spearman_brown(columns["alpha"], per_item)
+        return pl.DataFrame({"label": self.answers.labels} | columns).fill_nan(None)
+
+    @cached_property
+    def items(self) -> pl.DataFrame:
+        return self._table(self.answers.items["item"], self.answers.shard.item, self.pairs.by_item())
+
+    @cached_property
+    def annotators(self) -> pl.DataFrame | None:
+        """None without annotator ids."""
+        if self.answers.task.anonymous:
+            return None
+        names = self.answers.codebook.annotators.alias("annotator")
+        return self._table(names, self.answers.shard.annotator, self.pairs.by_annotator())
+
+    @cached_property
+    def reliability(self) -> pl.DataFrame:
+        """Alpha between the model's results from two halves of the answers, and projected to all of them."""
+        return split_halves(self.pairs, self.model, self.options)
+
+    @staticmethod
+    def _table(names: pl.Series, codes: Any, columns: Columns) -> pl.DataFrame:
+        table = pl.DataFrame({names.name: names, "answers": np.bincount(codes, minlength=len(names))} | columns)
+        return table.filter(pl.col("answers") > 0).fill_nan(None)
+
+    @property
+    def explanation(self) -> str | None:
+        """Why alpha is undefined, zero, negative or misleading; None when it needs no excuse."""
+        alpha, shard = self.alpha, self.pairs.shard
+        if self.raw_agreement is None:
+            return "Alpha is undefined because no item has two answers to compare."
+        if alpha is None:
+            return "Alpha is undefined because every answer is the same, so chance alone would give perfect agreement."
+        said = []
+        if abs(alpha) < NEAR_ZERO:
+            said.append("An alpha of zero means that answers to one item agree no more than answers drawn at random.")
+        elif alpha < 0:
+            said.append(
+                "A negative alpha means that answers to one item agree less than answers drawn at random: "
+                "a sign of opposed readings or mixed-up labels or, with few items, of bad luck."
+            )
+        counts = np.bincount(shard.choice)
+        if shard.values is None and alpha < 0.667 and (share := counts.max() / shard.n_answers) >= DOMINANT:
+            usual = self.answers.codebook.join(shard.task.sets[[counts.argmax()]])[0] or "none of these"
+            said.append(
+                f"{share:.1%} of answers are “{usual}”, so chance agreement is very high, and alpha is low "
+                f"although {self.raw_agreement:.1%} of pairs agree."
+            )
+        return " ".join(said) or None
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know to read the figures."""
+        shard = self.pairs.shard
+        lone = self.answers.shard.n_answers - shard.n_answers
+        notes = [self.explanation]
+        if self.alpha is not None:
+            if self.low is None:
+                notes.append(f"An interval needs at least {FEWEST_UNITS} items with two answers.")
+            if constant := self.labels.filter(pl.col("alpha").is_null())["label"].to_list():
+                notes.append(f"Alpha is undefined for {', '.join(constant)}: the answers compared never differ on it.")
+            if chance := self.labels.filter(pl.col("alpha") < NEAR_ZERO)["label"].to_list():
+                notes.append(f"Agreement on {', '.join(chance)} is no better than chance: alpha is zero or negative.")
+            again = np.count_nonzero((np.diff(shard.item) == 0) & (np.diff(shard.annotator) == 0))
+            if again and not shard.task.anonymous:
+                notes.append(f"Answers to an item that the same person had answered count like any other ({again:,}).")
+            if lone:
+                notes.append(f"Items with a single answer have nothing to compare, and are left out ({lone:,}).")
+        if self.screened_out:
+            notes.append(f"Answers that screening dropped are left out ({self.screened_out:,}).")
+        if self.later:
+            notes.append(
+                f"Only the even first round counts, since the later answers ({self.later:,}) went to contested items."
+            )
+        return [note for note in notes if note]
+
+    def facts(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        tables = {"labels": self.labels.to_dicts(), "reliability": self.reliability.to_dicts()}
+        return self.overall.row(0, named=True) | {"model": self.model, "notes": self.notes} | tables
+
+    def summary(self) -> str:
+        alpha = with_interval(self.alpha, self.low, self.high)
+        lines = [f"{self.answers.account}.", f"Krippendorff's alpha, {DISTANCE_NAMES[self.distance]} distance: {alpha}"]
+        if self.raw_agreement is not None:
+            lines.append(f"Raw agreement: {self.raw_agreement:.1%} of pairs of answers to one item are the same")
+        for row in self.reliability.drop_nulls("halves").head(1).iter_rows(named=True):
+            lines.append(
+                f"Reliability of the aggregated {row['of']} ({self.model}): {row['halves']:z.2f} between two halves "
+                f"of the answers, projected to {with_interval(row['reliability'], row['low'], row['high'])}"
+            )
+        rated = self.answers.task.kind == "ratings"
+        lines += ["", f"{'mean' if rated else 'prevalence':>10}  {'raw':>6}  {'alpha':<34}  label"]
+        for row in self.labels.head(LABELS_IN_SUMMARY).iter_rows(named=True):
+            use, raw = row.get("mean", row.get("prevalence")), row["raw_agreement"]
+            cells = [
+                "" if x is None else format(x, form) for x, form in ((use, ".2f" if rated else ".1%"), (raw, ".1%"))
+            ]
+            alpha = with_interval(row["alpha"], row["low"], row["high"])
+            lines.append(f"{cells[0]:>10}  {cells[1]:>6}  {alpha:<34}  {row['label']}")
+        if (more := len(self.labels) - LABELS_IN_SUMMARY) > 0:
+            lines.append(f"and {more:,} more labels")
+        return "\n".join([*lines, "", *(fill(note, 110) for note in self.notes)]).rstrip()
+
+    def files(self) -> dict[str, Any]:
+        tables = {
+            "agreement": self.overall,
+            "agreement_by_label": self.labels,
+            "agreement_by_item": self.items,
+            "agreement_by_annotator": self.annotators,
+            "reliability": self.reliability,
+        }
+        return {f"{name}.csv": table for name, table in tables.items() if table is not None}
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        return write_files(out, self.files(), self.answers.account.files)
