@@ -4,8 +4,10 @@ import click
 
 from descant.cli.options import together
 
-LAYOUT_NAMES = ("long", "ratings", "column-per-label", "column-per-item", "column-per-annotator", "counts")
-PLATFORM_NAMES = ("mturk", "label-studio", "qualtrics", "google-forms", "appen", "toloka", "prodigy")
+LAYOUT_NAMES = (
+    "long", "ratings", "column-per-label", "column-per-item", "column-per-annotator", "items-per-row", "counts",
+)  # fmt: skip
+PLATFORM_NAMES = ("mturk", "label-studio", "qualtrics", "appen", "toloka", "prodigy", "goemotions", "google-forms")
 
 input_options = together(
     click.argument("answers", nargs=-1, required=True),
@@ -16,7 +18,7 @@ input_options = together(
     click.option("--labels", metavar="LABEL", multiple=True, help="An allowed label. Repeatable."),
     click.option("--scheme", metavar="NAME", help="nakamura, nakamura-ja, plutchik or ekman."),
     click.option("--item", metavar="COLUMN", multiple=True, help="The item's column. Repeat for a key of several."),
-    click.option("--annotator", metavar="COLUMN", help="The annotator's column, or 'file' for one file each."),
+    click.option("--annotator", metavar="COLUMN", help="The annotator's column, 'file' for one file each, or 'none'."),
     click.option("--answer", metavar="GLOB", multiple=True, help="Answer columns, by name or question. Repeatable."),
     click.option(
         "--format",
@@ -24,5 +26,5 @@ input_options = together(
         help=f"Recognised if not given. A layout: {', '.join(LAYOUT_NAMES)}; or {', '.join(PLATFORM_NAMES)}.",
     ),
     click.option("--separator", metavar="TEXT", help="What joins several labels in a cell, if not recognised."),
-    click.option("--encoding", metavar="NAME", help="The answers' text encoding, such as cp1252, if not recognised."),
+    click.option("--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1251."),
 )

@@ -1,38 +1,20 @@
 """Turns what users have into encoded answers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Unpack
 
-import numpy as np
 import polars as pl
 
-from descant.answers import Account, Answers, Bools
+from descant.answers import Answers, Bools
+from descant.errors import InputError
 from descant.reading.encoding import encode
+from descant.reading.files import Loader
+from descant.reading.gathering import gather
+from descant.reading.labels import ticks_of
 from descant.reading.options import ReadOptions, Source, Sources
-from descant.scheme import Scheme, choose_scheme, fold
-
-
-def read_table(source: Source) -> pl.DataFrame:
-    """Any table as text columns under tidy lower-case headers."""
-    return source if isinstance(source, pl.DataFrame) else pl.read_csv(str(source), infer_schema=False)
-
-
-def read_items(source: Source) -> pl.DataFrame:
-    """The items table in file order: item, ask, and any of document, position, speaker, text and media."""
-    items = read_table(source).with_columns(pl.col("^position$").cast(pl.Float64))
-    ask = pl.col("ask").cast(pl.String).str.to_lowercase() != "false" if "ask" in items else pl.lit(True)
-    return items.with_columns(ask=ask.fill_null(True))
-
-
-def read_controls(source: Source) -> pl.DataFrame:
-    """The controls table in file order: item, labels ('' for none), then its other columns as text."""
-    return read_table(source).with_columns(pl.col("labels").fill_null(""))
-
-
-def read_ticks(cells: pl.Series, labels: Sequence[str], scheme: Scheme | None = None, name: str = "") -> Bools:
-    """(rows, labels) ticks of cells such as 'joy|trust'. `name` is the file's, for the message on an unknown label."""
-    sets = [{fold(label) for label in (cell or "").split("|")} for cell in cells]
-    return np.array([[fold(label) in ticked for label in labels] for ticked in sets], bool)
+from descant.reading.side_tables import parse_items, parse_keys
+from descant.scheme import Scheme
 
 
 def read(
@@ -41,14 +23,34 @@ def read(
     controls: Source | None = None,
     **options: Unpack[ReadOptions],
 ) -> Answers:
-    """Read and encode a study. Answers that are encoded already pass through."""
-    if isinstance(answers, Answers):
-        return answers
-    table = pl.concat(map(read_table, answers if isinstance(answers, list | tuple) else [answers]))
-    return encode(
-        table,
-        None if items is None else read_table(items),
-        None if controls is None else read_table(controls),
-        choose_scheme(options.get("scheme"), options.get("labels", ())),
-        Account(len(table), len(table)),
-    )
+    """Read and encode a study: files in any supported format, frames, or a study folder.
+
+    Answers that are encoded already pass through. docs/input.md describes the formats and the options.
+    """
+    if not isinstance(answers, Answers):
+        return encode(*gather(answers, items, controls, options))
+    if items is not None or controls is not None:
+        raise InputError("These answers are encoded already. Give the items and controls to descant.read with them.")
+    return answers
+
+
+def read_table(source: Source) -> pl.DataFrame:
+    """Any table as text columns under tidy lower-case headers."""
+    sheet = Loader().load(source)
+    return pl.DataFrame([sheet.text(column) for column in sheet.columns])
+
+
+def read_items(source: Source) -> pl.DataFrame:
+    """The items table in file order: item, any of document, position, speaker, text and media, and ask."""
+    return parse_items(Loader().load(source, "items"))
+
+
+def read_controls(source: Source) -> pl.DataFrame:
+    """The controls table in file order: item, labels ('' for none), then its other columns as text."""
+    return parse_keys(Loader().load(source, "controls"))
+
+
+def read_ticks(cells: pl.Series, labels: Sequence[str], scheme: Scheme | None = None, name: str = "") -> Bools:
+    """(rows, labels) ticks of cells such as 'joy|trust'. `name` is the file's, for the message on an unknown label."""
+    scheme = replace(scheme, labels=tuple(labels)) if scheme else Scheme(tuple(labels))
+    return ticks_of(cells, scheme, name or "The table", pl.int_range(2, len(cells) + 2, eager=True))

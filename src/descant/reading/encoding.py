@@ -1,107 +1,160 @@
-"""Encodes a plain long table as arrays."""
+"""Encodes a study's rows as arrays."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from descant.answers import SEPARATOR, Account, Answers, Checks, Codebook, Ints, Kind, Shard, Task
+from descant.answers import Account, Answers, Bools, Codebook, Ints, Kind, Shard, Task
+from descant.errors import InputError, warn
+from descant.reading.arrangement import sort_answers
+from descant.reading.cells import JOINT
+from descant.reading.checks import encode_checks
+from descant.reading.codes import encode_text, factorise, look_up
+from descant.reading.identity import identify_annotators, identify_items
+from descant.reading.labels import Mentions, alphabetical_rank, distinct_sets, ticks_of
+from descant.reading.ratings import gather_ratings
+from descant.reading.rows import Rows
+from descant.reading.sheet import Sheet, listing
+from descant.reading.side_tables import Setting, parse_keys
+from descant.reading.splitting import BAR, TYPED, Splitter
 from descant.scheme import Scheme, fold
 
-
-def natural(name: str) -> list[pl.Expr]:
-    """Sort keys that put i2 before i10."""
-    return [pl.col(name).str.strip_chars_end("0123456789"), pl.col(name).str.len_bytes(), pl.col(name)]
-
-
-def distinct(column: pl.Series) -> pl.Series:
-    return column.unique().to_frame().sort(natural(column.name)).to_series()
+# Free text is noticed in this many distinct cells, before the rest are split.
+TRIAL_CELLS = 5_000
+EXTRAS = {"order": pl.Int32, "seconds": pl.Float32, "even_round": pl.Boolean}
 
 
-def codes(column: pl.Series, names: pl.Series) -> Ints:
-    return column.replace_strict(names, pl.int_range(len(names), eager=True), default=-1).to_numpy().astype(np.int32)
+@dataclass(frozen=True, eq=False)
+class Meaning:
+    """What the distinct cells of the real answers say."""
+
+    scheme: Scheme
+    splitter: Splitter
+    ticks: Bools  # (cells, labels)
 
 
-def encode(
-    table: pl.DataFrame,
-    items: pl.DataFrame | None,
-    controls: pl.DataFrame | None,
-    scheme: Scheme | None,
-    account: Account,
-) -> Answers:
-    anonymous, rated = "annotator" not in table, "value" in table
-    table = table.with_columns(pl.col("^(item|annotator|labels|label)$").cast(pl.String).fill_null(""))
-    annotators = pl.Series("annotator", [], pl.String) if anonymous else distinct(table["annotator"])
-    table = table.with_columns(who=pl.lit(0, pl.Int32) if anonymous else codes(table["annotator"], annotators))
-    table = table.with_columns(pl.col("^(seconds|value)$").cast(pl.Float32), pl.col("^order$").cast(pl.Int32))
-    checks = None
-    if controls is not None:
-        is_control = pl.col("item").is_in(controls["item"].implode())
-        asked, table = table.filter(is_control), table.filter(~is_control)
-        keys = controls.group_by("item").agg(pl.col("labels").fill_null("")).sort("item")
-        given = distinct(asked["labels"])
+def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
+    rows = with_typed_extras(rows)
+    is_rated = "value" in rows.table
+    with ThreadPoolExecutor(1) as pool:  # the items cost as much as the other columns together
+        placing = pool.submit(identify_items, rows, setting)
+        who, annotators = identify_annotators(rows)
+        cell, cells = encode_text(rows.table["label" if is_rated else "labels"])
+        placement = placing.result()
+    for notice in placement.notices:
+        warn(notice)
+    item, arrangement, asked = placement.item, placement.arrangement, None
+    if setting.controls is not None:
+        is_real = item >= 0
+        asked = rows.table.with_columns(control=-1 - item, who=who).filter(~is_real)
+        rows, item, who = rows.filter(is_real), item[is_real], who[is_real]
+        cell, used = factorise(pl.Series(cell[is_real]))
+        cells = cells.gather(used)
 
-        def parse(cell: str) -> frozenset[str]:
-            return frozenset(fold(option) for option in cell.split(SEPARATOR) if option)
-
-        checks = Checks(
-            controls.drop("labels").unique("item").sort("item"),
-            tuple(tuple(map(parse, cells)) for cells in keys["labels"]),
-            tuple(map(parse, given)),
-            codes(asked["item"], keys["item"]),
-            asked["who"].to_numpy(),
-            codes(asked["labels"], given),
-            *(asked[name].to_numpy() if name in asked else None for name in ("seconds", "order")),
-        )
-
-    items = table.select(pl.col("item").unique()) if items is None else items
-    items = items.with_columns(pl.col("^position$").cast(pl.Float64))
-    ask = pl.col("ask").cast(pl.String).str.to_lowercase() != "false" if "ask" in items else pl.lit(True)
-    items = items.with_columns(ask=ask.fill_null(True))
-    absent = {"document": pl.String, "speaker": pl.String, "position": pl.Float64}
-    full = items.with_columns(pl.lit(None, kind).alias(name) for name, kind in absent.items() if name not in items)
-    homeless = full.filter(pl.col("document").is_null())
-    made_up = homeless["speaker"].is_not_null().any() or homeless["position"].is_not_null().any()
-    documents = distinct(full["document"] if made_up else full["document"].drop_nulls())
-    speakers = distinct(full["speaker"].drop_nulls())
-    full = full.with_columns(doc=codes(full["document"].fill_null(""), documents.fill_null("")))
-    full = full.sort("doc", "position", *natural("item"), nulls_last=True)
-
-    cells = distinct(table["label" if rated else "labels"])
-    parsed = [frozenset(label for label in cell.split(SEPARATOR) if label) for cell in cells]
-    if scheme:
-        parsed = [frozenset(scheme.meanings[fold(label)] for label in cell) - {""} for cell in parsed]
-    labels = scheme.labels if scheme else tuple(sorted(frozenset().union(*parsed)))
-    kind: Kind = "ratings" if rated else "single" if all(len(cell) == 1 for cell in parsed) else "multi"
-    found = {"ratings": [frozenset()], "single": [frozenset([label]) for label in labels], "multi": parsed}[kind]
-    sets = sorted(set(found), key=lambda cell: (len(cell), sorted(cell)))
-    table = table.with_columns(at=codes(table["item"], full["item"]))
-    values = None
-    if rated:
-        wide = table.pivot("label", index=["at", "who"], values="value", aggregate_function="first")
-        table = wide.with_columns(choice=pl.lit(0, pl.Int32)).sort("at", "who")
-        values = np.ascontiguousarray(table.select(labels).to_numpy())
+    meaning = (understand_ratings if is_rated else understand)(rows, cell, cells, setting)
+    labels, anonymous = meaning.scheme.labels, annotators.is_empty()
+    rank, scale, known = alphabetical_rank(labels), (0.0, 1.0), None
+    extras: dict[str, NDArray[Any]]
+    if is_rated:
+        kind: Kind = "ratings"
+        label = meaning.ticks.argmax(axis=1).take(cell) if len(cell) else cell
+        item, who, extras = gather_ratings(rows.table, item, who, label, len(labels), anonymous)
+        choice, sets = np.zeros(len(item), np.int32), np.zeros((1, len(labels)), bool)
+        if len(item):
+            scale = (float(np.nanmin(extras["values"])), float(np.nanmax(extras["values"])))
     else:
-        place = {cell: n for n, cell in enumerate(sets)}
-        choice = np.array([place[cell] for cell in parsed], np.int32)[codes(table["labels"], cells)]
-        table = table.with_columns(choice=choice).sort("at", "who", "choice")
-    task = Task(
-        kind,
-        np.array([[label in cell for label in labels] for cell in sets]),
-        np.argsort(np.argsort(labels)),
-        max(len(annotators), 1),
-        anonymous,
-        len(documents),
-        len(speakers),
-        (0.0, 1.0) if values is None else (float(np.nanmin(values)), float(np.nanmax(values))),
+        kind = "multi" if setting.kind == "multi" or (meaning.ticks.sum(axis=1) != 1).any() else "single"
+        known_items, truths = read_known(setting.known, arrangement.items["item"], meaning.scheme, kind)
+        every_label = np.eye(len(labels) * (kind == "single"), len(labels), dtype=bool)
+        codes, sets = distinct_sets(np.concatenate([truths, meaning.ticks, every_label]), rank)
+        choice = codes[len(truths) :].take(cell)
+        extras = {name: rows.table[name].to_numpy() for name in EXTRAS if name in rows.table}
+        if setting.known is not None:
+            known = np.full(len(arrangement.items), -1, np.int32)
+            known[known_items] = codes[: len(truths)]
+    del cell
+    (item, who, choice), extras = sort_answers((item, who, choice), extras)
+
+    names = (annotators.alias("annotator"), arrangement.documents, arrangement.speakers)
+    task = Task(kind, sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]), scale)
+    even_round = extras.pop("even_round", None)
+    per_item = (arrangement.document, arrangement.speaker, arrangement.position)
+    shard = Shard(task, item, who, choice, *per_item, known=known, **extras)  # type: ignore[arg-type]
+    checks = None
+    if setting.controls is not None and asked is not None:
+        checks = encode_checks(setting.controls, asked, meaning.scheme, meaning.splitter, scale[0])
+    return Answers(Codebook(task, labels, *names), shard, arrangement.items, account, checks, even_round)
+
+
+def with_typed_extras(rows: Rows) -> Rows:
+    table = rows.table.drop(name for name in EXTRAS if name in rows.table and not rows.table[name].count())
+    if "order" in table and table["order"].has_nulls():
+        warn(f"{rows.where(table['order'].is_null().to_numpy())}: this answer has no order, so no order is used.")
+        table = table.drop("order")
+    return replace(
+        rows, table=table.with_columns(table[name].cast(kind) for name, kind in EXTRAS.items() if name in table)
     )
-    shard = Shard(
-        task,
-        *(table[name].to_numpy() for name in ("at", "who", "choice")),
-        full["doc"].to_numpy(),
-        codes(full["speaker"], speakers),
-        full["position"].to_numpy(),
-        values,
-        *(table[name].to_numpy() if name in table else None for name in ("seconds", "order")),
-    )
-    return Answers(
-        Codebook(task, labels, annotators, documents, speakers), shard, full.select(items.columns), account, checks
-    )
+
+
+def understand(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Meaning:
+    scheme = setting.scheme
+    if scheme is None and len(cells) > TRIAL_CELLS:
+        Mentions.of(cells.head(TRIAL_CELLS), Splitter(rows.pattern or f"{BAR}|{TYPED}")).check_number(rows.name)
+    splitter = Splitter.learn(cells, rows.pattern, scheme.meanings if scheme else ())
+    mentions = Mentions.of(cells, splitter)
+    if scheme is None:
+        scheme = mentions.discover(np.bincount(cell, minlength=len(cells)), rows.name)
+        if setting.known is not None:
+            truths = parse_keys(setting.known)["labels"].unique().sort()
+            spellings = Mentions.of(truths, Splitter.learn(truths, None, scheme.meanings)).spellings.sort()
+            added = {fold(label): label.strip() for label in spellings if fold(label) not in ("", *scheme.meanings)}
+            scheme = Scheme(tuple(sorted((*scheme.labels, *added.values()))))
+        if len(cells) and not scheme.labels:
+            raise InputError(f"{rows.name}: every answer is empty. Choose another column with --answer.")
+    return Meaning(scheme, splitter, mentions.ticks(scheme, lambda codes: rows.where(np.isin(cell, codes))))
+
+
+def understand_ratings(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Meaning:
+    if setting.known is not None:
+        raise InputError(f"{setting.known.name}: known answers are choices, but the answers are ratings. Leave it out.")
+    if rows.table["value"].has_nulls():
+        where = rows.where(rows.table["value"].is_null().to_numpy())
+        raise InputError(
+            f"{where}: this is a choice, but other answers are ratings. If it is a control, give --controls."
+        )
+    if (unnamed := cells.str.strip_chars() == "").any():
+        raise InputError(f"{rows.where(unnamed.to_numpy().take(cell))}: this rating has no label. Fill it in.")
+    scheme = setting.scheme
+    if scheme:  # neutral is the empty set among choices, but can be rated like any label
+        rated = sorted({fold(label) for label in cells if scheme.meanings.get(fold(label)) == ""})
+        scheme = replace(scheme, labels=(*scheme.labels, *rated))
+    meaning = understand(replace(rows, pattern=JOINT), cell, cells + JOINT, replace(setting, scheme=scheme))
+    return replace(meaning, splitter=Splitter.learn(cells.clear(), rows.pattern))
+
+
+def read_known(sheet: Sheet | None, items: pl.Series, scheme: Scheme, kind: Kind) -> tuple[Ints, Bools]:
+    """The items whose right answer is known, and (those items, labels) the answers."""
+    if sheet is None:
+        return np.zeros(0, np.int32), np.zeros((0, len(scheme.labels)), bool)
+    keys = parse_keys(sheet)
+    ticks = ticks_of(keys["labels"], scheme, sheet.name, sheet.rows)
+    sets = pl.DataFrame({"item": keys["item"], "set": distinct_sets(ticks, np.arange(len(scheme.labels)))[0]})
+    faults = {
+        "has another known answer above. Give each item one": sets.select(
+            pl.col("set") != pl.first("set").over("item")
+        ),
+        "does not have one label, as every answer has. Give it one": pl.DataFrame(
+            (ticks.sum(axis=1) != 1) & (kind == "single")
+        ),
+    }
+    for fault, faulty in faults.items():
+        if len(at := faulty.to_series().arg_true()):
+            raise InputError(f"{sheet.name}, row {sheet.rows[at[0]]}: the item {keys['item'][at[0]]!r} {fault}.")
+    place = look_up(keys["item"], items)
+    if len(absent := keys["item"].filter(place < 0)):
+        warn(f"{sheet.name}: {len(absent):,} known items are not in the study, such as {listing(absent.head(3))}.")
+    return place[place >= 0], ticks[place >= 0]

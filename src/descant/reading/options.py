@@ -1,12 +1,13 @@
 """The ways to name input, and to say how it is to be read."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol, Self, TypedDict
 
 import polars as pl
 
-from descant.scheme import Scheme
+from descant.scheme import Scheme, choose_scheme
 
 
 class Frame(Protocol):
@@ -21,7 +22,10 @@ Sources = Source | Sequence[Source]
 
 
 class ReadOptions(TypedDict, total=False):
+    """None and () mean that an option is not given."""
+
     item: str | Sequence[str]
+    # A column, 'file' for one file each, or 'none'.
     annotator: str | None
     answer: str | Sequence[str]
     labels: Sequence[str]
@@ -33,3 +37,28 @@ class ReadOptions(TypedDict, total=False):
     known: Source | None
     # The recruiting panel's own export.
     participants: Source | None
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the options say about the columns of an answers file."""
+
+    item: tuple[str, ...] = ()
+    annotator: str | None = None
+    answer: tuple[str, ...] = ()
+    scheme: Scheme | None = None
+    panel: bool = False  # annotators are to be found in the recruiting panel's export
+
+    @classmethod
+    def of(cls, options: ReadOptions) -> Self:
+        return cls(
+            several(options.get("item")),
+            options.get("annotator") or None,
+            several(options.get("answer")),
+            choose_scheme(options.get("scheme"), several(options.get("labels"))),
+            options.get("participants") is not None,
+        )
+
+
+def several(names: str | Sequence[str] | None) -> tuple[str, ...]:
+    return () if names is None else (names,) if isinstance(names, str) else tuple(map(str, names))

@@ -1,0 +1,84 @@
+"""Puts items in the order of their documents, and answers in the order of their items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from descant.answers import Floats, Ints
+from descant.reading.codes import encode_names, natural_order, places
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """An items table in the shard's order, with the shard's arrays for items."""
+
+    items: pl.DataFrame
+    place: Ints  # of each row of the table as it was given
+    document: Ints
+    speaker: Ints
+    position: Floats
+    documents: pl.Series
+    speakers: pl.Series
+
+    @classmethod
+    def of(cls, items: pl.DataFrame) -> Self:
+        (document, documents), (speaker, speakers) = (
+            encode_optional(items, "document"),
+            encode_optional(items, "speaker"),
+        )
+        position = items["position"].to_numpy() if "position" in items else np.full(len(items), np.nan)
+        if ((document < 0) & ((speaker >= 0) | ~np.isnan(position))).any():
+            # Lines with a speaker or a position need a document, so those that name none share one.
+            document, documents = document + np.int32(1), pl.concat([documents.clear(1), documents])
+        order = natural_order(items["item"])
+        if len(documents):
+            order = order[np.lexsort((position[order], document[order]))]
+        arrays = (document.take(order), speaker.take(order), position.take(order))
+        return cls(items[order], places(order), *arrays, documents, speakers)
+
+
+def encode_optional(items: pl.DataFrame, name: str) -> tuple[Ints, pl.Series]:
+    """Codes with -1 for none, and the names."""
+    codes = np.full(len(items), -1, np.int32)
+    if name not in items:
+        return codes, pl.Series(name, [], pl.String)
+    codes[items[name].is_not_null().to_numpy()], names = encode_names(items[name].drop_nulls())
+    return codes, names
+
+
+def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple[list[Ints], dict[str, NDArray[Any]]]:
+    """Sorts by the keys, and equal answers by their extras, so that the order of the rows leaves no trace."""
+    widths = [int(key.max(initial=0)).bit_length() for key in keys]
+    if sum(widths) > 63:  # too wide for one integer
+        order = np.lexsort((*tie_breakers(extras), *keys[::-1]))
+        return [key.take(order) for key in keys], {name: extra[order] for name, extra in extras.items()}
+    packed = keys[0].astype(np.int64)
+    for key, width in zip(keys[1:], widths[1:], strict=True):
+        packed <<= width
+        packed |= key
+    if extras:
+        order = np.argsort(packed)
+        packed = packed.take(order)
+        repeats = packed[1:] == packed[:-1]
+        if repeats.any():
+            tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+            breakers = [breaker.take(order[tied]) for breaker in tie_breakers(extras)]
+            order[tied] = order[tied].take(np.lexsort((*breakers, packed[tied])))
+        extras = {name: extra.take(order, axis=0) for name, extra in extras.items()}
+    else:
+        packed.sort()
+    unpacked: list[Ints] = []
+    for width in reversed(widths):
+        unpacked.insert(0, packed.astype(np.int32))
+        unpacked[0] &= (1 << width) - 1
+        packed >>= width
+    return unpacked, extras
+
+
+def tie_breakers(extras: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
+    """Least significant first, as `np.lexsort` wants them."""
+    return [row for extra in extras.values() for row in np.atleast_2d(extra.T)][::-1]

@@ -1,0 +1,97 @@
+"""What a cell may hold: text, a list, a number, a tick, or text guarded against spreadsheets."""
+
+import polars as pl
+
+# Joins labels whose bounds are certain, such as those of a list. No one types it.
+JOINT = "\x1f"
+TRUE = ("1", "1.0", "1,0", "true", "t", "yes", "y", "x", "on", "checked", "✓", "✔", "wahr", "vrai", "verdadero")
+FALSE = ("0", "0.0", "0,0", "false", "f", "no", "n", "off", "unchecked", "falsch", "faux", "falso")
+NO_NUMBER = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
+
+# A spreadsheet runs a cell that starts like this, unless it is a plain number. A leading apostrophe keeps it text.
+# Cells that had apostrophes there already get one more, so that reading can always take one off.
+FORMULA = r"^'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
+NUMBER = r"^'*[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
+
+
+def looks_like_formula(cells: pl.Expr) -> pl.Expr:
+    return cells.str.contains(FORMULA) & ~cells.str.contains(NUMBER)
+
+
+def guard(cells: pl.Series) -> pl.Series:
+    if not cells.str.contains(FORMULA).any():
+        return cells
+    cell = pl.first()
+    guarded = pl.when(looks_like_formula(cell)).then("'" + cell).otherwise(cell)
+    return cells.to_frame().select(guarded.alias(cells.name)).to_series()
+
+
+def unguard(cells: pl.Series) -> pl.Series:
+    if not cells.str.starts_with("'").any():
+        return cells
+    cell = pl.first()
+    bare = pl.when(looks_like_formula(cell)).then(cell.str.strip_prefix("'")).otherwise(cell)
+    return cells.to_frame().select(bare).to_series()
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Cells as someone would have typed them: pandas holds the id 7 as 7.0 once its column has a gap."""
+    if isinstance(cells.dtype, pl.List | pl.Array):
+        return cells.cast(pl.List(pl.String)).list.join(JOINT) + JOINT
+    if isinstance(cells.dtype, pl.Struct):
+        return cells.struct.json_encode()
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.cast(pl.String)
+
+
+def blank(cells: pl.Series) -> pl.Series:
+    return as_text(cells).str.strip_chars().fill_null("") == ""
+
+
+def words(cells: pl.Series) -> pl.Series:
+    """Cells in the form in which statuses and ticks are compared."""
+    return as_text(cells).str.strip_chars().str.to_lowercase().fill_null("")
+
+
+def is_one_of(cells: pl.Series, wanted: tuple[str, ...]) -> pl.Series:
+    """Which cells say one of these words, whatever their case."""
+    distinct = cells.unique()
+    return cells.is_in(distinct.filter(words(distinct).is_in(wanted)).implode(), nulls_equal=True)
+
+
+def ticked(cells: pl.Series) -> pl.Series:
+    return is_one_of(cells, TRUE)
+
+
+def holds_ticks(cells: pl.Series) -> bool:
+    """Whether a column could be a checkbox."""
+    return not cells.dtype.is_nested() and all(
+        words(part.unique()).is_in((*TRUE, *FALSE, "")).all() for part in (cells.head(100), cells)
+    )
+
+
+def as_numbers(cells: pl.Series) -> pl.Series:
+    """Float64, with null for a cell that is not a finite number. The decimal mark may be a comma."""
+    if cells.dtype.is_numeric():
+        numbers = cells.cast(pl.Float64)
+    else:
+        text = as_text(cells)
+        numbers = text.cast(pl.Float64, strict=False)
+        if numbers.null_count() > text.null_count():
+            numbers = text.str.strip_chars().str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
+    finite = numbers.is_finite()
+    return numbers if finite.all() else numbers.set(~finite, None)
+
+
+def holds_numbers(cells: pl.Series) -> bool:
+    distinct = cells.unique()
+    numbers = as_numbers(distinct).is_not_null()
+    return numbers.any() and (numbers | words(distinct).is_in(NO_NUMBER)).all()
+
+
+def is_free_text(cells: pl.Series) -> bool:
+    """Whether nearly everyone wrote something different. Ticks joined in a cell are not that."""
+    filled = as_text(cells.head(2_000))
+    parts = filled.filter(~blank(filled)).str.extract_all(rf"[^|;,\n{JOINT}]+").explode().str.strip_chars()
+    return len(parts) >= 8 and parts.is_unique().sum() > 0.5 * len(parts)

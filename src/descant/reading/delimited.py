@@ -1,0 +1,199 @@
+"""Reads CSV and TSV, and finds the header in any grid of cells."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from io import BytesIO, TextIOWrapper
+from itertools import islice
+from statistics import median_high
+from typing import Any
+
+import polars as pl
+
+from descant.errors import InputError
+from descant.reading.cells import unguard
+from descant.reading.limits import MAX_CELL_BYTES, MAX_COLUMNS
+from descant.reading.sheet import Sheet, plain
+
+DELIMITERS = ",\t;|"
+OPENING_ROWS = 50
+Record = Sequence[str | None]
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
+
+
+def filled(record: Record) -> list[int]:
+    return [n for n, cell in enumerate(record, 1) if cell and cell.strip()]
+
+
+def names_items(record: Record) -> bool:
+    return any(cell and len(cell) < 20 and plain(cell) == "item" for cell in record)
+
+
+def header_index(records: Sequence[Record]) -> int:
+    """Which of a table's first records is its header. A title above it is narrower than the table."""
+    spans = {n: used for n, record in enumerate(records) if (used := filled(record))}
+    if not spans:
+        return 0
+    usual = median_high(used[-1] for used in list(spans.values())[len(spans) // 2 :])
+    tabular = [n for n, used in spans.items() if len(used) >= min(2, usual)] or list(spans)
+    wide = next((n for n in tabular if spans[n][-1] >= usual), tabular[0])
+    return next((n for n in tabular if names_items(records[n]) and (n < wide or spans[n][-1] <= 2)), wide)
+
+
+def without_empty_rows(sheet: Sheet) -> Sheet:
+    """Also drops the copies of the header that joining files leaves, and untitled columns that hold nothing."""
+    first, *others = sheet.columns
+    empty = pl.all_horizontal(pl.lit(True), *(pl.nth(n).fill_null("") == "" for n in range(1, len(sheet.columns))))
+    # The second column is seldom empty, which spares the full test.
+    if not others or sheet[others[0]].has_nulls() or (sheet[others[0]] == "").any():
+        is_empty = sheet.cells.select(empty & (pl.first().str.strip_chars().fill_null("") == "")).to_series()
+        sheet = sheet.filter(~is_empty)
+    if others and (sheet[first] == first.title).any():
+        copies = pl.all_horizontal(pl.nth(n).fill_null("") == column.title for n, column in enumerate(sheet.columns))
+        sheet = sheet.filter(~sheet.cells.select(copies).to_series())
+    used = tuple(column for column in sheet.columns if column.title or (sheet[column] != "").any())
+    return replace(sheet, columns=used, cells=pl.DataFrame([sheet[column] for column in used]))
+
+
+def records(data: bytes, delimiter: str, **dialect: Any) -> Any:
+    return csv.reader(TextIOWrapper(BytesIO(data), "utf-8-sig", newline="\n"), delimiter=delimiter, **dialect)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A file's first records under one delimiter."""
+
+    delimiter: str
+    records: list[list[str]]
+    lines: list[int]  # the line on which each record ends
+    header: int
+
+    @classmethod
+    def of(cls, data: bytes, delimiter: str) -> "Opening":
+        reader, found, lines = records(data, delimiter, skipinitialspace=False), [], []
+        with suppress(csv.Error):  # the full reading names the fault
+            for record in islice(reader, OPENING_ROWS):
+                found.append(record)
+                lines.append(reader.line_num)
+        return cls(delimiter, found or [[]], lines, header_index(found))
+
+    @property
+    def titles(self) -> list[str]:
+        return self.records[self.header]
+
+    @property
+    def body(self) -> list[list[str]]:
+        return [record for record in self.records[self.header + 1 :] if filled(record)]
+
+    def merit(self) -> tuple[bool, float, int]:
+        used = [record for record in self.records if filled(record)]
+        split = sum(len(record) > 1 for record in used) / max(len(used), 1)
+        return len(self.titles) > 1 and names_items(self.titles), round(split, 1), len(self.titles)
+
+    def is_padded(self) -> bool:
+        """Whether it was typed as 'i1, w1, joy', so that the spaces belong to no cell."""
+        cells = [cell for record in self.body for cell in record[1:] if cell]
+        return bool(cells) and all(cell != cell.strip(" ") for cell in cells)
+
+
+def read_delimited(data: bytes, name: str) -> Sheet:
+    """`data` is UTF-8."""
+    start = data[:65536]
+    if b"\r\r\n" in start:  # Python's csv module on Windows
+        data = data.replace(b"\r\r\n", b"\r\n")
+    elif b"\r" in start and b"\n" not in start:
+        data = data.replace(b"\r", b"\n")
+    opening = max((Opening.of(data, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
+    width = len(opening.titles)
+    if width > MAX_COLUMNS:
+        raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save it as a long table.")
+    cells = None if opening.is_padded() or not width else parse_quickly(data, opening)
+    if cells is None:
+        schema = {str(n): pl.String for n in range(width)}
+        cells = pl.DataFrame(list(parse_leniently(data, opening, name)), schema, orient="row")
+    if not width:
+        raise InputError(f"{name} is empty. Check that it was saved.")
+    if ends_early(data, opening):
+        raise cut_short(name, opening.header + 1 + len(cells))
+    titles = opening.titles
+    if b"'" in data:
+        cells, titles = pl.DataFrame(list(map(unguard, cells))), unguard(pl.Series(titles)).to_list()
+    sheet = without_empty_rows(Sheet.of(name, titles, cells, opening.header + 2))
+    if not sheet.columns:
+        raise InputError(f"{name} is empty. Check that it was saved.")
+    return sheet
+
+
+def parse_quickly(data: bytes, opening: Opening) -> pl.DataFrame | None:
+    """None unless the file keeps to RFC 4180."""
+    try:
+        return pl.read_csv(
+            data,
+            has_header=False,
+            separator=opening.delimiter,
+            skip_lines=opening.lines[opening.header],
+            schema={str(n): pl.String for n in range(len(opening.titles))},
+            missing_columns="insert",
+            raise_if_empty=False,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def parse_leniently(data: bytes, opening: Opening, name: str) -> Iterator[list[str | None]]:
+    """Allows what people type, such as a quote inside a cell, and names the row of what it cannot allow."""
+    width, padded, row = len(opening.titles), opening.is_padded(), 0
+    try:
+        for row, record in enumerate(records(data, opening.delimiter, strict=not padded, skipinitialspace=padded), 1):
+            if row <= opening.header + 1:
+                continue
+            if len(record) > width and filled(record[width:]):
+                raise InputError(
+                    f"{name}, row {row}: it has {len(record)} cells, but the header has {width}. "
+                    f"Put quotes around a cell that contains {opening.delimiter!r}."
+                )
+            yield [(cell.strip() if padded else cell) or None for cell in record[:width]] + [None] * (
+                width - len(record)
+            )
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise too_long(name, row + 1) from None
+        if "end of data" in str(error):
+            raise cut_short(name, row + 1) from None
+        raise InputError(
+            f"{name}, row {row + 1}: a quote or a line break is out of place. "
+            "Put quotes around the whole cell, and double each quote inside it."
+        ) from None
+
+
+def ends_early(data: bytes, opening: Opening) -> bool:
+    """Whether the last record has no line end and fewer cells than any of the first."""
+    if data.endswith(b"\n") or not opening.body:
+        return False
+    start, quotes = len(data), 0
+    for _ in range(1_000):  # back to the line on which the last record starts
+        end, start = start, data.rfind(b"\n", 0, start)
+        quotes += data.count(b'"', max(start, 0), end)
+        if quotes % 2 == 0 or start < 0:
+            break
+    with suppress(csv.Error):
+        *_, last = records(data[start + 1 :], opening.delimiter)
+        earlier = opening.body[:-1] or [opening.titles[: max(len(opening.titles) - 2, 3)]]  # MTurk leaves two out
+        return bool(filled(last)) and len(last) < min(len(opening.titles), *map(len, earlier))
+    return False
+
+
+def cut_short(name: str, row: int) -> InputError:
+    return InputError(
+        f"{name}, row {row}: the file ends in the middle of this row, so it was probably truncated. "
+        "Download it again, or complete the row and close its quotes."
+    )
+
+
+def too_long(name: str, row: int) -> InputError:
+    return InputError(
+        f"{name}, row {row}: a cell is longer than the limit of {MAX_CELL_BYTES:,} bytes. "
+        "Shorten it, or look for a quote that is never closed."
+    )

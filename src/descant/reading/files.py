@@ -1,0 +1,175 @@
+"""Opens whatever holds a table. A file is known by its content, never by its extension."""
+
+import hashlib
+import re
+import zlib
+from dataclasses import dataclass, field
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from descant.errors import InputError, warn
+from descant.reading.delimited import OPENING_ROWS, header_index, read_delimited, too_long, without_empty_rows
+from descant.reading.limits import MAX_CELL_BYTES, MAX_GROWTH, MAX_UNPACKED_BYTES, UNPACKED_ALLOWANCE_BYTES
+from descant.reading.options import Source
+from descant.reading.records import from_pandas, read_json
+from descant.reading.sheet import Sheet, listing
+from descant.scheme import fold
+
+NOT_TABLES = {
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|....ftyp(?:hei|avif)|BM....\0\0": "a picture",
+    rb"%PDF-": "a PDF document",
+    rb"SQLite format 3": "a database",
+    rb"\$FL[23]@": "an SPSS file",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!": "packed with something other than gzip or zip",
+    rb"(?i)\s*<(?:!doctype|html|\?xml|svg)": "a web page or XML",
+}
+JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[\]{])')
+ENCODINGS = ["cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
+# What an accent or an apostrophe inside a word becomes when it is taken for Shift-JIS.
+STRAY_KANJI = re.compile(r"[A-Za-z][\u4e00-\u9fff\uff61-\uff9f](?![^\0-\x7f])|(?<![^\0-\x7f])[\uff61-\uff9f][a-z]")
+
+
+@dataclass
+class Loader:
+    """Opens a study's files, and remembers the SHA-256 of each by its path."""
+
+    encoding: str | None = None
+    files: dict[str, str] = field(default_factory=dict)
+
+    def load(self, source: Source, role: str = "table") -> Sheet:
+        if isinstance(source, str | PathLike):
+            return self.open(str(source), role)
+        name = f"The {role} frame"
+        if isinstance(source, pl.DataFrame | pl.LazyFrame):
+            frame = source if isinstance(source, pl.DataFrame) else source.collect()
+            return Sheet.of(name, frame.columns, frame, 0)
+        if hasattr(source, "iloc") and hasattr(source, "columns"):
+            return from_pandas(source, name)
+        raise InputError(f"The {role} must be a path, or a pandas or polars frame, not {type(source).__name__}.")
+
+    def open(self, name: str, role: str) -> Sheet:
+        path, tab = Path(name).expanduser(), None
+        try:
+            if "#" in name and not path.exists() and (book := Path(name.rpartition("#")[0])).is_file():
+                path, tab = book, name.rpartition("#")[2]
+            data = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"{name} cannot be read: {error.strerror}. Check the path of the {role}.") from None
+        self.files[str(path)] = hashlib.sha256(data).hexdigest()
+        data = unpack(data, name)
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return read_workbook(data, name, tab, role)
+        if data.startswith(b"PAR1") and b"\0" in data[:4096]:
+            return read_parquet(data, name)
+        for signature, kind in NOT_TABLES.items():
+            if re.match(signature, data[:64], re.DOTALL):
+                raise InputError(f"{name} is {kind}, not a table. Give CSV, TSV, Excel, JSON or Parquet.")
+        data = as_utf8(data, name, self.encoding)
+        if JSON.match(data):
+            return read_json(data, name)
+        sheet = read_delimited(data, name)
+        if len(data) > MAX_CELL_BYTES:
+            overlong = sheet.cells.select(pl.any_horizontal(pl.all().str.len_bytes() > MAX_CELL_BYTES)).to_series()
+            if overlong.any():
+                raise too_long(name, sheet.rows.filter(overlong)[0])
+        return sheet
+
+
+def damaged(name: str, kind: str, error: Exception) -> InputError:
+    reason = str(error).partition("\n")[0]
+    return InputError(f"{name} is a damaged or truncated {kind} ({reason}). Download or save it again.")
+
+
+def unpack(data: bytes, name: str) -> bytes:
+    """The content of a gzip file, or of a zip file that holds one file. A workbook stays as it is."""
+    if not data.startswith((b"\x1f\x8b", b"PK\x03\x04")):
+        return data
+    import gzip
+    import zipfile
+
+    limit = min(MAX_UNPACKED_BYTES, max(UNPACKED_ALLOWANCE_BYTES, MAX_GROWTH * len(data)))
+    too_large = InputError(
+        f"{name} unpacks to more than the limit of {limit >> 20:,} MiB. Give it as a plain CSV file."
+    )
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            if len(content := gzip.GzipFile(fileobj=BytesIO(data)).read(limit + 1)) > limit:
+                raise too_large
+            return content
+        archive = zipfile.ZipFile(BytesIO(data))
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise too_large
+        members = [member for member in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", member)]
+        if {"[Content_Types].xml", "mimetype"} & set(members):
+            return data
+        if len(members) != 1:
+            raise InputError(f"{name} holds several files ({listing(members)}). Unpack it, and name those to read.")
+        return archive.read(members[0])
+    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+        raise damaged(name, "archive", error) from None
+
+
+def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
+    if b"\0" not in data[:4096]:
+        try:
+            if data.isascii() or data.decode():
+                return data
+        except UnicodeDecodeError as error:
+            if error.reason == "unexpected end of data" and not data[: error.start].isascii():
+                raise damaged(name, "text file", error) from None
+    if encoding:
+        try:
+            return data.decode(encoding).encode()
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{name} cannot be read as {encoding} ({error}). Check --encoding.") from None
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    best = min(matches, key=lambda match: bool(STRAY_KANJI.search(str(match)[:100_000])), default=None)
+    if best is None or "\0" in str(best):
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16, Windows-1252 or Shift-JIS. "
+            "If it is a table, save it as CSV UTF-8 or name its encoding with --encoding."
+        )
+    if not best.encoding.startswith("utf"):
+        warn(f"{name} is not UTF-8, and was read as {best.encoding}. If its letters look wrong, give --encoding.")
+    return str(best).encode()
+
+
+def read_parquet(data: bytes, name: str) -> Sheet:
+    try:
+        frame = pl.read_parquet(data)
+    except pl.exceptions.PolarsError as error:
+        raise damaged(name, "Parquet file", error) from None
+    return Sheet.of(name, frame.columns, frame, 1)
+
+
+def read_workbook(data: bytes, name: str, tab: str | None, role: str) -> Sheet:
+    """The sheet named after '#', the only one that holds a table, or the one named for its role."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(data)
+        named = [title for title in book.sheet_names if fold(title) == fold(tab or role)]
+        if tab and not named:
+            raise InputError(f"{name}: there is no such sheet. The workbook has {listing(book.sheet_names)}.")
+        grids = {
+            title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for title in named or book.sheet_names
+        }
+    except fastexcel.FastExcelError as error:
+        raise damaged(name, "workbook, or not a workbook at all", error) from None
+    used = {title: grid for title, grid in grids.items() if not grid.is_empty()}
+    tables = {title: grid for title, grid in used.items() if min(grid.shape) > 1} or used
+    if not tables:
+        raise InputError(f"{name} is empty. Check that it was saved.")
+    if len(tables) > 1:
+        raise InputError(
+            f"{name} has several sheets: {listing(tables)}. Name each one to read, as in '{name}#{next(iter(tables))}'."
+        )
+    (grid,) = tables.values()
+    header = header_index(grid.head(OPENING_ROWS).rows())
+    return without_empty_rows(Sheet.of(name, grid.row(header), grid.slice(header + 1), header + 2))

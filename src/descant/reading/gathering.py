@@ -1,0 +1,101 @@
+"""Gathers a study's files into one table of rows, and what is known beside them."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from descant.answers import Account
+from descant.errors import InputError
+from descant.reading.cells import as_text
+from descant.reading.checks import one_row_each, platform_controls
+from descant.reading.combining import combine
+from descant.reading.files import Loader
+from descant.reading.layouts import Table, long, ratings
+from descant.reading.options import ReadOptions, Request, Source, Sources
+from descant.reading.recognition import read_rows
+from descant.reading.rows import Rows
+from descant.reading.sheet import Sheet
+from descant.reading.side_tables import Setting, parse_items, parse_keys
+from descant.reading.splitting import BAR
+from descant.scheme import choose_scheme
+
+
+def gather(
+    answers: Sources, items: Source | None, controls: Source | None, options: ReadOptions
+) -> tuple[Rows, Setting, Account]:
+    sources = list(answers) if isinstance(answers, list | tuple) else [answers]
+    loader, request = Loader(options.get("encoding")), Request.of(options)
+    folders = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_dir()]
+    if not sources:
+        raise InputError("No answers were given. Name a file, a frame or a study folder.")
+    if folders and len(sources) > 1:
+        raise InputError(
+            f"{folders[0]} is a folder, which is read alone. To join a study with others, convert it first."
+        )
+    earlier: dict[str, int] = {}
+    if folders:
+        rows, setting, earlier = read_folder(folders[0], loader, request)
+    else:
+        rows, setting = read_files(sources, loader, request, options), Setting(scheme=request.scheme)
+    if (participants := options.get("participants")) is not None:
+        rows = without_leavers(rows, participants, loader)
+    rows, account = rows.settle()
+    set_aside = dict(sorted((Counter(account.set_aside) + Counter(earlier)).items()))
+    account = Account(account.read + sum(earlier.values()), account.kept, set_aside, loader.files)
+    if rows.table.is_empty():
+        raise InputError(f"{rows.name}: {account}, so there are no answers. Check the file, and what --answer chose.")
+
+    if items is not None:
+        sheet = loader.load(items, "items")
+        setting = replace(setting, items=parse_items(sheet), items_name=sheet.name.replace("The ", "the ", 1))
+    if controls is not None:
+        sheet = loader.load(controls, "controls")
+        setting = replace(setting, controls=parse_keys(sheet), controls_name=sheet.name)
+    keys = platform_controls(rows) if setting.controls is None else setting.controls
+    setting = replace(setting, controls=None if keys is None or keys.is_empty() else one_row_each(keys))
+    if (known := options.get("known")) is not None:
+        setting = replace(setting, known=loader.load(known, "known"))
+    return rows, setting, account
+
+
+def read_files(sources: list[Source], loader: Loader, request: Request, options: ReadOptions) -> Rows:
+    files, identities = [], []
+    for source in sources:
+        sheet = loader.load(source, "answers")
+        if not sheet.columns or (not len(sheet) and len(sources) == 1):
+            raise InputError(f"{sheet.name} is empty: it has no answers. Check what was exported.")
+        rows = read_rows(sheet, request, options.get("format"))
+        separator = options.get("separator")
+        files.append(replace(rows, pattern=re.escape(separator.replace("\\n", "\n"))) if separator else rows)
+        identities.append(loader.files.get(str(Path(sheet.name).expanduser())))
+    return combine(files, identities, request.annotator)
+
+
+def read_folder(folder: Path, loader: Loader, request: Request) -> tuple[Rows, Setting, dict[str, int]]:
+    if not (folder / "study.toml").exists():
+        raise InputError(f"{folder} is a folder with no study.toml. Name the files in it, as in {folder / '*.csv'}.")
+    from descant.reading.study import read_study
+
+    study = read_study(folder)
+    loader.files.update(study.files)
+    sheet = Sheet.of(str(folder), study.answers.columns, study.answers, 1)
+    rows = (ratings if study.kind == "ratings" else long)(Table(sheet, Request()))
+    table = rows.table.with_columns(study.answers.select("^even_round$"))
+    scheme = choose_scheme(study.scheme, request.scheme.labels if request.scheme else ())
+    setting = Setting(study.items, study.controls, None, scheme, study.kind, str(folder / "items.csv"))
+    return replace(rows, table=table, pattern=BAR), setting, study.set_aside
+
+
+def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
+    from descant.reading.participants import left_out
+
+    name = loader.load(participants, "participants").name
+    if "annotator" not in rows.table:
+        raise InputError(f"{rows.name} has no annotators to look up in {name}. Name their column with --annotator.")
+    people = as_text(rows.table["annotator"])
+    reasons = left_out(participants, people.drop_nulls().unique())
+    return rows.set_aside(pl.lit(people.replace_strict(reasons, default=None, return_dtype=pl.String)))

@@ -1,0 +1,122 @@
+"""Says which item and which annotator each answer belongs to, and notices ids that look wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from descant.answers import Bools, Ints
+from descant.errors import InputError, warn
+from descant.reading.arrangement import Arrangement
+from descant.reading.cells import as_numbers
+from descant.reading.codes import encode_names, encode_text, look_up
+from descant.reading.rows import Rows
+from descant.reading.sheet import listing
+from descant.reading.side_tables import ITEM_DETAILS, Setting
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    arrangement: Arrangement
+    # For each row: its item, or -1 - c if it answers control c.
+    item: Ints
+    # What the owner should know. It is found in another thread, where warnings cannot be caught.
+    notices: list[str]
+
+
+def identify_annotators(rows: Rows) -> tuple[Ints, pl.Series]:
+    """Each row's annotator, and their names, of which there are none if no row names one."""
+    if "annotator" in rows.table:
+        who, names = encode_names(rows.table["annotator"])
+        unnamed = (names.str.strip_chars() == "").to_numpy()
+        if not unnamed.any():
+            for notice in lookalikes(names, "annotators"):
+                warn(notice)
+            return who, names
+        if not unnamed.all():
+            raise InputError(
+                f"{rows.where(unnamed.take(who))}: this answer has no annotator, but others have one. "
+                "Fill it in, or read all the answers without annotators with --annotator none."
+            )
+        warn(f"{rows.name}: the annotator column is empty, so the answers are read without annotators.")
+    return np.zeros(len(rows.table), np.int32), pl.Series("annotator", [], pl.String)
+
+
+def lookalikes(names: pl.Series, what: str) -> list[str]:
+    trimmed = names.str.strip_chars()
+    padded = names.filter(trimmed != names)
+    twins = padded.filter(padded.str.strip_chars().is_in(names.implode())).sort() if len(padded) else padded
+    return [f"{twin!r} and {twin.strip()!r} count as two {what}, since ids stay as typed." for twin in twins.head(1)]
+
+
+def identify_items(rows: Rows, setting: Setting) -> Placement:
+    codes, names = encode_text(rows.table["item"])
+    if (unnamed := names.str.strip_chars() == "").any():
+        where = rows.where(unnamed.to_numpy().take(codes))
+        raise InputError(f"{where}: this answer has no item. Fill in the item on every row, also under merged cells.")
+    notices = lookalikes(names, "items")
+    if len(names) == 1 and rows.read > 1 and setting.kind is None and (rows.one_each or "value" in rows.table):
+        notices.append(
+            f"{rows.name}: every row has the same item, {listing(names)}, so the item column looks wrong. "
+            "--item names the right one."
+        )
+    items, controls = setting.items, setting.controls
+    item = np.full(len(names), -1, np.int32)
+    if controls is not None:
+        item = look_up(names, controls["item"])
+        notices += control_notices(setting, controls["item"], item)
+        items = None if items is None else items.filter(~pl.col("item").is_in(controls["item"].implode()))
+    is_real = item < 0
+    if items is None:
+        items = described(rows, codes, names)
+        arrangement = Arrangement.of(items if controls is None else items.filter(is_real))
+        places = arrangement.place
+    else:
+        arrangement = Arrangement.of(items)
+        places = look_up(names, arrangement.items["item"])
+        if (absent := is_real & (places < 0)).any():
+            raise InputError(
+                f"{rows.where(absent.take(codes))}: the item {first_of(rows, absent.take(codes))} is not in "
+                f"{setting.items_name}, which lacks {absent.sum():,} of the answered items. "
+                "Add them there, or give them with --controls if they are controls."
+            )
+        places = places[is_real]
+    item = -1 - item
+    item[is_real] = places
+    return Placement(arrangement, item.take(codes), notices)
+
+
+def first_of(rows: Rows, chosen: Bools) -> str:
+    return listing(encode_text(rows.table.filter(chosen).sort("file", "row")["item"].head(1))[1])
+
+
+def control_notices(setting: Setting, controls: pl.Series, answered: Ints) -> list[str]:
+    name, notices = setting.controls_name, []
+    if name is None:
+        return []
+    if len(unused := controls.filter(~np.isin(np.arange(len(controls)), answered))):
+        outcome = "So no one can be screened" if len(unused) == len(controls) else "They screen no one"
+        notices.append(f"{name}: no answer mentions the controls {listing(unused, 5)}. {outcome}; check their ids.")
+    if setting.items is not None and len(both := controls.filter(controls.is_in(setting.items["item"].implode()))):
+        notices.append(
+            f"{name}: {listing(both, 5)} also in {setting.items_name}. An id in both is a control, and gets no "
+            "labels. If it is a real item with a known answer, give it with --known."
+        )
+    return notices
+
+
+def described(rows: Rows, codes: Ints, names: pl.Series) -> pl.DataFrame:
+    """An items table from what the answers' own file says about each item."""
+    items = pl.DataFrame({"item": names})
+    details = [name for name in ITEM_DETAILS if name in rows.table and name != "position"]
+    if details:
+        about = rows.table.select(details).with_columns(code=codes)
+        about = about.group_by("code").agg(pl.all().replace("", None).min()).sort("code")
+        items = items.with_columns(about.drop("code"))
+    if "position" in rows.table and "document" in items:
+        position = np.empty(len(names))
+        position[codes] = as_numbers(rows.table["position"]).to_numpy()
+        placed = items.with_columns(position=pl.Series(position, nan_to_null=True))
+        lines = placed.drop_nulls("position")
+        items = placed if lines.n_unique(["document", "position"]) == len(lines) else items
+    return items.with_columns(ask=True)

@@ -1,0 +1,270 @@
+"""The general layouts of a table of answers."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from descant.errors import InputError
+from descant.reading.cells import JOINT, blank, holds_numbers, holds_ticks
+from descant.reading.columns import (
+    ANNOTATOR,
+    ANSWER,
+    ITEM,
+    TEXT,
+    annotator_column,
+    item_columns,
+    item_key,
+    select,
+    varies,
+)
+from descant.reading.limits import MAX_COUNTED_ANSWERS
+from descant.reading.options import Request
+from descant.reading.questions import Field, answered, closed, only
+from descant.reading.rows import Rows
+from descant.reading.sheet import Column, Sheet, plain
+from descant.reading.splitting import BAR
+
+VALUE = ("value", "rating", "intensity")
+TOTAL = ("total", "n", "answers", "votes", "sum")
+# Not answers, unless --answer says so.
+ASIDE = re.compile(
+    r"|unnamed:0|index|notes?|comments?|timestamp|date|gold(label)?|truth|majority|consensus|final(label)?"
+)
+NUMBERED = re.compile(r"(.*?)\.?(\d+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A sheet, and the parts that its columns play."""
+
+    sheet: Sheet
+    request: Request
+
+    @cached_property
+    def item(self) -> list[Column]:
+        return item_columns(self.sheet, self.request, *ITEM, *TEXT)
+
+    @cached_property
+    def annotator(self) -> Column | None:
+        return annotator_column(self.sheet, self.request, *ANNOTATOR)
+
+    @cached_property
+    def details(self) -> dict[str, Column]:
+        names = ("seconds", "order", "media", "document", "position", "speaker")
+        found = {name: self.sheet.find(name) for name in names} | {"text": self.sheet.find(*TEXT)}
+        return {role: column for role, column in found.items() if column and column not in self.chosen}
+
+    @cached_property
+    def chosen(self) -> list[Column]:
+        taken = {*self.item, self.annotator}
+        free = {column: () for column in self.sheet.columns if column not in taken}
+        return select(self.sheet, self.request.answer, "--answer", free)
+
+    @cached_property
+    def rest(self) -> list[Column]:
+        """The columns that may hold answers."""
+        taken = {*self.item, self.annotator, self.sheet.find(*ANNOTATOR), *self.details.values()}
+        return self.chosen or [c for c in self.sheet.columns if c not in taken and not ASIDE.fullmatch(c.plain)]
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        fields = [Field.plain(self.sheet, column) for column in self.rest]
+        return fields if self.chosen else closed(fields)
+
+    @cached_property
+    def boxes(self) -> list[Column]:
+        return [field.columns[0] for field in self.fields if holds_ticks(field.cells)]
+
+    @cached_property
+    def numeric(self) -> list[Column]:
+        return [field.columns[0] for field in self.fields if holds_numbers(field.cells)]
+
+    @cached_property
+    def pairs(self) -> list[tuple[Column, Column]]:
+        """Columns such as item1 and label1."""
+
+        def numbered(stems: Sequence[str]) -> dict[str, Column]:
+            found: dict[str, dict[str, Column]] = {}
+            for column in self.sheet.columns:
+                if parts := NUMBERED.fullmatch(column.plain):
+                    found.setdefault(parts[1], {})[parts[2]] = column
+            return next((found[plain(stem)] for stem in stems if plain(stem) in found), {})
+
+        def stems(patterns: Sequence[str]) -> list[str]:
+            return [pattern.rstrip("*?") for pattern in patterns if pattern.endswith(("*", "?"))]
+
+        items = numbered(stems(self.request.item) if self.request.item else (*ITEM, *TEXT))
+        answers = numbered(stems(self.request.answer) if self.request.answer else ANSWER)
+        return [(items[number], answers[number]) for number in items] if items.keys() == answers.keys() else []
+
+    def who(self) -> dict[str, pl.Series | None]:
+        return {"annotator": self.sheet[self.annotator] if self.annotator else None}
+
+    def what(self) -> dict[str, pl.Series | None]:
+        """The item, and the details that the sheet has."""
+        sheet, item = self.sheet, item_key(self.sheet, self.item)
+        found: dict[str, pl.Series | None] = {"item": item}
+        for role, column in self.details.items():
+            if role in ("seconds", "order"):
+                found[role] = numbers = sheet.numbers(column)
+                if role == "order":
+                    sheet.refuse((numbers % 1 != 0) | (numbers.abs() >= 2**31), column, "is not a question's number.")
+            elif role in ("text", "media") or not varies(item, sheet[column]):
+                found[role] = sheet.text(column)
+        return found
+
+
+def long(table: Table) -> Rows:
+    sheet, about = table.sheet, table.what() | table.who()
+    column = None if table.chosen else sheet.find(*ANSWER)
+    column = column or only(sheet, [[field] for field in answering(table)])[0].columns[0]
+    cells = sheet[column]
+    # In the plain form a blank is 'none of these'. Most columns have none, which is quick to see.
+    has_blanks = cells.has_nulls() or cells.dtype.is_float() or (cells.dtype == pl.String and str(cells.min()) < "!")
+    if column.plain == "labels" or not has_blanks:
+        return Rows.of(sheet, about | {"labels": cells})
+    return Rows.of(sheet, about | answered(cells, none_if=BAR))
+
+
+def answering(table: Table) -> list[Field]:
+    """The fields that differ between an item's rows, if there are such and --answer chose none."""
+    item = item_key(table.sheet, table.item)
+    return [field for field in table.fields if table.chosen or varies(item, field.cells)] or table.fields
+
+
+def ratings(table: Table) -> Rows:
+    sheet, about = table.sheet, table.what() | table.who()
+
+    def rated(label: pl.Series, column: Column) -> dict[str, pl.Series | None]:
+        value = sheet.numbers(column)
+        sheet.refuse(value.abs() > 1e30, column, "is too large for a rating. Fix the cell.")
+        skips = answered(value)["reason"] if value.has_nulls() else None
+        return about | {"label": label, "value": value, "reason": skips}
+
+    label = sheet.find("label", "emotion")
+    value = table.chosen[0] if len(table.chosen) == 1 else sheet.find(*VALUE, "score")
+    if label and value:
+        return Rows.of(sheet, rated(sheet[label], value))
+    columns = table.chosen or [field.columns[0] for field in table.fields if mostly_numbers(field.cells)]
+    if not columns:
+        raise sheet.missing("value", "Ratings are item,annotator,label,value, or a column of numbers for each label.")
+    return Rows.of(sheet, *(rated(constant(sheet, c.title), c) | {"sitting": sheet.rows} for c in columns))
+
+
+def column_per_label(table: Table) -> Rows:
+    sheet, columns = table.sheet, table.chosen or table.boxes
+    if not columns:
+        raise sheet.missing("0/1", "Name the labels' columns with --answer.")
+    for column in columns:
+        if not holds_ticks(sheet[column]):
+            faulty = [cell for cell in sheet[column].unique().head(100) if not holds_ticks(pl.Series([cell]))]
+            sheet.refuse(sheet[column].is_in(faulty), column, "is neither ticked nor unticked. Write 1 or 0.")
+    field = Field.checkboxes(sheet, "labels", {column: column.title for column in columns})
+    return Rows.of(sheet, table.what() | table.who() | answered(field.cells), pattern=JOINT)
+
+
+def column_per_annotator(table: Table) -> Rows:
+    sheet = table.sheet
+    if not table.item:  # the first column names the items if its cells differ, as in most printed tables
+        first = sheet.columns[0]
+        if not sheet[first].is_duplicated().any() and first not in table.chosen:
+            request = Request((f"col{first.position}",), None, table.request.answer)
+            return column_per_annotator(Table(sheet, request))
+    about = table.what() if table.item else {"item": row_names(sheet)}
+    fields = raters(table) or table.fields
+    parts = (about | {"annotator": constant(sheet, name)} | shown(field) for name, field in named(fields))
+    return Rows.of(sheet, *parts) if fields else long(table)
+
+
+def raters(table: Table) -> list[Field]:
+    """Columns such as 'rater 1' and 'Coder B'."""
+    title = re.compile(f"(?:{'|'.join(map(plain, ANNOTATOR))})(?:\\d+|[a-z])")
+    columns = [] if table.chosen else [column for column in table.rest if title.fullmatch(column.plain)]
+    return [Field.plain(table.sheet, column) for column in columns] if len(columns) > 1 else []
+
+
+def column_per_item(table: Table) -> Rows:
+    sheet = table.sheet
+    person = table.annotator or (None if table.request.annotator else sheet.find("id", "name", "subject"))
+    fields = [field for field in table.fields if field.columns[0] != person]
+    if not fields:
+        raise sheet.missing("answer", "Name the items' columns with --answer.")
+    unnamed = person is None and table.request.annotator is None
+    who = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None}
+    parts = (who | {"item": constant(sheet, name)} | shown(field) for name, field in named(fields))
+    return Rows.of(sheet, *parts, serial_annotators=unnamed)
+
+
+def items_per_row(table: Table) -> Rows:
+    sheet = table.sheet
+    if not table.pairs:
+        raise sheet.missing("item1", "Number the columns alike, as in item1,label1,item2,label2.")
+    who = table.who()
+    return Rows.of(
+        sheet,
+        *(
+            who | {"item": sheet.text(item), "shown": ~(blank(sheet[item]) & blank(sheet[answer]))}
+            | answered(sheet.text(answer), none_if=BAR)
+            for item, answer in table.pairs
+        ),
+    )  # fmt: skip
+
+
+def counts(table: Table) -> Rows:
+    """Each vote becomes an answer of one label from no one in particular."""
+    sheet, total = table.sheet, table.sheet.find(*TOTAL)
+    columns = table.chosen or [f.columns[0] for f in table.fields if mostly_numbers(f.cells) and total not in f.columns]
+    if not columns:
+        raise sheet.missing("count", "Give a column of whole numbers for each label.")
+    votes = [sheet.numbers(column).fill_null(0) for column in columns]
+    for column, cells in zip(columns, votes, strict=True):
+        sheet.refuse((cells < 0) | (cells % 1 != 0), column, "is not a count. For ratings, give --format ratings.")
+    sums = pl.DataFrame(votes).sum_horizontal()
+    if total and not table.chosen:
+        fault = "is not the sum of the counts. If people ticked several labels, their own answers are needed."
+        sheet.refuse(sheet.numbers(total) != sums, total, fault)
+    if sums.sum() > MAX_COUNTED_ANSWERS:
+        raise InputError(f"{sheet.name} counts more than the limit of {MAX_COUNTED_ANSWERS:,} votes. Are these counts?")
+    about = table.what()
+    rows = Rows.of(sheet, *(about | {"labels": constant(sheet, column.title)} for column in columns), pattern=JOINT)
+    return rows.take(np.repeat(np.arange(len(rows.table)), pl.concat(votes).to_numpy().astype(np.int64)))
+
+
+def mostly_numbers(cells: pl.Series) -> bool:
+    """So that a slip in a column of numbers is pointed out, and the column is not passed over."""
+    return 2 * cells.str.contains(r"^\s*[-+−]?[\d.,]+(?:[eE][-+]?\d+)?\s*$").sum() > cells.count()
+
+
+def constant(sheet: Sheet, text: str) -> pl.Series:
+    return pl.repeat(text, len(sheet), eager=True)
+
+
+def row_names(sheet: Sheet) -> pl.Series:
+    return "row" + pl.int_range(1, len(sheet) + 1, eager=True).cast(pl.String)
+
+
+def named(fields: Sequence[Field]) -> list[tuple[str, Field]]:
+    """A title that repeats names nothing, so the column's position does."""
+    repeats = pl.Series([field.name for field in fields], dtype=pl.String).is_duplicated()
+    return [(f"col{f.columns[0].position}" if twice else f.name, f) for f, twice in zip(fields, repeats, strict=True)]
+
+
+def shown(field: Field) -> dict[str, pl.Series | None]:
+    """In a wide table a blank was not shown. People also type a dash for that, unless the labels are + and -."""
+    dashes = field.cells.is_in(["-", "–", "—"]) & (not (field.cells == "+").any())
+    return {"labels": field.cells, "shown": field.cells.is_not_null() & ~dashes.fill_null(False)}
+
+
+LAYOUTS: dict[str, Callable[[Table], Rows]] = {
+    "long": long,
+    "ratings": ratings,
+    "column-per-label": column_per_label,
+    "column-per-item": column_per_item,
+    "column-per-annotator": column_per_annotator,
+    "items-per-row": items_per_row,
+    "counts": counts,
+}

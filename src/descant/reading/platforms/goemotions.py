@@ -1,0 +1,24 @@
+"""GoEmotions' raw tables: a column for each label, and one for raters who could not tell."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from descant.reading.cells import ticked
+from descant.reading.layouts import Table, column_per_label
+from descant.reading.options import Request
+from descant.reading.rows import Rows, reasons
+from descant.reading.sheet import Sheet
+
+UNCLEAR = "example_very_unclear"
+
+
+def recognise(sheet: Sheet) -> bool:
+    return sheet.has(UNCLEAR)
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    unclear = sheet.find(UNCLEAR)
+    others = tuple(column for column in sheet.columns if column != unclear)
+    rows = column_per_label(Table(replace(sheet, columns=others), request))
+    return rows.set_aside(pl.lit(reasons(sheet, {"abstained": ticked(sheet.get(UNCLEAR))})))

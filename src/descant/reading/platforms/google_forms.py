@@ -1,0 +1,60 @@
+"""Google Forms, downloaded from the form or from its linked sheet: a row for each response, under question titles."""
+
+import re
+
+import polars as pl
+
+from descant.reading.cells import blank
+from descant.reading.columns import ANNOTATOR, ITEM, annotator_column
+from descant.reading.layouts import row_names
+from descant.reading.options import Request
+from descant.reading.platforms.common import Part, chosen, survey
+from descant.reading.questions import Field
+from descant.reading.rows import Rows
+from descant.reading.sheet import Sheet
+from descant.reading.splitting import LOOSE_COMMA
+
+# The first title is translated, so its cells tell.
+TIMESTAMP = r"^\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?[ T,]+\S*\s?\d{1,2}[:.]\d\d"
+FROM_THE_FORM = r"^\d{4}/\d\d/\d\d .* [A-Z]{3,4}(?:[+-][\d:]+)?$"
+PERSON = ("Username", "Email Address", "Prolific ID", *ANNOTATOR)
+QUIZ = re.compile(r"(?i)^(total )?score$| \[(score|feedback)\]$")
+
+
+def recognise(sheet: Sheet) -> bool:
+    if len(sheet.columns) < 2 or any(sheet.has(name) for name in ITEM[:-2]):
+        return False
+    first = sheet.columns[0]
+    times = sheet.text(first).head(50).drop_nulls()
+    return first.plain == "timestamp" or (len(times) > 0 and times.str.contains(TIMESTAMP).all())
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    times, *questions = sheet.columns
+    person = annotator_column(sheet, request, *["Prolific ID"] * request.panel, *PERSON)
+    if person and not request.annotator and blank(sheet[person]).any():  # it was optional
+        person = None
+    aliases = {
+        c: [row_of(c.title)] for c in questions if c != person and not QUIZ.search(c.title) and not is_personal(c.title)
+    }
+    fields = [Field.plain(sheet, column, text=column.title) for column in chosen(sheet, request, aliases)]
+    if len({row_of(field.name) for field in fields}) == len(fields):
+        fields = [Field(row_of(field.name), field.columns, field.cells, field.text) for field in fields]
+    # There is no response id. A response is known in another download by its time and its answers.
+    content = pl.concat_str(pl.all().cast(pl.String).fill_null(""), separator="\n").hash()
+    record = sheet.cells.select(pl.format("{} {}", content, pl.int_range(pl.len()).over(content))).to_series()
+    unnamed = person is None and not request.annotator
+    about: Part = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None, "record": record}
+    semicolons = sheet.text(times).str.contains(FROM_THE_FORM).any()
+    semicolons = semicolons or any(field.cells.str.contains(r";\S").any() for field in fields)
+    parts = survey(sheet, request, fields, aliases, about)
+    return Rows.of(sheet, *parts, pattern=";" if semicolons else LOOSE_COMMA, serial_annotators=unnamed)
+
+
+def row_of(title: str) -> str:
+    """A grid's column is 'Question [row]'."""
+    return row[1] if (row := re.search(r" \[(.+)\]$", title)) else title
+
+
+def is_personal(title: str) -> bool:
+    return bool(re.fullmatch(r"(?i)(your )?(full )?(user)?name|e-?mail( address)?", title))

@@ -1,0 +1,103 @@
+"""Label Studio's JSON, JSON-MIN and CSV. The full JSON is first made a row for each annotation, as the others are."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from descant.errors import InputError, warn
+from descant.reading.cells import JOINT, as_numbers, holds_numbers, ticked
+from descant.reading.columns import MEDIA, TEXT, annotators, item_content, varies
+from descant.reading.options import Request
+from descant.reading.platforms.common import chosen, item_of, one_field
+from descant.reading.questions import Field, answered
+from descant.reading.records import from_records
+from descant.reading.rows import Rows, reasons
+from descant.reading.sheet import Column, Sheet, listing, plain
+
+OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled")
+CONTROLS = ("choices", "taxonomy", "rating")
+CHOICE = r"""^\[?\{\s*["'](?:choices|taxonomy|rating)["']"""
+
+
+def recognise(sheet: Sheet) -> bool:
+    return is_full(sheet) or sheet.has("annotation_id", "annotator", "lead_time")
+
+
+def is_full(sheet: Sheet) -> bool:
+    return bool(sheet.starting("data.")) and (sheet.has("annotations") or sheet.has("completions"))
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    full = is_full(sheet)
+    if full:
+        sheet = annotations(sheet)
+    item = item_of(sheet, request, "id")
+    others = [column for column in sheet.columns if column.key not in OWN]
+    data = sheet.starting("data.") if full else []
+    aliases = {column: [column.title.removeprefix("result.")] for column in others if column not in data}
+    fields = [Field.plain(sheet, c, c.title.removeprefix("result.")) for c in chosen(sheet, request, aliases)]
+    if not full and not request.answer:
+        fields = controls(sheet, fields, sheet.get("id"))
+    if full and not fields:
+        raise InputError(f"{sheet.name} has no Choices, Taxonomy or Rating results, and descant reads no others.")
+    field = one_field(sheet, request, fields, aliases)
+    record = pl.select(pl.concat_str(sheet.get("annotation_id"), sheet.get("created_at").fill_null(""), separator=" "))
+    about = {
+        "item": item,
+        "annotator": annotators(sheet, request, "annotator"),
+        "seconds": as_numbers(sheet.get("lead_time")),
+        "record": record.to_series() + " " + sheet.get("id").fill_null(""),
+        "updated": sheet.get("updated_at"),
+    }
+    reason = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled"))})
+    shown: list[Column] = data or [column for column in others if column not in field.columns]
+    about |= item_content(sheet, shown) | answered(field.cells, reason)
+    return Rows.of(sheet, about, pattern=JOINT, serial_items=not request.item)
+
+
+def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
+    """The flat exports do not say which columns are answers and which the task's data."""
+    fields = [field for field in fields if not field.cells.str.contains(r'^\[\{.*"(?:start|x)"').any()]  # spans, boxes
+    if certain := [f for f in fields if f.cells.str.contains(CHOICE).any() or varies(task, f.cells)]:
+        return certain
+    fields = [field for field in fields if plain(field.name) not in map(plain, (*TEXT, *MEDIA))] or fields
+    repeated = [f for f in fields if 1 < f.cells.drop_nulls().n_unique() <= max(f.cells.count() / 2, 7)]
+    worded = [field for field in repeated if not holds_numbers(field.cells) and 2 * field.cells.count() > len(sheet)]
+    if len(worded) == 1 and (others := [field.name for field in repeated if field not in worded]):
+        warn(f"{sheet.name}: {worded[0].name!r} was taken for the answer, and not {listing(others)}. --answer chooses.")
+    return worded or repeated or fields
+
+
+def annotations(tasks: Sheet) -> Sheet:
+    """Drafts and predictions are not answers. A task with no annotation keeps a row, so that it is counted."""
+    data = tasks.starting("data.")
+    shown = tasks.cells.select(column.key for column in data).iter_rows()
+    records = []
+    for row, task, cell, cells in zip(
+        tasks.rows, tasks.get("id"), tasks.get("annotations", "completions"), shown, strict=True
+    ):
+        about = {"id": task} | {column.title: value for column, value in zip(data, cells, strict=True)}
+        try:
+            records += [about | dict(flatten(annotation)) for annotation in json.loads(cell or "[]")] or [about]
+        except (ValueError, TypeError, AttributeError, LookupError):
+            raise InputError(
+                f"{tasks.name}, row {row}: these are not Label Studio's annotations. Export again."
+            ) from None
+    return from_records(records, tasks.name)
+
+
+def flatten(annotation: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    person = annotation.get("completed_by")
+    yield "annotator", (person.get("email") or person.get("id")) if isinstance(person, dict) else person
+    yield "annotation_id", annotation.get("id")
+    yield "was_cancelled", annotation.get("was_cancelled") or annotation.get("skipped")
+    yield from ((key, annotation.get(key)) for key in ("created_at", "updated_at", "lead_time"))
+    results: dict[str, list[Any]] = {}
+    for result in annotation.get("result") or ():
+        value = result.get("value") or {}
+        # A choice that has a start or a place is about a region, not the item.
+        if not value.keys() & {"start", "x"} and (picks := {key: value[key] for key in CONTROLS if key in value}):
+            results.setdefault(f"result.{result.get('from_name', 'choice')}", []).append(picks)
+    yield from results.items()

@@ -1,0 +1,33 @@
+"""Prodigy's JSON Lines from the choice interface, or from accepting and rejecting one label."""
+
+import polars as pl
+
+from descant.reading.cells import JOINT, blank, words
+from descant.reading.columns import annotators, item_content, select
+from descant.reading.options import Request
+from descant.reading.platforms.common import item_of, status_reasons
+from descant.reading.questions import answered
+from descant.reading.rows import SKIPPED, Rows
+from descant.reading.sheet import Sheet
+
+
+def recognise(sheet: Sheet) -> bool:
+    return "_input_hash" in sheet.cells and sheet.has("answer")
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    column, *_ = select(sheet, request.answer, "--answer") or [sheet.require("accept", "answer")]
+    is_choice = column.plain != "answer"
+    verdict = words(sheet.get("answer"))
+    reason = status_reasons(verdict, {"ignore": SKIPPED} | ({"reject": "rejected"} if is_choice else {}))
+    person = annotators(sheet, request, "_annotator_id", "_session_id")
+    if person is not None and not request.annotator:
+        person = person.fill_null(sheet.get("_session_id"))
+        # Work done outside any named session is that of whoever ran Prodigy.
+        person = None if blank(person).all() else person.fill_null("default")
+    item = item_of(sheet, request, "_input_hash" if is_choice else "_task_hash")
+    stamp = [sheet.get("_task_hash"), sheet.get("_timestamp"), sheet.get("_annotator_id", "_session_id")]
+    about = {"item": item, "annotator": person, "record": pl.select(pl.concat_str(stamp, separator=" ")).to_series()}
+    shown = [found for name in ("text", "image", "audio", "video") if (found := sheet.find(name))]
+    about |= item_content(sheet, shown) | answered(sheet.text(column), reason)
+    return Rows.of(sheet, about, pattern=JOINT)

@@ -1,0 +1,110 @@
+"""Qualtrics: a row for each response, under names, question texts and import ids, of which the last two may be gone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from descant.reading.cells import as_numbers, blank, is_one_of
+from descant.reading.columns import annotators
+from descant.reading.layouts import row_names
+from descant.reading.options import Request
+from descant.reading.platforms.common import UNANSWERED, Part, chosen, status_reasons, survey
+from descant.reading.questions import Field, join_ticks
+from descant.reading.rows import Rows
+from descant.reading.sheet import Column, Sheet
+from descant.reading.splitting import TIGHT_COMMA
+
+OWN = re.compile(
+    r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set)|name"
+    r"|recipient.*|external(data)?reference|emailaddress|location(latitude|longitude|accuracy)|distributionchannel"
+    r"|userlanguage|prolificpid|studyid|sessionid|q(recaptcha|relevantid|ballotbox|url|duplicate).*"
+)
+# Typed text, display order, timers and browser details.
+NOT_ANSWERS = re.compile(
+    r"(?i)_text$|_do(_|$)|[_ ](first click|last click|page submit|click count|browser|resolution)$"
+)
+IMPORT_ID = re.compile(r'"ImportId"\s*:\s*"([^"]*)"')
+CHOICE_ID = re.compile(r'"choiceId"\s*:\s*"?([^",}]*)')
+STATUSES = {"survey preview": "preview", "survey test": "preview", "1": "preview", "2": "preview", "17": "preview"}
+STATUSES |= dict.fromkeys(("spam", "survey preview spam", "imported spam", "8", "9", "12"), "spam")
+
+
+def recognise(sheet: Sheet) -> bool:
+    top = [str(cell) for row in sheet.cells.head(2).iter_rows() for cell in row[:20]]
+    dated = any(sheet.has("ResponseId", name) for name in ("StartDate", "RecordedDate", "Finished"))
+    return dated or any(map(IMPORT_ID.search, top)) or (sheet.has("V1", "V2") and "ResponseID" in top)
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    sheet, texts, imports = split_header(sheet)
+    aliases = {
+        column: [texts.get(column, "")]
+        for column in sheet.columns
+        if not OWN.fullmatch(column.plain) and not NOT_ANSWERS.search(column.title)
+    }
+    columns = chosen(sheet, request, aliases)
+    if not request.answer:  # embedded data has other import ids
+        columns = [column for column in columns if "QID" in imports.get(column, "QID")] or columns
+    person = annotators(sheet, request, *["PROLIFIC_PID"] * request.panel, "ResponseId", "PROLIFIC_PID")
+    unnamed = person is None and not request.annotator and not request.item
+    previews = status_reasons(sheet.get("DistributionChannel"), {"preview": "preview", "test": "preview"})
+    about: Part = {
+        "annotator": row_names(sheet) if unnamed else person,
+        "record": sheet.get("ResponseId"),
+        "seconds": as_numbers(sheet.get("Duration (in seconds)")),
+        "reason": status_reasons(sheet.get("Status"), STATUSES).fill_null(previews),
+    }
+    parts = survey(sheet, request, fields_of(sheet, columns, texts, imports), aliases, about)
+    return Rows.of(sheet, *parts, pattern=TIGHT_COMMA, serial_annotators=unnamed)
+
+
+def split_header(sheet: Sheet) -> tuple[Sheet, dict[Column, str], dict[Column, str]]:
+    """The responses, and each column's question text and import id."""
+    top = [[str(cell or "") for cell in row] for row in sheet.cells.head(2).iter_rows()]
+    ids = next((n for n, row in enumerate(top) if any(map(IMPORT_ID.search, row))), None)
+    has_texts = ids == 1 or (bool(top) and bool({"Start Date", "Response ID", "ResponseID", "StartDate"} & set(top[0])))
+    if has_texts and sheet.has("V1"):  # the legacy export names its own columns in the second row
+        titles = [
+            text if re.fullmatch(r"V\d+", c.title) else c.title for c, text in zip(sheet.columns, top[0], strict=True)
+        ]
+        sheet = replace(Sheet.of(sheet.name, titles, sheet.cells, 0), rows=sheet.rows)
+    texts = dict(zip(sheet.columns, (" ".join(text.split()) for text in top[0]), strict=True)) if has_texts else {}
+    imports = {} if ids is None else dict(zip(sheet.columns, top[ids], strict=True))
+    return sheet.filter(pl.int_range(len(sheet), eager=True) >= bool(texts) + bool(imports)), texts, imports
+
+
+def fields_of(
+    sheet: Sheet, columns: Sequence[Column], texts: dict[Column, str], imports: dict[Column, str]
+) -> list[Field]:
+    """A multi-select that was split has a column for each choice, all with one import id."""
+    groups: dict[object, list[Column]] = {}
+    for column in columns:
+        ids = imports.get(column, "")
+        shared = IMPORT_ID.search(ids) if CHOICE_ID.search(ids) else None
+        groups.setdefault(shared[1] if shared else column, []).append(column)
+    return [
+        Field.plain(sheet, key, text=texts.get(key, ""))
+        if isinstance(key, Column)
+        else split_field(sheet, boxes, texts, imports)
+        for key, boxes in groups.items()
+    ]
+
+
+def split_field(sheet: Sheet, boxes: list[Column], texts: dict[Column, str], imports: dict[Column, str]) -> Field:
+    """A ticked box holds the choice's text or, in a numeric export, 1; then the question text ends with the choice."""
+
+    def label(column: Column) -> pl.Series:
+        _, dash, choice = texts.get(column, "").rpartition(" - ")
+        name = choice.removeprefix("Selected Choice") if dash else ""
+        cells = sheet.text(column)
+        return cells.set(cells.str.contains(r"^\d+$").fill_null(False), name or CHOICE_ID.findall(imports[column])[0])
+
+    ticks = pl.DataFrame([~is_one_of(sheet[column], ("", "0", UNANSWERED)) for column in boxes])
+    states = pl.DataFrame([sheet.text(column) for column in boxes])
+    unseen = pl.DataFrame(list(map(blank, states))).select(pl.all_horizontal(pl.all())).to_series()
+    skipped = states.select(pl.all_horizontal(pl.all().eq_missing(UNANSWERED))).to_series()
+    cells = join_ticks(ticks, map(label, boxes)).set(unseen, None).set(skipped, UNANSWERED)
+    text = texts.get(boxes[0], "")
+    return Field(re.sub(r"_\d+$", "", boxes[0].title), tuple(boxes), cells, text.rpartition(" - ")[0] or text)

@@ -1,0 +1,97 @@
+"""Reads JSON, JSON Lines and pandas frames, whose cells may be any Python value."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from descant.errors import InputError
+from descant.reading.limits import MAX_COLUMNS, MAX_NESTING
+from descant.reading.sheet import Sheet
+
+NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+
+def nesting(data: bytes) -> int:
+    """How deep the brackets outside strings go."""
+    marks = np.frombuffer(data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, NOT_STRUCTURE), np.uint8)
+    quotes = marks == ord('"')
+    brackets = marks[~(np.logical_xor.accumulate(quotes) | quotes)]
+    return int(np.where(np.isin(brackets, list(b"[{")), np.int8(1), np.int8(-1)).cumsum(dtype=np.int32).max(initial=0))
+
+
+def read_json(data: bytes, name: str) -> Sheet:
+    """A list of records, or one record after another."""
+    if nesting(data) > MAX_NESTING:
+        raise InputError(f"{name} nests JSON more than {MAX_NESTING} levels deep, which is the limit. Is it an export?")
+    text, found, at = data.decode("utf-8-sig"), [], 0
+    # Numbers stay as typed, since they may be ids.
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+    try:
+        while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
+            value, at = decoder.raw_decode(text, at)
+            found += value if isinstance(value, list) else [value]
+    except json.JSONDecodeError as error:
+        cut = not data.rstrip().endswith((b"]", b"}")) or error.pos >= len(text.rstrip())
+        cause = "the JSON ends early, so the file was probably truncated" if cut else f"not valid JSON ({error.msg})"
+        raise InputError(f"{name}, line {error.lineno}: {cause}. Export it again.") from None
+    for row, record in enumerate(found, 1):
+        if not isinstance(record, dict):
+            raise InputError(f"{name}, row {row}: this is not a JSON object. Give a list of objects, or one to a line.")
+    if not any(found):
+        raise InputError(f"{name} is empty: it holds no records. Check what was exported.")
+    return from_records(found, name)
+
+
+def from_records(records: Sequence[Mapping[str, Any]], name: str) -> Sheet:
+    """An object inside a record becomes columns such as data.text; anything deeper stays JSON."""
+    columns: dict[str, tuple[list[int], list[str | None]]] = {}
+    for row, record in enumerate(records):
+        for title, value in flatten(record):
+            if title not in columns:
+                if len(columns) == MAX_COLUMNS:
+                    raise InputError(f"{name} has more than {MAX_COLUMNS:,} different keys, which is the limit.")
+                columns[title] = [], []
+            rows, cells = columns[title]
+            rows.append(row)
+            cells.append(value if type(value) is str else as_cell(value))
+    table = [
+        pl.Series(title, cells, pl.String)
+        if len(rows) == len(records)
+        else pl.repeat(None, len(records), dtype=pl.String, eager=True).scatter(rows, cells).alias(title)
+        for title, (rows, cells) in columns.items()
+    ]
+    return Sheet.of(name, list(columns), pl.DataFrame(table), 1)
+
+
+def flatten(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if type(value) is dict and "choices" not in value:
+            yield from ((f"{key}.{inner}", cell) for inner, cell in value.items())
+        else:
+            yield key, value
+
+
+def as_cell(value: Any) -> str | None:
+    if isinstance(value, set | frozenset | tuple | np.ndarray):
+        value = list(value)
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return None if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
+
+
+def from_pandas(frame: Any, name: str) -> Sheet:
+    if any(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+
+    def convert(column: Any) -> pl.Series:
+        try:
+            return pl.from_pandas(column)  # type: ignore[no-any-return]
+        except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):  # mixed types, or sets
+            cells = [None if absent else as_cell(cell) for cell, absent in zip(column, column.isna(), strict=True)]
+            return pl.Series(cells, dtype=pl.String)
+
+    cells = pl.DataFrame({str(n): convert(frame.iloc[:, n].rename("")) for n in range(frame.shape[1])})
+    return Sheet.of(name, list(map(str, frame.columns)), cells, 0)

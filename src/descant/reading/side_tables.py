@@ -1,0 +1,76 @@
+"""The tables beside the answers: items, and the item,labels tables of controls and known answers."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from descant.answers import Kind
+from descant.errors import InputError
+from descant.reading.cells import FALSE, TRUE, as_text, blank, is_one_of
+from descant.reading.columns import ITEM
+from descant.reading.sheet import Column, Sheet
+from descant.scheme import Scheme
+
+ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What is known about a study apart from its answers."""
+
+    items: pl.DataFrame | None = None
+    controls: pl.DataFrame | None = None  # one row each, with a list of acceptable answers
+    known: Sheet | None = None
+    scheme: Scheme | None = None
+    kind: Kind | None = None  # given by a study folder
+    items_name: str = "the items table"
+    controls_name: str | None = None  # only of controls that the user gave, which may not fit the answers
+
+
+def item_column(sheet: Sheet) -> Column:
+    column = sheet.require(*ITEM)
+    sheet.refuse(blank(sheet[column]), column, "is empty. Give every row an item.")
+    return column
+
+
+def parse_items(sheet: Sheet) -> pl.DataFrame:
+    """item, then any of document, position, speaker, text and media, then ask."""
+    column = item_column(sheet)
+    items = pl.DataFrame({"item": sheet.text(column)})
+    if items["item"].n_unique() < len(items):
+        sheet.refuse(~items["item"].is_first_distinct(), column, "is listed twice. Give each item one row.")
+    for name in ITEM_DETAILS:
+        if found := sheet.find(name):
+            cells = sheet.numbers(found) if name == "position" else sheet.text(found).set(blank(sheet[found]), None)
+            items = items.with_columns(cells.alias(name))
+    if "position" in items:
+        check_positions(items, sheet)
+    ask = sheet.find("ask")
+    if ask is None:
+        return items.with_columns(ask=True)
+    narration = is_one_of(sheet[ask], FALSE)
+    sheet.refuse(~narration & ~is_one_of(sheet[ask], (*TRUE, "")), ask, "is neither true nor false. Fix the cell.")
+    return items.with_columns(ask=~narration)
+
+
+def check_positions(items: pl.DataFrame, sheet: Sheet) -> None:
+    places = items.with_columns(row=sheet.rows).drop_nulls("position")
+    key = [name for name in ("document", "position") if name in items]
+    if places.n_unique(key) < len(places):
+        clashes = places.filter(pl.struct(key).is_duplicated()).sort(*key, "row")
+        first, second = clashes.head(2).iter_rows(named=True)
+        of = f" of document {first['document']!r}" if first.get("document") else ""
+        raise InputError(
+            f"{sheet.name}, row {second['row']}: the items {first['item']!r} and {second['item']!r} are both at "
+            f"position {first['position']:.15g}{of}. Give each line its own position, or its own document."
+        )
+
+
+def parse_keys(sheet: Sheet) -> pl.DataFrame:
+    """item and labels ('' for none), then the other columns as text."""
+    item, labels = item_column(sheet), sheet.require("labels", "label", "answer", "gold", "key", "truth")
+    others = [
+        column for column in sheet.columns if column not in (item, labels) and column.key not in ("item", "labels")
+    ]
+    named = {"item": sheet.text(item), "labels": sheet.text(labels).fill_null("")}
+    return pl.DataFrame(named | {column.key: as_text(sheet[column]) for column in others})
