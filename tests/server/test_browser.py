@@ -52,6 +52,7 @@ def page(request, browser):
 
     def audit(name):
         if folder := os.environ.get("DESCANT_SCREENSHOTS"):
+            page.evaluate("scrollTo(0, 0)")
             page.screenshot(path=Path(folder, f"{name}-{request.param}.png"), full_page=True)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
         findings = Axe().run(page)
@@ -164,7 +165,7 @@ def test_ratings(page, study):
 def test_images_audio_and_video_play(page, make_study, run):
     folder = make_study({"item": ["a", "b", "c"], "media": ["a.svg", "b.wav", "c.webm"]}, question={"kind": "single"})
     (folder / "a.svg").write_text(
-        '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="400"><circle cx="450" cy="200" r="180" fill="teal"/></svg>'
+        '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="400"><circle cx="450" cy="200" r="180"/></svg>'
     )
     with wave.open(str(folder / "b.wav"), "wb") as sound:
         sound.setparams((1, 1, 8000, 0, "NONE", ""))

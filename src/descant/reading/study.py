@@ -46,13 +46,12 @@ def read_materials(folder: Path) -> Materials:
     return Materials(folder, settings, items, None if controls is None or controls.is_empty() else controls)
 
 
-def collected(db: sqlite3.Connection, materials: Materials, condition: str = "TRUE") -> Study:
-    """The answers in a database, or those of its questions that meet an SQL condition."""
+def collected(db: sqlite3.Connection, materials: Materials) -> Study:
     responses = database.frame(
         db,
         "SELECT item, id AS annotator, labels, ratings, seconds, turn, even_round,"
         " coalesce(left_out, outcome) AS outcome FROM questions JOIN people USING (person)"
-        f" WHERE questions.outcome IS NOT NULL AND {condition}",
+        " WHERE questions.outcome IS NOT NULL",
         RESPONSES,
     )
     answered = pl.col("outcome") == "answered"
@@ -77,7 +76,8 @@ def read_study(folder: Path) -> Study:
     materials = read_materials(folder)
     with database.opened(folder) as db:
         materials.check_question(db)
-        materials.check_items(db, materials.catalogue)
+        if database.fact(db, "catalogue") != materials.fingerprint:
+            materials.check_items(db, materials.catalogue)
         study = collected(db, materials)
     # The database's bytes change while its answers do not, so its hash is that of the answers.
     study.files.update(study_files(folder))

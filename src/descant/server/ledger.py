@@ -65,11 +65,12 @@ class Ledger:
         with self._recounting(person["person"]):
             self.update(person, status=status)
 
-    def set_cutoffs(self, cutoffs: Mapping[int, int]) -> None:
+    def set_cutoffs(self, by_id: Mapping[str, int]) -> None:
+        cutoffs = {found["person"]: turn for participant, turn in by_id.items() if (found := self.find(participant))}
         for person in {person for person, _ in self.cutoffs.items() ^ cutoffs.items()}:
             with self._recounting(person):
                 self.cutoffs[person] = cutoffs.get(person, KEEP_ALL)
-        self.cutoffs = dict(cutoffs)
+        self.cutoffs = cutoffs
 
     def release_idle(self) -> None:
         """Time that the server spent stopped is held against nobody."""

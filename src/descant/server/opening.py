@@ -81,6 +81,7 @@ def record_study(db: sqlite3.Connection, materials: Materials, script: Script, a
         materials.check_items(db, catalogue, accept_edits)
         check_form(db, script)
         database.set_fact(db, "question", materials.question)
+        database.set_fact(db, "catalogue", materials.fingerprint)
         db.execute("DELETE FROM items")
         db.executemany(f"INSERT INTO items VALUES ({', '.join('?' * len(STORED))})", catalogue.iter_rows())
 

@@ -12,7 +12,6 @@ import polars as pl
 from descant.allocation import rank_items
 from descant.errors import InputError
 from descant.pipeline.aggregation import Aggregation, aggregate
-from descant.reading.study import collected
 from descant.screening.verdicts import KEEP_ALL
 from descant.server.commits import Commits
 from descant.server.ledger import Ledger
@@ -21,6 +20,9 @@ from descant.study.materials import Materials
 
 # The pause after a refit is at least this many times its length, which leaves most of a core to requests.
 REST = 3
+ANY_ANSWER = (
+    "SELECT 1 FROM questions JOIN people USING (person) WHERE outcome = 'answered' AND NOT control AND left_out IS NULL"
+)
 
 log = logging.getLogger("descant.server")
 
@@ -29,7 +31,7 @@ log = logging.getLogger("descant.server")
 class Refit:
     at: float
     result: Aggregation
-    cutoffs: dict[int, int]
+    cutoffs: dict[str, int]
     # Under adaptive allocation, one row for each of the pool's items: worth, done and answers.
     prices: pl.DataFrame | None
 
@@ -63,19 +65,17 @@ class Refitter:
 
     def fit(self) -> Refit | None:
         with database.opened(self.materials.folder) as db:
-            study = collected(db, self.materials)
-            numbers = dict(db.execute("SELECT id, person FROM people").fetchall())
-        if not study.answers["item"].is_in(self.ledger.script.asked.implode()).any():
-            return None
-        result = aggregate(study.answers, study.items, study.controls, scheme=study.scheme)
+            if not database.value(db, ANY_ANSWER):
+                return None
+        result = aggregate(self.materials.folder)
         names, cutoff = result.answers.codebook.annotators, result.verdicts.cutoff
-        cutoffs = {numbers[names[code]]: int(cutoff[code]) for code in np.flatnonzero(cutoff != KEEP_ALL).tolist()}
+        cutoffs = {names[code]: int(cutoff[code]) for code in np.flatnonzero(cutoff != KEEP_ALL).tolist()}
         prices = None
         if self.ledger.pool.adaptive:
             counts = result.kept.items.select("item", answers=result.kept.shard.counts)
             prices = self.ledger.script.asked.to_frame()
             for table in (rank_items(result).table, counts):
-                prices = prices.join(table, "item", "left", maintain_order="left")
+                prices = prices.join(table, "item", "left", maintain_order="left").fill_null(0)
         return Refit(time.time(), result, cutoffs, prices)
 
     def apply(self, refit: Refit | None) -> None:

@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,11 @@ class Materials:
         table = table.with_columns(pl.col(pl.String).replace("", None))
         first_row = pl.col("row").min().over("document")
         return table.sort("control", first_row, "position", "row", nulls_last=True).drop("row")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """While this is as it was when the study was served, its items need no comparing."""
+        return sha256(self.catalogue.write_csv().encode()).hexdigest()
 
     @cached_property
     def is_story(self) -> bool:

@@ -1,0 +1,219 @@
+import re
+from urllib.parse import quote
+
+import pytest
+
+from descant.reading.study import read_study
+from descant.study.settings import built_in_wording
+
+QUIZ = {"comprehension": [{"question": "Whose?", "options": ["Mine", "Theirs"], "answer": "Mine"}]}
+KEYS = {"item": ["k1", "k2", "k3"], "labels": ["joy", "fear", "anger"], "text": ["joyful", "fearful", "angered"]}
+
+
+def joy(text):
+    return ["joy"]
+
+
+def test_comprehension_wrong_then_right_continues(study):
+    ann = study(training=QUIZ).visitor("ann")
+    first = ann.start()
+    ann.send({"step": first.step, "choice": 1})
+    second = ann.send({"step": first.step, "choice": 1})  # a double click is one try
+    assert "try once more" in second.html
+    assert ann.send({"step": second.step, "choice": 0}).questions
+
+
+def test_comprehension_wrong_twice_asks_for_a_return_and_frees_the_place(study):
+    running = study(training=QUIZ, budget={"places": 1})
+    ann = running.visitor("ann")
+    page = ann.start()
+    for _ in range(2):
+        page = ann.send({"step": page.step, "choice": 1})
+    assert "return the study" in page.html and "not a rejection" in page.html and not page.code
+    assert ann.send({"step": "training-1-2", "choice": 0}).status == 403
+    assert running.visitor("bob").start().step == "training-1-0"
+
+
+def test_a_submission_posted_twice_is_stored_once_and_gives_the_same_code(study):
+    running = study(1)
+    ann = running.visitor("ann")
+    page = ann.start()
+    assert [ann.send(page.form(joy)).code for _ in range(2)] == [running.site.code] * 2
+    assert ann.send(page.form(lambda text: ["fear"])).status == 409
+    assert running.rows("SELECT labels FROM questions") == [("joy",)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        ("single", {"q1": ["0", "1"]}),
+        ("single", {"q1": "none"}),
+        ("multi", {"q1": ["0", "none"]}),
+        ("multi", {"q1": ["0", "7"]}),
+        ("multi", {"q1": "skip"}),
+        ("multi", {"q2": "0"}),
+        ("ratings", {"q1.0": "1", "q1.1": "1"}),
+        ("ratings", {"q1.0": "1", "q1.1": "1", "q1.2": "5"}),
+        ("ratings", {"q1": "0"}),
+    ],
+)
+def test_an_impossible_answer_is_asked_again(study, kind, fields):
+    running = study(question={"kind": kind, "allow_skip": False})
+    ann = running.visitor("ann")
+    page = ann.send({"step": ann.start().step} | fields)
+    assert (page.status, page.step) == (422, "page-1")
+    assert running.rows("SELECT count(outcome) FROM questions") == [(0,)]
+
+
+def test_only_the_open_page_can_be_answered_and_the_code_comes_last(study):
+    running = study()
+    ann = running.visitor("ann")
+    pages = [ann.request(), ann.send({"step": "page-1", "q1": 0}), ann.start()]
+    pages += [ann.send({"step": step, "q4": 0}) for step in ("page-4", "page-²", "page-" + "9" * 5000)]
+    assert [page.status for page in pages] == [200, 409, 200, 409, 409, 409]
+    assert not any(running.site.code in page.html for page in pages)
+    assert running.rows("SELECT count(outcome) FROM questions") == [(0,)]
+
+
+def test_consent_is_recorded_by_version_and_declining_records_nothing(make_study, run):
+    for name, text in {"ann": "First form.", "bob": "Second form."}.items():
+        running = run(make_study(wording={"consent": text}))
+        running.visitor(name).start()
+    cy = running.visitor("cy")
+    assert "Nothing has been recorded" in cy.send({"step": cy.request().step, "decline": 1}).html
+    rows = running.rows("SELECT id, text, consented_at FROM people JOIN consents ON version = consent_version")
+    assert [(name, text.splitlines()[-1], time > 0) for name, text, time in rows] == [
+        ("ann", "First form.", True),
+        ("bob", "Second form.", True),
+    ]
+
+
+def test_time_is_the_servers_and_a_reload_does_not_restart_it(study):
+    running = study(2, question={"time_limit": 120})
+    ann = running.visitor("ann")
+    page = ann.start()
+    running.ahead = 100
+    assert ann.request().questions == page.questions
+    page = ann.send(page.form(joy) | {"seconds": 1})
+    running.ahead = 300
+    assert ann.send(page.form(joy)).code
+    study = read_study(running.folder)
+    assert study.answers["seconds"].to_list() == [pytest.approx(105, abs=5)]
+    assert study.set_aside == {"timed out": 1}
+
+
+def test_skips_are_counted_and_are_not_empty_answers(study):
+    running, replies = study(3), iter([["skip"], ["cant_tell"], []])
+    running.visitor("ann").finish(lambda text: next(replies))
+    collected = read_study(running.folder)
+    assert collected.answers.select("labels", "order").rows() == [("", 3)]
+    assert collected.set_aside == {"can't tell": 1, "skipped": 1}
+
+
+def test_terms_and_options_are_shuffled_for_each_person_and_stored_as_shown(study):
+    running, orders = study(8, question={"shuffle_options": True}), set()
+    for name in "abcdef":
+        person, texts = running.visitor(name), []
+        options = "|".join(person.start().questions[0][2]).removesuffix("|None of these")
+        person.finish(lambda text, texts=texts: texts.append(text) or ["fear"])
+        stored = running.rows(
+            f"SELECT item, options, labels FROM questions JOIN people USING (person) WHERE id = '{name}' ORDER BY turn"
+        )
+        assert stored == [(text.replace("term ", "i"), options, "fear") for text in texts]
+        orders.add((tuple(texts), options))
+    assert min(len(set(column)) for column in zip(*orders, strict=True)) > 2
+
+
+def test_a_controls_page_is_a_real_page_but_for_its_text(study):
+    running = study(6, KEYS)
+    ann, shapes, texts = running.visitor("ann"), set(), []
+    page = ann.start()
+    while page.questions:
+        texts.append(page.questions[0][1])
+        shape = page.html.replace(texts[-1], "").replace("Finish", "Next") + str(sorted(page.headers))
+        shapes.add(re.sub(r"\d+", "", shape))
+        page = ann.send(page.form(lambda text: ["anger", "fear", "joy"]))  # fails every control
+    assert len(shapes) == 1
+    assert [text in KEYS["text"] for text in texts] == [True, False] * 6
+    assert page.code
+
+
+def test_a_participant_id_alone_opens_nothing_but_the_full_link_resumes(study):
+    running = study()
+    ann = running.visitor("ann", "s1")
+    ann.send(ann.start().form(joy))
+    for guess in (None, "s2"):
+        other = running.visitor("ann", guess)
+        page = other.request()
+        assert page.status == other.send({"step": "page-2", "q2": 0}).status == 403
+        assert "joy" not in page.html
+    assert running.visitor("ann", "s1").request().step == "page-2"
+
+
+def test_an_unfilled_placeholder_is_no_id(study):
+    running = study()
+    assert "did not include your ID" in running.visitor("{{%PROLIFIC_PID%}}").request().html
+    running.visitor("ann", "{{%SESSION_ID%}}").start()
+    assert running.visitor("ann", "{{%SESSION_ID%}}").request().status == 403
+
+
+@pytest.mark.parametrize("participant", ["=1+1", "ann,500", "ann\nbob", "x" * 129])
+def test_an_id_that_would_be_more_than_text_in_a_pay_list_is_refused(study, participant):
+    assert study().visitor(participant).request().status == 400
+
+
+def test_another_panels_link_and_redirect(study):
+    running = study(
+        1,
+        panel={
+            "id_parameter": "code",
+            "redirect": "https://panel.example/done?who={id}&cc={code}",
+            "completion_code": "A&B",
+        },
+    )
+    ann = running.visitor("")
+    ann.link = f"/?code={quote('a&b')}"
+    assert 'href="https://panel.example/done?who=a%26b&amp;cc=A%26B"' in ann.finish(joy).html
+
+
+def test_without_a_panel_each_browser_gets_an_id(study):
+    running = study(1, panel={"id_parameter": "", "redirect": ""})
+    assert all(running.visitor("").finish(joy).code for _ in range(2))
+    assert read_study(running.folder).answers["annotator"].n_unique() == 2
+
+
+def test_only_the_open_pages_media_is_served(make_study, run):
+    folder = make_study({"item": ["a", "b"], "media": ["a.png", "b.png"]})
+    for name in ("a", "b", "unlisted"):
+        (folder / f"{name}.png").write_text(f"picture {name}")
+    running = run(folder)
+    ann, bob = running.visitor("ann"), running.visitor("bob")
+    assert ".png" not in ann.start().html
+    assert ann.request(link=f"{ann.link}&media=1.0").html in ("picture a", "picture b")
+    assert ann.request(link=f"{ann.link}&media=1.0", headers={"Range": "bytes=0-2"}).html == "pic"
+    links = [f"{ann.link}&media={name}" for name in ("2.0", "unlisted.png", "study.sqlite")]
+    assert {ann.request(link=link).status for link in [*links, "/a.png", "/study.toml", "/static/../site.py"]} == {404}
+    assert bob.request(link=f"{ann.link}&media=1.0").status == 404
+
+
+def test_size_and_rate_are_limited(study):
+    running = study(limits={"requests_per_minute": 5, "arrivals_per_minute": 1})
+    ann = running.visitor("ann")
+    ann.start()
+    assert ann.request({}, headers={"Content-Length": "1000000"}).status == 413
+    assert [ann.request().status for _ in range(4)][-1] == 429
+    statuses = []
+    for name in ("bob", "cy"):
+        person = running.visitor(name)
+        form = {"step": person.request().step, "agree": 1}
+        statuses.append(person.request(form, headers={"X-Forwarded-For": "192.0.2.1"}).status)
+    assert statuses == [303, 429]
+
+
+def test_both_languages_have_every_text_and_any_can_be_replaced(study):
+    english, japanese = map(built_in_wording, ("en", "ja"))
+    assert {name: set(re.findall(r"{\w+}", text)) for name, text in english.items()} == {
+        name: set(re.findall(r"{\w+}", text)) for name, text in japanese.items()
+    }
+    page = study(language="ja", wording={"next": "Weiter {x}", "prompt": "Was?"}).visitor("ann").start()
+    assert all(text in page.html for text in ("Weiter {x}", "Was?", "スキップ", 'lang="ja"'))

@@ -1,0 +1,143 @@
+import json
+import re
+import signal
+import socket
+from io import BytesIO
+from zipfile import ZipFile
+
+import polars as pl
+import pytest
+
+import descant
+from benchmarks.visitor import Visitor, served
+from descant.errors import InputError
+from descant.reading.study import read_study
+from descant.server.site import Site
+
+
+def joy(text):
+    return ["joy"]
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("path", ["/owner", "/preview", "/download"])
+def test_the_owners_pages_need_the_secret(study, path):
+    running = study()
+    ann = running.visitor("ann")
+    ann.start()
+    assert {ann.request(link=path + key).status for key in ("", "?key=", "?key=wrong", "?key=%E2%9C%93")} == {403}
+    assert running.owner().request(link=path).status == 200
+
+
+def test_the_secret_lasts_until_it_is_replaced(make_study, run):
+    folder = make_study()
+    first, second, third = run(folder).site, run(folder).site, run(folder, new_secret=True).site
+    assert first.secret == second.secret != third.secret
+    assert first.code == third.code
+
+
+def test_a_preview_leaves_nothing_and_gives_no_real_code(study):
+    running = study(budget={"places": 1})
+    running.visitor("ann").start()
+    owner = running.owner()
+    owner.link = "/preview"
+    assert owner.finish(joy).code == "PREVIEW"
+    assert running.rows("SELECT count(*), count(outcome) FROM questions") == [(4, 0)]
+    owner.request(link="/preview?restart")
+    assert owner.start().step == "page-1"
+
+
+def test_progress_spend_estimates_and_download(study):
+    running = study(pay={"reward": 1.25}, budget={"places": 3, "answers_per_item": 5})
+    for name in ("ann", "bob"):
+        running.visitor(name).finish(joy)
+    running.refit()
+    text = re.sub(r"<[^>]+>", "", running.owner().request().html)
+    assert all(part in text for part in ("2 of 3 finished", "2.50 of 3.75 GBP", "by at least 2", "term 1", "ann"))
+    archive = ZipFile(BytesIO(running.owner().request(link="/download").html.encode(errors="surrogateescape")))
+    tables = {name: pl.read_csv(archive.read(name)) for name in archive.namelist()}
+    assert len(tables["answers.csv"]) == len(tables["questions.csv"]) == 8
+    assert tables["labels.csv"]["labels"].to_list() == ["joy"] * 4
+    assert tables["people.csv"]["consent_version"].null_count() == 0
+
+
+def test_commands_read_the_folder_while_it_is_served(study, cli):
+    running = study()
+    running.visitor("ann").finish(joy)
+    running.visitor("bob").finish(lambda text: ["skip"] if text == "term 1" else ["joy", "fear"])
+    run = json.loads(cli("aggregate", running.folder, "--json").stdout)
+    assert run["rows"] == {"read": 8, "kept": 7, "set_aside": {"skipped": 1}}
+    assert cli("convert", running.folder, "--out", running.folder).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("study.toml", '"anger"', '"rage"', "question.labels was"),
+        ("study.toml", "[question]", '[question]\nkind = "single"', "question.kind was 'multi'"),
+        ("items.csv", "term 2", "other", "'i2' had the text 'term 2'"),
+        ("items.csv", "i2,term 2\n", "", "'i2' is missing"),
+    ],
+)
+def test_an_edit_that_changes_what_answers_mean_is_refused(study, name, old, new, message):
+    running = study()
+    running.visitor("ann").finish(joy)
+    edit(running.folder / name, old, new)
+    for use in (Site, descant.aggregate):
+        with pytest.raises(InputError, match=message):
+            use(running.folder)
+
+
+def test_harmless_and_accepted_edits_are_allowed(make_study, run):
+    budget = {"questions_per_person": 4}
+    run(make_study(budget=budget)).visitor("ann").finish(joy)
+    folder = make_study(6, question={"labels": ["fear", "anger", "joy"]}, budget=budget | {"places": 30})
+    assert run(folder).visitor("bob").finish(joy).code
+    edit(folder / "items.csv", "term 2", "term two")
+    run(folder, accept_edits=True)
+    assert read_study(folder).answers["labels"].to_list() == ["joy"] * 8
+    with pytest.raises(InputError, match="earlier submissions had questions = 4"):
+        Site(make_study(6, budget={"questions_per_person": 5}), accept_edits=True)
+
+
+def test_edited_narration_and_replaced_media_are_noticed(make_study, run):
+    folder = make_study(
+        {"item": ["n", "a"], "text": ["She wept.", "Well."], "media": ["", "a.png"], "ask": [False, True]}
+    )
+    (folder / "a.png").write_text("one")
+    run(folder).visitor("ann").finish(joy)
+    (folder / "a.png").write_text("two")
+    with pytest.raises(InputError, match="'a' has another media file"):
+        Site(folder)
+    edit(folder / "items.csv", "wept", "laughed")
+    with pytest.raises(InputError, match="'n' had the text 'She wept"):
+        read_study(folder)
+
+
+@pytest.mark.parametrize("media", ["../outside.png", "missing.png", "study.toml", "https://site.example/a.png"])
+def test_media_must_be_a_media_file_in_the_folder(make_study, media):
+    folder = make_study({"item": ["a"], "media": [media]})
+    (folder.parent / "outside.png").touch()
+    with pytest.raises(InputError, match="item 'a'"):
+        Site(folder)
+
+
+def test_the_command_listens_on_loopback_and_stops_cleanly(make_study):
+    with served(folder := make_study()) as (process, port, links):
+        assert links["participants"].startswith(f"http://127.0.0.1:{port}/?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}")
+        page = Visitor(port, "ann").finish(joy)
+        assert page.code == links["completion_code"]
+        assert "default-src 'none'" in page.headers["Content-Security-Policy"]
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 0
+    assert [path.name for path in folder.glob("study.sqlite*")] == ["study.sqlite"]
+
+
+def test_a_port_in_use_is_explained(make_study, cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = cli("serve", make_study(), "--port", taken.getsockname()[1])
+    assert result.exit_code == 2 and "another --port" in result.stderr
