@@ -1,24 +1,113 @@
-"""What the models of one right answer share. A class is a row of `task.sets`."""
+"""The side of `dawid-skene` and `truth` that works on one shard: from answers to classes, and back to counts.
+
+A class is a row of `task.sets`. A state is a class, or a kind of item within a class: state s has class s % classes.
+Arrays are (states, items), because numpy reduces a short last axis slowly.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from descant.answers import Floats, Task
+from descant.answers import Bools, Floats, Ints, Shard, Task
 from descant.models.contract import Estimate
 
 TIE = 1e-5
-# exp() of anything lower is a denormal float32 once it is multiplied, and those are many times slower to work with.
-LOWEST_LOG = -60.0
+# Smaller probabilities soon turn into denormal float32s, which are many times slower to work with.
+LOWEST_LOG = -40.0
+
+
+class Logs(NamedTuple):
+    """A model as float32 log probabilities."""
+
+    answers: Floats  # (cells, states) of a cell's answer from its annotator, given the state
+    prior: Floats  # (states,)
+
+
+class Counts(NamedTuple):
+    """Sums of the items' posteriors."""
+
+    answers: Floats  # (cells, states) over each cell's answers
+    items: Floats  # (states,) over items
+    squares: Floats  # (states,) of their squares, over all answers
+
+
+class Tally(NamedTuple):
+    """A shard's answers by item and cell. A cell is one annotator giving one class."""
+
+    answers: "csr_array[np.float32]"  # (items, the shard's cells)
+    cells: Ints  # each column's number among the study's cells
+    given: Ints  # each column's class
+    voices: Floats  # (items,) the sum of each row
+    known: Ints | None
+
+    def scores(self, logs: Logs) -> Floats:
+        """(states, items) log odds."""
+        return np.add((self.answers @ logs.answers.take(self.cells, axis=0)).T, logs.prior[:, None], order="C")
+
+    def votes(self, n_classes: int, weights: Floats | float = 1.0) -> Floats:
+        """(classes, items) the votes for each class, with a weight for each column."""
+        ballots = np.zeros((len(self.cells), n_classes), np.float32)
+        ballots[np.arange(len(ballots)), self.given] = weights
+        return np.ascontiguousarray((self.answers @ ballots).T)
+
+    def shares(self, n_classes: int) -> Floats:
+        """(classes, items) the shares of votes, or the known class."""
+        return self.settle(self.votes(n_classes) / np.maximum(self.voices, 1))
+
+    def settle(self, posterior: Floats) -> Floats:
+        """Make known items certain in (classes, items) probabilities, in place."""
+        if self.known is not None:
+            items = np.flatnonzero(self.known >= 0)
+            posterior[:, items] = 0
+            posterior[self.known[items], items] = 1
+        return posterior
+
+    def count(self, posterior: Floats, counted: Bools) -> tuple[Ints, Counts]:
+        """The shard's cells and their counts, over the `counted` items. The others' posteriors become 0."""
+        if not counted.all():
+            posterior *= counted
+        squares = np.einsum("si,si,i->s", posterior, posterior, self.voices)
+        return self.cells, Counts(self.answers.T @ posterior.T, posterior.sum(1), squares)
+
+
+def keys(shard: Shard) -> Ints:
+    """(answers,) each answer's cell, numbered among all pairs of annotator and class."""
+    return shard.annotator.astype(np.intp) * len(shard.task.sets) + shard.choice
+
+
+def used_keys(shard: Shard) -> Bools:
+    used = np.zeros(shard.task.n_annotators * len(shard.task.sets), bool)
+    used[keys(shard)] = True
+    return used
+
+
+def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> Tally:
+    """Only the shard's own cells get columns, so a sweep costs no more when other shards bring other annotators."""
+    used = used_keys(shard)
+    columns = (np.cumsum(used, dtype=np.int32) - 1).take(keys(shard))
+    own = np.flatnonzero(used)
+    weights = np.ones(shard.n_answers, np.float32) if weights is None else weights
+    answers = csr_array((weights, columns, shard.starts.copy()), shape=(shard.n_items, len(own)), dtype=np.float32)
+    answers.sum_duplicates()
+    voices = np.rint(answers @ np.ones(len(own), np.float32))
+    return Tally(answers, np.searchsorted(study_keys, own), own % len(shard.task.sets), voices, shard.known)
 
 
 def softmax(scores: Floats) -> Floats:
-    """(classes, ...) log odds to probabilities, in place. Classes come first: numpy reduces a short last axis slowly."""
+    """(states, items) log odds to probabilities, in place."""
     scores -= scores.max(0)
     np.exp(np.maximum(scores, LOWEST_LOG, out=scores), out=scores)
     scores /= scores.sum(0)
     return scores
 
 
-def choose(posterior: Floats, task: Task) -> Estimate:
-    """The likeliest class of each item, from (classes, items) probabilities."""
-    best = posterior >= posterior.max(0) - TIE
-    return Estimate(posterior.T[:, task.sets.argmax(0)], task.sets[best.argmax(0)], best.sum(0) > 1)
+def leaders(posterior: Floats) -> Bools:
+    """(classes, items) the likeliest class, and those tied with it."""
+    best: Bools = posterior >= posterior.max(0) - TIE
+    return best
+
+
+def choose(task: Task, posterior: Floats) -> Estimate:
+    best = leaders(posterior)
+    return Estimate(posterior[task.sets.argmax(0)].T, task.sets.take(best.argmax(0), axis=0), best.sum(0) > 1)

@@ -1,51 +1,67 @@
-"""Dawid and Skene (1979): each item has one class, and each annotator a confusion matrix. Fitted by plain EM.
+"""Dawid and Skene (1979): each item has one class, and each annotator a confusion matrix. Plain EM from the votes.
 
-    posterior[item, class]   is proportional to  prior[class] * product over answers of confusion[annotator, class, given]
-    confusion[annotator, class, given]   is proportional to the sum of posterior[item, class] over such answers
+    posterior[item, class]              ~  prior[class] * product over its answers of confusion[annotator, class, given]
+    confusion[annotator, class, given]  ~  sum of posterior[item, class] over the annotator's answers `given`
+    prior[class]                        ~  sum of posterior[item, class] over the answered items
 
-It starts from the shares of votes. A class is a row of `task.sets`.
+The posteriors are far too sure of themselves on real crowds, so there is no confidence.
 """
 
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from descant.answers import Shard, Task
+from descant.answers import Floats, Ints, Shard, Task
 from descant.engine import Parts
+from descant.models.classes import Counts, Logs, Tally, choose, softmax, tally, used_keys
+from descant.models.confusion import Cells, alternate, confusion_table, describe, prior_table
 from descant.models.contract import Estimate, Fit, Options
-from descant.models.iteration import iterate
+
+# The least count, which keeps logarithms finite.
+FLOOR = 1e-10
+TOLERANCE = 1e-5
 
 
-def _posterior(log, prior, shard):
-    k = len(shard.task.sets)
-    m = csr_array((np.ones(shard.n_answers, np.float32), shard.annotator * k + shard.choice, shard.starts), (shard.n_items, len(log)))
-    s = m @ log + prior
-    s = np.exp(s - s.max(1, keepdims=True))
-    return m, s / s.sum(1, keepdims=True)
+def posterior(logs: Logs, answers: Tally) -> Floats:
+    return answers.settle(softmax(answers.scores(logs)))
 
 
-def _counts(log, prior, shard):
-    m, p = _posterior(log, prior, shard)
-    return (m.T @ p).astype(float), p[shard.counts > 0].sum(0, dtype=float)
+def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
+    return answers.count(answers.shares(n_classes), answers.voices > 0)
 
 
-def _estimate(log, prior, shard):
-    p = _posterior(log, prior, shard)[1]
-    top = p >= p.max(1, keepdims=True) - 1e-5
-    return Estimate(p @ shard.task.sets.astype(np.float32), shard.task.sets[top.argmax(1)], top.sum(1) > 1)
+def expect(logs: Logs, answers: Tally) -> tuple[Ints, Counts]:
+    return answers.count(posterior(logs, answers), answers.voices > 0)
+
+
+def maximise(cells: Cells, counts: Counts) -> Logs:
+    answers, items = np.maximum(counts.answers, FLOOR, dtype=np.float32), np.maximum(counts.items, FLOOR)
+    answers /= (cells.by_annotator @ answers).take(cells.annotator, axis=0)
+    return Logs(np.log(answers, out=answers), np.log(items / items.sum()).astype(np.float32))
+
+
+def estimate(task: Task, logs: Logs, answers: Tally) -> Estimate:
+    return choose(task, posterior(logs, answers))
 
 
 def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    k = len(task.sets)
+    n_classes = len(task.sets)
+    cells = Cells.of(task, shards.total(used_keys), n_classes)
+    tallies = shards.map(partial(tally, cells.keys))
 
-    def step(state):
-        counts, sizes = shards.total(partial(_counts, *state))
-        counts = counts.reshape(-1, k, k) + 1e-10
-        log = np.log(counts / counts.sum(1, keepdims=True)).reshape(-1, k).astype(np.float32)
-        prior = np.log((sizes + 1e-10) / (sizes + 1e-10).sum()).astype(np.float32)
-        return (log, prior), float(np.abs(np.exp(log) - np.exp(state[0])).mean())
-
-    start = np.tile(np.eye(k, dtype=np.float32), (task.n_annotators, 1)), np.zeros(k, np.float32)
-    state, convergence = iterate(step, start, tolerance=1e-4, cap=100, exactly=options.iterations)
-    return Fit(shards.map(partial(_estimate, *state)), convergence)
+    logs, counts, convergence = alternate(
+        lambda logs: cells.collect(tallies.each(partial(expect, logs))),
+        partial(maximise, cells),
+        cells.collect(tallies.each(partial(start, n_classes))),
+        TOLERANCE,
+        options.iterations,
+    )
+    return Fit(
+        tallies.map(partial(estimate, task, logs)),
+        convergence,
+        describe(cells, counts.answers),
+        {
+            "confusion": partial(confusion_table, cells, counts.answers),
+            "priors": partial(prior_table, task, counts.items / max(counts.items.sum(), 1)),
+        },
+    )

@@ -1,0 +1,136 @@
+"""The side of `dawid-skene` and `truth` that sees the whole study: annotators' confusion matrices, as counts.
+
+Only cells that occur have a row, so many annotators or many classes never cost annotators x classes x classes.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, cast
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from descant.answers import Bools, Floats, Ints, Task
+from descant.errors import InputError
+from descant.models.classes import Counts, Logs
+from descant.models.contract import Convergence, Table
+from descant.models.iteration import iterate
+
+MOST_PARAMETERS = 200_000_000
+MOST_STEPS = 500
+# Someone's reported figures start from this many answers of the crowd's average quality.
+AVERAGE_ANSWERS = 3
+# The confusion table leaves out rows that stand for fewer answers than this.
+NEGLIGIBLE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The pairs of annotator and given class that occur, in that order."""
+
+    task: Task
+    keys: Ints
+    annotator: Ints
+    given: Ints
+    n_states: int
+
+    @classmethod
+    def of(cls, task: Task, used: Bools, n_states: int) -> Self:
+        keys = np.flatnonzero(used)
+        if len(keys) * n_states > MOST_PARAMETERS:
+            raise InputError(
+                f"{task.n_annotators:,} annotators and {len(task.sets):,} labels need {len(keys) * n_states:,} "
+                f"parameters, and this model's limit is {MOST_PARAMETERS:,}. If the answers are free text, group them "
+                "into fewer labels; otherwise use --model mv."
+            )
+        return cls(task, keys, *np.divmod(keys, len(task.sets)), n_states)
+
+    def _summing(self, group: Ints, n_groups: int) -> "csr_array[np.float32]":
+        size = len(group)
+        return csr_array((np.ones(size, np.float32), (group, np.arange(size))), shape=(n_groups, size))
+
+    @cached_property
+    def by_annotator(self) -> "csr_array[np.float32]":
+        """(annotators, cells) adds up each annotator's cells."""
+        return self._summing(self.annotator, self.task.n_annotators)
+
+    @cached_property
+    def by_given(self) -> "csr_array[np.float32]":
+        """(classes, cells) adds up the cells of each given class."""
+        return self._summing(self.given, len(self.task.sets))
+
+    @cached_property
+    def diagonal(self) -> Ints:
+        """(kinds, cells) the places in a flat (cells, states) array where the given class is the right one."""
+        first = np.arange(len(self.keys)) * self.n_states + self.given
+        return first + np.arange(0, self.n_states, len(self.task.sets))[:, None]
+
+    def collect(self, shards: Iterable[tuple[Ints, Counts]]) -> Counts:
+        """Add up shards' counts, each of which covers only its own cells."""
+        answers, (items, squares) = np.zeros((len(self.keys), self.n_states)), np.zeros((2, self.n_states))
+        for cells, counts in shards:
+            answers[cells] += counts.answers
+            items += counts.items
+            squares += counts.squares
+        return Counts(answers, items, squares)
+
+
+def alternate(
+    expect: Callable[[Logs], Counts],
+    maximise: Callable[[Counts], Logs],
+    start: Counts,
+    tolerance: float,
+    exactly: int | None,
+) -> tuple[Logs, Counts, Convergence]:
+    """EM until less than `tolerance` of the answers move. Gives the last model, and the counts that it expects."""
+
+    def step(state: tuple[Logs | None, Counts]) -> tuple[tuple[Logs | None, Counts], float]:
+        _, before = state
+        logs = maximise(before)
+        after = expect(logs)
+        return (logs, after), float(np.abs(after.answers - before.answers).sum() / max(after.answers.sum(), 1))
+
+    (logs, counts), convergence = iterate(step, (None, start), tolerance=tolerance, cap=MOST_STEPS, exactly=exactly)
+    return cast(Logs, logs), counts, convergence
+
+
+def describe(cells: Cells, counts: Floats) -> dict[str, Floats]:
+    """Each annotator's weight and accuracy, from (cells, classes) counts.
+
+    The weight is the log odds that an answer adds to its class, over the average answer's. It comes from accuracy
+    beyond chance, so always giving the commonest class earns none.
+    """
+    met = cells.by_annotator @ counts
+    answers, right = met.sum(1), cells.by_annotator @ counts[np.arange(len(counts)), cells.given]
+    chance = cells.by_annotator @ (counts.sum(1) * met[cells.annotator, cells.given]) / np.maximum(answers, 1)
+
+    def rate(hits: Floats, trials: Floats) -> Floats:
+        average = (hits.sum() + 1) / (trials.sum() + 2)
+        rates: Floats = (hits + AVERAGE_ANSWERS * average) / (trials + AVERAGE_ANSWERS)
+        return rates
+
+    skill = rate(np.maximum(right - chance, 0), answers - chance)
+    weight = np.log1p(counts.shape[1] * skill / (1 - skill))
+    weight /= np.average(weight, weights=answers + 1e-9)
+    return {"weight": weight, "accuracy": np.where(answers > 0, rate(right, answers), np.nan)}
+
+
+def confusion_table(cells: Cells, counts: Floats) -> Table:
+    """What each annotator gave to the items of each class, from (cells, classes) counts."""
+    cell, true = np.nonzero(counts >= NEGLIGIBLE)
+    order = np.lexsort((true, cells.annotator[cell]))
+    cell, true = cell[order], true[order]
+    annotator, label, answers = cells.annotator[cell], cells.task.sets.argmax(1), counts[cell, true]
+    return {
+        "annotator": annotator,
+        "true_label": label[true],
+        "given_label": label[cells.given[cell]],
+        "answers": answers.round(3),
+        "share": (answers / (cells.by_annotator @ counts)[annotator, true]).astype(np.float32),
+    }
+
+
+def prior_table(task: Task, prior: Floats) -> Table:
+    """The share of items in each class."""
+    return {"label": np.arange(task.n_labels), "share": prior[task.sets.argmax(0)].astype(np.float32)}

@@ -1,0 +1,80 @@
+"""`truth`: each item has one right answer, and the shares are the probabilities of being right.
+
+It is Dawid and Skene's model with three changes. Every class has easy and hard items, so a mistake that several people
+make together is not taken for independent evidence (`learning`). Confusion matrices are shrunk towards the crowd's,
+tilted by each person's skill. The final probabilities leave each item out of its annotators' records, and allow for
+correlated errors (`inference`). With sets of labels, each label is a choice between no and yes.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from descant.answers import Floats, Shard, Task
+from descant.engine import Parts
+from descant.models.classes import TIE, choose
+from descant.models.confusion import confusion_table, prior_table
+from descant.models.contract import ControlAnswers, Convergence, Estimate, Fit, Options, Table
+from descant.models.truth.single import classify
+from descant.progress import track
+
+NO_OR_YES = np.eye(2, dtype=bool)
+
+
+def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+    return (fit_choice if task.kind == "single" else fit_sets)(shards, task, options)
+
+
+def fit_choice(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+    found = classify(shards, task, options.control_answers, options.iterations)
+    tables: dict[str, Callable[[], Table]] = {
+        "confusion": partial(confusion_table, found.cells, found.counts),
+        "priors": partial(prior_table, task, found.prior),
+    }
+    return Fit(found.posteriors.map(partial(choice_estimate, task)), found.convergence, found.annotators, tables)
+
+
+def choice_estimate(task: Task, posterior: Floats) -> Estimate:
+    return choose(task, posterior)._replace(confidence=posterior.max(0))
+
+
+def fit_sets(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+    binary = replace(task, kind="single", sets=NO_OR_YES, rank=np.arange(2))
+    found = [
+        classify(
+            shards.map(partial(one_label, binary, label)),
+            binary,
+            options.control_answers and one_label_of_controls(label, options.control_answers),
+            options.iterations,
+        )
+        for label in track(range(task.n_labels), "Fitting labels")
+    ]
+    prior = np.array([label.prior[1] for label in found])
+    return Fit(
+        shards.map(set_estimate, *(label.posteriors for label in found)),
+        Convergence(
+            max((label.convergence.iterations for label in found), default=0),
+            all(label.convergence.converged for label in found),
+        ),
+        {name: np.mean([label.annotators[name] for label in found], axis=0) for name in found[0].annotators},
+        {"priors": lambda: {"label": np.arange(task.n_labels), "share": prior}},
+    )
+
+
+def one_label(binary: Task, label: int, shard: Shard) -> Shard:
+    ticked = shard.task.sets[:, label].astype(np.int8)
+    known = None if shard.known is None else np.where(shard.known < 0, -1, ticked[shard.known])
+    return replace(shard, task=binary, choice=ticked.take(shard.choice), known=known)
+
+
+def one_label_of_controls(label: int, controls: ControlAnswers) -> ControlAnswers:
+    annotator, *answers = controls
+    return ControlAnswers(annotator, *(NO_OR_YES[ticks[:, label].astype(int)] for ticks in answers))
+
+
+def set_estimate(shard: Shard, *posteriors: Floats) -> Estimate:
+    shares = np.array([yes for _, yes in posteriors], np.float32).reshape(len(posteriors), shard.n_items)
+    lead = 2 * shares - 1
+    return Estimate(shares.T, (lead > TIE).T, (abs(lead) <= TIE).any(0), np.maximum(shares, 1 - shares).prod(0))

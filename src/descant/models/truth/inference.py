@@ -1,0 +1,82 @@
+"""The side of `truth` that works on one shard: the E step, and the final probabilities."""
+
+import numpy as np
+
+from descant.answers import Bools, Floats, Ints, Shard
+from descant.models.classes import Counts, Logs, Tally, leaders, softmax, tally
+from descant.models.truth.learning import KINDS, Model
+
+# Answers to one item err together. Their correlation is taken to be twice the spread between easy and hard items,
+# up to this.
+MOST_CORRELATION = 0.2
+TINY = 1e-12
+VOTE = 0.3
+
+
+def tally_people(study_keys: Ints, shard: Shard) -> Tally:
+    """Someone who answers an item again gets no second voice: their answers share one."""
+    if shard.task.anonymous:
+        return tally(study_keys, shard)
+    first = (np.diff(shard.item, prepend=-1) != 0) | (np.diff(shard.annotator, prepend=-1) != 0)
+    repeats = np.diff(np.flatnonzero(first), append=shard.n_answers)
+    return tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
+
+
+def telling(answers: Tally) -> Bools:
+    """(items,) those that show who is right. A lone answer would only ever agree with itself."""
+    return answers.voices + (0 if answers.known is None else answers.known >= 0) > 1
+
+
+def winners(n_classes: int, answers: Tally) -> Floats:
+    """(classes,) how many items' votes each class wins."""
+    best = leaders(answers.shares(n_classes))
+    won: Floats = best @ ((answers.voices > 0) / best.sum(0))
+    return won
+
+
+def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
+    """An item belongs to a class by its share of votes, and is easy by that share again."""
+    shares = answers.shares(n_classes)
+    return answers.count(np.concatenate([shares * (1 - shares), shares * shares]), telling(answers))
+
+
+def posterior(logs: Logs, answers: Tally) -> Floats:
+    """(states, items)"""
+    scores = answers.scores(logs)
+    if answers.known is not None:
+        n_classes = len(scores) // KINDS
+        scores[(answers.known >= 0) & (answers.known != np.arange(len(scores))[:, None] % n_classes)] = -np.inf
+    return softmax(scores)
+
+
+def expect(logs: Logs, answers: Tally) -> tuple[Ints, Counts]:
+    return answers.count(posterior(logs, answers), telling(answers))
+
+
+def left_out_scores(logs: Logs, model: Model, annotator: Ints, answers: Tally) -> Floats:
+    """(states, items) log odds, with each item judged by what its annotators did on the other items.
+
+    `logs` gave the posteriors that were counted into `model`, so they tell what to take out again.
+    """
+    matrix, scores = answers.answers, posterior(logs, answers) * telling(answers)
+    lengths, cell = np.diff(matrix.indptr), answers.cells.take(matrix.indices)
+    item, person = np.repeat(np.arange(len(lengths)), lengths), annotator.take(cell)
+    for state, row in enumerate(scores):
+        own = row.take(item)
+        given = np.maximum(model.answers[:, state][cell] - own * matrix.data, TINY)
+        row[:] = np.bincount(item, matrix.data * np.log(given / (model.totals[:, state][person] - own)), len(row))
+    scores += np.log(model.prior)[:, None]
+    return scores
+
+
+def probabilities(scores: Floats, difficulty: float, weights: Floats, answers: Tally) -> Floats:
+    """(classes, items) from log odds that took the answers to be independent, and (cells,) weights.
+
+    Correlated answers are worth fewer (the design effect), and leave room for any class that someone gave.
+    """
+    correlation = min(2 * difficulty**0.5, MOST_CORRELATION)
+    classes = np.logaddexp(*np.split(scores, KINDS))
+    classes /= 1 + correlation * np.maximum(answers.voices - 1, 0)
+    tempered = softmax(classes)
+    votes = answers.votes(len(classes), weights.take(answers.cells)) + VOTE * tempered
+    return answers.settle((1 - correlation) * tempered + correlation * votes / votes.sum(0))
