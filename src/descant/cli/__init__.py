@@ -1,5 +1,6 @@
 """The `descant` command. Each module here parses, calls and prints, and imports the library only when it runs."""
 
+import signal
 import warnings
 from importlib import import_module
 from importlib.util import find_spec
@@ -39,6 +40,7 @@ class Descant(click.Group):
         with warnings.catch_warnings(), progress_bar():
             warnings.simplefilter("default", DescantWarning)
             warnings.showwarning = show_warning
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
             try:
                 return super().invoke(ctx)
             except InputError as error:

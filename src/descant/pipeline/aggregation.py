@@ -3,11 +3,12 @@
 from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from descant import models
 from descant.answers import Answers, Shard
-from descant.errors import warn
+from descant.errors import InputError, warn
 from descant.models.contract import Options
 from descant.pipeline.evidence import control_answers
 from descant.pipeline.result import Aggregation
@@ -19,6 +20,8 @@ from descant.screening import judge
 from descant.screening.verdicts import KEEP_ALL, Verdicts
 
 __all__ = ["AggregateOptions", "Aggregation", "aggregate"]
+
+SURELY_FITS_BYTES = 2**23
 
 
 class AggregateOptions(ReadOptions, total=False):
@@ -73,10 +76,24 @@ def load(
     answers: Sources | Answers, items: Source | None, controls: Source | None, model: str, options: AggregateOptions
 ) -> Sharded:
     reading: Any = {key: value for key, value in options.items() if key in ReadOptions.__annotations__}
+    wants_text = options.get("text") or options.get("text_model")
+    insist, shards, scheduler = options.get("stream"), options.get("shards"), options.get("scheduler")
+    if insist and wants_text:
+        raise InputError("Text cannot be streamed. Leave out --stream or --text.")
+    if insist is not False and not wants_text and (insist or scheduler or stored_bytes(answers) > SURELY_FITS_BYTES):
+        from descant.pipeline.streamed import stream
+
+        streamed = stream(answers, items, controls, reading, bool(insist), shards, scheduler)
+        if streamed:
+            return streamed
     whole = read(answers, items, controls, **reading)
-    if options.get("text") or options.get("text_model"):
-        whole = with_text(whole, model)
-    return shard_answers(whole, options.get("shards"), options.get("scheduler"))
+    return shard_answers(with_text(whole, model) if wants_text else whole, shards, scheduler)
+
+
+def stored_bytes(answers: Sources | Answers) -> int:
+    sources = answers if isinstance(answers, list | tuple) else [answers]
+    paths = [Path(source).expanduser() for source in sources if isinstance(source, str | PathLike)]
+    return sum(path.stat().st_size for path in paths if path.is_file())
 
 
 def with_text(answers: Answers, model: str) -> Answers:

@@ -1,6 +1,5 @@
 """A study as shards, wherever they are to live."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -11,7 +10,6 @@ import polars as pl
 
 from descant.answers import Account, Answers, Checks, Codebook, Shard
 from descant.engine import InMemory, Parts
-from descant.engine.parts import T
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -29,12 +27,6 @@ class Sharded:
     whole: Answers | None = None  # None when streamed
 
 
-def on_cluster(scheduler: Scheduler, producers: Iterable[Callable[[], Iterable[T]]]) -> Parts[T]:
-    from descant.engine.cluster import OnCluster, connect
-
-    return OnCluster.produce(connect(scheduler), producers)
-
-
 def with_items(shards: list[Shard], items: pl.DataFrame) -> list[tuple[Shard, pl.DataFrame]]:
     ends = accumulate(shard.n_items for shard in shards)
     return [(shard, items[end - shard.n_items : end, ["item", "ask"]]) for shard, end in zip(shards, ends, strict=True)]
@@ -42,6 +34,10 @@ def with_items(shards: list[Shard], items: pl.DataFrame) -> list[tuple[Shard, pl
 
 def shard_answers(answers: Answers, count: int | None = None, scheduler: Scheduler | None = None) -> Sharded:
     pairs = with_items(answers.shard.split(count), answers.items)
-    both = on_cluster(scheduler, [partial(list, [pair]) for pair in pairs]) if scheduler else InMemory(pairs)
+    both: Parts[tuple[Shard, pl.DataFrame]] = InMemory(pairs)
+    if scheduler:
+        from descant.engine.cluster import OnCluster, connect
+
+        both = OnCluster.produce(connect(scheduler), [partial(list, [pair]) for pair in pairs])
     shards, items = both.map(itemgetter(0)), both.map(itemgetter(1))
     return Sharded(answers.codebook, shards, items, answers.checks, answers.account, answers)

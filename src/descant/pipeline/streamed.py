@@ -1,0 +1,102 @@
+"""A study that is read partition by partition, into scratch files or on a cluster's workers."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial, reduce
+from operator import attrgetter
+from typing import NamedTuple
+
+import polars as pl
+
+from descant.answers import Account, Answers, Checks, Codebook, Shard
+from descant.engine import Parts
+from descant.engine.disk import OnDisk
+from descant.errors import InputError, collected_warnings, warn
+from descant.pipeline.sharding import Scheduler, Sharded, with_items
+from descant.reading.options import ReadOptions, Source, Sources
+from descant.streaming.merging import merge, recode_checks, recode_shard
+from descant.streaming.partitions import read_share
+from descant.streaming.plan import HUGE_ROWS, File, NotStreamable, Plan
+
+
+class Preface(NamedTuple):
+    """What a partition has to report, apart from its answers."""
+
+    codebook: Codebook
+    has_answers: bool
+    checks: Checks | None
+    account: Account
+    warnings: list[str]
+
+
+class Piece(NamedTuple):
+    shard: Shard
+    items: pl.DataFrame
+    codebook: Codebook
+    preface: Preface | None  # on a partition's first shard
+
+
+def stream(
+    answers: Sources | Answers,
+    items: Source | None,
+    controls: Source | None,
+    options: ReadOptions,
+    insist: bool,
+    shards: int | None,
+    scheduler: Scheduler | None,
+) -> Sharded | None:
+    """None when the input is better, or can only be, read in memory."""
+    try:
+        files = [File.of(source) for source in (answers if isinstance(answers, list | tuple) else [answers])]
+        if not (insist or scheduler or sum(file.rows for file in files) > HUGE_ROWS):
+            return None
+        digests = {file.name: file.digest() for file in files}
+        if len(set(digests.values())) < len(files):
+            raise NotStreamable("a file is given twice")
+        plan = Plan.of(files, items, controls, options)
+    except NotStreamable as cause:
+        if insist:
+            raise InputError(f"This input cannot be streamed: {cause}. Run it without --stream.") from None
+        return None
+
+    pieces: Parts[Piece]
+    if scheduler:
+        from descant.engine.cluster import OnCluster, connect
+
+        client = connect(scheduler)
+        shares = max(len(client.nthreads()), 1)
+        pieces = OnCluster.produce(client, [partial(read_pieces, plan, shards, n, shares) for n in range(shares)])
+    else:
+        pieces = OnDisk(read_pieces(plan, shards, 0, 1))
+
+    prefaces = list(filter(None, pieces.each(attrgetter("preface"))))
+    for message in Counter(message for preface in prefaces for message in preface.warnings):
+        warn(message)
+    # A partition without answers has no scale of its own.
+    scale = next(preface.codebook.task.scale for preface in prefaces if preface.has_answers)
+    books = (
+        p.codebook if p.has_answers else replace(p.codebook, task=replace(p.codebook.task, scale=scale))
+        for p in prefaces
+    )
+    book, first = reduce(merge, books), prefaces[0]
+    checks = None if first.checks is None else recode_checks(first.checks, first.codebook, book)
+    account = replace(first.account, files=digests | first.account.files)
+    return Sharded(book, pieces.map(partial(recoded, book)), pieces.map(attrgetter("items")), checks, account)
+
+
+def read_pieces(plan: Plan, shards: int | None, share: int, shares: int) -> Iterator[Piece]:
+    partitions = read_share(plan, share, shares)
+    while True:
+        with collected_warnings() as warnings:
+            answers = next(partitions, None)
+        if answers is None:
+            return
+        book = answers.codebook
+        preface = Preface(book, answers.shard.n_answers > 0, answers.checks, answers.account, warnings)
+        for n, (shard, items) in enumerate(with_items(answers.shard.split(shards), answers.items)):
+            yield Piece(shard, items, book, None if n else preface)
+
+
+def recoded(book: Codebook, piece: Piece) -> Shard:
+    return recode_shard(piece.shard, piece.codebook, book)
