@@ -1,17 +1,45 @@
 """Judges annotators."""
 
+from importlib import import_module
+
 import numpy as np
 import polars as pl
 
 from descant.answers import Checks, Codebook, Shard
 from descant.engine import Parts
+from descant.errors import InputError, warn
 from descant.screening.verdicts import KEEP_ALL, Verdicts
+
+# Each rule's module, imported only when it is used, and its default bar.
+RULES = {"evidence": ("evidence", 0.9), "f1": ("paper", 1.0), "majority": ("paper", 0.7), "threshold": ("paper", 0.3)}
+ON_CONTROLS = ("evidence", "f1")
 
 
 def judge(
     shards: Parts[Shard], checks: Checks | None, codebook: Codebook, rule: str | None = None, bar: float | None = None
 ) -> Verdicts:
     """Apply a rule at its setting `bar`. With no rule: `evidence` when there are controls, and otherwise `none`."""
-    count = codebook.task.n_annotators
-    table = pl.select(verdict=pl.repeat("unchecked", count), reason=pl.lit("not screened"))
-    return Verdicts("none", table, np.full(count, KEEP_ALL), np.zeros(count, bool))
+    task = codebook.task
+    if rule is None and checks is not None and task.anonymous:
+        warn("The answers have no annotator ids, so the controls can screen nobody.")
+    rule = rule or ("none" if checks is None or task.anonymous else "evidence")
+    if rule == "none":
+        if bar is not None:
+            raise InputError("--bar is the setting of a rule, and no rule is in use. Give --rule or --controls.")
+        count = task.n_annotators
+        table = pl.select(verdict=pl.repeat("unchecked", count), reason=pl.lit("not screened"))
+        return Verdicts("none", table, np.full(count, KEEP_ALL), np.zeros(count, bool))
+    if rule not in RULES:
+        raise InputError(f"There is no rule {rule!r}. Choose one of {', '.join(RULES)} or none.")
+    if bar is not None and not 0 <= bar <= 1:
+        raise InputError(f"--bar is {bar:g}, but it is a share. Give a number from 0 to 1, such as 0.7 for 70%.")
+    if task.anonymous:
+        raise InputError(
+            "The answers have no annotator ids, so nobody can be screened. Name their column with --annotator."
+        )
+    if task.kind == "ratings" and rule not in ON_CONTROLS:
+        raise InputError(f"The rule {rule} counts equal choices, and these answers are ratings. Screen on controls.")
+    module, default = RULES[rule]
+    apply = getattr(import_module(f"descant.screening.{module}"), f"judge_{rule}")
+    verdicts: Verdicts = apply(shards, checks, codebook, default if bar is None else bar)
+    return verdicts

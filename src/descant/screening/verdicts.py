@@ -1,14 +1,23 @@
 """What a screening rule decides."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from descant.answers import Bools, Ints, Shard
+from descant.errors import InputError
 
 KEEP_ALL = np.iinfo(np.int32).max
 DROP_ALL = np.iinfo(np.int32).min
+
+REMEDIES = {
+    "evidence": "Check the controls' keys: they must be spelt as the answers are.",
+    "f1": "Check the controls' keys, lower --bar, or use --rule evidence.",
+    "majority": "Lower --bar, or screen on controls.",
+    "threshold": "Raise --bar, or screen on controls.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +31,46 @@ class Verdicts:
     passed: Bools
     # Further tables for users to read, each written as NAME.csv.
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+    bar: float | None = None
+
+    @classmethod
+    def of(
+        cls, rule: str, bar: float, figures: pl.DataFrame, dropped: pl.Expr, checked: pl.Expr, reason: pl.Expr
+    ) -> Self:
+        """From each annotator's figures. They hold `answers` and may hold `controls` and `dropped_from`."""
+        start = pl.col("dropped_from") if "dropped_from" in figures else pl.lit(None, pl.Int32)
+        verdict = (
+            pl.when(start.is_not_null())
+            .then(pl.lit("partial"))
+            .when(checked & dropped)
+            .then(pl.lit("dropped"))
+            .when(checked)
+            .then(pl.lit("kept"))
+            .otherwise(pl.lit("unchecked"))
+        )
+        table = figures.select(verdict.alias("verdict"), reason.alias("reason"), pl.all())
+        cutoff = table.select(pl.when(verdict="dropped").then(DROP_ALL).otherwise(start.fill_null(KEEP_ALL)))
+        met = table["controls"] > 0 if "controls" in table else False
+        passed = (table["verdict"] == "kept") & met
+        return cls(rule, table, cutoff.to_series().cast(pl.Int32).to_numpy(), passed.to_numpy(), bar=bar)
 
     def kept(self, shard: Shard) -> Bools:
         """(answers,) which of the shard's answers stay."""
-        return (0 if shard.order is None else shard.order) < self.cutoff[shard.annotator]
+        return (0 if shard.order is None else shard.order) < self.cutoff.take(shard.annotator)
+
+    def require_survivors(self) -> None:
+        """Refuse to go on when nobody who answered a real item is left."""
+        if "answers" not in self.annotators:
+            return
+        people = self.annotators.filter(pl.col("answers") > 0)
+        if len(people) and (people["verdict"] == "dropped").all():
+            raise InputError(
+                f"The rule {self.rule} at {self.bar:g} drops every annotator ({len(people):,}), so no answer is left. "
+                f"A typical reason: {people['reason'].mode().min()!s}. {REMEDIES[self.rule]}"
+            )
+
+
+def percent(share: pl.Expr | str) -> pl.Expr:
+    """For a reason: 0.125 as '12.5%'."""
+    figure = pl.col(share) if isinstance(share, str) else share
+    return (figure * 100).round(1).cast(pl.String).str.strip_suffix(".0") + "%"

@@ -1,0 +1,71 @@
+"""Marks the answers to controls."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from descant.answers import SEPARATOR, Bools, Checks, Floats
+
+T = TypeVar("T")
+Options = frozenset[str]
+
+
+def passes(response: Options, keys: Iterable[Options]) -> bool:
+    """Whether one of the keys is ticked, with at most one option more. 'None of these' allows no other."""
+    return any(key <= response and len(response - key) <= bool(key) for key in keys)
+
+
+def passing(checks: Checks) -> Bools:
+    """(answers to controls,) which pass."""
+    return mark(checks, passes).astype(bool)
+
+
+def closest_key(response: Options, keys: Iterable[Options]) -> Options:
+    return min(keys, key=lambda key: (len(key ^ response), -len(key), sorted(key)))
+
+
+def mark(checks: Checks, score: Callable[[Options, tuple[Options, ...]], T]) -> NDArray[Any]:
+    """(answers to controls, ...) `score(response, keys)`, worked out once for each distinct case."""
+    distinct: dict[tuple[Options, ...], int] = {}
+    key = np.array([distinct.setdefault(keys, len(distinct)) for keys in checks.keys], np.int64)
+    keys, width = list(distinct), max(len(checks.responses), 1)
+    case = key.take(checks.control) * width + checks.response
+    cases = np.unique(case)
+    scores = [score(checks.responses[n % width], keys[n // width]) for n in cases.tolist()]
+    return np.array(scores).take(np.searchsorted(cases, case), axis=0)
+
+
+def guessing_rates(checks: Checks, labels: tuple[str, ...]) -> Floats:
+    """(controls,) how often a random choice would pass. A control's own options are known from its answers."""
+    own = np.array([not all(key <= set(labels) for key in keys) for keys in checks.keys], bool)
+    asked, width = own.take(checks.control), max(len(checks.responses), 1)
+    given = np.unique(checks.control[asked].astype(np.int64) * width + checks.response[asked]) // width
+    options = np.where(own, np.bincount(given, minlength=len(own)), len(labels))
+    accepted = np.array([len(keys) for keys in checks.keys])
+    rates: Floats = accepted / np.maximum(options, accepted + 1)
+    return rates
+
+
+def control_results(checks: Checks, passed: Bools) -> pl.DataFrame:
+    """How each control behaved: its key, its pass rate, and the wrong answer given most often."""
+    spelt = pl.Series([spell(response) for response in checks.responses], dtype=pl.String)
+    wrong = pl.DataFrame({"control": checks.control[~passed], "response": checks.response[~passed]})
+    wrong = wrong.group_by(pl.all()).len().sort("len", "response", descending=[True, False])
+    wrong = wrong.unique("control", keep="first")
+    size = len(checks.keys)
+    answers = np.bincount(checks.control, minlength=size)
+    return checks.controls.select(
+        "item",
+        "^text$",
+        key=pl.Series([" or ".join(map(spell, keys)) for keys in checks.keys], dtype=pl.String),
+        answers=answers,
+        pass_rate=(pl.Series(np.bincount(checks.control[passed], minlength=size)) / answers).fill_nan(None),
+        usual_miss=spelt.clear(size).scatter(wrong["control"], spelt.gather(wrong["response"])),
+    )
+
+
+def spell(options: Options) -> str:
+    return SEPARATOR.join(sorted(options)) or "(none)"
