@@ -1,6 +1,7 @@
 """From any export to the plain tables."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from hashlib import blake2b, sha256
@@ -20,7 +21,7 @@ from descant.reading.gathering import gather
 from descant.reading.options import ReadOptions, Source, Sources
 from descant.reading.rows import Rows
 from descant.reading.sheet import listing
-from descant.reading.splitting import BAR, Splitter, parse_list
+from descant.reading.splitting import BAR, TYPED, Splitter, parse_list
 from descant.scheme import fold
 from descant.writing import write_files
 
@@ -111,7 +112,7 @@ def convert(
 
 
 def can_be_joined(label: str) -> bool:
-    return SEPARATOR not in label and parse_list(label) is None
+    return not re.search(f"{BAR}|{TYPED}(?! )", label) and parse_list(label) is None
 
 
 def as_cell(labels: Iterable[str]) -> str:

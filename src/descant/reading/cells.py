@@ -90,8 +90,7 @@ def holds_numbers(cells: pl.Series) -> bool:
     return numbers.any() and (numbers | words(distinct).is_in(NO_NUMBER)).all()
 
 
-def is_free_text(cells: pl.Series) -> bool:
-    """Whether nearly everyone wrote something different. Ticks joined in a cell are not that."""
-    filled = as_text(cells.head(2_000))
-    parts = filled.filter(~blank(filled)).str.extract_all(rf"[^|;,\n{JOINT}]+").explode().str.strip_chars()
-    return len(parts) >= 8 and parts.is_unique().sum() > 0.5 * len(parts)
+def parts(cells: pl.Series) -> pl.Series:
+    """What lies between any separators, to judge a column by before its own separator is known."""
+    found = as_text(cells).str.extract_all(rf"[^|;,\n{JOINT}]+").explode().str.strip_chars().drop_nulls()
+    return found.filter(found != "")

@@ -17,15 +17,13 @@ ITEM = (
     "item", "item id", "task", "task id", "text id", "instance id", "unit", "unit id", "example id", "sentence id",
     "tweet id", "comment id", "stimulus", "stimulus id", "question id", "question", "id",
 )  # fmt: skip
-ANNOTATOR = tuple(
-    name + ending
-    for name in ("annotator", "worker", "performer", "rater", "coder", "labeler", "judge", "participant", "respondent", "user")
-    for ending in ("", " id", " name")
-) + ("prolific pid",)  # fmt: skip
+PEOPLE = ("annotator", "worker", "performer", "rater", "coder", "labeler", "judge", "participant", "respondent", "user")
+ANNOTATOR = (*(name + ending for name in PEOPLE for ending in ("", " id", " name")), "prolific pid")
 ANSWER = ("labels", "label", "answer", "response", "annotation", "choice", "choices", "emotions", "emotion")
 TEXT = ("text", "text content", "content", "sentence", "utterance", "tweet", "tweet text", "input", "review", "line")
 MEDIA = ("media", "image", "image url", "audio", "audio url", "video", "video url")
-LINK = r"^(?:https?://|/data/)\S+$"
+PROSE = r"\pL\S* \S+ \S+ "
+MEDIA_LINK = r"(?i)^\S+\.(?:jpe?g|png|gif|webp|wav|mp3|ogg|m4a|flac|mp4|webm)$"
 
 Aliases = Mapping[Column, Sequence[str]]
 
@@ -99,23 +97,17 @@ def annotators(sheet: Sheet, request: Request, *usual: str) -> pl.Series | None:
     return sheet[column] if (column := annotator_column(sheet, request, *usual)) else None
 
 
-def item_content(sheet: Sheet, sources: Iterable[Column]) -> dict[str, pl.Series]:
+def item_content(sheet: Sheet, sources: Iterable[Column]) -> dict[str, pl.Series | None]:
     """The item's text and media, from the columns that a platform showed: by their names, or else by their cells."""
     short = short_names(sheet)
     cells = {re.sub(r"[\s_-]+", " ", fold(short[column][0])): sheet.text(column) for column in sources}
     cells = {name: column for name, column in cells.items() if not blank(column.head(1_000)).all()}
-    links = [name for name, column in cells.items() if column.str.contains(LINK).all()]
-    prose = [
-        name for name, column in cells.items() if column.str.contains(r"\pL\W* \W*\pL+\W* ").sum() > len(column) / 2
-    ]
-    found = {
-        "text": next((name for name in TEXT if name in cells), prose[0] if len(prose) == 1 else None),
-        "media": next(
-            (name for name in MEDIA if name in cells),
-            links[0] if links == list(cells)[:2] != [] and len(links) == 1 else None,
-        ),
-    }
-    return {role: cells[name] for role, name in found.items() if name}
+
+    def pick(usual: Sequence[str], look: str) -> pl.Series | None:
+        alike = [column for column in cells.values() if 2 * column.str.contains(look).sum() > len(column)]
+        return next((cells[name] for name in usual if name in cells), alike[0] if len(alike) == 1 else None)
+
+    return {"text": pick(TEXT, PROSE), "media": pick(MEDIA, MEDIA_LINK)}
 
 
 def varies(item: pl.Series, cells: pl.Series) -> bool:

@@ -20,14 +20,15 @@ TEXTUAL = ("item", "annotator", "labels", "label", "record")
 def combine(files: Sequence[Rows], digests: Sequence[str | None], annotator: str | None) -> Rows:
     """A record that several files hold counts once, and so does a file whose digest repeats."""
     rows = stack(files, digests) if len(files) > 1 else files[0]
-    if "record" in rows.table:
-        rows = without_duplicates(rows)
     by_file = annotator == "file" and "annotator" not in rows.table
     if len(files) > 1:
         rows = match_items(rows)
         if annotator is None and is_one_file_each(rows):
             warn("Each file was taken for one annotator's work. If that is wrong, give --annotator none.")
             by_file = True
+    if by_file and "record" in rows.table:  # two people's records may look alike
+        rows = replace(rows, table=rows.table.with_columns(record=pl.format("{} {}", "file", "record")))
+    rows = without_duplicates(rows)
     if not by_file and not (len(files) > 1 and rows.serial_annotators):
         return rows
     stems = [Path(name).stem for name in rows.names]
@@ -63,6 +64,8 @@ def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
 
 def without_duplicates(rows: Rows) -> Rows:
     """Of a record's copies the latest counts, and one that has since been rejected is the latest."""
+    if "record" not in rows.table:
+        return rows
     table = rows.table.filter(pl.col("record").is_not_null())
     reason = pl.col("reason") if "reason" in table else pl.lit(None, pl.String)
     copies = table.group_by("record", "file", "row").agg(
@@ -90,14 +93,17 @@ def match_items(rows: Rows) -> Rows:
     if not clash and 2 * renumbered <= pairs.group_by("file").len()["len"].to_numpy().min():
         return rows
     warn(f"The files number their items differently, so items were matched by {content}. --item chooses another key.")
-    return replace(rows, table=rows.table.with_columns(item=content), serial_items=False)
+    return replace(rows, table=rows.table.with_columns(item=content))
 
 
 def is_one_file_each(rows: Rows) -> bool:
     """Whether files that do not tell people apart each answer the same items once."""
-    table = rows.table.filter(pl.col("reason").is_null()) if "reason" in rows.table else rows.table
-    if "annotator" in table and (table["annotator"].n_unique() > 1 or not rows.serial_items):
-        return False
+    if "annotator" in rows.table:  # separate installations of Label Studio call everyone 1
+        people = rows.table["annotator"].drop_nulls().unique()
+        if len(people) != 1 or not people[0].isdigit() or "record" not in rows.table:
+            return False
+    table = without_duplicates(rows).table
+    table = table.filter(pl.col("reason").is_null()) if "reason" in table else table
     if table.select(pl.struct("file", "item", "^label$").is_duplicated().any()).item():
         return False
     items = [part["item"].unique() for part in table.partition_by("file")[:20]]

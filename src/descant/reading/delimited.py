@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 
+from descant.answers import SEPARATOR
 from descant.errors import InputError
 from descant.reading.cells import unguard
 from descant.reading.limits import MAX_CELL_BYTES, MAX_COLUMNS
@@ -72,7 +73,7 @@ class Opening:
 
     @classmethod
     def of(cls, data: bytes, delimiter: str) -> "Opening":
-        reader, found, lines = records(data, delimiter, skipinitialspace=False), [], []
+        reader, found, lines = records(data, delimiter), [], []
         with suppress(csv.Error):  # the full reading names the fault
             for record in islice(reader, OPENING_ROWS):
                 found.append(record)
@@ -109,21 +110,20 @@ def read_delimited(data: bytes, name: str) -> Sheet:
     width = len(opening.titles)
     if width > MAX_COLUMNS:
         raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save it as a long table.")
-    cells = None if opening.is_padded() or not width else parse_quickly(data, opening)
+    if not filled(opening.titles):
+        if len(opening.lines) < OPENING_ROWS and len(data) > MAX_CELL_BYTES:
+            raise too_long(name, len(opening.lines) + 1)
+        raise InputError(f"{name} is empty, or its first {OPENING_ROWS} rows are. Check that it was saved.")
+    cells = None if opening.is_padded() else parse_quickly(data, opening)
     if cells is None:
         schema = {str(n): pl.String for n in range(width)}
         cells = pl.DataFrame(list(parse_leniently(data, opening, name)), schema, orient="row")
-    if not width:
-        raise InputError(f"{name} is empty. Check that it was saved.")
-    if ends_early(data, opening):
+    if not data.endswith(b"\n") and opening.body and (lacks_cells(data, opening) or ends_mid_word(cells[:, -1])):
         raise cut_short(name, opening.header + 1 + len(cells))
     titles = opening.titles
     if b"'" in data:
         cells, titles = pl.DataFrame(list(map(unguard, cells))), unguard(pl.Series(titles)).to_list()
-    sheet = without_empty_rows(Sheet.of(name, titles, cells, opening.header + 2))
-    if not sheet.columns:
-        raise InputError(f"{name} is empty. Check that it was saved.")
-    return sheet
+    return without_empty_rows(Sheet.of(name, titles, cells, opening.header + 2))
 
 
 def parse_quickly(data: bytes, opening: Opening) -> pl.DataFrame | None:
@@ -168,10 +168,16 @@ def parse_leniently(data: bytes, opening: Opening, name: str) -> Iterator[list[s
         ) from None
 
 
-def ends_early(data: bytes, opening: Opening) -> bool:
-    """Whether the last record has no line end and fewer cells than any of the first."""
-    if data.endswith(b"\n") or not opening.body:
-        return False
+def ends_mid_word(column: pl.Series) -> bool:
+    """Whether the last label is the start of one that others gave, and is given nowhere else."""
+    last = (column[-1] or "").rpartition(SEPARATOR)[2]
+    earlier = column.head(-1).tail(100_000).str.split(SEPARATOR).explode()
+    longer = earlier.filter(earlier.str.contains(rf"^{pl.escape_regex(last)}\pL"))
+    return last[-1:].isalpha() and longer.is_duplicated().any() and last not in earlier
+
+
+def lacks_cells(data: bytes, opening: Opening) -> bool:
+    """Whether the last record has fewer cells than any of the first."""
     start, quotes = len(data), 0
     for _ in range(1_000):  # back to the line on which the last record starts
         end, start = start, data.rfind(b"\n", 0, start)
@@ -188,7 +194,7 @@ def ends_early(data: bytes, opening: Opening) -> bool:
 def cut_short(name: str, row: int) -> InputError:
     return InputError(
         f"{name}, row {row}: the file ends in the middle of this row, so it was probably truncated. "
-        "Download it again, or complete the row and close its quotes."
+        "Download it again. If it is whole, complete the row, close its quotes and end it with a line break."
     )
 
 

@@ -59,6 +59,7 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
     labels, anonymous = meaning.scheme.labels, annotators.is_empty()
     rank, scale, known = alphabetical_rank(labels), (0.0, 1.0), None
     extras: dict[str, NDArray[Any]]
+    choice: Ints
     if is_rated:
         kind: Kind = "ratings"
         label = meaning.ticks.argmax(axis=1).take(cell) if len(cell) else cell

@@ -59,23 +59,25 @@ class Loader:
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror}. Check the path of the {role}.") from None
         self.files[str(path)] = hashlib.sha256(data).hexdigest()
-        data = unpack(data, name)
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return read_workbook(data, name, tab, role)
-        if data.startswith(b"PAR1") and b"\0" in data[:4096]:
-            return read_parquet(data, name)
-        for signature, kind in NOT_TABLES.items():
-            if re.match(signature, data[:64], re.DOTALL):
-                raise InputError(f"{name} is {kind}, not a table. Give CSV, TSV, Excel, JSON or Parquet.")
-        data = as_utf8(data, name, self.encoding)
-        if JSON.match(data):
-            return read_json(data, name)
-        sheet = read_delimited(data, name)
-        if len(data) > MAX_CELL_BYTES:
-            overlong = sheet.cells.select(pl.any_horizontal(pl.all().str.len_bytes() > MAX_CELL_BYTES)).to_series()
-            if overlong.any():
-                raise too_long(name, sheet.rows.filter(overlong)[0])
+        sheet = parse(unpack(data, name), name, tab, role, self.encoding)
+        for column in sheet.cells.select(pl.col(pl.String)):
+            if (overlong := column.str.len_bytes() > MAX_CELL_BYTES).any():
+                # A list of records, such as a task's annotations, is not one cell.
+                for row in sheet.rows.filter(overlong & ~column.str.starts_with("[{")).head(1):
+                    raise too_long(name, row)
         return sheet
+
+
+def parse(data: bytes, name: str, tab: str | None, role: str, encoding: str | None) -> Sheet:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(data, name, tab, role)
+    if data.startswith(b"PAR1") and b"\0" in data[:4096]:
+        return read_parquet(data, name)
+    for signature, kind in NOT_TABLES.items():
+        if re.match(signature, data[:64], re.DOTALL):
+            raise InputError(f"{name} is {kind}, not a table. Give CSV, TSV, Excel, JSON or Parquet.")
+    data = as_utf8(data, name, encoding)
+    return read_json(data, name) if JSON.match(data) else read_delimited(data, name)
 
 
 def damaged(name: str, kind: str, error: Exception) -> InputError:

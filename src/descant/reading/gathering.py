@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -27,7 +28,7 @@ from descant.scheme import choose_scheme
 def gather(
     answers: Sources, items: Source | None, controls: Source | None, options: ReadOptions
 ) -> tuple[Rows, Setting, Account]:
-    sources = list(answers) if isinstance(answers, list | tuple) else [answers]
+    sources: list[Any] = list(answers) if isinstance(answers, list | tuple) else [answers]
     loader, request = Loader(options.get("encoding")), Request.of(options)
     folders = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_dir()]
     if not sources:
@@ -71,7 +72,10 @@ def read_files(sources: list[Source], loader: Loader, request: Request, options:
         rows = read_rows(sheet, request, options.get("format"))
         separator = options.get("separator")
         files.append(replace(rows, pattern=re.escape(separator.replace("\\n", "\n"))) if separator else rows)
-        identities.append(loader.files.get(str(Path(sheet.name).expanduser())))
+        # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
+        path = Path(sheet.name).expanduser()
+        digest = loader.files.get(str(path))
+        identities.append(digest and str(path.resolve()) if request.annotator == "file" else digest)
     return combine(files, identities, request.annotator)
 
 

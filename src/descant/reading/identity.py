@@ -55,13 +55,13 @@ def identify_items(rows: Rows, setting: Setting) -> Placement:
         where = rows.where(unnamed.to_numpy().take(codes))
         raise InputError(f"{where}: this answer has no item. Fill in the item on every row, also under merged cells.")
     notices = lookalikes(names, "items")
-    if len(names) == 1 and rows.read > 1 and setting.kind is None and (rows.one_each or "value" in rows.table):
+    if len(names) == 1 and len(codes) > 1 and rows.one_each and setting.kind is None:
         notices.append(
             f"{rows.name}: every row has the same item, {listing(names)}, so the item column looks wrong. "
             "--item names the right one."
         )
     items, controls = setting.items, setting.controls
-    item = np.full(len(names), -1, np.int32)
+    item: Ints = np.full(len(names), -1, np.int32)
     if controls is not None:
         item = look_up(names, controls["item"])
         notices += control_notices(setting, controls["item"], item)
@@ -99,7 +99,7 @@ def control_notices(setting: Setting, controls: pl.Series, answered: Ints) -> li
         notices.append(f"{name}: no answer mentions the controls {listing(unused, 5)}. {outcome}; check their ids.")
     if setting.items is not None and len(both := controls.filter(controls.is_in(setting.items["item"].implode()))):
         notices.append(
-            f"{name}: {listing(both, 5)} also in {setting.items_name}. An id in both is a control, and gets no "
+            f"{name}: the controls {listing(both, 5)} are also in {setting.items_name}. An id in both is a control, and gets no "
             "labels. If it is a real item with a known answer, give it with --known."
         )
     return notices

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from descant.errors import InputError
-from descant.reading.cells import JOINT, blank, holds_numbers, holds_ticks
+from descant.reading.cells import FALSE, JOINT, TRUE, blank, holds_numbers, holds_ticks, is_one_of
 from descant.reading.columns import (
     ANNOTATOR,
     ANSWER,
@@ -65,19 +65,23 @@ class Table:
         return select(self.sheet, self.request.answer, "--answer", free)
 
     @cached_property
-    def rest(self) -> list[Column]:
-        """The columns that may hold answers."""
+    def spare(self) -> list[Column]:
         taken = {*self.item, self.annotator, self.sheet.find(*ANNOTATOR), *self.details.values()}
-        return self.chosen or [c for c in self.sheet.columns if c not in taken and not ASIDE.fullmatch(c.plain)]
+        return [column for column in self.sheet.columns if column not in taken and not ASIDE.fullmatch(column.plain)]
 
     @cached_property
     def fields(self) -> list[Field]:
-        fields = [Field.plain(self.sheet, column) for column in self.rest]
+        fields = [Field.plain(self.sheet, column) for column in self.chosen or self.spare]
         return fields if self.chosen else closed(fields)
 
     @cached_property
     def boxes(self) -> list[Column]:
         return [field.columns[0] for field in self.fields if holds_ticks(field.cells)]
+
+    @cached_property
+    def nearly_boxes(self) -> list[Column]:
+        """With those that hold a slip, so that it is pointed out and the column is not passed over."""
+        return [f.columns[0] for f in self.fields if 2 * is_one_of(f.cells, TRUE + FALSE).sum() > f.cells.count()]
 
     @cached_property
     def numeric(self) -> list[Column]:
@@ -156,13 +160,12 @@ def ratings(table: Table) -> Rows:
 
 
 def column_per_label(table: Table) -> Rows:
-    sheet, columns = table.sheet, table.chosen or table.boxes
+    sheet, columns = table.sheet, table.chosen or table.nearly_boxes
     if not columns:
         raise sheet.missing("0/1", "Name the labels' columns with --answer.")
     for column in columns:
-        if not holds_ticks(sheet[column]):
-            faulty = [cell for cell in sheet[column].unique().head(100) if not holds_ticks(pl.Series([cell]))]
-            sheet.refuse(sheet[column].is_in(faulty), column, "is neither ticked nor unticked. Write 1 or 0.")
+        faulty = ~is_one_of(sheet[column], (*TRUE, *FALSE, ""))
+        sheet.refuse(faulty, column, "is neither ticked nor unticked. Write 1 or 0, or give --format ratings.")
     field = Field.checkboxes(sheet, "labels", {column: column.title for column in columns})
     return Rows.of(sheet, table.what() | table.who() | answered(field.cells), pattern=JOINT)
 
@@ -183,7 +186,7 @@ def column_per_annotator(table: Table) -> Rows:
 def raters(table: Table) -> list[Field]:
     """Columns such as 'rater 1' and 'Coder B'."""
     title = re.compile(f"(?:{'|'.join(map(plain, ANNOTATOR))})(?:\\d+|[a-z])")
-    columns = [] if table.chosen else [column for column in table.rest if title.fullmatch(column.plain)]
+    columns = [] if table.chosen else [column for column in table.spare if title.fullmatch(column.plain)]
     return [Field.plain(table.sheet, column) for column in columns] if len(columns) > 1 else []
 
 

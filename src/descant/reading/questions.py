@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import accumulate, takewhile
 from shlex import quote
 
 import polars as pl
 
 from descant.errors import InputError
-from descant.reading.cells import JOINT, as_text, blank, is_free_text, ticked
+from descant.reading.cells import JOINT, as_text, blank, parts, ticked
 from descant.reading.columns import Aliases, matches
 from descant.reading.rows import SKIPPED
 from descant.reading.sheet import Column, Sheet, listing
 from descant.scheme import fold
 
 MOST_LISTED = 20
+# A column is judged by this many of its cells.
+SAMPLE = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,7 @@ class Field:
         return cls(name, tuple(options), join_ticks(boxes, options.values()).set(unasked, None))
 
     def choices(self) -> set[str]:
-        parts = self.cells.unique().head(2_000).str.extract_all(rf"[^|;,\n{JOINT}]+").explode().drop_nulls()
-        return {fold(part) for part in parts.unique()} - {""}
+        return {fold(part) for part in parts(self.cells.unique().sort().head(SAMPLE)).unique()} - {"-"}
 
 
 Question = Sequence[Field]
@@ -72,7 +73,17 @@ def radio_gaps(cells: pl.Series) -> pl.Series:
 def closed(fields: Iterable[Field]) -> list[Field]:
     """Without the fields that no one answered and those of free text, unless there are no others."""
     used = [field for field in fields if field.cells.null_count() < len(field.cells)]
-    return [field for field in used if not is_free_text(field.cells)] or used
+    if len(used) < 2:
+        return used
+    written = [parts(field.cells.drop_nulls().head(SAMPLE)) for field in used]
+    pooled = pl.concat(written)
+    unlike_any = pooled.is_unique() & pooled.str.contains(r"\pL")
+    ends = accumulate(map(len, written))
+    is_free = [
+        len(own) >= 8 and 2 * unlike_any[end - len(own) : end].sum() > len(own)
+        for own, end in zip(written, ends, strict=True)
+    ]
+    return [field for field, free in zip(used, is_free, strict=True) if not free] or used
 
 
 def group(fields: Sequence[Field]) -> list[Question]:
@@ -84,7 +95,7 @@ def group(fields: Sequence[Field]) -> list[Question]:
     for wording, same in worded.items():
         choices, repeated = set().union(*(field.choices() for field in same)), len(same) > 1
         for other, other_repeated, known, members in questions[:MOST_LISTED]:
-            alike = 2 * len(commonprefix([wording, other])) > min(len(wording), len(other))
+            alike = 2 * len(shared_start([wording, other])) > min(len(wording), len(other))
             if 2 * len(choices & known) >= min(len(choices), len(known)) and (
                 alike or not (repeated or other_repeated)
             ):
@@ -94,6 +105,12 @@ def group(fields: Sequence[Field]) -> list[Question]:
         else:
             questions.append((wording, repeated, choices, same))
     return [members for *_, members in questions]
+
+
+def shared_start(texts: Sequence[str]) -> str:
+    return "".join(
+        letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    )
 
 
 def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = None, advice: str = "") -> Question:
@@ -117,7 +134,7 @@ def patterns_for(sheet: Sheet, question: Question, aliases: Aliases | None) -> l
     """The shortest way to name just this question."""
     columns = sorted((column for field in question for column in field.columns), key=lambda column: column.position)
     texts, names = [field.text for field in question], [field.name for field in question]
-    for pattern in (names[0], commonprefix(texts)[:40].rstrip() + "*", commonprefix(names) + "*", texts[0]):
+    for pattern in (names[0], shared_start(texts)[:40].rstrip() + "*", shared_start(names) + "*", texts[0]):
         if pattern.strip("*") and matches(sheet, pattern, aliases) == columns:
             return [pattern]
     spans: list[list[int]] = []

@@ -34,10 +34,10 @@ def read_rows(sheet: Sheet, request: Request, format: str | None = None) -> Rows
     table = Table(sheet, request)
     layout = name or layout_of(table)
     rows = LAYOUTS[layout](table)
-    if layout in ("long", "ratings") and "annotator" not in rows.table and not request.annotator:
-        spare = {plain(column.title) for column in sheet.columns} - {*ANSWER, *VALUE, *map(plain, request.answer)}
-        if others := [column.title for column in Table(sheet, Request(request.item)).rest if column.plain in spare]:
-            warn(f"{sheet.name} has no annotator column. If it is one of {listing(others)}, name it with --annotator.")
+    if layout in ("long", "ratings") and not (table.annotator or request.annotator or "sitting" in rows.table):
+        spare = [c.title for c in table.spare if c.plain not in (*ANSWER, *VALUE) and c not in table.chosen]
+        if len(spare) > (not table.chosen and not sheet.find(*ANSWER)):
+            warn(f"{sheet.name} has no annotator column. If it is one of {listing(spare)}, name it with --annotator.")
     return rows
 
 
@@ -90,15 +90,15 @@ def check_item_column(table: Table) -> None:
 
 def one_answer_a_row(table: Table) -> str:
     columns = [field.columns[0] for field in answering(table)]
-    others = [column for column in columns if column not in table.boxes]
-    if len(table.boxes) > 1 and (not others or (not table.chosen and len(table.boxes) > 3 * len(others))):
+    boxes = table.nearly_boxes
+    others = [column for column in columns if column not in boxes]
+    if len(columns) > 1 and set(columns) <= set(table.numeric) and not set(columns) <= set(table.boxes):
+        advice = "If each column is its own question, choose one with --answer."
+        raise question(table, "ratings", "counts", "column-per-label", advice=advice)
+    if len(boxes) > 1 and (not others or (not table.chosen and len(boxes) > 3 * len(others))):
         if others:
             warn(f"{table.sheet.name}: only the 0/1 columns are labels, and not {listing(c.title for c in others)}.")
         return "column-per-label"
-    if len(columns) > 1 and set(columns) <= set(table.numeric):
-        raise question(
-            table, "ratings", "counts", advice="If each column is its own question, choose one with --answer."
-        )
     return "long"
 
 

@@ -88,7 +88,7 @@ def from_pandas(frame: Any, name: str) -> Sheet:
 
     def convert(column: Any) -> pl.Series:
         try:
-            return pl.from_pandas(column)  # type: ignore[no-any-return]
+            return pl.Series(column)
         except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):  # mixed types, or sets
             cells = [None if absent else as_cell(cell) for cell, absent in zip(column, column.isna(), strict=True)]
             return pl.Series(cells, dtype=pl.String)

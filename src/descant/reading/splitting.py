@@ -51,13 +51,9 @@ class Splitter:
         if not joined:
             return cls(BAR)
         alone = {fold(cell) for cell in cells}
-        proven = any(
-            all(fold(part) in alone for part in splitter.split_one(cell)) or not re.search(r"[,;] ", cell)
-            for cell in joined
-        )
-        if proven:
+        if any(all(fold(part) in alone for part in splitter.split_one(cell)) for cell in joined):
             return splitter
-        if pattern:
+        if pattern or not all(re.search(r"[,;] ", cell) for cell in joined):
             warn(f"Cells such as {listing(joined[:1])} were read as several labels. If not, name them with --labels.")
             return splitter
         warn(f"Cells such as {listing(joined[:1])} were read as one label. If they are several, give --separator.")
@@ -112,6 +108,7 @@ def phrases(cells: list[list[str]]) -> Iterator[str]:
             before, after = pieces[at - 1], pieces[at + 1]
             so_far = "".join(pieces[cuts[-1] + 1 : at])
             spaced = (pieces[at] + after)[1:2] == " " and not after.strip().isdigit()
+            spaced |= bool(re.match(r"0\d\d\b", after))  # as in 1,000
             unfinished = fold(before) not in ends and fold(after) not in starts
             if not (so_far.count("(") > so_far.count(")") or (spaced and unfinished)):
                 cuts.append(at)

@@ -43,6 +43,12 @@ def page_seconds(began: pl.Series, ended: pl.Series, format: str, *page: pl.Seri
     return seconds if seconds.count() else None
 
 
+def made_up_record(*content: pl.Series) -> pl.Series:
+    """Where there is no id, a record is known in another download by its content. Equal rows in one file all count."""
+    digest = pl.DataFrame({str(n): cells for n, cells in enumerate(content)}).hash_rows().to_frame("digest")
+    return digest.select(pl.format("{} {}", "digest", pl.int_range(pl.len()).over("digest"))).to_series()
+
+
 def aggregated(sheet: Sheet, remedy: str) -> InputError:
     return InputError(f"{sheet.name} is an aggregated report, with no individual answers. {remedy}")
 

@@ -2,13 +2,11 @@
 
 import re
 
-import polars as pl
-
 from descant.reading.cells import blank
 from descant.reading.columns import ANNOTATOR, ITEM, annotator_column
 from descant.reading.layouts import row_names
 from descant.reading.options import Request
-from descant.reading.platforms.common import Part, chosen, survey
+from descant.reading.platforms.common import Part, chosen, made_up_record, survey
 from descant.reading.questions import Field
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet
@@ -40,9 +38,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     fields = [Field.plain(sheet, column, text=column.title) for column in chosen(sheet, request, aliases)]
     if len({row_of(field.name) for field in fields}) == len(fields):
         fields = [Field(row_of(field.name), field.columns, field.cells, field.text) for field in fields]
-    # There is no response id. A response is known in another download by its time and its answers.
-    content = pl.concat_str(pl.all().cast(pl.String).fill_null(""), separator="\n").hash()
-    record = sheet.cells.select(pl.format("{} {}", content, pl.int_range(pl.len()).over(content))).to_series()
+    record = made_up_record(sheet.text(times), sheet.text(person or times), *(field.cells for field in fields))
     unnamed = person is None and not request.annotator
     about: Part = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None, "record": record}
     semicolons = sheet.text(times).str.contains(FROM_THE_FORM).any()

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from descant.errors import InputError, warn
-from descant.reading.cells import JOINT, as_numbers, holds_numbers, ticked
+from descant.reading.cells import JOINT, as_numbers, blank, holds_numbers, ticked
 from descant.reading.columns import MEDIA, TEXT, annotators, item_content, varies
 from descant.reading.options import Request
 from descant.reading.platforms.common import chosen, item_of, one_field
@@ -51,7 +51,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "record": record.to_series() + " " + sheet.get("id").fill_null(""),
         "updated": sheet.get("updated_at"),
     }
-    reason = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled"))})
+    unannotated = blank(sheet.get("annotation_id")) & blank(sheet.get("annotator")) & field.cells.is_null()
+    reason = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled")), "unannotated": unannotated})
     shown: list[Column] = data or [column for column in others if column not in field.columns]
     about |= item_content(sheet, shown) | answered(field.cells, reason)
     return Rows.of(sheet, about, pattern=JOINT, serial_items=not request.item)

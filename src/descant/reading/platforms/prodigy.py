@@ -1,11 +1,9 @@
 """Prodigy's JSON Lines from the choice interface, or from accepting and rejecting one label."""
 
-import polars as pl
-
 from descant.reading.cells import JOINT, blank, words
 from descant.reading.columns import annotators, item_content, select
 from descant.reading.options import Request
-from descant.reading.platforms.common import item_of, status_reasons
+from descant.reading.platforms.common import item_of, made_up_record, status_reasons
 from descant.reading.questions import answered
 from descant.reading.rows import SKIPPED, Rows
 from descant.reading.sheet import Sheet
@@ -26,8 +24,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
         # Work done outside any named session is that of whoever ran Prodigy.
         person = None if blank(person).all() else person.fill_null("default")
     item = item_of(sheet, request, "_input_hash" if is_choice else "_task_hash")
-    stamp = [sheet.get("_task_hash"), sheet.get("_timestamp"), sheet.get("_annotator_id", "_session_id")]
-    about = {"item": item, "annotator": person, "record": pl.select(pl.concat_str(stamp, separator=" ")).to_series()}
+    content = map(sheet.get, ("_input_hash", "_task_hash", "_timestamp", "_session_id", "accept", "answer"))
+    about = {"item": item, "annotator": person, "record": made_up_record(*content)}
     shown = [found for name in ("text", "image", "audio", "video") if (found := sheet.find(name))]
     about |= item_content(sheet, shown) | answered(sheet.text(column), reason)
     return Rows.of(sheet, about, pattern=JOINT)
