@@ -116,6 +116,11 @@ class Agreement(Displayed):
         """Alpha between the model's results from two halves of the answers, and projected to all of them."""
         return split_halves(self.pairs, self.model, self.options)
 
+    @property
+    def aggregated(self) -> dict[str, Any] | None:
+        """The row of `reliability` to quote: the chosen labels' if that is defined."""
+        return next(self.reliability.drop_nulls("halves").iter_rows(named=True), None)
+
     @staticmethod
     def _table(names: pl.Series, codes: Any, columns: Columns) -> pl.DataFrame:
         table = pl.DataFrame({names.name: names, "answers": np.bincount(codes, minlength=len(names))} | columns)
@@ -182,7 +187,7 @@ class Agreement(Displayed):
         lines = [f"{self.answers.account}.", f"Krippendorff's alpha, {DISTANCE_NAMES[self.distance]} distance: {alpha}"]
         if self.raw_agreement is not None:
             lines.append(f"Raw agreement: {self.raw_agreement:.1%} of pairs of answers to one item are the same")
-        for row in self.reliability.drop_nulls("halves").head(1).iter_rows(named=True):
+        if row := self.aggregated:
             lines.append(
                 f"Reliability of the aggregated {row['of']} ({self.model}): {row['halves']:z.2f} between two halves "
                 f"of the answers, projected to {with_interval(row['reliability'], row['low'], row['high'])}"

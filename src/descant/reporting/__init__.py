@@ -1,0 +1,61 @@
+"""One page that a researcher can read, trust and cite."""
+
+from dataclasses import replace
+from os import PathLike, fspath
+from typing import Unpack
+
+from descant import models
+from descant.allocation import rank_items
+from descant.answers import Answers
+from descant.errors import InputError
+from descant.measures.agreement import measure
+from descant.measures.groups import compare_groups, read_groups
+from descant.pipeline.aggregation import AggregateOptions, aggregate
+from descant.reading.options import Source, Sources
+from descant.reporting.findings import Findings, pseudonyms
+from descant.reporting.result import Report
+
+__all__ = ["Report", "report"]
+
+
+def report(
+    answers: Sources | Answers,
+    items: Source | None = None,
+    controls: Source | None = None,
+    model: str = "crowd",
+    *,
+    distance: str | None = None,
+    annotators: Source | None = None,
+    by: str | None = None,
+    reference: Source | None = None,
+    title: str = "Annotation report",
+    show_ids: bool = False,
+    **options: Unpack[AggregateOptions],
+) -> Report:
+    """Aggregate the answers and analyse them.
+
+    `annotators` is a table whose column `by` sorts people into groups to compare. `reference` is a lexicon to score
+    the filters against. The page names people by pseudonyms, unless `show_ids`.
+    """
+    if (annotators is None) != (by is None):
+        raise InputError("--annotators and --by go together: a table of people, and the column that groups them.")
+    if options.get("stream"):
+        raise InputError("A report needs all answers in memory. Leave out --stream, or use descant aggregate.")
+    options["stream"] = False
+    result = aggregate(answers, items, controls, model, **options)
+    study, kept = result.answers, result.kept
+    # Only `crowd` prices an answer and gives biases with intervals, so other models borrow those.
+    crowd = result
+    if model != "crowd":
+        crowd = replace(result, model="crowd", fit=models.fit("crowd", result.shards, kept.task, result.options))
+    groups = None if annotators is None or by is None else compare_groups(kept, read_groups(study, annotators, by), by)
+    findings = Findings(
+        aggregation=result,
+        crowd=crowd,
+        agreement=measure(study, kept, distance, model, result.options, bool(options.get("labels"))),
+        ranking=rank_items(crowd if result.estimate.worth is None else result),
+        groups=groups,
+        pseudonyms=None if show_ids else pseudonyms(study),
+        inputs=[*study.account.files, *(fspath(s) for s in (annotators, reference) if isinstance(s, str | PathLike))],
+    )
+    return Report(findings, title)

@@ -1,0 +1,166 @@
+"""The few kinds of chart that the report draws. Each names its labels, so that none depends on colour alone."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from descant.answers import Floats
+from descant.reporting.blocks import Chart
+from descant.reporting.colours import INK, SERIES
+from descant.reporting.drawing import printable
+
+WIDTH = 320
+ROW = 21
+STYLE: Any = {
+    "font": "Helvetica, Arial, sans-serif",
+    "aria": False,
+    "view": {"stroke": None},
+    "axis": {
+        "labelFontSize": 12,
+        "labelColor": "#2b3440",
+        "labelLimit": 400,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titleColor": "#566170",
+        "titlePadding": 8,
+        "gridColor": "#e8ebef",
+        "domainColor": "#b9c0ca",
+        "tickColor": "#b9c0ca",
+    },
+    "axisBand": {"ticks": False, "domain": False, "labelPadding": 6},
+    "axisQuantitative": {"tickCount": 5},
+    "header": {"labelFontSize": 12, "labelColor": "#2b3440", "title": None},
+    "legend": {"labelFontSize": 12, "title": None, "orient": "top", "columns": 3, "symbolOpacity": 1},
+}
+
+
+def styled(chart: Chart) -> Chart:
+    chart.config = STYLE
+    return chart
+
+
+def _base(table: pl.DataFrame, **size: Any) -> alt.Chart:
+    floats = pl.col(pl.Float32, pl.Float64).cast(pl.Float64)
+    return alt.Chart(table.with_columns(floats.fill_nan(None).round(4)), **size)
+
+
+def _colour() -> alt.Color:
+    return alt.Color("colour:N", scale=None)
+
+
+def estimates(
+    names: Sequence[str],
+    colours: Sequence[str],
+    figures: Sequence[Any],
+    title: str,
+    form: str = ".2f",
+    bars: bool = False,
+    domain: tuple[float, float] | None = None,
+) -> Chart:
+    """A row for each name, with its `figures` (value, low, high) as a dot or bar and a whisker."""
+    shown = printable(names)
+    value, low, high = (np.asarray(column, float) for column in figures)
+    table = pl.DataFrame({"name": shown, "colour": colours, "value": value, "low": low, "high": high})
+    scale = alt.Scale(zero=True) if domain is None else alt.Scale(domain=list(domain), nice=True)
+    x = alt.X("value:Q", title=title, axis=alt.Axis(format=form), scale=scale)
+    base = _base(table, width=WIDTH, height=ROW * max(len(names), 2))
+    rows = base.encode(y=alt.Y("name:N", title=None, scale=alt.Scale(domain=shown)))
+    marks = rows.mark_bar(height=ROW - 6) if bars else rows.mark_circle(size=110, opacity=1)
+    layers = [base.mark_rule(color="#8a94a1").encode(x=alt.datum(0)), marks.encode(x=x, color=_colour())]
+    if not np.isnan(low).all():
+        layers.insert(1 + bars, rows.mark_rule(color=INK, strokeWidth=1.3).encode(x="low:Q", x2="high:Q"))
+    return styled(alt.layer(*layers))
+
+
+def matrix(
+    rows: Sequence[str], columns: Mapping[str, str], values: Floats, excess: Floats, form: str, titles: Sequence[str]
+) -> Chart:
+    """Numbers in a grid, shaded in their column's colour as far as `excess` is positive."""
+    down, across = printable(rows), printable(list(columns))
+    row, column = np.nonzero(~np.isnan(values))
+    shade = np.clip(excess[row, column], 0, None)
+    cells = [format(value, form).rstrip("%") for value in values[row, column]]
+    table = pl.DataFrame(
+        {
+            "row": np.array(down)[row],
+            "column": np.array(across)[column],
+            "colour": np.array(list(columns.values()))[column],
+            "value": values[row, column],
+            "text": cells,
+            "shade": 0.55 * shade / max(shade.max(initial=0), 1e-9),
+        }
+    )
+    step = max(25 if len(across) > 12 else 34, 7 * max(map(len, cells), default=0) + 6)
+    upright = max(len(name.encode()) for name in across) * 6 <= step
+    axis = alt.Axis(orient="top", labelAngle=0 if upright else -45, labelOverlap=False)
+    base = _base(table, width=step * len(across), height=(ROW + 3) * len(down)).encode(
+        x=alt.X("column:N", title=titles[1] or None, scale=alt.Scale(domain=across), axis=axis),
+        y=alt.Y("row:N", title=titles[0] or None, scale=alt.Scale(domain=down)),
+    )
+    fill = base.mark_rect(stroke="#e8ebef").encode(fill=alt.Fill("colour:N", scale=None))
+    fill = fill.encode(fillOpacity=alt.FillOpacity("shade:Q", scale=None))
+    return styled(alt.layer(fill, base.mark_text(fontSize=11, color="#11161d").encode(text="text:N")))
+
+
+def arcs(panels: Mapping[str, tuple[Floats, Floats]], labels: Mapping[str, str], scale: tuple[float, float]) -> Chart:
+    """A strip for each label along a story. A panel has line numbers, and (lines, labels) values."""
+    names, titles = printable(list(labels)), printable(list(panels))
+    table = pl.concat(
+        pl.DataFrame({"line": lines, "value": values[:, n]}).with_columns(
+            label=pl.lit(name), colour=pl.lit(colour), panel=pl.lit(title)
+        )
+        for title, (lines, values) in zip(titles, panels.values(), strict=True)
+        for n, (name, colour) in enumerate(zip(names, labels.values(), strict=True))
+    )
+    span = alt.Scale(domain=[table["line"].min(), table["line"].max()], nice=False)
+    strips = _base(table, width=780 // len(panels) - 12, height=30).mark_area(interpolate="monotone", line=True)
+    strips = strips.encode(
+        x=alt.X("line:Q", title="Line", scale=span, axis=alt.Axis(grid=False, format="d", tickMinStep=1)),
+        y=alt.Y("value:Q", axis=None, scale=alt.Scale(domain=list(scale), nice=False), stack=None),
+        color=_colour(),
+    )
+    header = alt.Header(labelAngle=0, labelAlign="left", labelLimit=400)
+    facets: dict[str, Any] = {"row": alt.Row("label:N", sort=names, header=header)}
+    if len(panels) > 1:
+        facets["column"] = alt.Column("panel:N", sort=titles, header=alt.Header(labelFontWeight="bold"))
+    return styled(strips.facet(**facets, spacing={"row": 4, "column": 14}))
+
+
+def curves(table: pl.DataFrame, titles: Sequence[str], forms: Sequence[str] = ("d", ".2f")) -> Chart:
+    """Lines through x and y for each `series`, with a band from low to high where the table has them."""
+    names = table["series"].unique(maintain_order=True).to_list()
+    shown = printable(names)
+    table = table.with_columns(pl.col("series").replace_strict(names, shown))
+    ticks: dict[str, Any] = {"tickMinStep": 1} if forms[0] == "d" else {}
+    base = _base(table, width=WIDTH + 50, height=230).encode(
+        x=alt.X("x:Q", title=titles[0], scale=alt.Scale(zero=False), axis=alt.Axis(format=forms[0], **ticks)),
+        color=alt.Color("series:N", scale=alt.Scale(domain=shown, range=list(SERIES))),
+    )
+    y = alt.Y("y:Q", title=titles[1], scale=alt.Scale(zero=False), axis=alt.Axis(format=forms[1]))
+    shape = alt.Shape("series:N", scale=alt.Scale(domain=shown))
+    layers = [base.mark_line().encode(y=y), base.mark_point(filled=True, size=55, opacity=1).encode(y=y, shape=shape)]
+    if "low" in table:
+        layers.insert(0, base.mark_area(opacity=0.1).encode(y="low:Q", y2="high:Q"))
+    return styled(alt.layer(*layers))
+
+
+def histogram(values: Any, title: str, counted: str, form: str = "~r") -> Chart:
+    values = np.asarray(values, float)
+    values = values[np.isfinite(values)]
+    whole = bool((values % 1 == 0).all())
+    step = np.ceil((np.ptp(values) + 1) / 25)
+    counts, edges = np.histogram(values, np.arange(values.min() - 0.5, values.max() + step, step) if whole else 25)
+    table = pl.DataFrame({"from": edges[:-1], "to": edges[1:], "count": counts, "zero": 0}).filter(pl.col("count") > 0)
+    axis = alt.Axis(format=form, grid=False, **({"tickMinStep": 1} if whole else {}))  # type: ignore[arg-type]
+    bars = _base(table, width=WIDTH + 50, height=140).mark_rect(color="#66758a", stroke="white", strokeWidth=0.5)
+    return styled(
+        bars.encode(
+            x=alt.X("from:Q", title=title, axis=axis, scale=alt.Scale(zero=False, nice=False)),
+            x2="to:Q",
+            y=alt.Y("count:Q", title=counted, axis=alt.Axis(format=",d", tickMinStep=1)),
+            y2="zero:Q",
+        )
+    )

@@ -1,0 +1,51 @@
+"""Lays the sections out as one HTML page that needs nothing else."""
+
+from base64 import b64encode
+from hashlib import sha256
+from itertools import groupby
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from descant import __version__
+from descant.answers import SEPARATOR
+from descant.progress import track
+from descant.reporting import blocks, drawing
+from descant.reporting.blocks import Block, Section
+
+
+def render(sections: list[Section], colours: dict[str, str], **opening: Any) -> str:
+    loader = PackageLoader("descant.reporting")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    figures = [figure for section in sections for figure in blocks.figures(section.blocks)]
+    script, style = (loader.get_source(environment, name)[0] for name in ("report.js", "report.css"))
+    environment.globals |= {
+        "drawn": {figure.name: drawing.svg(figure.chart) for figure in track(figures, "Drawing")},
+        "labels": list(colours),
+        "codes": {label: code for code, label in enumerate(colours)},
+        "kind": kind,
+        "runs": runs,
+        "format": format,
+        "blocks": blocks,
+        "separator": SEPARATOR,
+    }
+    return environment.get_template("report.html").render(
+        **opening,
+        sections=sections,
+        colours=colours.values(),
+        version=__version__,
+        style=style,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+
+
+def kind(block: Block) -> str:
+    return type(block).__name__
+
+
+def runs(members: list[Block]) -> list[tuple[str, list[Any]]]:
+    """Neighbouring blocks of one kind, so that figures can stand side by side."""
+    return [(name, list(run)) for name, run in groupby(members, kind)]

@@ -1,0 +1,106 @@
+"""What `report` returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from os import PathLike
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+from descant.measures.agreement import Agreement
+from descant.pipeline.aggregation import Aggregation
+from descant.pipeline.result import earlier_tables
+from descant.reporting import drawing, page
+from descant.reporting.blocks import Card, Chart, Section, count, figures
+from descant.reporting.findings import Findings
+from descant.reporting.sections import agreement, annotators, groups, labels, methods, opening, quality, story
+from descant.writing import write_files
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    findings: Findings
+    title: str
+    # Shown under the title, for what every reader must know.
+    notice: str | None = None
+
+    @property
+    def aggregation(self) -> Aggregation:
+        return self.findings.aggregation
+
+    @property
+    def agreement(self) -> Agreement:
+        return self.findings.agreement
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return opening.cards(self.findings)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """Those for which the data has something."""
+        speech = self.findings.kept.task.n_speakers > 0
+        contents = (
+            ("story", "The story" if speech else "Documents", story.blocks),
+            ("labels", "Labels", labels.blocks),
+            ("groups", "Groups", groups.blocks),
+            ("agreement", "Agreement", agreement.blocks),
+            ("annotators", "Annotators", annotators.blocks),
+            ("controls", "Controls", annotators.controls),
+            ("answers", "More answers", quality.answers),
+            ("filters", "Filters", quality.filters),
+            ("methods", "Methods", methods.blocks),
+        )
+        sections = (Section(name, title, list(blocks(self.findings))) for name, title, blocks in contents)
+        return [section for section in sections if section.blocks]
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        """The page's Altair charts by name."""
+        return {figure.name: figure.chart for section in self.sections for figure in figures(section.blocks)}
+
+    def svg(self, name: str) -> str:
+        return drawing.svg(self.charts[name])
+
+    @cached_property
+    def html(self) -> str:
+        run, book = self.aggregation.run, self.findings.kept.codebook
+        facts = [
+            count(run["items"], "item"),
+            count(self.aggregation.answers.shard.n_answers, "answer"),
+            "no annotator ids" if book.task.anonymous else count(len(book.annotators), "annotator"),
+            count(len(book.labels), "label"),
+            f"model: {run['model']}",
+        ]
+        return page.render(
+            self.sections, self.findings.colours, title=self.title, facts=facts, notice=self.notice, cards=self.cards
+        )
+
+    def facts(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return self.aggregation.run | {"agreement": self.agreement.facts(), "next": self.findings.ranking.facts()}
+
+    def summary(self) -> str:
+        cards = (
+            fill(f"{card.question} {card.answer}. {card.details[0]}", 110, subsequent_indent="  ")
+            for card in self.cards
+        )
+        return "\n".join([self.aggregation.summary(), "", *cards])
+
+    def files(self) -> dict[str, Any]:
+        files = self.aggregation.files() | {"report.html": self.html, "next.csv": self.findings.ranking.table}
+        if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
+            files["pseudonyms.csv"] = pseudonyms
+        run = files.pop("run.json")
+        return files | {"run.json": run | {"files": list(files)}}
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        return write_files(out, earlier_tables(out) | self.files(), self.findings.inputs)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and the notebook's apart.
+        return (
+            f'<iframe title="{escape(self.title)}" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: 80vh; border: 0" srcdoc="{escape(self.html)}"></iframe>'
+        )

@@ -1,0 +1,61 @@
+"""Where groups of people read differently."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from descant.measures.groups import MOST_GROUPS, SMALLEST_GROUP
+from descant.reporting import charts
+from descant.reporting.blocks import LABELS, PROSE, Block, Figure, Table, fitting, listed
+from descant.reporting.findings import Findings
+
+GAPS_IN_WORDS = 4
+MOST_ITEMS = 100
+
+
+def blocks(found: Findings) -> Iterator[Block]:
+    if (groups := found.groups) is None:
+        return
+    if groups.sizes.is_empty():
+        yield f"Fewer than two groups by {groups.by} have {SMALLEST_GROUP} people, so none could stay anonymous."
+        return
+    sizes = listed([f"{group} ({people:,} people)" for group, people in groups.sizes.iter_rows()])
+    yield f"By {groups.by}: {sizes}. Each group is compared with the others on the same items." + groups.left_out * (
+        f" People in groups of under {SMALLEST_GROUP}, in none, or outside the {MOST_GROUPS} largest are left out."
+    )
+    gaps = groups.labels.drop_nulls("gap")
+    if gaps.is_empty():
+        yield "Too few people from different groups answered the same items for a comparison."
+        return
+    # With two groups, one's gaps are the other's with the sign turned.
+    pair = len(groups.sizes) == 2
+    clear = gaps.filter("clear", pl.col("gap") > 0 if pair else True).sort(pl.col("gap").abs(), descending=True)
+    said = [
+        f"{group} {'rates' if found.rated else 'chooses'} {label} "
+        + (("lower", "higher") if found.rated else ("less often", "more often"))[gap > 0]
+        for group, label, gap in clear.select("group", "label", "gap").head(GAPS_IN_WORDS).iter_rows()
+    ]
+    verdict = f"The largest clear differences: {listed(said)}." if said else "No label differs clearly over all items."
+    yield f"{verdict} “Clear” allows for the number of comparisons."
+
+    legend, names = found.legend(), groups.sizes["group"]
+    reach = max(gaps.select(pl.max_horizontal(pl.col("low", "high").abs()).max()).item(), 0.01)
+    unit, form = ("rating", "+~r") if found.rated else ("share of answers", "+~%")
+    for number, group in enumerate(names.head(1) if pair else names, 1):
+        own, others = groups.labels.filter(group=group)[found.shown], names[1] if pair else "the other groups"
+        if own["gap"].null_count() < len(own):
+            figures = [own[name] for name in ("gap", "low", "high")]
+            chart = charts.estimates(
+                list(legend), list(legend.values()), figures, f"Gap in {unit}", form, domain=(-reach, reach)
+            )
+            caption = f"Right of zero, {group} is higher. 95% intervals allow for differences between people."
+            yield Figure(f"group-{number}", f"{group} against {others}", caption, chart)
+
+    if len(items := groups.items.head(MOST_ITEMS)):
+        columns = {"Label": "label", "Higher among": "group", "Gap": "gap", "95% from": "low", "to": "high"}
+        frame = found.describe(found.rows_of(items["item"]), **{key: items[name] for key, name in columns.items()})
+        caption = f"{len(items):,} of {len(groups.items):,} clear gaps, of which about one in twenty may be chance."
+        if items["gap"].has_nulls():
+            caption += " A gap's size is withheld where it could give away the answers of people who are left out."
+        formats = {"Text": PROSE, "Label": LABELS} | dict.fromkeys(("Gap", "95% from", "to"), found.form)
+        yield Table("Items that groups read differently", caption, fitting(frame), formats)

@@ -1,0 +1,107 @@
+"""What matters, in plain words."""
+
+import numpy as np
+import polars as pl
+
+from descant.measures.agreement.reliability import spearman_brown
+from descant.measures.agreement.result import with_interval
+from descant.reporting.blocks import Card, count, listed
+from descant.reporting.findings import Findings
+
+# The first two are Krippendorff's customary bars.
+GRADES = (
+    (0.8, "Reliable: another crowd would give much the same"),
+    (0.667, "Fairly reliable: good for tentative conclusions"),
+    (0.4, "Good for trends, but uncertain item by item"),
+    (-np.inf, "Weak: another crowd would often differ"),
+)
+GROUNDS = {
+    "evidence": "People were judged on objective signs only, such as control items, and never for disagreeing.",
+    "f1": "People were judged by their score on control items. A high bar also drops careful people who slip once.",
+    "majority": "People were judged by how often they sided with the majority, which also drops honest dissenters.",
+    "threshold": "People were judged by how often they gave the same answer, which can drop honest people too.",
+}
+
+
+def cards(found: Findings) -> list[Card]:
+    return [quality(found), left_out(found), next_step(found)]
+
+
+def quality(found: Findings) -> Card:
+    question, agreement = f"How good are the {'ratings' if found.rated else 'labels'}?", found.agreement
+    if agreement.alpha is None:
+        answer = "There is no way to tell yet" if agreement.raw_agreement is None else "Everyone gave the same answer"
+        return Card(question, answer, [str(agreement.explanation)], "agreement")
+    people = (
+        f"Between single people, alpha is {with_interval(agreement.alpha, agreement.low, agreement.high)}, and "
+        f"{agreement.raw_agreement:.0%} of pairs agree exactly. {agreement.explanation or ''}"
+    ).strip()
+    if agreement.low is None:
+        few = f"The answers overlap on only {count(agreement.n_items, 'item')}, so any figure is mostly chance."
+        return Card(question, "Too few items to tell", [few, people], "agreement")
+    row = agreement.aggregated
+    if row is None:
+        same = "The model gives every item the same result, so there is no reliability to measure."
+        return Card(question, "The answers do not tell the items apart", [same, people], "agreement")
+    details = [
+        f"Their reliability is about {with_interval(row['reliability'], row['low'], row['high'])}. "
+        "At 1 another crowd of this size would give the same; at 0 it would match only by chance."
+    ]
+    vectors = agreement.reliability.filter(of="shares").drop_nulls("reliability")["reliability"]
+    if row["of"] == "labels" and len(vectors) and vectors[0] > row["reliability"] + 0.05:
+        details.append(f"Each item's percentages repeat better ({vectors[0]:.2f}), so use those where you can.")
+    grade = next(words for bar, words in GRADES if row["reliability"] >= bar)
+    return Card(question, grade, [*details, people], "agreement")
+
+
+def left_out(found: Findings) -> Card:
+    question, aggregation = "Who was left out, and why?", found.aggregation
+    account, rule = aggregation.answers.account, aggregation.verdicts.rule
+    aside = [f"Of the input: {account}."] if account.set_aside else []
+    if rule == "none":
+        why = "Screening was turned off."
+        if found.kept.task.anonymous:
+            why = "The answers do not say who gave them, so nobody could be screened."
+        elif aggregation.answers.checks is None:
+            why = "There were no control items, so nobody was screened."
+        details = [why, *aside]
+        if light := int((aggregation.annotators["weight"] < 0.5).sum()):
+            details.append(f"The model gives {count(light, 'person', 'people')} less than half the usual weight.")
+        return Card(question, "Nobody was screened out", details, "annotators")
+    people, verdicts = aggregation.annotators.with_columns(name=found.names), aggregation.run["annotators"]
+    gone = people.filter(pl.col("verdict").is_in(["dropped", "partial"]))
+    details, removed = [GROUNDS[rule]], aggregation.run["answers"]["screened_out"]
+    if len(gone):
+        share, partial = removed / aggregation.answers.shard.n_answers, verdicts.get("partial", 0)
+        details.append(
+            f"That removed {count(removed, 'answer')} ({share:.0%})"
+            + (f"; {partial:,} kept their earlier answers." if partial else ".")
+        )
+        name, reason = gone.sort("verdict", "name").select("name", "reason").row(0)
+        details.append(f"{'For example, ' * (len(gone) > 1)}{name}: {reason}.")
+    if unchecked := verdicts.get("unchecked"):
+        details.append(f"{count(unchecked, 'person', 'people')} could not be checked, and stayed in.")
+    answer = f"{len(gone):,} of {count(len(people), 'annotator')}" if len(gone) else "Nobody: no one failed screening"
+    return Card(question, answer, details + aside, "annotators")
+
+
+def next_step(found: Findings) -> Card:
+    question, facts = "What should come next?", found.ranking.facts()
+    unsettled = facts["items"] - facts["done"]
+    if not unsettled:
+        return Card(
+            question, "No more answers are needed", ["More answers are unlikely to change any item."], "answers"
+        )
+    first = [item if len(item) <= 40 else item[:39] + "…" for item in facts["first"][:3]]
+    details = [f"Ask first about {listed(first)}. next.csv ranks every item by what one more answer is worth."]
+    if facts["unanswered"]:
+        details.append(f"No answers at all remain for {count(facts['unanswered'], 'item')}.")
+    row = found.agreement.aggregated
+    if row and row["low"] is not None and 0 < row["reliability"] < 0.95:
+        doubled = float(spearman_brown(np.array(row["reliability"]), 2))
+        details.append(
+            f"Another {count(found.agreement.pairs.shard.n_answers, 'answer')} would raise reliability from about "
+            f"{row['reliability']:.2f} to {doubled:.2f}, if spread like the first."
+        )
+    answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
+    return Card(question, answer, details, "answers")
