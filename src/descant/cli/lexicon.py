@@ -1,0 +1,32 @@
+from typing import Any
+
+import click
+
+from descant.cli.inputs import input_options
+from descant.cli.options import MODEL_NAMES, json_option, out_option, screening_options, show
+
+
+@click.command("lexicon")
+@input_options
+@click.option(
+    "--model",
+    type=click.Choice(MODEL_NAMES, case_sensitive=False),
+    default="mv",
+    show_default=True,
+    help="mv gives the shares of the kept answers; crowd estimates those of a large crowd.",
+)
+@screening_options
+@out_option()
+@json_option
+def command(out: str, as_json: bool, **options: Any) -> None:
+    """Write each term's emotion vector, as a table and in the NRC format.
+
+    \b
+    Example:
+      descant lexicon answers.csv --controls controls.csv --out lexicon
+    """
+    from descant.pipeline.lexicon import lexicon
+
+    result = lexicon(**options)
+    result.write(out)
+    show(f"{result.summary()}\nWrote lexicon.csv and lexicon.txt to {out}", result.run, as_json)

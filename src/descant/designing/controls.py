@@ -1,0 +1,130 @@
+"""The controls of a new study, written for its scheme or given by its owner, under ids that look like the items'."""
+
+import re
+import string
+from collections.abc import Iterator
+from itertools import count, islice
+from random import Random
+
+import polars as pl
+
+from descant.answers import SEPARATOR
+from descant.designing.items import are_terms, is_story
+from descant.designing.terms import TERMS_PER_LABEL, control_passages, control_terms
+from descant.errors import InputError
+from descant.reading.columns import ITEM
+from descant.reading.sheet import Sheet, listing
+from descant.reading.side_tables import parse_keys
+from descant.scheme import Scheme, fold
+
+KINDS = ("term", "passage", "attention")
+COLUMNS = ("item", "labels", "text", "kind")
+# After this many clashes, an id's number gets another digit.
+TRIES = 30
+
+
+def usual_kind(items: pl.DataFrame) -> str:
+    return "passage" if is_story(items) or ("text" in items and not are_terms(items["text"])) else "term"
+
+
+def written_controls(items: pl.DataFrame, scheme: Scheme, language: str) -> pl.DataFrame:
+    """A few for each label. A word that is a real item, or that another label has taken, is passed over."""
+    kind, rows = usual_kind(items), []
+    taken = {fold(text) for text in items["text"].drop_nulls()} if "text" in items else set()
+    for turn, label in enumerate(scheme.labels):
+        texts = control_terms(label, language) if kind == "term" else control_passages(label, language, turn)
+        others = {fold(other) for other in scheme.labels if other != label}
+        for text in islice((text for text in texts if fold(text) not in taken | others), TERMS_PER_LABEL):
+            taken.add(fold(text))
+            rows.append((text, label, text, kind))
+    if len({label for _, label, *_ in rows}) < max(len(scheme.labels) / 2, min(len(scheme.labels), 2)):
+        raise InputError(
+            f"descant cannot write controls for the labels {listing(scheme.labels)}: it knows English words and the "
+            "scheme nakamura-ja, and uses no word that is an item. Give --controls FILE with the columns labels and "
+            "text, or use --control-ratio 0."
+        )
+    return pl.DataFrame(rows, dict.fromkeys(COLUMNS, pl.String), orient="row")
+
+
+def given_controls(sheet: Sheet, items: pl.DataFrame, scheme: Scheme) -> pl.DataFrame:
+    """The owner's table. Rows with one id, or without ids one text, are a control with several acceptable answers."""
+    if not sheet.find(*ITEM):
+        shown = sheet.get("media").fill_null("") + sheet.get("text").fill_null("")
+        sheet.require("text", "media")
+        named = Sheet.of(
+            sheet.name,
+            ["item", *(c.title for c in sheet.columns)],
+            sheet.cells.clone().insert_column(0, shown.alias("|")),
+            0,
+        )
+        sheet = Sheet(sheet.name, named.columns, named.cells, sheet.rows)
+    table = parse_keys(sheet)
+    if table.is_empty():
+        raise InputError(f"{sheet.name} lists no controls. Add some, or leave out --controls.")
+    table = table.with_columns(pl.exclude("item", "labels").replace("", None).drop_nulls().first().over("item"))
+    absent = {name: pl.lit(None, pl.String) for name in COLUMNS if name not in table}
+    table = table.with_columns(**absent)
+    has_media = pl.col("media").is_not_null() if "media" in table else pl.lit(False)
+    table = table.with_columns(
+        text=pl.when(has_media).then("text").otherwise(pl.coalesce("text", "item")),
+        kind=pl.col("kind").str.strip_chars().str.to_lowercase().fill_null(usual_kind(items)),
+    )
+    real, keys = set(items["item"]), []
+    for row, control in zip(sheet.rows, table.iter_rows(named=True), strict=True):
+        where = f"{sheet.name}, row {row}"
+        if control["kind"] not in KINDS:
+            raise InputError(f"{where}: there is no kind {control['kind']!r}. Choose one of {', '.join(KINDS)}.")
+        if control["item"] in real:
+            raise InputError(f"{where}: the control {control['item']!r} is also a real item. Remove one of them.")
+        keys.append(spelt_key(control["labels"], control.get("options"), scheme, where))
+    table = table.with_columns(labels=pl.Series(keys))
+    return table.select(*COLUMNS, *(name for name in ("options", "speaker", "media") if name in table))
+
+
+def spelt_key(key: str, options: str | None, scheme: Scheme, where: str) -> str:
+    """The key as the options spell it. One that nobody could give is refused."""
+    offered = {fold(option): option.strip() for option in options.split(SEPARATOR)} if options else scheme.meanings
+    parts = [key] if fold(key) in offered else [part for part in re.split(r"[|,;]", key) if part.strip()]
+    if not parts and (options or not scheme.neutral):
+        raise InputError(f"{where}: the control has no right answer. Fill in its labels.")
+    if unknown := [part for part in parts if fold(part) not in offered]:
+        raise InputError(
+            f"{where}: the answer {unknown[0].strip()!r} is not one of {listing(dict.fromkeys(offered.values()))}. "
+            "Correct it, or list the control's own choices in the column options."
+        )
+    return SEPARATOR.join(filter(None, (offered[fold(part)] for part in parts)))
+
+
+def lookalikes(ids: pl.Series, random: Random) -> Iterator[str]:
+    """Unused ids of the same pattern: a real one with another last number or, if it has none, last letters."""
+    taken = set(ids)
+    while True:
+        for attempt in count():
+            model = ids[random.randrange(len(ids))]
+            if found := re.fullmatch(r"(?s)(.*?)([0-9]+)([^0-9]*)", model):
+                head, varied, tail, alphabet = *found.groups(), string.digits
+            else:
+                head, varied, tail = model[:-3], model[-3:], ""
+                alphabet = string.ascii_uppercase if varied.isupper() else string.ascii_lowercase
+            other = "".join(random.choices(alphabet, k=len(varied) + attempt // TRIES))
+            if (varied[0] == "0" or other[0] != "0") and (name := head + other + tail) not in taken:
+                taken.add(name)
+                yield name
+                break
+
+
+def disguise(controls: pl.DataFrame, items: pl.DataFrame, random: Random) -> pl.DataFrame:
+    """Give each control an id like the items'. Where a term is its own id, so is a control."""
+    distinct = controls.unique("item", keep="first", maintain_order=True)
+    named_by_text = "text" in items and items["item"].equals(items["text"].str.strip_chars())
+    if named_by_text and pl.concat([distinct["text"].drop_nulls(), items["item"]]).n_unique() == len(distinct) + len(
+        items
+    ):
+        return controls.with_columns(item="text")
+
+    def pattern(ids: pl.Series) -> pl.Series:
+        return ids.str.replace_all("[0-9]+", "0")
+
+    stands_out = distinct["item"].filter(~pattern(distinct["item"]).is_in(pattern(items["item"]).unique().implode()))
+    unused = (name for name in lookalikes(items["item"], random) if name not in distinct["item"])
+    return controls.with_columns(pl.col("item").replace(dict(zip(stands_out, unused, strict=False))))

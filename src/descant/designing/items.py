@@ -1,0 +1,105 @@
+"""The items of a new study: a table or a plain list, perhaps thinned to the terms whose emotions vary most."""
+
+from collections.abc import Sequence
+from os import PathLike
+from random import Random
+
+import numpy as np
+import polars as pl
+
+from descant.errors import InputError, warn
+from descant.reading.columns import ITEM
+from descant.reading.files import Loader
+from descant.reading.lexicon import Lexicon
+from descant.reading.options import Source
+from descant.reading.sheet import Sheet
+from descant.reading.side_tables import parse_items
+
+TEXT = ("text", "term", "terms", "word", "words", "sentence", "line")
+LONGEST_TERM = 3  # words
+
+
+def random_ids(count: int, random: Random) -> pl.Series:
+    lowest = 10 ** len(str(count))
+    return pl.Series([f"q{number}" for number in random.sample(range(lowest, 10 * lowest), count)], dtype=pl.String)
+
+
+def are_terms(texts: pl.Series) -> bool:
+    """Whether most texts are a word or two. Japanese has no spaces, so its sentences are known by their length."""
+    short = (texts.str.count_matches(r"\S+") <= LONGEST_TERM) & ~texts.str.contains(
+        r"[\p{Han}\p{Hiragana}]{7}|[。、!?.]"
+    )
+    return 2 * short.sum() >= texts.count()
+
+
+def with_titles(sheet: Sheet, names: Sequence[str]) -> Sheet:
+    """A plain list has no header, so what was taken for one is its first entry."""
+    if len(sheet.columns) > 1 or sheet.find(*names):
+        return sheet
+    cells = pl.concat([pl.Series([sheet.columns[0].title]), sheet.text(sheet.columns[0])])
+    return Sheet.of(sheet.name, ["text"], cells.to_frame(), 1)
+
+
+def with_ids(sheet: Sheet, random: Random) -> Sheet:
+    """Rows without ids get them: a term is its own id, and any other is random."""
+    text = sheet.find(*TEXT)
+    cells = {column.key: sheet[column] for column in sheet.columns} | ({"text": sheet.text(text)} if text else {})
+    if not sheet.find(*ITEM):
+        text = text or sheet.require("text", "media", remedy="Give it a column called item, text or media.")
+        texts = sheet.text(text).str.strip_chars()
+        is_list = "text" in cells and not sheet.find("document", "position", "speaker") and are_terms(texts)
+        cells["item"] = texts if is_list else random_ids(len(sheet), random)
+    titled = Sheet.of(sheet.name, list(cells), pl.DataFrame(cells), 0)
+    return Sheet(sheet.name, titled.columns, titled.cells, sheet.rows)
+
+
+def load_items(source: Source | Sequence[str], loader: Loader, random: Random) -> pl.DataFrame:
+    """In reading order. Lines that have a document or a speaker, but no position, keep the order of the file."""
+    if isinstance(source, Sequence) and not isinstance(source, str):
+        source = pl.DataFrame({"text": source}, {"text": pl.String})
+    sheet = loader.load(source, "items")
+    if isinstance(source, str | PathLike):
+        sheet = with_titles(sheet, ("item", "item id", "id", "media", *TEXT))
+    sheet = with_ids(sheet, random)
+    if {column.key for column in sheet.columns} <= {"item", *TEXT} and sheet.get("item").equals(
+        sheet.get("text").str.strip_chars()
+    ):
+        first = sheet.get("item").is_first_distinct()
+        if repeats := len(first) - first.sum():
+            warn(f"{sheet.name} lists some terms more than once. Each is one item; repeats left out: {repeats:,}.")
+        sheet = sheet.filter(first)
+    items = parse_items(sheet)
+    if not items["ask"].any():
+        raise InputError(f"{sheet.name} has no item to ask. List some, with `ask` true or empty.")
+    if "text" not in items and "media" not in items:
+        items = items.with_columns(text="item")
+    has_lines = "text" in items and any(name in items and items[name].count() for name in ("document", "speaker"))
+    document = pl.col("document") if "document" in items else pl.lit(0)
+    if "position" not in items and (has_lines or not items["ask"].all()):
+        items = items.with_columns(position=pl.int_range(1, pl.len() + 1).over(document))
+    if "position" in items:
+        items = items.sort(pl.row_index().min().over(document), "position", nulls_last=True, maintain_order=True)
+        whole = items["position"].cast(pl.Int64, strict=False)
+        items = items.with_columns(whole) if whole.cast(pl.Float64).equals(items["position"]) else items
+    return items
+
+
+def is_story(items: pl.DataFrame) -> bool:
+    return "position" in items and items["position"].count() > 0
+
+
+def most_varied(items: pl.DataFrame, lexicons: Sequence[Lexicon], count: int) -> pl.DataFrame:
+    """Of the terms that every lexicon has, those whose emotions have the highest mean entropy."""
+    if is_story(items) or "text" not in items:
+        raise InputError("--select chooses among terms, and these items are not a list of terms. Leave it out.")
+    entropies = []
+    for lexicon in lexicons:
+        shares = lexicon.vectors
+        entropy = pl.Series(-(shares * np.log(np.where(shares > 0, shares, 1))).sum(axis=1))
+        entropies.append(entropy.gather(lexicon.rows_of(items["text"])))
+    ranked = items.with_columns(entropy=sum(entropies[1:], entropies[0]).round(9)).drop_nulls("entropy")
+    if len(ranked) < count:
+        raise InputError(
+            f"Only {len(ranked):,} of the items are in every lexicon, and --select asks for {count:,}. Ask for fewer."
+        )
+    return ranked.sort("entropy", "item", descending=[True, False]).head(count).drop("entropy")

@@ -1,0 +1,207 @@
+"""The comparison of Haralabopoulos et al. (2020): every filter across its settings, for several tasks side by side."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from descant.answers import Answers, Shard
+from descant.display import Displayed
+from descant.engine import InMemory
+from descant.errors import InputError
+from descant.measures import tasks as describe
+from descant.measures.lexicon import adjusted_score, diversity, regress, spearman
+from descant.measures.tallies import item_sums, ratio
+from descant.pipeline.lexicon import terms_of
+from descant.progress import track
+from descant.reading import read
+from descant.reading.files import Loader
+from descant.reading.lexicon import Lexicon, read_lexicon
+from descant.reading.options import ReadOptions, Source, Sources
+from descant.reading.sheet import listing
+from descant.scheme import Scheme
+from descant.screening import ON_CONTROLS, RULES, judge
+from descant.screening.verdicts import DROP_ALL
+from descant.writing import write_files
+
+BARS = {
+    "threshold": (0.2, 0.3, 0.4, 0.5),
+    "majority": (0.6, 0.7, 0.8, 0.9, 1.0),
+    "f1": (0.8, 0.9, 1.0),
+    "evidence": (0.5, 0.9, 0.99),
+}
+LINE = {"reference_diversity": pl.Int64, "fitted": pl.Float64, "low": pl.Float64, "high": pl.Float64}
+HEADINGS = {
+    "terms_left": "terms",
+    "mean_rho": "rho",
+    "adjusted_score": "adjusted",
+    "diversity": "diversity",
+    "redundancy": "redundancy",
+    "exclusion": "exclusion",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class FilterComparison(Displayed):
+    """Every table starts with `task`; the first three go on with `rule` and `bar`. docs/lexicons.md lists the columns."""
+
+    filters: pl.DataFrame
+    terms: pl.DataFrame
+    diversity: pl.DataFrame
+    tasks: pl.DataFrame
+    workloads: pl.DataFrame
+    control_f1: pl.DataFrame
+    distribution: pl.DataFrame
+    inputs: tuple[str, ...]
+
+    @cached_property
+    def run(self) -> dict[str, Any]:
+        return {name: getattr(self, name).to_dicts() for name in ("tasks", "filters", "control_f1", "distribution")}
+
+    def summary(self) -> str:
+        parts, shown = [], {name: heading for name, heading in HEADINGS.items() if name in self.filters}
+        for task in self.tasks.iter_rows(named=True):
+            lines = [
+                f"{task['task']}: {task['terms']:,} terms, {task['annotators']:,} annotators, "
+                f"{task['answers']:,} answers; controls were {task['control_ratio']:.0%} of the questions.",
+                f"{'rule':10}{'bar':>5}" + "".join(f"{heading:>12}" for heading in shown.values()),
+            ]
+            for row in self.filters.filter(task=task["task"]).iter_rows(named=True):
+                bar = "" if row["bar"] is None else f"{row['bar']:g}"
+                lines.append(f"{row['rule']:10}{bar:>5}" + "".join(f"{cell(row[name]):>12}" for name in shown))
+            parts.append("\n".join(lines))
+        return "\n\n".join(parts)
+
+    def files(self) -> dict[str, pl.DataFrame]:
+        names = {"terms": "filter_terms", "diversity": "filter_diversity"}
+        tables = {name: table for name, table in vars(self).items() if isinstance(table, pl.DataFrame)}
+        return {f"{names.get(name, name)}.csv": table for name, table in tables.items()}
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        return write_files(out, self.files(), self.inputs)
+
+
+def cell(figure: float | None) -> str:
+    return "-" if figure is None else f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"
+
+
+def settings(task: Answers) -> Iterator[tuple[str, float | None]]:
+    """The filters that can apply to a task."""
+    yield "none", None
+    has_controls = task.checks is not None and len(task.checks.control) > 0
+    for rule, bars in BARS.items():
+        if not task.task.anonymous and (has_controls if rule in ON_CONTROLS else task.task.kind != "ratings"):
+            yield from ((rule, bar) for bar in bars)
+
+
+def score(
+    task: Answers, kept: Shard, terms: pl.Series, reference: Lexicon | None, rows: pl.Series
+) -> dict[str, pl.DataFrame]:
+    """One filter's rows of the tables. `rows` has each item's row of the reference."""
+    answered, left = task.shard.counts > 0, kept.counts > 0
+    vectors = ratio(*item_sums(kept)) - task.task.scale[0]
+    table = pl.DataFrame({"term": terms, "answers": kept.counts, "diversity": diversity(vectors)})
+    counts = {"terms_left": int(left.sum())}
+    figures = {
+        "diversity": table["diversity"].filter(left).mean(),
+        "redundancy": kept.n_answers / answered.sum(),
+        "exclusion": 1 - kept.n_answers / task.shard.n_answers,
+    }
+    line = pl.DataFrame(schema=LINE)
+    if reference is not None:
+        both = np.flatnonzero(left & rows.is_not_null().to_numpy())
+        ours = np.nan_to_num(vectors[np.ix_(both, [task.labels.index(label) for label in reference.labels])])
+        theirs = reference.vectors[rows.gather(both).to_numpy()]
+        rho = pl.Series("rho", spearman(ours, theirs), nan_to_null=True)
+        columns = rho, pl.Series("reference_diversity", diversity(theirs))
+        table = table.with_columns(column.clear(len(table)).scatter(both, column) for column in columns)
+        counts |= {"compared": rho.count(), "constant": rho.null_count()}
+        mean, median = rho.to_frame().select(mean=pl.mean("rho"), median=pl.median("rho")).row(0)
+        fit = regress(diversity(theirs), diversity(ours))
+        figures |= {
+            "mean_rho": mean,
+            "median_rho": median,
+            "adjusted_score": mean and adjusted_score(mean, counts["terms_left"], int(answered.sum())),
+            "median_adjusted_score": median and adjusted_score(median, counts["terms_left"], int(answered.sum())),
+            "diversity_slope": fit and fit.slope,
+            "diversity_intercept": fit and fit.intercept,
+        }
+        line = pl.DataFrame([fit.x, fit.fitted, fit.low, fit.high], LINE, orient="col") if fit else line
+    row = pl.DataFrame([counts | figures], schema_overrides=dict.fromkeys(figures, pl.Float64))
+    return {"filters": row, "terms": table.filter(answered), "diversity": line}
+
+
+def measure(task: Answers, reference: Lexicon | None, name: str) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Pieces of the tables, by the table's name."""
+    if not task.shard.n_answers:
+        raise InputError(f"{name} has no answers to real items, so there is nothing to compare.")
+    terms = terms_of(task.items)
+    rows = pl.Series() if reference is None else reference.rows_of(terms).set(pl.Series(task.shard.counts == 0), None)
+    if reference is not None and not rows.count():
+        raise InputError(
+            f"None of the terms of {name}, such as {listing(terms.head(3))}, is in {reference.name}. "
+            "If those are ids, give the words in the column `text` of --items."
+        )
+    people = describe.workloads(task)
+    yield "tasks", describe.overview(task, people)
+    yield "workloads", people
+    yield "control_f1", describe.control_f1(task)
+    yield "distribution", describe.distribution(task, reference, rows)
+    shards = InMemory(task.shard.split())
+    for rule, bar in track(list(settings(task)), f"Filtering {name}"):
+        with warnings.catch_warnings():
+            if bar and bar != RULES[rule][1]:  # a rule's warnings do not depend on its bar
+                warnings.simplefilter("ignore")
+            verdicts = judge(shards, task.checks, task.codebook, rule, bar)
+        pieces = score(task, task.shard.keep(verdicts.kept(task.shard)), terms, reference, rows)
+        pieces["filters"] = pieces["filters"].with_columns(annotators_dropped=int((verdicts.cutoff == DROP_ALL).sum()))
+        for table, piece in pieces.items():
+            yield table, leading(piece, rule=pl.lit(rule), bar=pl.lit(bar, pl.Float64))
+
+
+def leading(table: pl.DataFrame, **columns: pl.Expr) -> pl.DataFrame:
+    return table.with_columns(**columns).select(*columns, *table.columns)
+
+
+def named(tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] | Source | Answers) -> dict[str, Any]:
+    if isinstance(tasks, Mapping):
+        return dict(tasks)
+    listed = list(tasks) if isinstance(tasks, list | tuple) else [tasks]
+    names = [str(task) if isinstance(task, str | PathLike) else f"task {n}" for n, task in enumerate(listed, 1)]
+    stems = [Path(name).stem for name in names]
+    return dict(zip(stems if len(set(stems)) == len(stems) else names, listed, strict=True))
+
+
+def compare_filters(
+    tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] | Source | Answers,
+    reference: Source | None = None,
+    items: Source | None = None,
+    controls: Source | None = None,
+    **options: Unpack[ReadOptions],
+) -> FilterComparison:
+    """Apply every filter at every setting to each task. Without a reference, the measures that need one are left out."""
+    loader, pieces = Loader(options.get("encoding")), defaultdict(list)
+
+    @cache
+    def lexicon(labels: tuple[str, ...]) -> Lexicon | None:
+        return None if reference is None else read_lexicon(reference, Scheme(labels), loader)
+
+    for name, source in named(tasks).items():
+        task = source if isinstance(source, Answers) else read(source, items, controls, **options)
+        loader.files |= task.account.files
+        for table, piece in measure(task, lexicon(task.labels), name):
+            pieces[table].append(leading(piece, task=pl.lit(name)))
+    if not pieces:
+        raise InputError("There are no tasks to compare. Give at least one set of answers.")
+    tables = {table: pl.concat(parts, how="vertical_relaxed") for table, parts in pieces.items()}
+    if reference is not None:
+        best = pl.col("adjusted_score") == pl.col("adjusted_score").max().over("task", "rule")
+        tables["filters"] = tables["filters"].with_columns(best=best.fill_null(False))
+    return FilterComparison(**tables, inputs=tuple(loader.files))
