@@ -1,9 +1,11 @@
 import re
+import socket
 from urllib.parse import quote
 
 import pytest
 
 from descant.reading.study import read_study
+from descant.server.limits import HEADER_BYTES
 from descant.study.settings import built_in_wording
 
 QUIZ = {"comprehension": [{"question": "Whose?", "options": ["Mine", "Theirs"], "answer": "Mine"}]}
@@ -208,6 +210,12 @@ def test_size_and_rate_are_limited(study):
         form = {"step": person.request().step, "agree": 1}
         statuses.append(person.request(form, headers={"X-Forwarded-For": "192.0.2.1"}).status)
     assert statuses == [303, 429]
+
+
+def test_headers_without_end_are_refused(study):
+    with socket.create_connection(("127.0.0.1", study().port), timeout=20) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nCookie: ".ljust(HEADER_BYTES + 1, b"x"))
+        assert connection.recv(100).startswith(b"HTTP/1.1 400")
 
 
 def test_both_languages_have_every_text_and_any_can_be_replaced(study):

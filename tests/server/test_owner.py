@@ -126,6 +126,15 @@ def test_media_must_be_a_media_file_in_the_folder(make_study, media):
         Site(folder)
 
 
+def test_a_control_must_offer_its_key(make_study, run):
+    keys = {"item": ["k"], "labels": ["Blue"], "text": ["Choose blue."], "kind": ["attention"]}
+    with pytest.raises(InputError, match="nobody could pass"):
+        Site(make_study(1, keys))
+    running = run(make_study(1, keys | {"options": ["red | blue"]}))
+    running.visitor("ann").finish(lambda text: ["blue" if text == "Choose blue." else "joy"])
+    assert descant.aggregate(running.folder).annotators["reason"].to_list() == ["passed 1 of 1 controls"]
+
+
 def test_the_command_listens_on_loopback_and_stops_cleanly(make_study):
     with served(folder := make_study()) as (process, port, links):
         assert links["participants"].startswith(f"http://127.0.0.1:{port}/?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}")

@@ -123,7 +123,7 @@ def test_an_old_export_costs_later_arrivals_neither_their_place_nor_their_answer
     running.visitor("ann").finish(joy)
     path, running.ahead = export(), 60
     running.visitor("late").finish(joy)
-    assert decisions(running.folder, path) == {"ann": "approve", "late": "left out"}
+    assert decisions(running.folder, path) == {"ann": "approve", "late": "too new"}
     assert len(read_study(running.folder).answers) == 2
     assert running.visitor("eve").request().status == 409
 

@@ -31,7 +31,7 @@ def forget(study: str | PathLike[str], participant: str) -> Erasure:
             raise InputError(f"{folder} has no participant {participant!r}. Check the id; they may be erased already.")
         responses = database.value(db, "SELECT count(outcome) FROM questions WHERE person = ?", person["person"])
         db.execute("DELETE FROM people WHERE person = ?", (person["person"],))
-        spent = person["status"] == "finished" and not person["left_out"]
+        spent = person["approved"] or (person["status"] == "finished" and not person["left_out"])
         if spent:
             db.execute("INSERT INTO people (status, topped_up) VALUES ('finished', ?)", (person["topped_up"],))
         db.commit()

@@ -13,7 +13,7 @@ from descant.errors import warn
 from descant.paying.attention import failed_checks
 from descant.reading.options import Source
 from descant.reading.participants import UNKNOWN, name_of, read_participants, reasons
-from descant.reading.study import read_materials
+from descant.reading.study import collected, read_materials
 from descant.study import database
 from descant.study.materials import FILES
 from descant.study.records import people_table
@@ -22,6 +22,7 @@ from descant.writing import write_files
 
 # Prolific allows a rejection after one failed check in a study shorter than this, and otherwise after two.
 SHORT_STUDY_MINUTES = 5
+UNLISTED = ("paid", "unfinished", "left out", "too new")
 NOT_FINISHED = {
     "active": "still working",
     "abandoned": "did not finish",
@@ -53,7 +54,7 @@ class Payments:
 
     def facts(self) -> dict[str, Any]:
         counts = dict(self.people["decision"].value_counts().iter_rows())
-        return {name: counts.get(name, 0) for name in ("approve", "review", "paid", "unfinished", "left out")} | {
+        return {name: counts.get(name, 0) for name in ("approve", "review", *UNLISTED)} | {
             "top_up": len(self.top_up),
             "top_up_total": round(self.top_up["top_up"].sum(), 2),
             "currency": self.rates.currency,
@@ -62,7 +63,7 @@ class Payments:
 
     def summary(self) -> str:
         facts = self.facts()
-        others = [f"{facts[name]:,} {name}" for name in ("paid", "unfinished", "left out") if facts[name]]
+        others = [f"{facts[name]:,} {name}" for name in UNLISTED if facts[name]]
         lines = ["Approve {approve:,}, review {review:,}.".format(**facts)]
         lines += [f"On no list: {', '.join(others)}."] if others else []
         if self.median_minutes is not None:
@@ -96,7 +97,8 @@ def pay(study: str | PathLike[str], participants: Source | None = None) -> Payme
         if participants is not None:
             panel = read_participants(participants)
             mark_left_out(db, panel, participants)
-        people, failures = people_table(db).drop_nulls("annotator"), failed_checks(db, materials)
+        people, answers = people_table(db).drop_nulls("annotator"), collected(db, materials).answers
+    failures = failed_checks(materials, answers)
 
     panel = panel.select(annotator="id", on_panel=pl.col("status").fill_null(""), panel_seconds="seconds")
     people = people.join(panel, "annotator", "left", maintain_order="left").with_columns(
@@ -128,6 +130,7 @@ def mark_left_out(db: sqlite3.Connection, panel: pl.DataFrame, source: Source) -
     saved = Path(source).stat().st_mtime if isinstance(source, str | PathLike) else math.inf
     arrived = dict(db.execute("SELECT id, consented_at FROM people WHERE id IS NOT NULL").fetchall())
     found = reasons(panel, arrived, name_of(source))
+    saved = max([saved, *(time for who, time in arrived.items() if found.get(who) != UNKNOWN)])
     marks = [(found.get(who), who) for who, time in arrived.items() if found.get(who) != UNKNOWN or time <= saved]
     db.executemany("UPDATE people SET left_out = ? WHERE id = ?", marks)
 
@@ -143,7 +146,7 @@ def decide(people: pl.DataFrame, failures_allowed: int, has_export: bool) -> pl.
         (pl.col("approved"), "paid", pl.lit("recorded as paid")),
         (
             panel_status.is_null() & has_export,
-            "left out",
+            "too new",
             pl.lit("arrived after the export was saved: use a newer one"),
         ),
         (finished & (panel_status == "APPROVED"), "approve", pl.lit("approved on the panel already")),

@@ -8,7 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from descant import reading
-from descant.answers import SEPARATOR, Kind
+from descant.answers import SEPARATOR, Checks, Kind
+from descant.reading.checks import encode_checks, one_row_each
+from descant.reading.splitting import BAR, Splitter
 from descant.scheme import Scheme
 from descant.study import database
 from descant.study.materials import FILES, Materials
@@ -66,6 +68,16 @@ def collected(db: sqlite3.Connection, materials: Materials) -> Study:
     answers = answers.drop("ratings", *["even_round"] * (settings.budget.allocation == "fixed"), strict=False)
     scheme, kind = settings.question.as_scheme(), settings.question.kind
     return Study(answers, materials.items, materials.controls, scheme, kind, set_aside, {})
+
+
+def study_checks(materials: Materials, answers: pl.DataFrame) -> tuple[Checks, pl.Series]:
+    """The controls, read as the analysis reads them, with their answers; and the annotators behind the codes."""
+    assert materials.controls is not None
+    controls, question = one_row_each(materials.controls), materials.settings.question
+    annotators = answers["annotator"].unique().sort()
+    asked = answers.join(controls.select("item").with_row_index("control"), "item")
+    asked = asked.join(annotators.to_frame().with_row_index("who"), "annotator")
+    return encode_checks(controls, asked, question.as_scheme(), Splitter(BAR), question.lowest), annotators
 
 
 def study_files(folder: Path) -> dict[str, str]:

@@ -5,14 +5,15 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_address
 from os import PathLike
 from pathlib import Path
 from urllib.parse import quote
 
 import uvicorn
 
-from descant.errors import DescantWarning, InputError
-from descant.server.limits import LOOPBACK
+from descant.errors import DescantWarning, InputError, warn
+from descant.server.limits import LOOPBACK, LimitedHeaders
 from descant.server.pages import SAFETY_HEADERS
 from descant.server.site import Site
 
@@ -56,6 +57,7 @@ def web_server(site: Site, proxy: str | None = None) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             site.app,
+            http=LimitedHeaders,
             ws="none",
             log_level="warning",
             access_log=False,  # links carry participants' ids and the owner's secret
@@ -80,6 +82,8 @@ def serve(
     """Serve a study until interrupted. `ready` is called once it takes connections; port 0 picks a free one."""
     with listen(host, port) as listener:
         site = Site(Path(study), accept_edits, new_secret)
+        if not ip_address(listener.getsockname()[0]).is_loopback and not proxy:
+            warn("Other machines can now connect, and plain HTTP shows them answers and secrets. See docs/hosting.md.")
         ready(links(site, listener))
         with warnings.catch_warnings(), suppress(KeyboardInterrupt):
             warnings.simplefilter("ignore", DescantWarning)  # refits of a young study would repeat them endlessly

@@ -17,7 +17,7 @@ from descant.study.database import value
 
 Person = sqlite3.Row
 
-HOLDS_PLACE = "status IN ('active', 'finished') AND left_out IS NULL"
+HOLDS_PLACE = "(status IN ('active', 'finished') AND left_out IS NULL) OR approved"
 # The work that an item can count on: answers given, and questions handed to someone who is still here.
 COUNTED = f"""
     SELECT item, CASE WHEN outcome IS NULL THEN {WAITING} WHEN outcome = 'answered' THEN {ANSWERED} ELSE {PASSED} END, ?

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import polars as pl
 
+from descant.answers import SEPARATOR
 from descant.errors import InputError, warn
 from descant.progress import track
+from descant.reading.study import study_checks
+from descant.scheme import fold
 from descant.server.script import Script
 from descant.study import database
 from descant.study.materials import STORED, Materials
@@ -54,8 +57,20 @@ def check_controls(materials: Materials) -> None:
     controls, asked = catalogue.filter("control"), catalogue.filter("ask")
     if controls.is_empty():
         warn(f"{folder} has no controls, so nobody can be screened. Add controls.csv, or set controls.ratio to 0.")
-    elif asked["media"].is_not_null().all() and controls["media"].is_null().any():
+        return
+    if asked["media"].is_not_null().all() and controls["media"].is_null().any():
         warn("Every item has media but some controls have none, so they stand out. Give them media in controls.csv.")
+    scheme = materials.settings.question.as_scheme()
+    checks, _ = study_checks(materials, pl.DataFrame(schema=dict.fromkeys(("item", "annotator", "labels"), pl.String)))
+    own_options = dict(controls.select("item", "options").iter_rows())
+    for item, keys in zip(checks.controls["item"], checks.keys, strict=True):
+        shown = own_options[item].split(SEPARATOR) if own_options[item] else scheme.labels
+        offered = {scheme.meanings.get(option, option) for option in map(fold, shown)}
+        if not any(key <= offered for key in keys):
+            raise InputError(
+                f"{folder / 'controls.csv'}, item {item!r}: its right answer is not among the options "
+                f"{', '.join(shown)}, so nobody could pass. Correct `labels`, or list its own options in `options`."
+            )
 
 
 def check_form(db: sqlite3.Connection, script: Script) -> None:

@@ -14,15 +14,13 @@ from descant.reading.study import read_materials
 from descant.server.entrance import Entrance
 from descant.server.journey import Journey
 from descant.server.ledger import Ledger
+from descant.server.limits import BODY_BYTES
 from descant.server.opening import lasting_secrets, record_study
 from descant.server.owner import Owner
 from descant.server.pages import Pages
 from descant.server.refitting import Refitter
 from descant.server.script import Script
 from descant.study import database
-
-# The largest page, 50 lines with 200 ratings each, posts about 110,000 bytes.
-BODY_BYTES = 256 * 1024
 
 
 class Site:

@@ -79,11 +79,14 @@ def set_fact(db: sqlite3.Connection, name: str, content: Any) -> None:
 
 
 def frame(db: sqlite3.Connection, query: str, schema: Schema) -> pl.DataFrame:
-    """The columns of a query that `schema` names."""
-    cursor = db.execute(f"SELECT {', '.join(schema)} FROM ({query})")
-    cursor.row_factory = None
-    pieces = [pl.DataFrame(schema=schema)]
-    # Small pieces, since building one holds the interpreter, which a running server needs.
-    while rows := cursor.fetchmany(2000):
-        pieces.append(pl.DataFrame(rows, schema, orient="row"))
-    return pl.concat(pieces, rechunk=True)
+    """The columns of a query that `schema` names. Floats keep 15 digits.
+
+    Each column travels as one JSON text. Fetching rows would hold the interpreter, which a running server needs.
+    """
+    texts = db.execute(f"SELECT {', '.join(f'json_group_array({name})' for name in schema)} FROM ({query})").fetchone()
+    return pl.DataFrame(
+        {
+            name: pl.Series([text]).str.json_decode(pl.List(pl.Int8 if kind is pl.Boolean else kind)).item().cast(kind)
+            for (name, kind), text in zip(schema.items(), texts, strict=True)
+        }
+    )

@@ -14,7 +14,7 @@ from descant.study import database
 from descant.study.settings import Settings
 
 # The columns that give an item its meaning. A control's key is not among them: a wrong one may be mended.
-SHOWN = {"item": pl.String, "document": pl.String, "position": pl.Float64} | dict.fromkeys(
+SHOWN = {"item": pl.String, "document": pl.String, "line": pl.Int64} | dict.fromkeys(
     ("speaker", "text", "media", "options"), pl.String
 )
 STORED = SHOWN | {"control": pl.Boolean, "media_sha256": pl.String}
@@ -31,14 +31,17 @@ class Materials:
     @cached_property
     def catalogue(self) -> pl.DataFrame:
         """Items in reading order, then controls: the SHOWN columns, ask and control."""
-        tables = [pl.DataFrame(schema=SHOWN), self.items.with_columns(control=False)]
+        empty = pl.DataFrame(schema=SHOWN | {"position": pl.Float64})
+        tables = [empty, self.items.with_columns(control=False)]
         if self.controls is not None:
-            controls = self.controls.group_by("item", maintain_order=True).agg(pl.all().drop_nulls().first())
-            tables.append(controls.drop("document", "position", strict=False).with_columns(ask=False, control=True))
-        table = pl.concat(tables, how="diagonal_relaxed").select(*SHOWN, "ask", "control").with_row_index("row")
-        table = table.with_columns(pl.col(pl.String).replace("", None))
-        first_row = pl.col("row").min().over("document")
-        return table.sort("control", first_row, "position", "row", nulls_last=True).drop("row")
+            controls = self.controls.select("item", "^(speaker|text|media|options)$")
+            controls = controls.group_by("item", maintain_order=True).agg(pl.all().drop_nulls().first())
+            tables.append(controls.with_columns(ask=False, control=True))
+        table = pl.concat(tables, how="diagonal_relaxed").with_row_index("row")
+        table = table.sort("control", pl.col("row").min().over("document"), "position", "row", nulls_last=True)
+        in_story = pl.lit(self.is_story) & ~pl.col("control")
+        line = pl.when(in_story).then(pl.int_range(1, pl.len() + 1).over("document"))
+        return table.with_columns(pl.col(pl.String).replace("", None), line=line).select(*SHOWN, "ask", "control")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -49,8 +52,8 @@ class Materials:
     def is_story(self) -> bool:
         if (layout := self.settings.question.layout) != "auto":
             return layout == "story"
-        signs = pl.col("position").is_not_null() | pl.col("speaker").is_not_null() | ~pl.col("ask")
-        return bool(self.catalogue.filter(~pl.col("control")).select(signs.any()).item())
+        ordered = any(self.items[name].count() for name in ("position", "speaker") if name in self.items)
+        return ordered or not self.items["ask"].all()
 
     @property
     def question(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ CREATE TABLE consents (version TEXT PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE items (
     item TEXT PRIMARY KEY,
     document TEXT,
-    position REAL,
+    line INTEGER,  -- in a story, its place in the document
     speaker TEXT,
     text TEXT,
     media TEXT,
