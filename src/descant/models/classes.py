@@ -67,8 +67,7 @@ class Tally(NamedTuple):
         """The shard's cells and their counts, over the `counted` items. The others' posteriors become 0."""
         if not counted.all():
             posterior *= counted
-        squares = np.einsum("si,si,i->s", posterior, posterior, self.voices)
-        return self.cells, Counts(self.answers.T @ posterior.T, posterior.sum(1), squares)
+        return self.cells, Counts(self.answers.T @ posterior.T, posterior.sum(1), posterior**2 @ self.voices)
 
 
 def keys(shard: Shard) -> Ints:

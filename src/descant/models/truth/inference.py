@@ -10,7 +10,6 @@ from descant.models.truth.learning import KINDS, Model
 # up to this.
 MOST_CORRELATION = 0.2
 TINY = 1e-12
-VOTE = 0.3
 
 
 def tally_people(study_keys: Ints, shard: Shard) -> Tally:
@@ -28,9 +27,9 @@ def telling(answers: Tally) -> Bools:
 
 
 def winners(n_classes: int, answers: Tally) -> Floats:
-    """(classes,) how many items' votes each class wins."""
+    """(classes,) how many items' votes each class wins outright."""
     best = leaders(answers.shares(n_classes))
-    won: Floats = best @ ((answers.voices > 0) / best.sum(0))
+    won: Floats = (best & (best.sum(0) == 1)).sum(1, dtype=float)
     return won
 
 
@@ -78,5 +77,6 @@ def probabilities(scores: Floats, difficulty: float, weights: Floats, answers: T
     classes = np.logaddexp(*np.split(scores, KINDS))
     classes /= 1 + correlation * np.maximum(answers.voices - 1, 0)
     tempered = softmax(classes)
-    votes = answers.votes(len(classes), weights.take(answers.cells)) + VOTE * tempered
+    votes = answers.votes(len(classes), weights.take(answers.cells))
+    votes += 1e-3 * tempered  # for items that nobody of any weight answered
     return answers.settle((1 - correlation) * tempered + correlation * votes / votes.sum(0))

@@ -25,7 +25,10 @@ KNOWING, KNOWING_ANSWERS = 0.7, 4
 ANCHOR = 0.2
 # Answers after which someone's skill is half their own and half the crowd's.
 SKILL_ANSWERS = 20
-WEAKEST, STRONGEST = 4, 50
+# Few answers per item leave the classes' sizes ill determined, so the votes' verdict counts as this many items.
+VOTE_ITEMS = 2000
+# The range of the strength, in answers.
+WEAKEST, STRONGEST = 4, 30
 EPSILON = 1e-6
 
 
@@ -65,7 +68,7 @@ def learn(cells: Cells, winners: Floats, counts: Counts) -> Model:
     weight = strength(cells, own, met, typical, repeats, sureness)
     typical *= weight
     typical += own
-    return Model(typical, met + weight, state_prior(winners, counts.items), difficulty(pooled))
+    return Model(typical, met + weight, state_prior(guess[:, 0], counts.items), difficulty(pooled))
 
 
 def maximise(cells: Cells, winners: Floats, counts: Counts) -> Logs:
@@ -99,14 +102,14 @@ def strength(cells: Cells, own: Floats, met: Floats, typical: Floats, repeats: F
     return float(np.clip(1 / max(correlation, EPSILON), WEAKEST, STRONGEST))
 
 
-def state_prior(winners: Floats, items: Floats) -> Floats:
-    """(states,) The votes have an equal say in the classes' sizes, which few answers per item leave ill determined."""
-    sizes = class_sizes(items + 1)
-    prior: Floats = (items + 1) * np.tile(1 + winners / sizes, KINDS)
+def state_prior(guess: Floats, items: Floats) -> Floats:
+    """(states,) from (classes,) the shares of items that the votes give each class, and (states,) counts of items."""
+    prior: Floats = (items + 1) * np.tile(1 + VOTE_ITEMS * guess / class_sizes(items + 1), KINDS)
     return (prior / prior.sum()).astype(np.float32)
 
 
 def difficulty(pooled: Floats) -> float:
+    """From (classes given, states) everyone's counts."""
     hard, easy = np.split(pooled, KINDS, axis=1)
     n_hard, n_easy, both = hard.sum(0), easy.sum(0), hard + easy
     between = (hard / n_hard - easy / n_easy) ** 2 * n_hard * n_easy / (n_hard + n_easy)
