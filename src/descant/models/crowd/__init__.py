@@ -1,50 +1,61 @@
-"""What would a large crowd say? Each item's shares, shrunk towards the overall mean."""
+"""What would a large crowd say? Estimates the share of people who would give each item each label.
 
+    answer = overall mean + annotator's bias + annotator's slope * item's effect + noise
+
+Items' effects and the noise each have a full covariance across labels, and an effect's prior mean comes from the
+item's context. Everything is estimated from moments, in a fixed number of sweeps.
+"""
+
+from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from descant.answers import Floats, Shard, Task
 from descant.engine import Parts
-from descant.models.contract import Estimate, Fit, Options
+from descant.models.contract import Fit, Options, Table
+from descant.models.crowd.annotators import Annotators
+from descant.models.crowd.blocks import TINY, Survey
+from descant.models.crowd.components import Axes, Covariances
+from descant.models.crowd.context import Context, explained_sums
+from descant.models.crowd.decisions import Decider, Spread
+from descant.models.crowd.evidence import gather, raw_sums
+from descant.models.crowd.refinement import Refinement
 
 
-def totals(shard: Shard) -> tuple[Floats, Floats]:
-    values, n = shard.vectors(), shard.n_answers
-    by_item = csr_array((np.ones(n, np.float32), np.arange(n), shard.starts), (shard.n_items, n))
-    return by_item @ np.nan_to_num(values), by_item @ (~np.isnan(values)).astype(np.float32)
+def no_prior(shard: Shard) -> Floats:
+    return np.zeros((1, shard.n_items), np.float32)
 
 
-def moments(shard: Shard) -> Floats:
-    total, count = totals(shard)
-    squares = np.nansum(shard.vectors() ** 2, 0)
-    return np.array([count.sum(0), total.sum(0), squares, (count * (count - 1)).sum(0), (total**2).sum(0)], float)
-
-
-def estimate(mean: Floats, between: Floats, noise: Floats, shard: Shard) -> Estimate:
-    total, count = totals(shard)
-    variance = 1 / (1 / between + count / noise)
-    shares = variance * (mean / between + total / noise)
-    bottom, top = shard.task.scale
-    cut = shares.max(1, keepdims=True) if shard.task.kind == "single" else bottom + 0.35 * (top - bottom)
-    chosen = shares >= cut
-    tied = np.zeros(len(shares), bool)
-    if shard.task.kind == "single":
-        tied = chosen.sum(1) > 1
-        chosen = np.eye(len(mean), dtype=bool)[np.where(chosen, shard.task.rank, len(mean)).argmin(1)]
-    spread = np.sqrt(variance)
-    doubt = 1 / (1 + np.exp(np.minimum(1.7 * np.abs(shares - cut) / spread, 50)))
-    low, high = (np.clip(shares + z * spread, bottom, top) for z in (-1.645, 1.645))
-    confidence = (1 - doubt).prod(1)
-    return Estimate(shares, chosen, tied, confidence, low, high, (doubt * variance).sum(1), confidence > 0.9)
+def has_text(shard: Shard) -> bool:
+    return shard.text is not None
 
 
 def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    count, total, squares, pairs, products = shards.total(moments)
-    mean = total / np.maximum(count, 1)
-    spread = np.maximum(squares / np.maximum(count, 1) - mean**2, 1e-6)
-    between = np.clip((products - squares) / np.maximum(pairs, 1) - mean**2, 0.1 * spread, 0.99 * spread)
-    if task.kind == "single":
-        between = spread * between.sum() / spread.sum()
-    return Fit(shards.map(partial(estimate, mean, between, spread - between)))
+    tables: dict[str, Callable[[], Table]] = {}
+    survey, annotators, columns = Survey.of(shards, task), None, {}
+    if np.count_nonzero(survey.workload) > 1:
+        raw = Covariances.of(*shards.total(partial(raw_sums, survey)))
+        annotators = Annotators.of(shards, survey, raw, options.passed)
+        columns, tables["bias"] = annotators.columns(survey), partial(annotators.biases.table, survey)
+
+    evidence = shards.map(partial(gather, survey, annotators))
+    covariances = Covariances.of(*evidence.total(attrgetter("sums")))
+    axes, texts = Axes.of(covariances), {}
+    if shards.total(has_text):
+        from descant.models.crowd.wording import predict  # scipy is slow to import
+
+        texts = predict(shards, axes, evidence, options.text_model)
+    if task.n_documents or texts:
+        context = Context.of(shards, task, axes, evidence, texts)
+        priors = shards.map(partial(context.prior, context.weights()), evidence, *texts.values())
+        explained, weight = shards.total(explained_sums, evidence, priors)
+        axes, tables["context"] = Axes.of(covariances.without(explained / (weight + TINY))), context.table
+    else:
+        priors = shards.map(no_prior)
+
+    refinement = Refinement(survey, annotators, axes)
+    shares = shards.map(partial(refinement.shares, refinement.coefficients(shards, priors)), priors)
+    decider = Decider.of(survey, axes, task, shards.total(partial(Spread.of, axes), evidence, shares))
+    return Fit(shards.map(decider.estimate, evidence, shares), annotators=columns, tables=tables)

@@ -1,0 +1,151 @@
+"""What an item's surroundings predict of it.
+
+Each source gives a mean of *other* items, so it is independent of the item's own answers. The prior is the blend of
+sources that best predicts those answers.
+"""
+
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from descant.answers import Floats, Ints, Shard, Task
+from descant.engine import Parts
+from descant.models.contract import Table
+from descant.models.crowd.blocks import TINY, add_by
+from descant.models.crowd.components import Axes, group_weight
+from descant.models.crowd.evidence import Evidence
+
+DECAY = 0.6  # from one line to the next
+# A source's mean starts from so many average items.
+PRIOR_ITEMS = 2.0
+# Information that it takes to give a source weight at all, and to give one axis a weight of its own.
+RIDGE, AXIS_RIDGE = 2.0, 30.0
+BY_DOCUMENT = ("document", "nearby lines")
+BY_SPEAKER = ("speaker", "speaker in document", "speaker's nearby lines")
+
+
+def runs(*keys: Floats | Ints) -> tuple[Ints, Ints]:
+    """Where each run of equal keys starts, and its length."""
+    new = np.ones(len(keys[0]), bool)
+    new[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
+    starts = np.flatnonzero(new)
+    return starts, np.diff(starts, append=len(new))
+
+
+def fellows(rows: Floats, group: Ints) -> Floats:
+    """Sums over the other items of each item's group. Groups are consecutive, and a negative one is no group."""
+    starts, lengths = runs(group)
+    return (np.add.reduceat(rows, starts, axis=1).repeat(lengths, axis=1) - rows) * (group >= 0)
+
+
+def neighbours(rows: Floats, group: Ints, position: Floats) -> Floats:
+    """Decaying sums over the seven positions on either side, within the group."""
+    placed = (group >= 0) & ~np.isnan(position)
+    if not placed.any():
+        return np.zeros_like(rows)
+    starts, lengths = runs(group, position)
+    lines = rows if len(starts) == len(group) else np.add.reduceat(rows, starts, axis=1)
+    group, before, after = np.where(placed, group, -1)[starts], lines.copy(), lines.copy()
+    for shift in 1, 2, 4:  # each step doubles the reach
+        fading = (group[shift:] == group[:-shift]) * np.float32(DECAY**shift)
+        before[:, shift:] += before[:, :-shift] * fading
+        after[:, :-shift] += after[:, shift:] * fading
+    sums = (before + after - 2 * lines) / DECAY + lines
+    return ((sums if lines is rows else sums.repeat(lengths, axis=1)) - rows) * placed
+
+
+def testimony(axes: Axes, evidence: Evidence) -> Floats:
+    """Each item's weighted mean along the axes, above its weight."""
+    firmness = evidence.precision + axes.typical_stiffness
+    return np.vstack([axes.into @ evidence.total / firmness, evidence.precision / firmness])
+
+
+def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
+    rows = testimony(axes, evidence)
+    sums = np.zeros((len(rows), shard.task.n_speakers + 1))  # the last is no speaker
+    add_by(sums, shard.speaker, rows)
+    return sums
+
+
+def sources(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats) -> Floats:
+    """(axes, sources, items)"""
+    rows, labels, sums = testimony(axes, evidence), shard.task.n_labels, []
+    if shard.task.n_documents:
+        sums += [fellows(rows, shard.document), neighbours(rows, shard.document, shard.position)]
+    if speakers is not None:
+        spoken = shard.speaker >= 0
+        role = np.where(spoken, shard.document.astype(np.int64) * shard.task.n_speakers + shard.speaker, -1)
+        order = role.argsort(kind="stable")
+        ordered, role, restore = rows.take(order, 1), role[order], order.argsort()
+        sums.append((speakers.astype(np.float32).take(shard.speaker, 1) - rows) * spoken)
+        sums.append(fellows(ordered, role).take(restore, 1))
+        sums.append(neighbours(ordered, role, shard.position[order]).take(restore, 1))
+    return np.stack([*(part[:labels] / (part[labels:] + PRIOR_ITEMS) for part in sums), *texts], axis=1)
+
+
+def regression_sums(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats):
+    means = sources(axes, speakers, shard, evidence, *texts)
+    doubt = axes.stiffness / (axes.stiffness + evidence.precision)
+    gram = (means * (doubt * evidence.precision)[:, None]) @ means.mT
+    fit = means @ (doubt * (axes.into @ evidence.total))[..., None]
+    return gram.astype(float), fit[..., 0].astype(float), float((1 - doubt).sum(dtype=float))
+
+
+def blend(gram: Floats, fit: Floats, allowed: Floats) -> Floats:
+    """Non-negative ridge regression on the `allowed` sources, by coordinate descent."""
+    weights = np.zeros(len(fit))
+    for _ in range(60):
+        for n in np.flatnonzero(allowed):
+            weights[n] = max(0, weights[n] + (fit[n] - gram[n] @ weights - RIDGE * weights[n]) / (gram[n, n] + RIDGE))
+    return weights
+
+
+class Context(NamedTuple):
+    names: tuple[str, ...]
+    axes: Axes
+    speakers: Floats | None
+    gram: Floats  # (axes, sources, sources)
+    fit: Floats  # (axes, sources)
+    variation: float  # of the items, in the units of `fit`
+
+    @classmethod
+    def of(
+        cls, shards: Parts[Shard], task: Task, axes: Axes, evidence: Parts[Evidence], texts: dict[str, Parts[Floats]]
+    ) -> Self:
+        names = (*BY_DOCUMENT * bool(task.n_documents), *BY_SPEAKER * bool(task.n_speakers), *texts)
+        speakers = shards.total(partial(speaker_sums, axes), evidence) if task.n_speakers else None
+        sums = shards.total(partial(regression_sums, axes, speakers), evidence, *texts.values())
+        return cls(names, axes, speakers, *sums)
+
+    def pooled(self, allowed: Floats) -> tuple[Floats, float]:
+        """One weight for each source, and the share of the items' variation that they explain."""
+        gram, fit = self.gram.sum(0), self.fit.sum(0)
+        weights = blend(gram, fit, allowed)
+        return weights, weights @ (2 * fit - gram @ weights) / (self.variation + TINY)
+
+    def weights(self) -> Floats:
+        """(axes, sources)"""
+        pooled, _ = self.pooled(np.ones(len(self.names)))
+        unexplained = (self.fit - self.gram @ pooled)[..., None]
+        own = np.linalg.solve(self.gram + AXIS_RIDGE * np.eye(len(pooled)), unexplained)[..., 0]
+        return np.maximum(pooled + own, 0).astype(np.float32)
+
+    def prior(self, weights: Floats, shard: Shard, evidence: Evidence, *texts: Floats) -> Floats:
+        """(labels, items)"""
+        return self.axes.back @ (weights[:, None] @ sources(self.axes, self.speakers, shard, evidence, *texts))[:, 0]
+
+    def table(self) -> Table:
+        each = np.eye(len(self.names))
+        weights, together = self.pooled(each.sum(0))
+        alone, without = (np.array([self.pooled(row)[1] for row in rows]) for rows in (each, 1 - each))
+        figures = {"weight": weights, "explains": alone, "adds": np.maximum(together - without, 0)}
+        present = np.diag(self.gram.sum(0)) > TINY
+        return {name: column[present] for name, column in ({"source": np.array(self.names)} | figures).items()}
+
+
+def explained_sums(shard: Shard, evidence: Evidence, prior: Floats) -> tuple[Floats, Floats]:
+    """Their ratio is the part of the items' covariance that the prior explains."""
+    weight = group_weight(shard.counts) * evidence.precision
+    half = ((prior * weight) @ (evidence.total - prior * evidence.precision / 2).T).astype(float)
+    return half + half.T, (weight * evidence.precision).sum(1, dtype=float)

@@ -1,0 +1,93 @@
+"""The items' shares: a linear posterior mean, corrected by what it gets wrong when it predicts left-out answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from descant.answers import Floats, Shard
+from descant.engine import Parts
+from descant.models.crowd.annotators import Annotators, Corrected, correct
+from descant.models.crowd.blocks import TINY, Block, Survey
+from descant.models.crowd.components import Axes
+
+# A correction is believed by half after so many answers in all; one label's own, after so many more.
+PRIOR_ANSWERS, LABEL_ANSWERS = 300, 3000
+# Corrections pay on items with fewer answers than this. On others they would only wear down a minority's share.
+FEW = 7
+# From about so many answers on, an item's own shares, plainly shrunk, count for more than the model's.
+PLENTY = 20
+
+
+class Refinement(NamedTuple):
+    survey: Survey
+    annotators: Annotators | None
+    axes: Axes
+
+    def linear(self, block: Block, answers: Corrected, prior: Floats, leave_out: bool) -> tuple[Floats, Floats]:
+        """Each item's effect and the terms that may correct it, (labels, terms, items).
+
+        With `leave_out`, the same for each answer, from its item's other answers.
+        """
+        total, prior = (block.others, block.spread(prior)) if leave_out else (block.by_item, prior)
+        mean, precision = self.survey.mean, total(answers.precision)
+        surprise = total(answers.evidence) - precision * prior
+        moved = self.axes.effect(surprise, precision)
+        effect = prior + moved
+        share = np.clip(mean + effect, 0, 1)
+        noise, step = share * (1 - share), 1 / (precision + self.axes.typical_stiffness)
+        unsettled = noise - 0.7 * mean * (1 - mean)
+        terms = (
+            np.ones_like(precision),
+            # Shares have a floor and a ceiling.
+            np.maximum(0.1 - share, 0),
+            noise,
+            noise * (share - 0.5),
+            # One clear label crowds out the others, and a tick among many says less than a tick alone.
+            share * (share.max(0) - 0.5),
+            total(answers.evidence * block.values.sum(0)) * step,
+            # Other labels, and annotators' bias, move a share most where it is far from 0 and 1.
+            unsettled * (moved - surprise * step),
+            unsettled * total(answers.bias * answers.gain) * step,
+        )
+        faded, fading = np.empty((len(terms), *share.shape), np.float32), 2 / (precision + 2)
+        for term, out in zip(terms, faded, strict=True):
+            np.multiply(term, fading, out=out)
+        return effect, faded.swapaxes(0, 1)
+
+    def error_sums(self, shard: Shard, prior: Floats) -> tuple[Floats, Floats]:
+        def sums(block: Block) -> tuple[Floats, Floats]:
+            answers = correct(self.annotators, block)
+            effect, terms = self.linear(block, answers, prior[:, block.items], leave_out=True)
+            error = (answers.evidence - answers.precision * effect) / answers.gain
+            share = np.clip(self.survey.mean + effect, 0, 1)
+            weight = block.seen * block.spread(block.counts > 1) / (share * (1 - share) + 0.05)
+            weighted = terms * weight[:, None]
+            return (weighted @ terms.mT).astype(float), (weighted @ error[..., None]).astype(float)
+
+        return self.survey.total(sums, shard)
+
+    def coefficients(self, shards: Parts[Shard], priors: Parts[Floats]) -> Floats:
+        """(labels, 1, terms). The first term only centres the others, so that no label's mean moves."""
+        gram, fit = shards.total(self.error_sums, priors)
+        means = gram[:, :1, 1:] / (gram[:, :1, :1] + TINY)
+        gram, fit = gram[:, 1:, 1:] - means.mT * gram[:, :1, 1:], fit[:, 1:] - means.mT * fit[:, :1]
+        one_answer = np.diag(np.diag(gram.sum(0)) / (self.survey.workload.sum() + 1) + 1e-5)
+        pooled = np.linalg.solve(gram.sum(0) + PRIOR_ANSWERS * one_answer, fit.sum(0))
+        slopes = pooled + np.linalg.solve(gram + LABEL_ANSWERS * one_answer / len(gram), fit - gram @ pooled)
+        return np.concatenate([-means @ slopes, slopes], axis=1).mT.astype(np.float32)
+
+    def shares(self, coefficients: Floats, shard: Shard, prior: Floats) -> Floats:
+        """(labels, items) on the scale from 0 to 1."""
+        mean = self.survey.mean
+        shares = np.empty((len(mean), shard.n_items), np.float32)
+        for block in self.survey.blocks(shard):
+            effect, terms = self.linear(block, correct(self.annotators, block), prior[:, block.items], leave_out=False)
+            count = block.by_item(block.seen)
+            effect += (coefficients @ terms)[:, 0] / (1 + (count / FEW) ** 4)
+            plain = block.by_item(block.values) / (count + self.axes.label_stiffness)
+            effect += (plain - effect) * (count**2 / (count**2 + PLENTY**2))
+            room = 0.05 / (count + 1)  # no finite crowd proves a share of 0 or 1
+            shares[:, block.items] = np.clip(mean + effect, room * mean, 1 - room * (1 - mean))
+        if shard.task.kind == "single":
+            shares /= shares.sum(0)
+        return shares

@@ -1,0 +1,1 @@
+"""Turns items' text into numbers."""
