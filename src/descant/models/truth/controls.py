@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.answers import Floats, Ints, Task
+from descant.answers import Ints, Task
 from descant.models.classes import Counts
 from descant.models.confusion import Cells
 from descant.models.contract import ControlAnswers
@@ -29,7 +29,7 @@ def control_counts(cells: Cells, keys: Ints, right: Ints, real: Counts) -> tuple
     odds = (hits + 2) / (real.answers.sum() - hits + 1)
     pass_weight = min(odds * (~passed).sum() / max(passed.sum(), 1), 1)
     met, row = np.unique(cell, return_inverse=True)
-    by_class: Floats = np.zeros((len(met), cells.n_states // KINDS))
-    np.add.at(by_class, (row, right), np.where(passed, pass_weight, 1) / KINDS)
-    answers = np.tile(by_class, KINDS)
+    half = np.zeros((len(met), cells.n_states // KINDS))
+    np.add.at(half, (row, right), np.where(passed, pass_weight, 1) / KINDS)
+    answers = np.tile(half, KINDS)
     return met, Counts(answers, np.zeros(cells.n_states), answers.sum(0) / KINDS)

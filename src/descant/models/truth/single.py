@@ -11,7 +11,7 @@ from descant.models.confusion import Cells, alternate, describe
 from descant.models.contract import ControlAnswers, Convergence
 from descant.models.truth import inference
 from descant.models.truth.controls import control_counts, control_keys
-from descant.models.truth.learning import KINDS, Model, class_sizes, learn, maximise
+from descant.models.truth.learning import KINDS, Model, by_class, learn, maximise
 
 # Items go on drifting between easy and hard long after their classes have settled, and gain nothing by it.
 TOLERANCE = 5e-3
@@ -48,8 +48,8 @@ def classify(
         TOLERANCE,
         iterations,
     )
-    model, by_class = learn(cells, winners, counts), class_sizes(counts.answers)
-    annotators = describe(cells, by_class)
+    model, answers = learn(cells, winners, counts), by_class(counts.answers)
+    annotators = describe(cells, answers)
     weights = annotators["weight"].take(cells.annotator) ** 2
     posteriors = tallies.map(partial(conclude, task, logs, model, cells.annotator, weights))
-    return Classification(posteriors, convergence, cells, by_class, class_sizes(model.prior), annotators)
+    return Classification(posteriors, convergence, cells, answers, by_class(model.prior), annotators)
