@@ -78,7 +78,8 @@ def load_items(source: Source | Sequence[str], loader: Loader, random: Random) -
     if "position" not in items and (has_lines or not items["ask"].all()):
         items = items.with_columns(position=pl.int_range(1, pl.len() + 1).over(document))
     if "position" in items:
-        items = items.sort(pl.row_index().min().over(document), "position", nulls_last=True, maintain_order=True)
+        opening = pl.col("row").min().over(document)
+        items = items.with_row_index("row").sort(opening, "position", "row", nulls_last=True).drop("row")
         whole = items["position"].cast(pl.Int64, strict=False)
         items = items.with_columns(whole) if whole.cast(pl.Float64).equals(items["position"]) else items
     return items

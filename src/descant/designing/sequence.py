@@ -13,7 +13,7 @@ SHOWN = ("item", "speaker", "text", "media", "options", "ask")
 
 
 def deal(items: int, hand: int, places: int, in_order: bool, seed: int) -> Ints:
-    """(places, hand) item numbers. Items are dealt in rounds, so all get the same number of places, give or take one."""
+    """(places, hand) item numbers. Items are dealt in rounds, so all get as many places, give or take one."""
     if in_order:
         return np.sort(np.arange(places * hand).reshape(places, hand) % items, axis=1)
     random = np.random.default_rng(seed)

@@ -1,6 +1,6 @@
 """`descant design`: from items and a scheme to a study folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -75,17 +75,15 @@ class Design(Displayed):
             f"{run['added_cost']:.0%} more cost.",
             f"Each person meets {run['controls_per_person']:,} controls; "
             f"it takes {run['controls_needed']} to catch nine in ten of those who guess.",
-            f"Review the {run['controls']:,} controls in controls.csv: each must have an answer that nobody would dispute.",
+            f"Review the {run['controls']:,} controls in controls.csv: nobody should dispute their keys.",
         ]
         return "\n".join(lines)
 
     def write(self, out: str | PathLike[str]) -> Path:
-        """Write the study folder, unless it holds a study that people have begun."""
+        """Write the study folder, unless it holds a study that has been served."""
         folder = Path(out).expanduser()
         if (folder / database.NAME).exists():
-            with database.opened(folder) as db:
-                if database.value(db, "SELECT 1 FROM people"):
-                    raise InputError(f"{folder} holds a study that has participants. Choose another --out.")
+            raise InputError(f"{folder} holds a study that has been served and may have answers. Choose another --out.")
         tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
         with copied(self.media, folder):
             return write_files(folder, {"study.toml": commented_toml(self.settings)} | tables, self.inputs)
@@ -102,7 +100,7 @@ def as_ratio(ratio: float | str) -> float:
 
 def submission_length(wanted: int, ratio: float, items: int) -> int:
     """The longest submission, up to the wanted length, in which nobody gets an item twice."""
-    lengths: Iterator[int] = reversed(range(1, min(wanted, 2 * items) + 1))
+    lengths = reversed(range(1, min(wanted, 2 * items) + 1))
     return next(length for length in lengths if length - control_count(length, ratio) <= items)
 
 

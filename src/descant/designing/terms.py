@@ -69,7 +69,7 @@ def is_english(label: str) -> bool:
 
 def word_forms(label: str) -> list[str]:
     """The label, then other real words with its stem."""
-    from snowballstemmer import stemmer
+    from snowballstemmer import stemmer  # type: ignore[import-untyped]
 
     word, stem = fold(label), stemmer("english").stemWord
     root = stem(word)

@@ -50,7 +50,7 @@ HEADINGS = {
 
 @dataclass(frozen=True, eq=False)
 class FilterComparison(Displayed):
-    """Every table starts with `task`; the first three go on with `rule` and `bar`. docs/lexicons.md lists the columns."""
+    """Every table starts with `task`; the first three go on with `rule` and `bar`. See docs/lexicons.md."""
 
     filters: pl.DataFrame
     terms: pl.DataFrame
@@ -71,6 +71,7 @@ class FilterComparison(Displayed):
             lines = [
                 f"{task['task']}: {task['terms']:,} terms, {task['annotators']:,} annotators, "
                 f"{task['answers']:,} answers; controls were {task['control_ratio']:.0%} of the questions.",
+                *self._remarks(task),
                 f"{'rule':10}{'bar':>5}" + "".join(f"{heading:>12}" for heading in shown.values()),
             ]
             for row in self.filters.filter(task=task["task"]).iter_rows(named=True):
@@ -78,6 +79,14 @@ class FilterComparison(Displayed):
                 lines.append(f"{row['rule']:10}{bar:>5}" + "".join(f"{cell(row[name]):>12}" for name in shown))
             parts.append("\n".join(lines))
         return "\n\n".join(parts)
+
+    def _remarks(self, task: dict[str, Any]) -> Iterator[str]:
+        if task["median_workload"] is not None:
+            yield f"Median answers per annotator: {task['median_workload']:,g}."
+        if task["median_seconds"] is not None:
+            yield f"Median seconds per answer: {task['median_seconds']:.1f}."
+        if scores := self.control_f1.filter(task=task["task"]).drop_nulls()["label", "f1"].rows():
+            yield "F1 on the controls: " + ", ".join(f"{label} {f1:.2f}" for label, f1 in scores) + "."
 
     def files(self) -> dict[str, pl.DataFrame]:
         names = {"terms": "filter_terms", "diversity": "filter_diversity"}
@@ -117,7 +126,7 @@ def score(
     line = pl.DataFrame(schema=LINE)
     if reference is not None:
         both = np.flatnonzero(left & rows.is_not_null().to_numpy())
-        ours = np.nan_to_num(vectors[np.ix_(both, [task.labels.index(label) for label in reference.labels])])
+        ours = np.nan_to_num(vectors[both][:, [task.labels.index(label) for label in reference.labels]])
         theirs = reference.vectors[rows.gather(both).to_numpy()]
         rho = pl.Series("rho", spearman(ours, theirs), nan_to_null=True)
         columns = rho, pl.Series("reference_diversity", diversity(theirs))
@@ -186,7 +195,7 @@ def compare_filters(
     controls: Source | None = None,
     **options: Unpack[ReadOptions],
 ) -> FilterComparison:
-    """Apply every filter at every setting to each task. Without a reference, the measures that need one are left out."""
+    """Apply every filter at every setting to each task. Measures that need a reference are given only with one."""
     loader, pieces = Loader(options.get("encoding")), defaultdict(list)
 
     @cache

@@ -12,9 +12,9 @@ from descant.screening.controls import Options, closest_key, mark, passing
 def workloads(task: Answers) -> pl.DataFrame:
     """For each annotator: real answers, controls met, their share, and the median seconds of a real answer."""
     shard, names = task.shard, task.codebook.annotators
-    met = [] if task.checks is None else task.checks.annotator
+    met = np.zeros(0, int) if task.checks is None else task.checks.annotator
     table = pl.DataFrame({"annotator": names}).with_columns(
-        pl.Series(name, np.bincount(np.asarray(who, int), minlength=len(names))[: len(names)])
+        pl.Series(name, np.bincount(who, minlength=len(names))[: len(names)])
         for name, who in (("answers", shard.annotator), ("controls", met))
     )
     seconds = pl.Series(dtype=pl.Float64).clear(len(names))

@@ -13,7 +13,7 @@ from descant.answers import Answers
 from descant.display import Displayed
 from descant.pipeline.aggregation import AggregateOptions, Aggregation, aggregate
 from descant.reading.options import Source, Sources
-from descant.writing import presentable, write_files
+from descant.writing import Content, presentable, write_files
 
 
 def terms_of(items: pl.DataFrame) -> pl.Series:
@@ -57,7 +57,7 @@ class EmotionLexicon(Displayed):
 
     def write(self, out: str | PathLike[str]) -> Path:
         result = self.aggregation
-        files = {
+        files: dict[str, Content] = {
             "lexicon.csv": self.vectors,
             "lexicon.txt": presentable(self.word_level).write_csv(separator="\t", include_header=False),
             "short_items.csv": result.short_items if len(result.short_items) else None,

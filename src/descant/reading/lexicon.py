@@ -40,7 +40,7 @@ def read_lexicon(source: Source, scheme: Scheme, loader: Loader | None = None) -
     """The scheme's labels that the lexicon has. Values may be flags, counts or shares; a term's rows add up."""
     sheet = with_header((loader or Loader()).load(source, "lexicon"))
     entries = long_entries(sheet, scheme) if sheet.find(*LABEL) and sheet.find(*VALUE) else wide_entries(sheet, scheme)
-    entries = entries.filter(pl.col("label").is_in(scheme.labels))
+    entries = entries.filter(pl.col("label").is_in(scheme.labels)).drop_nulls("term")
     labels = tuple(label for label in scheme.labels if (entries["label"] == label).any())
     if len(labels) < 2:
         raise InputError(
@@ -83,8 +83,10 @@ def amounts(sheet: Sheet, column: Column) -> pl.Series:
 
 
 def terms_of(sheet: Sheet, column: Column) -> pl.Series:
-    sheet.refuse(blank(sheet[column]), column, "is empty. Give every row a term.")
-    return sheet.text(column)
+    """Null where a row has none. Published lexicons have such rows, where pandas took 'null' or 'nan' for missing."""
+    if len(empty := sheet.rows.filter(blank(sheet[column]))):
+        warn(f"{sheet.name}: rows without a term are left out ({len(empty):,}, the first is row {empty[0]}).")
+    return sheet.text(column).set(blank(sheet[column]), None)
 
 
 def long_entries(sheet: Sheet, scheme: Scheme) -> pl.DataFrame:

@@ -20,12 +20,12 @@ from descant.screening import RULES
 # The priors, and how many answers or people each is worth.
 USUAL_PASS_RATE, PASS_WEIGHT, GUESS_WEIGHT = 0.95, 4, 10
 USUAL_KINDS, KINDS_WEIGHT = np.array([0.88, 0.1, 0.02]), 10
-# Anyone slips, however easy the control.
-BEST_PASS_RATE = 0.98
-# Carelessness goes at most this share of the way from guessing to attention.
+# Anyone slips, however easy the control: the paper's annotators passed about 99%.
+BEST_PASS_RATE = 0.99
+# On average over the controls, carelessness goes at most this share of the way from guessing to a sure pass.
 CARELESS_SKILL = 0.3
 # A control that fewer of the attentive pass counts against nobody.
-FAIR_PASS_RATE = 0.7
+FAIR_PASS_RATE = 2 / 3
 # However the odds stand, one miss drops nobody.
 FEWEST_MISSES = 2
 
@@ -112,9 +112,9 @@ def onsets(record: Record, mixture: Mixture) -> Floats:
     prior[record.starts] = always
     log_odds = record.from_here(against) + (prior - never)
     top = np.maximum(np.maximum.reduceat(log_odds, record.starts), 0)
-    odds = np.exp(np.maximum(log_odds - np.repeat(top, record.sizes), -50))
-    onset = odds / np.repeat(record.total(odds) + np.exp(-top), record.sizes)
-    return onset
+    odds: Floats = np.exp(np.maximum(log_odds - np.repeat(top, record.sizes), -50))
+    odds /= np.repeat(record.total(odds) + np.exp(-top), record.sizes)
+    return odds
 
 
 def refit(record: Record, onset: Floats, guessing: Floats) -> Mixture:
@@ -126,9 +126,11 @@ def refit(record: Record, onset: Floats, guessing: Floats) -> Mixture:
     attentive = (good[:, 1] + PASS_WEIGHT * USUAL_PASS_RATE) / (good.sum(axis=1) + PASS_WEIGHT)
     attentive = np.minimum(attentive, BEST_PASS_RATE)
     guessed = (bad[:, 1] + GUESS_WEIGHT * guessing) / (bad.sum(axis=1) + GUESS_WEIGHT)
+    skill = np.average((guessed - guessing) / (1 - guessing), weights=everyone.sum(axis=1))
+    guessed = guessing + (guessed - guessing) * CARELESS_SKILL / max(skill, CARELESS_SKILL)
     always, ever = onset[record.starts].sum(), onset.sum()
     kinds = np.array([len(record.starts) - ever, always, ever - always]) + KINDS_WEIGHT * USUAL_KINDS
-    return Mixture(attentive, np.minimum(guessed, guessing + CARELESS_SKILL * (1 - guessing)), kinds / kinds.sum())
+    return Mixture(attentive, guessed, kinds / kinds.sum())
 
 
 def fit(record: Record, guessing: Floats) -> Mixture:

@@ -81,7 +81,7 @@ def judge_evidence(shards: Parts[Shard], checks: Checks | None, book: Codebook, 
     speed, tables = speed_figures(shards), {}
     if checks is None and not speed["timed"].sum():
         raise InputError(
-            "The rule evidence needs controls or answer times, and these answers have neither. "
+            "The rule evidence needs controls or usable times, and these answers have neither. "
             "Give --controls, or choose --rule majority or threshold, which also drop honest dissenters."
         )
     met = pl.DataFrame(schema={"code": pl.Int64, **FIGURES, "failed": pl.Boolean})
