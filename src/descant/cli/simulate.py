@@ -1,0 +1,51 @@
+from typing import Any
+
+import click
+
+from descant.cli.options import json_option, out_option, show
+
+
+def count_or_file(text: str) -> int | str:
+    return int(text) if text.removeprefix("-").isdecimal() else text
+
+
+@click.command("simulate", context_settings={"show_default": True})
+@click.option(
+    "--items",
+    type=count_or_file,
+    default="200",
+    metavar="N|FILE",
+    help="How many items, or your own with their intended 'labels'.",
+)
+@click.option("--answers-per-item", type=int, default=10)
+@click.option("--annotators", type=int, help="[default: four times --answers-per-item]")
+@click.option("--documents", type=int, help="0 for none.  [default: one for every 50 items]")
+@click.option("--speakers", type=int, default=4, help="0 for none.")
+@click.option("--labels", metavar="N|LABEL", multiple=True, help="How many labels, or a label's name, repeated.")
+@click.option("--scheme", metavar="NAME", help="nakamura (the default), nakamura-ja, plutchik or ekman.")
+@click.option("--kind", type=click.Choice(["multi", "single", "ratings"]), default="multi")
+@click.option("--spammers", type=float, default=0.1, help="The share of annotators who do not read.")
+@click.option("--dissenters", type=float, default=0.1, help="The share who honestly read some items otherwise.")
+@click.option(
+    "--controls",
+    type=count_or_file,
+    default="0",
+    metavar="N|FILE",
+    help="How many control items everyone answers, or your own.",
+)
+@click.option("--seed", type=int, default=0)
+@out_option()
+@json_option
+def command(labels: tuple[str, ...], out: str, as_json: bool, **options: Any) -> None:
+    """Simulate a crowd whose truth is known.
+
+    \b
+    Example:
+      descant simulate --items 500 --answers-per-item 5 --controls 6 --out crowd
+    """
+    from descant.simulation import simulate
+
+    counted = len(labels) == 1 and labels[0].isdecimal()
+    result = simulate(labels=int(labels[0]) if counted else labels, **options)
+    result.write(out)
+    show(f"{result.summary()}\nWrote {', '.join(result.files())} to {out}", result.facts, as_json)
