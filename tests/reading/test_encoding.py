@@ -24,7 +24,8 @@ def natural(name):
 
 @pytest.mark.parametrize("pattern", ["{}", "i{:03}", "line{1}_{0}", "é{}x", "9000000000000000000{}"])
 @pytest.mark.parametrize("size", [1, 300, 30_000])
-def test_names_are_coded_exactly_in_natural_order(pattern, size):
+def test_names_are_coded_exactly_in_natural_order(pattern, size, monkeypatch):
+    monkeypatch.setattr("descant.reading.codes.BLOCK", 2**13)
     numbers = np.random.default_rng(size).integers(0, size, 2 * size)
     cells = [pattern.format(n, n % 7) for n in numbers] + ["i", "007"]
     codes, names = encode_names(pl.Series(cells))
@@ -36,7 +37,7 @@ def test_names_are_coded_exactly_in_natural_order(pattern, size):
 def test_sorting_agrees_with_python(top):
     rng = np.random.default_rng(0)
     keys, seconds = [rng.choice([0, top], 200).astype(np.int32) for _ in range(3)], rng.random(200)
-    ordered, extras = sort_answers(keys, {"seconds": seconds})
+    ordered, extras = sort_answers([key.copy() for key in keys], {"seconds": seconds})
     assert list(zip(*ordered, extras["seconds"], strict=True)) == sorted(zip(*keys, seconds, strict=True))
 
 

@@ -13,7 +13,7 @@ import xlsxwriter
 
 import descant
 from descant import InputError
-from descant.reading import files, read_items, read_table
+from descant.reading import files, read_items, read_table, records
 
 CLEAN = "item,annotator,labels\n007,Zoë,dégoût|joy\n007,w2,\n1234567890123456789,w2,NA\n"
 SAID = ["007 Zoë dégoût|joy", "007 w2", "1234567890123456789 w2 NA"]
@@ -75,8 +75,12 @@ SAVED = {
 
 
 @pytest.mark.parametrize("form", SAVED)
-def test_saved_forms_read_as_the_clean_file(form, save, said):
-    assert said(save(SAVED[form], "no-extension")) == SAID
+@pytest.mark.parametrize("is_large", [False, True])
+def test_saved_forms_read_as_the_clean_file(form, is_large, save, said, monkeypatch):
+    if is_large:
+        monkeypatch.setattr(files, "MAPPED_BYTES", 0)
+        monkeypatch.setattr(records, "QUICK_BYTES", 0)
+    assert said(save(SAVED[form], "no[extension]")) == SAID
 
 
 @pytest.mark.parametrize(

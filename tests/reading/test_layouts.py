@@ -53,7 +53,7 @@ def test_a_key_of_several_columns_never_merges_items(save):
         ("item,annotator\na,w\n", "no labels column"),
         ("item,annotator,labels,Labels\na,w,joy,fear\n", "columns 3 and 4 are both called"),
         ("item,annotator,labels\na,w,joy\n,v,joy\n", "row 3: this answer has no item"),
-        ("item,annotator,labels\na,w,joy\na,,joy\n", "row 3: this answer has no annotator"),
+        ("item,annotator,labels\na,w,joy\nb,,joy\n", "row 3: this answer has no annotator"),
         ("item,annotator,labels,seconds\na,w,joy,soon\n", "row 2: the seconds 'soon' is not a number"),
         ("id,text,labels\n1,Hi,joy\n2,Hi,fear\n", "--item text or --item id"),
         ("item,annotator,mood,tone\na,w,joy,dry\na,v,fear,warm\n", "(?s)2 questions.*--answer mood.*--answer tone"),

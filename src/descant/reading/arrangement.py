@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descant.answers import Floats, Ints
-from descant.reading.codes import encode_names, natural_order, places
+from descant.reading.codes import encode_names, in_blocks, natural_order, places
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +51,23 @@ def encode_optional(items: pl.DataFrame, name: str) -> tuple[Ints, pl.Series]:
 
 
 def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple[list[Ints], dict[str, NDArray[Any]]]:
-    """Sorts by the keys, and equal answers by their extras, so that the order of the rows leaves no trace."""
+    """Sorts by the keys, and equal answers by their extras, so that row order leaves no trace. Keys are reused."""
     widths = [int(key.max(initial=0)).bit_length() for key in keys]
     if sum(widths) > 63:  # too wide for one integer
         order = np.lexsort((*tie_breakers(extras), *keys[::-1]))
         return [key.take(order) for key in keys], {name: extra[order] for name, extra in extras.items()}
-    packed = keys[0].astype(np.int64)
-    for key, width in zip(keys[1:], widths[1:], strict=True):
-        packed <<= width
-        packed |= key
+    shifts = [sum(widths[n + 1 :]) for n in range(len(keys))]
+    packed = np.zeros(len(keys[0]), np.int64)
+
+    def pack(rows: slice) -> None:
+        for key, shift in zip(keys, shifts, strict=True):
+            packed[rows] |= key[rows].astype(np.int64) << shift
+
+    def unpack(rows: slice) -> None:
+        for key, shift, width in zip(keys, shifts, widths, strict=True):
+            key[rows] = (packed[rows] >> shift) & ((1 << width) - 1)
+
+    in_blocks(pack, len(packed))
     if extras:
         order = np.argsort(packed)
         packed = packed.take(order)
@@ -71,12 +79,8 @@ def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple
         extras = {name: extra.take(order, axis=0) for name, extra in extras.items()}
     else:
         packed.sort()
-    unpacked: list[Ints] = []
-    for width in reversed(widths):
-        unpacked.insert(0, packed.astype(np.int32))
-        unpacked[0] &= (1 << width) - 1
-        packed >>= width
-    return unpacked, extras
+    in_blocks(unpack, len(packed))
+    return list(keys), extras
 
 
 def tie_breakers(extras: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
 from itertools import islice
-from statistics import median_high
+from mmap import mmap
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -19,6 +20,7 @@ from descant.reading.sheet import Sheet, plain
 
 DELIMITERS = ",\t;|"
 OPENING_ROWS = 50
+OPENING_BYTES = 4 * MAX_CELL_BYTES
 Record = Sequence[str | None]
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
@@ -37,7 +39,8 @@ def header_index(records: Sequence[Record]) -> int:
     spans = {n: used for n, record in enumerate(records) if (used := filled(record))}
     if not spans:
         return 0
-    usual = median_high(used[-1] for used in list(spans.values())[len(spans) // 2 :])
+    widths = sorted(used[-1] for used in list(spans.values())[len(spans) // 2 :])
+    usual = widths[len(widths) // 2]
     tabular = [n for n, used in spans.items() if len(used) >= min(2, usual)] or list(spans)
     wide = next((n for n in tabular if spans[n][-1] >= usual), tabular[0])
     return next((n for n in tabular if names_items(records[n]) and (n < wide or spans[n][-1] <= 2)), wide)
@@ -59,7 +62,9 @@ def without_empty_rows(sheet: Sheet) -> Sheet:
 
 
 def records(data: bytes, delimiter: str, **dialect: Any) -> Any:
-    return csv.reader(TextIOWrapper(BytesIO(data), "utf-8-sig", newline="\n"), delimiter=delimiter, **dialect)
+    return csv.reader(
+        TextIOWrapper(BytesIO(data), "utf-8-sig", "replace", newline="\n"), delimiter=delimiter, **dialect
+    )
 
 
 @dataclass(frozen=True)
@@ -99,38 +104,45 @@ class Opening:
         return bool(cells) and all(cell != cell.strip(" ") for cell in cells)
 
 
-def read_delimited(data: bytes, name: str) -> Sheet:
-    """`data` is UTF-8."""
+def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
+    """`data` is UTF-8. If it is mapped, it is the file at `path`."""
     start = data[:65536]
     if b"\r\r\n" in start:  # Python's csv module on Windows
-        data = data.replace(b"\r\r\n", b"\r\n")
+        data = bytes(data).replace(b"\r\r\n", b"\r\n")
     elif b"\r" in start and b"\n" not in start:
-        data = data.replace(b"\r", b"\n")
-    opening = max((Opening.of(data, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
+        data = bytes(data).replace(b"\r", b"\n")
+    start = data[:OPENING_BYTES]
+    opening = max((Opening.of(start, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
     width = len(opening.titles)
     if width > MAX_COLUMNS:
         raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save it as a long table.")
     if not filled(opening.titles):
-        if len(opening.lines) < OPENING_ROWS and len(data) > MAX_CELL_BYTES:
+        if len(opening.lines) < OPENING_ROWS and len(start) > MAX_CELL_BYTES:
             raise too_long(name, len(opening.lines) + 1)
         raise InputError(f"{name} is empty, or its first {OPENING_ROWS} rows are. Check that it was saved.")
-    cells = None if opening.is_padded() else parse_quickly(data, opening)
+    cells = None if opening.is_padded() else parse_quickly(path if isinstance(data, mmap) else data, opening)
+    is_open = data[-1:] != b"\n" and bool(opening.body)
+    if cells is None and is_open and len(data) > OPENING_BYTES:  # spares a slow reading of a large truncated file
+        whole = parse_quickly(data[: data.rfind(b"\n") + 1], opening)
+        if whole is not None and data[data.rfind(b"\n") :].count(b'"') % 2:
+            raise cut_short(name, opening.header + 2 + len(whole))
     if cells is None:
         schema = {str(n): pl.String for n in range(width)}
-        cells = pl.DataFrame(list(parse_leniently(data, opening, name)), schema, orient="row")
-    if not data.endswith(b"\n") and opening.body and (lacks_cells(data, opening) or ends_mid_word(cells[:, -1])):
+        cells = pl.DataFrame(list(parse_leniently(bytes(data), opening, name)), schema, orient="row")
+    if is_open and (lacks_cells(data, opening) or ends_mid_word(cells[:, -1])):
         raise cut_short(name, opening.header + 1 + len(cells))
     titles = opening.titles
-    if b"'" in data:
+    if data.find(b"'") >= 0:
         cells, titles = pl.DataFrame(list(map(unguard, cells))), unguard(pl.Series(titles)).to_list()
     return without_empty_rows(Sheet.of(name, titles, cells, opening.header + 2))
 
 
-def parse_quickly(data: bytes, opening: Opening) -> pl.DataFrame | None:
+def parse_quickly(source: bytes | Path, opening: Opening) -> pl.DataFrame | None:
     """None unless the file keeps to RFC 4180."""
     try:
         return pl.read_csv(
-            data,
+            source,
+            glob=False,
             has_header=False,
             separator=opening.delimiter,
             skip_lines=opening.lines[opening.header],
@@ -176,12 +188,12 @@ def ends_mid_word(column: pl.Series) -> bool:
     return last[-1:].isalpha() and longer.is_duplicated().any() and last not in earlier
 
 
-def lacks_cells(data: bytes, opening: Opening) -> bool:
+def lacks_cells(data: bytes | mmap, opening: Opening) -> bool:
     """Whether the last record has fewer cells than any of the first."""
     start, quotes = len(data), 0
     for _ in range(1_000):  # back to the line on which the last record starts
         end, start = start, data.rfind(b"\n", 0, start)
-        quotes += data.count(b'"', max(start, 0), end)
+        quotes += data[max(start, 0) : end].count(b'"')
         if quotes % 2 == 0 or start < 0:
             break
     with suppress(csv.Error):

@@ -13,7 +13,7 @@ from descant.errors import InputError, warn
 from descant.reading.arrangement import sort_answers
 from descant.reading.cells import JOINT
 from descant.reading.checks import encode_checks
-from descant.reading.codes import encode_text, factorise, look_up
+from descant.reading.codes import encode_names, encode_text, factorise, in_blocks, look_up, recode
 from descant.reading.identity import identify_annotators, identify_items
 from descant.reading.labels import Mentions, alphabetical_rank, distinct_sets, ticks_of
 from descant.reading.ratings import gather_ratings
@@ -40,14 +40,13 @@ class Meaning:
 def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
     rows = with_typed_extras(rows)
     is_rated = "value" in rows.table
-    with ThreadPoolExecutor(1) as pool:  # the items cost as much as the other columns together
-        placing = pool.submit(identify_items, rows, setting)
-        who, annotators = identify_annotators(rows)
-        cell, cells = encode_text(rows.table["label" if is_rated else "labels"])
-        placement = placing.result()
-    for notice in placement.notices:
-        warn(notice)
-    item, arrangement, asked = placement.item, placement.arrangement, None
+    with ThreadPoolExecutor(1) as pool:  # much of the work on items needs only one core
+        people = pool.submit(encode_names, rows.table["annotator"]) if "annotator" in rows.table else None
+        coding = pool.submit(encode_text, rows.table["label" if is_rated else "labels"])
+        item, arrangement = identify_items(rows, setting)
+    who, annotators = identify_annotators(rows, people.result() if people else None)
+    cell, cells = coding.result()
+    asked = None
     if setting.controls is not None:
         is_real = item >= 0
         asked = rows.table.with_columns(control=-1 - item, who=who).filter(~is_real)
@@ -72,12 +71,11 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
         known_items, truths = read_known(setting.known, arrangement.items["item"], meaning.scheme, kind)
         every_label = np.eye(len(labels) * (kind == "single"), len(labels), dtype=bool)
         codes, sets = distinct_sets(np.concatenate([truths, meaning.ticks, every_label]), rank)
-        choice = codes[len(truths) :].take(cell)
+        choice = recode(cell, codes[len(truths) :])
         extras = {name: rows.table[name].to_numpy() for name in EXTRAS if name in rows.table}
         if setting.known is not None:
             known = np.full(len(arrangement.items), -1, np.int32)
             known[known_items] = codes[: len(truths)]
-    del cell
     (item, who, choice), extras = sort_answers((item, who, choice), extras)
 
     names = (annotators.alias("annotator"), arrangement.documents, arrangement.speakers)
@@ -108,7 +106,8 @@ def understand(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Me
     splitter = Splitter.learn(cells, rows.pattern, scheme.meanings if scheme else ())
     mentions = Mentions.of(cells, splitter)
     if scheme is None:
-        scheme = mentions.discover(np.bincount(cell, minlength=len(cells)), rows.name)
+        counts = np.sum(in_blocks(lambda some: np.bincount(cell[some], minlength=len(cells)), len(cell)), axis=0)
+        scheme = mentions.discover(counts, rows.name)
         if setting.known is not None:
             truths = parse_keys(setting.known)["labels"].unique().sort()
             spellings = Mentions.of(truths, Splitter.learn(truths, None, scheme.meanings)).spellings.sort()

@@ -3,11 +3,15 @@
 import hashlib
 import re
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
+from mmap import ACCESS_READ, mmap
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from descant.errors import InputError, warn
@@ -18,6 +22,7 @@ from descant.reading.records import from_pandas, read_json
 from descant.reading.sheet import Sheet, listing
 from descant.scheme import fold
 
+GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 NOT_TABLES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|....ftyp(?:hei|avif)|BM....\0\0": "a picture",
     rb"%PDF-": "a PDF document",
@@ -27,6 +32,8 @@ NOT_TABLES = {
     rb"(?i)\s*<(?:!doctype|html|\?xml|svg)": "a web page or XML",
 }
 JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[\]{])')
+# A larger file is mapped, since copying it into memory would take as long as parsing it.
+MAPPED_BYTES = 2**22
 ENCODINGS = ["cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
 # What an accent or an apostrophe inside a word becomes when it is taken for Shift-JIS.
 STRAY_KANJI = re.compile(r"[A-Za-z][\u4e00-\u9fff\uff61-\uff9f](?![^\0-\x7f])|(?<![^\0-\x7f])[\uff61-\uff9f][a-z]")
@@ -55,11 +62,15 @@ class Loader:
         try:
             if "#" in name and not path.exists() and (book := Path(name.rpartition("#")[0])).is_file():
                 path, tab = book, name.rpartition("#")[2]
-            data = path.read_bytes()
+            with path.open("rb") as file:
+                is_large = path.stat().st_size > MAPPED_BYTES
+                data = mmap(file.fileno(), 0, access=ACCESS_READ) if is_large else file.read()
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror}. Check the path of the {role}.") from None
-        self.files[str(path)] = hashlib.sha256(data).hexdigest()
-        sheet = parse(unpack(data, name), name, tab, role, self.encoding)
+        with ThreadPoolExecutor(1) as pool:
+            digest = pool.submit(hashlib.sha256, data)
+            sheet = self.parse(data, name, path, tab, role)
+        self.files[str(path)] = digest.result().hexdigest()
         for column in sheet.cells.select(pl.col(pl.String)):
             if (overlong := column.str.len_bytes() > MAX_CELL_BYTES).any():
                 # A list of records, such as a task's annotations, is not one cell.
@@ -67,17 +78,19 @@ class Loader:
                     raise too_long(name, row)
         return sheet
 
-
-def parse(data: bytes, name: str, tab: str | None, role: str, encoding: str | None) -> Sheet:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(data, name, tab, role)
-    if data.startswith(b"PAR1") and b"\0" in data[:4096]:
-        return read_parquet(data, name)
-    for signature, kind in NOT_TABLES.items():
-        if re.match(signature, data[:64], re.DOTALL):
-            raise InputError(f"{name} is {kind}, not a table. Give CSV, TSV, Excel, JSON or Parquet.")
-    data = as_utf8(data, name, encoding)
-    return read_json(data, name) if JSON.match(data) else read_delimited(data, name)
+    def parse(self, data: bytes | mmap, name: str, path: Path, tab: str | None, role: str) -> Sheet:
+        if data[:4].startswith((GZIP, ZIP)):
+            data = unpack(bytes(data), name)
+        start = data[:4096]
+        if start.startswith((ZIP, OLD_EXCEL)):
+            return read_workbook(bytes(data), name, tab, role)
+        if start.startswith(b"PAR1") and b"\0" in start:
+            return read_parquet(path if isinstance(data, mmap) else data, name)
+        for signature, kind in NOT_TABLES.items():
+            if re.match(signature, start, re.DOTALL):
+                raise InputError(f"{name} is {kind}, not a table. Give CSV, TSV, Excel, JSON or Parquet.")
+        data = as_utf8(data, name, self.encoding)
+        return read_json(bytes(data), name) if JSON.match(data) else read_delimited(data, name, path)
 
 
 def damaged(name: str, kind: str, error: Exception) -> InputError:
@@ -87,8 +100,6 @@ def damaged(name: str, kind: str, error: Exception) -> InputError:
 
 def unpack(data: bytes, name: str) -> bytes:
     """The content of a gzip file, or of a zip file that holds one file. A workbook stays as it is."""
-    if not data.startswith((b"\x1f\x8b", b"PK\x03\x04")):
-        return data
     import gzip
     import zipfile
 
@@ -97,10 +108,13 @@ def unpack(data: bytes, name: str) -> bytes:
         f"{name} unpacks to more than the limit of {limit >> 20:,} MiB. Give it as a plain CSV file."
     )
     try:
-        if data.startswith(b"\x1f\x8b"):
-            if len(content := gzip.GzipFile(fileobj=BytesIO(data)).read(limit + 1)) > limit:
-                raise too_large
-            return content
+        if data.startswith(GZIP):
+            # Measured first, since that is quicker than keeping what is too large.
+            stream = gzip.GzipFile(fileobj=BytesIO(data))
+            for _ in iter(partial(stream.read, 2**20), b""):
+                if stream.tell() > limit:
+                    raise too_large
+            return gzip.decompress(data)
         archive = zipfile.ZipFile(BytesIO(data))
         if sum(member.file_size for member in archive.infolist()) > limit:
             raise too_large
@@ -114,22 +128,22 @@ def unpack(data: bytes, name: str) -> bytes:
         raise damaged(name, "archive", error) from None
 
 
-def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
+def as_utf8(data: bytes | mmap, name: str, encoding: str | None) -> bytes | mmap:
     if b"\0" not in data[:4096]:
         try:
-            if data.isascii() or data.decode():
+            if np.frombuffer(data, np.uint8).max(initial=0) < 128 or str(data, "utf-8"):
                 return data
         except UnicodeDecodeError as error:
             if error.reason == "unexpected end of data" and not data[: error.start].isascii():
                 raise damaged(name, "text file", error) from None
     if encoding:
         try:
-            return data.decode(encoding).encode()
+            return str(data, encoding).encode()
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{name} cannot be read as {encoding} ({error}). Check --encoding.") from None
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    matches = from_bytes(bytes(data), cp_isolation=ENCODINGS, preemptive_behaviour=False)
     best = min(matches, key=lambda match: bool(STRAY_KANJI.search(str(match)[:100_000])), default=None)
     if best is None or "\0" in str(best):
         raise InputError(
@@ -141,9 +155,9 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     return str(best).encode()
 
 
-def read_parquet(data: bytes, name: str) -> Sheet:
+def read_parquet(source: bytes | Path, name: str) -> Sheet:
     try:
-        frame = pl.read_parquet(data)
+        frame = pl.read_parquet(source, glob=False, hive_partitioning=False)
     except pl.exceptions.PolarsError as error:
         raise damaged(name, "Parquet file", error) from None
     return Sheet.of(name, frame.columns, frame, 1)

@@ -1,7 +1,5 @@
 """Says which item and which annotator each answer belongs to, and notices ids that look wrong."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -9,29 +7,18 @@ from descant.answers import Bools, Ints
 from descant.errors import InputError, warn
 from descant.reading.arrangement import Arrangement
 from descant.reading.cells import as_numbers
-from descant.reading.codes import encode_names, encode_text, look_up
+from descant.reading.codes import encode_text, look_up, recode
 from descant.reading.rows import Rows
 from descant.reading.sheet import listing
 from descant.reading.side_tables import ITEM_DETAILS, Setting
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
-    arrangement: Arrangement
-    # For each row: its item, or -1 - c if it answers control c.
-    item: Ints
-    # What the owner should know. It is found in another thread, where warnings cannot be caught.
-    notices: list[str]
-
-
-def identify_annotators(rows: Rows) -> tuple[Ints, pl.Series]:
+def identify_annotators(rows: Rows, coded: tuple[Ints, pl.Series] | None) -> tuple[Ints, pl.Series]:
     """Each row's annotator, and their names, of which there are none if no row names one."""
-    if "annotator" in rows.table:
-        who, names = encode_names(rows.table["annotator"])
-        unnamed = (names.str.strip_chars() == "").to_numpy()
+    if coded:
+        who, names = coded
+        unnamed = blank_names(names, "annotators")
         if not unnamed.any():
-            for notice in lookalikes(names, "annotators"):
-                warn(notice)
             return who, names
         if not unnamed.all():
             raise InputError(
@@ -42,21 +29,23 @@ def identify_annotators(rows: Rows) -> tuple[Ints, pl.Series]:
     return np.zeros(len(rows.table), np.int32), pl.Series("annotator", [], pl.String)
 
 
-def lookalikes(names: pl.Series, what: str) -> list[str]:
+def blank_names(names: pl.Series, what: str) -> Bools:
+    """Also warns of names that only spaces tell apart."""
     trimmed = names.str.strip_chars()
-    padded = names.filter(trimmed != names)
-    twins = padded.filter(padded.str.strip_chars().is_in(names.implode())).sort() if len(padded) else padded
-    return [f"{twin!r} and {twin.strip()!r} count as two {what}, since ids stay as typed." for twin in twins.head(1)]
+    if len(padded := names.filter(trimmed.str.len_bytes() != names.str.len_bytes())):
+        for twin in padded.filter(padded.str.strip_chars().is_in(names.implode())).sort().head(1):
+            warn(f"{twin!r} and {twin.strip()!r} count as two {what}, since ids stay as typed.")
+    return (trimmed == "").to_numpy()
 
 
-def identify_items(rows: Rows, setting: Setting) -> Placement:
+def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:
+    """Each row's item, or -1 - c if it answers control c; and the items."""
     codes, names = encode_text(rows.table["item"])
-    if (unnamed := names.str.strip_chars() == "").any():
-        where = rows.where(unnamed.to_numpy().take(codes))
+    if (unnamed := blank_names(names, "items")).any():
+        where = rows.where(unnamed.take(codes))
         raise InputError(f"{where}: this answer has no item. Fill in the item on every row, also under merged cells.")
-    notices = lookalikes(names, "items")
     if len(names) == 1 and len(codes) > 1 and rows.one_each and setting.kind is None:
-        notices.append(
+        warn(
             f"{rows.name}: every row has the same item, {listing(names)}, so the item column looks wrong. "
             "--item names the right one."
         )
@@ -64,7 +53,7 @@ def identify_items(rows: Rows, setting: Setting) -> Placement:
     item: Ints = np.full(len(names), -1, np.int32)
     if controls is not None:
         item = look_up(names, controls["item"])
-        notices += control_notices(setting, controls["item"], item)
+        check_controls(setting, controls["item"], item)
         items = None if items is None else items.filter(~pl.col("item").is_in(controls["item"].implode()))
     is_real = item < 0
     if items is None:
@@ -83,26 +72,24 @@ def identify_items(rows: Rows, setting: Setting) -> Placement:
         places = places[is_real]
     item = -1 - item
     item[is_real] = places
-    return Placement(arrangement, item.take(codes), notices)
+    return recode(codes, item), arrangement
 
 
 def first_of(rows: Rows, chosen: Bools) -> str:
     return listing(encode_text(rows.table.filter(chosen).sort("file", "row")["item"].head(1))[1])
 
 
-def control_notices(setting: Setting, controls: pl.Series, answered: Ints) -> list[str]:
-    name, notices = setting.controls_name, []
-    if name is None:
-        return []
+def check_controls(setting: Setting, controls: pl.Series, answered: Ints) -> None:
+    if (name := setting.controls_name) is None:
+        return
     if len(unused := controls.filter(~np.isin(np.arange(len(controls)), answered))):
         outcome = "So no one can be screened" if len(unused) == len(controls) else "They screen no one"
-        notices.append(f"{name}: no answer mentions the controls {listing(unused, 5)}. {outcome}; check their ids.")
+        warn(f"{name}: no answer mentions the controls {listing(unused, 5)}. {outcome}; check their ids.")
     if setting.items is not None and len(both := controls.filter(controls.is_in(setting.items["item"].implode()))):
-        notices.append(
-            f"{name}: the controls {listing(both, 5)} are also in {setting.items_name}. An id in both is a control, and gets no "
-            "labels. If it is a real item with a known answer, give it with --known."
+        warn(
+            f"{name}: the controls {listing(both, 5)} are also in {setting.items_name}. An id in both is a control, "
+            "and gets no labels. If it is a real item with a known answer, give it with --known."
         )
-    return notices
 
 
 def described(rows: Rows, codes: Ints, names: pl.Series) -> pl.DataFrame:

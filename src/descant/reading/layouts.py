@@ -127,11 +127,15 @@ def long(table: Table) -> Rows:
     column = None if table.chosen else sheet.find(*ANSWER)
     column = column or only(sheet, [[field] for field in answering(table)])[0].columns[0]
     cells = sheet[column]
-    # In the plain form a blank is 'none of these'. Most columns have none, which is quick to see.
-    has_blanks = cells.has_nulls() or cells.dtype.is_float() or (cells.dtype == pl.String and str(cells.min()) < "!")
-    if column.plain == "labels" or not has_blanks:
+    # In the plain form a blank is 'none of these'.
+    if column.plain == "labels" or not may_be_blank(cells):
         return Rows.of(sheet, about | {"labels": cells})
     return Rows.of(sheet, about | answered(cells, none_if=BAR))
+
+
+def may_be_blank(cells: pl.Series) -> bool:
+    """Much quicker to see than which cells are."""
+    return cells.has_nulls() or cells.dtype.is_float() or (cells.dtype == pl.String and bool((cells < "!").any()))
 
 
 def answering(table: Table) -> list[Field]:

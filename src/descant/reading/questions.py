@@ -79,11 +79,10 @@ def closed(fields: Iterable[Field]) -> list[Field]:
     pooled = pl.concat(written)
     unlike_any = pooled.is_unique() & pooled.str.contains(r"\pL")
     ends = accumulate(map(len, written))
-    is_free = [
-        len(own) >= 8 and 2 * unlike_any[end - len(own) : end].sum() > len(own)
-        for own, end in zip(written, ends, strict=True)
-    ]
-    return [field for field, free in zip(used, is_free, strict=True) if not free] or used
+    lonely = [unlike_any[end - len(own) : end].sum() for own, end in zip(written, ends, strict=True)]
+    return [
+        field for field, own, n in zip(used, written, lonely, strict=True) if len(own) < 8 or 2 * n <= len(own)
+    ] or used
 
 
 def group(fields: Sequence[Field]) -> list[Question]:
@@ -108,9 +107,8 @@ def group(fields: Sequence[Field]) -> list[Question]:
 
 
 def shared_start(texts: Sequence[str]) -> str:
-    return "".join(
-        letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
-    )
+    pairs = zip(min(texts), max(texts), strict=False)
+    return "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = None, advice: str = "") -> Question:

@@ -21,18 +21,18 @@ def gather_ratings(
     shared a row. If a person rated a label twice and nothing says when, the lower ratings make the first answer.
     """
     value = table["value"].cast(pl.Float32).to_numpy()
-    sitting = [pl.col("file"), pl.col("sitting")] if "sitting" in table else []
-    sitting += [pl.col("order")] if "order" in table and not anonymous else []
-    rows = table.with_columns(at=item, who=who, code=label)
-    if anonymous and not sitting:
-        answer = np.arange(len(table))
-    else:
-        answer = number_groups(rows, [pl.col("at"), pl.col("who"), *sitting])
-        if len(factorise(pl.Series(answer * n_labels + label))[1]) < len(answer):
-            by_value = pl.col("value", "^seconds$")
-            rows = rows.with_row_index("index").with_columns(answer=answer).sort(by_value)
-            rows = rows.with_columns(repeat=pl.int_range(pl.len()).over("answer", "code")).sort("index")
-            answer = number_groups(rows, [pl.col("answer"), pl.col("repeat")])
+    sitting = ["file", "sitting"] if "sitting" in table else []
+    sitting += ["order"] if "order" in table and not anonymous else []
+    answer: Ints = np.arange(len(table))
+    if sitting or not anonymous:
+        answer = number_groups(item, who, *(factorise(table[name])[0] for name in sitting))
+        cell = number_groups(answer, label)
+        if len(repeated := np.flatnonzero(np.bincount(cell).take(cell) > 1)):
+            seconds = [table["seconds"].to_numpy().take(repeated)] if "seconds" in table else []
+            repeated = repeated.take(np.lexsort((*seconds, value.take(repeated), cell.take(repeated))))
+            repeat = np.zeros(len(table), np.int32)
+            repeat[repeated] = np.arange(len(repeated)) - np.searchsorted(cell.take(repeated), cell.take(repeated))
+            answer = number_groups(answer, repeat)
     n_answers = int(answer.max(initial=-1)) + 1
     if n_answers * n_labels > MAX_RATING_CELLS:
         raise InputError(f"The ratings need more than the limit of {MAX_RATING_CELLS:,} answers times labels.")
@@ -48,10 +48,8 @@ def gather_ratings(
     return item.take(some_row), who.take(some_row), extras
 
 
-def number_groups(rows: pl.DataFrame, keys: list[pl.Expr]) -> NDArray[np.int64]:
+def number_groups(group: Ints, *keys: Ints) -> Ints:
     """Equal for rows with equal keys, from 0 up."""
-    group = np.zeros(len(rows), np.int64)
-    for key in rows.select(keys):
-        codes, distinct = factorise(key)
-        group = factorise(pl.Series(group * len(distinct) + codes))[0].astype(np.int64)
+    for key in keys:
+        group = factorise(pl.Series(group * np.int64(key.max(initial=0) + 1) + key))[0]
     return group

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from descant.errors import InputError
 from descant.reading.limits import MAX_COLUMNS, MAX_NESTING
 from descant.reading.sheet import Sheet
 
+# A larger file is worth trying to parse without Python objects.
+QUICK_BYTES = 2**20
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
@@ -26,6 +29,8 @@ def read_json(data: bytes, name: str) -> Sheet:
     """A list of records, or one record after another."""
     if nesting(data) > MAX_NESTING:
         raise InputError(f"{name} nests JSON more than {MAX_NESTING} levels deep, which is the limit. Is it an export?")
+    if len(data) > QUICK_BYTES and (frame := parse_flat_lines(data)) is not None:
+        return Sheet.of(name, frame.columns, frame, 1)
     text, found, at = data.decode("utf-8-sig"), [], 0
     # Numbers stay as typed, since they may be ids.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
@@ -43,6 +48,15 @@ def read_json(data: bytes, name: str) -> Sheet:
     if not any(found):
         raise InputError(f"{name} is empty: it holds no records. Check what was exported.")
     return from_records(found, name)
+
+
+def parse_flat_lines(data: bytes) -> pl.DataFrame | None:
+    """None unless every line is a record with the keys of the first, and no object inside it."""
+    with suppress(ValueError, pl.exceptions.PolarsError):
+        if isinstance(first := json.loads(data[: data.find(b"\n")]), dict) and first:
+            frame = pl.read_ndjson(data, schema=dict.fromkeys(first, pl.String))
+            return frame if data.count(b'":') == len(frame) * len(first) else None
+    return None
 
 
 def from_records(records: Sequence[Mapping[str, Any]], name: str) -> Sheet:
