@@ -17,10 +17,10 @@ def long(*items):
     return pl.DataFrame(rows, schema=["item", "annotator", "labels"], orient="row")
 
 
-def copiers(items, answers, alpha, seed):
+def copiers(items, answers, alpha, seed, prevalence=(0.6, 0.3, 0.1)):
     """Each answer copies its item's label with probability sqrt(alpha), so the crowd's alpha is known."""
     random = np.random.default_rng(seed)
-    own, guess = (random.choice(3, (items, n), p=[0.6, 0.3, 0.1]) for n in (1, answers))
+    own, guess = (random.choice(3, (items, n), p=prevalence) for n in (1, answers))
     given = np.where(random.random((items, answers)) < alpha**0.5, own, guess)
     return long(*(",".join("abc"[n] for n in item) for item in given))
 
@@ -86,7 +86,7 @@ def test_lots_give_intervals_as_wide_as_the_spread_between_crowds():
 
 
 def test_reliability_predicts_a_second_crowd():
-    both = copiers(1500, 12, 0.25, 0)
+    both = copiers(1500, 12, 0.25, 0, (0.4, 0.3, 0.3))
     first = pl.col("annotator").str.slice(1).cast(int) < 6
     labels = [descant.aggregate(both.filter(side)).labels.select("item", "labels") for side in (first, ~first)]
     row = descant.agreement(both.filter(first)).reliability.row(0, named=True)

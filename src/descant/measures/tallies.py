@@ -6,6 +6,11 @@ from scipy.sparse import csr_array
 from descant.answers import Floats, Ints, Shard
 
 
+def add_up(group: Ints, values: Floats, groups: int = 0) -> Floats:
+    """(groups,) the sum of each group's values."""
+    return np.bincount(group, values, groups).astype(float, copy=False)
+
+
 def sum_rows(group: Ints, groups: int, rows: Floats, which: Ints | None = None) -> Floats:
     """(groups, columns) the sum of each group's rows. Member n has row `which[n]`, by default row n."""
     which = np.arange(len(group)) if which is None else which

@@ -46,7 +46,7 @@ class Table:
     title: str
     caption: str
     frame: pl.DataFrame  # under the headings that readers see
-    formats: Mapping[str, str] = field(default_factory=dict)
+    formats: Mapping[str, str | None] = field(default_factory=dict)
     shades: Shades | None = None
 
 
@@ -90,6 +90,12 @@ class Card:
     answer: str
     details: list[str]
     section: str | None = None
+
+
+def headed(title: str, caption: str, frame: pl.DataFrame, columns: Mapping[str, tuple[str, str | None]]) -> Table:
+    """A table of those `columns`, each a heading and a format, that the frame has."""
+    shown = frame.select(pl.col(name).alias(heading) for name, (heading, _) in columns.items() if name in frame)
+    return Table(title, caption, fitting(shown), dict(columns.values()))
 
 
 def figures(blocks: Iterable[Block]) -> Iterable[Figure]:

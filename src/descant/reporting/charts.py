@@ -65,7 +65,7 @@ def estimates(
     value, low, high = (np.asarray(column, float) for column in figures)
     table = pl.DataFrame({"name": shown, "colour": colours, "value": value, "low": low, "high": high})
     scale = alt.Scale(zero=True) if domain is None else alt.Scale(domain=list(domain), nice=True)
-    x = alt.X("value:Q", title=title, axis=alt.Axis(format=form), scale=scale)
+    x = alt.X("value:Q", title=title, axis=alt.Axis(format=form, grid=True), scale=scale)
     base = _base(table, width=WIDTH, height=ROW * max(len(names), 2))
     rows = base.encode(y=alt.Y("name:N", title=None, scale=alt.Scale(domain=shown)))
     marks = rows.mark_bar(height=ROW - 6) if bars else rows.mark_circle(size=110, opacity=1)
@@ -115,7 +115,7 @@ def arcs(panels: Mapping[str, tuple[Floats, Floats]], labels: Mapping[str, str],
         for title, (lines, values) in zip(titles, panels.values(), strict=True)
         for n, (name, colour) in enumerate(zip(names, labels.values(), strict=True))
     )
-    span = alt.Scale(domain=[table["line"].min(), table["line"].max()], nice=False)
+    span = alt.Scale(domain=list(table.select(pl.min("line").alias("first"), pl.max("line")).row(0)), nice=False)
     strips = _base(table, width=780 // len(panels) - 12, height=30).mark_area(interpolate="monotone", line=True)
     strips = strips.encode(
         x=alt.X("line:Q", title="Line", scale=span, axis=alt.Axis(grid=False, format="d", tickMinStep=1)),

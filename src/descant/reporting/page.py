@@ -1,5 +1,6 @@
 """Lays the sections out as one HTML page that needs nothing else."""
 
+import re
 from base64 import b64encode
 from hashlib import sha256
 from itertools import groupby
@@ -31,7 +32,7 @@ def render(sections: list[Section], colours: dict[str, str], **opening: Any) -> 
         "blocks": blocks,
         "separator": SEPARATOR,
     }
-    return environment.get_template("report.html").render(
+    page = environment.get_template("report.html").render(
         **opening,
         sections=sections,
         colours=colours.values(),
@@ -40,6 +41,8 @@ def render(sections: list[Section], colours: dict[str, str], **opening: Any) -> 
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
+    # HTML forbids these controls. They are Windows punctuation read as Latin-1, which a reference restores.
+    return re.sub("[\x80-\x9f]", lambda control: f"&#{ord(control[0])};", page)
 
 
 def kind(block: Block) -> str:

@@ -14,7 +14,7 @@ from descant.pipeline.result import earlier_tables
 from descant.reporting import drawing, page
 from descant.reporting.blocks import Card, Chart, Section, count, figures
 from descant.reporting.findings import Findings
-from descant.reporting.sections import agreement, annotators, groups, labels, methods, opening, quality, story
+from descant.reporting.sections import agreement, annotators, filters, groups, labels, methods, opening, quality, story
 from descant.writing import write_files
 
 
@@ -49,7 +49,7 @@ class Report:
             ("annotators", "Annotators", annotators.blocks),
             ("controls", "Controls", annotators.controls),
             ("answers", "More answers", quality.answers),
-            ("filters", "Filters", quality.filters),
+            ("filters", "Filters", filters.blocks),
             ("methods", "Methods", methods.blocks),
         )
         sections = (Section(name, title, list(blocks(self.findings))) for name, title, blocks in contents)
@@ -92,8 +92,8 @@ class Report:
         files = self.aggregation.files() | {"report.html": self.html, "next.csv": self.findings.ranking.table}
         if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
             files["pseudonyms.csv"] = pseudonyms
-        run = files.pop("run.json")
-        return files | {"run.json": run | {"files": list(files)}}
+        del files["run.json"]
+        return files | {"run.json": self.aggregation.run | {"files": list(files)}}
 
     def write(self, out: str | PathLike[str]) -> Path:
         return write_files(out, earlier_tables(out) | self.files(), self.findings.inputs)

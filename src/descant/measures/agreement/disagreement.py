@@ -9,7 +9,7 @@ import numpy as np
 
 from descant.answers import Bools, Floats, Ints
 from descant.measures.agreement.sets import Similarity, pack, shared, total_similarity
-from descant.measures.tallies import ratio
+from descant.measures.tallies import add_up, ratio
 
 # An item with more distinct answers than this is summed as a crowd of its own, not pair by pair.
 CROWDED = 200
@@ -29,7 +29,7 @@ class Disagreement(NamedTuple):
         return cls(observed, chance, 2 * chance - chance.sum() / max(len(chance), 1))
 
     def by(self, group: Ints, groups: int = 0) -> "Disagreement":
-        return self._make(np.bincount(group, column, groups) for column in self)
+        return Disagreement(*(add_up(group, column, groups) for column in self))
 
 
 def between_sets(item: Ints, choice: Ints, sets: Bools, similarity: Similarity) -> Disagreement:

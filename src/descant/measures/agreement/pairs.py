@@ -10,7 +10,7 @@ from descant.answers import Floats, Ints, Shard
 from descant.measures.agreement.bootstrap import column_intervals, intervals
 from descant.measures.agreement.disagreement import Disagreement, alpha, between_sets, between_ticks, between_values
 from descant.measures.agreement.sets import SIMILARITIES
-from descant.measures.tallies import item_sums, ratio
+from descant.measures.tallies import add_up, item_sums, ratio
 
 Columns = dict[str, Floats]
 
@@ -37,7 +37,8 @@ class Pairs:
 
     def _rated(self, distance: str) -> list[tuple[Ints, Disagreement]]:
         """For each label, the answers whose rating has a peer, and their disagreement."""
-        item, labels = self.shard.item, []
+        item = self.shard.item
+        labels: list[tuple[Ints, Disagreement]] = []
         for values in self.shard.vectors().T:
             rated = ~np.isnan(values)
             rows = np.flatnonzero(rated & (np.bincount(item, rated)[item] > 1))
@@ -128,7 +129,7 @@ class Pairs:
 
     def _by(self, group: Ints, groups: int, unit: Ints, observed: Floats, chance: Floats) -> Columns:
         top, bottom, equal, count = (
-            np.bincount(group, column, groups) for column in (observed, chance, self._equal, self.spread.values)
+            add_up(group, column, groups) for column in (observed, chance, self._equal, self.spread.values)
         )
         low, high = intervals(group, unit, observed, chance, groups)
         return {"alpha": alpha(top, bottom), "low": low, "high": high, "raw_agreement": ratio(equal, count)}

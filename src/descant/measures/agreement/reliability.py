@@ -1,4 +1,4 @@
-"""How well the aggregated labels repeat: alpha between the labels that two halves of the answers give."""
+"""How well the aggregated labels repeat: alpha between the results that two halves of the answers give."""
 
 from dataclasses import replace
 
@@ -9,10 +9,13 @@ from descant import models
 from descant.answers import Floats, Shard
 from descant.engine import InMemory
 from descant.measures.agreement.pairs import Pairs
+from descant.measures.agreement.sets import pack
 from descant.measures.tallies import ratio
 from descant.models.contract import Estimate, Options
 from descant.progress import track
 
+# What is compared: the chosen labels one by one, whole sets of them, and the p_ or value_ columns.
+RESULTS = {"single": ("labels", "shares"), "multi": ("labels", "sets", "shares"), "ratings": ("values",)}
 # Small studies are split several times, since one split of few answers says little.
 MOST_SPLITS = 3
 ANSWERS_TO_SPLIT = 30_000
@@ -23,41 +26,53 @@ def spearman_brown(reliability: Floats, times: float) -> Floats:
     return np.where(reliability > 0, ratio(times * reliability, 1 + (times - 1) * reliability), reliability)
 
 
+def project(reliability: Floats, times: float, result: str) -> Floats:
+    """The reliability of a result from `times` as many answers.
+
+    Labels are shares cut at a threshold, and gain more slowly. Sheppard's formula gives the correlation behind their
+    agreement, and that is what is stepped up.
+    """
+    if result not in ("labels", "sets"):
+        return spearman_brown(reliability, times)
+    return np.arcsin(np.minimum(spearman_brown(np.sin(reliability * np.pi / 2), times), 1)) * 2 / np.pi
+
+
 def split_halves(pairs: Pairs, model: str, options: Options) -> pl.DataFrame:
-    """A row for the chosen labels and one for the shares; for ratings, one for the values."""
-    shard, rated = pairs.shard, pairs.shard.values is not None
-    names = ["values"] if rated else ["labels", "shares"]
-    figures = np.full((len(names), 3), np.nan)
+    shard, results = pairs.shard, RESULTS[pairs.shard.task.kind]
+    figures = np.full((len(results), 3), np.nan)
     if not np.isnan(pairs.alpha):
-        splits = range(int(np.clip(ANSWERS_TO_SPLIT // shard.n_answers, 1, MOST_SPLITS)))
-        figures = np.mean([_compare(pairs, model, options, seed) for seed in track(splits, "Splitting")], axis=0)
-    halves = dict(zip(("halves", "halves_low", "halves_high"), figures.T, strict=True))
+        seeds = range(int(np.clip(ANSWERS_TO_SPLIT // shard.n_answers, 1, MOST_SPLITS)))
+        splits = (_fit_halves(shard, model, options, seed) for seed in track(seeds, "Fitting halves"))
+        figures = np.mean([[_compare(pairs, *split, result) for result in results] for split in splits], axis=0)
     times = shard.n_answers / max((shard.counts // 2).sum(), 1)
-    whole = dict(zip(("reliability", "low", "high"), spearman_brown(figures.T, times), strict=True))
-    return pl.DataFrame({"of": names} | halves | whole).fill_nan(None)
+    halves = dict(zip(("halves", "halves_low", "halves_high"), figures.T, strict=True))
+    projected = np.array([project(row, times, result) for row, result in zip(figures, results, strict=True)])
+    whole = dict(zip(("reliability", "low", "high"), projected.T, strict=True))
+    return pl.DataFrame({"of": results} | halves | whole).fill_nan(None)
 
 
-def _compare(pairs: Pairs, model: str, options: Options, seed: int) -> list[tuple[float, float, float]]:
-    shard, random = pairs.shard, np.random.default_rng(seed)
-    place = np.argsort(shard.item + random.random(shard.n_answers)) - shard.starts[shard.item]
+def _fit_halves(shard: Shard, model: str, options: Options, seed: int) -> tuple[Shard, Estimate]:
+    """Each item with two answers, which are its halves' estimates."""
+    place = np.argsort(shard.item + np.random.default_rng(seed).random(shard.n_answers)) - shard.starts[shard.item]
     # An odd answer sits out, since unequal halves would differ by their size alone.
     half = place // (shard.counts // 2)[shard.item]
     fits = [models.fit(model, InMemory(shard.keep(half == n).split()), shard.task, options) for n in range(2)]
-    one, other = (Estimate.gather(fit.estimates) for fit in fits)
-
-    # Each half's estimate becomes one answer to the item.
+    both = Estimate.gather(InMemory([part for fit in fits for part in fit.estimates]))
     item = np.repeat(np.flatnonzero(shard.counts), 2)
-    rows = item + np.tile([0, shard.n_items], len(item) // 2)
-    nobody = np.zeros_like(item)
+    rows, nobody = item + np.tile([0, shard.n_items], len(item) // 2), np.zeros_like(item)
     halves = Shard(shard.task, item, nobody, nobody, shard.document, shard.speaker, shard.position)
-    compared = [Pairs(replace(halves, values=np.vstack([one.shares, other.shares])[rows]), "interval")]
-    if shard.values is None:
-        chosen = np.vstack([one.chosen, other.chosen])[rows]
-        packed = np.ascontiguousarray(np.packbits(chosen, axis=1))
-        _, example, choice = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True)
-        sets = chosen[example]
-        points = None if pairs.points is None else pairs.points[(sets @ shard.task.sets.T).argmax(axis=1)]
-        compared.insert(
-            0, Pairs(replace(halves, task=replace(shard.task, sets=sets), choice=choice), pairs.distance, points)
-        )
-    return [(each.alpha, *each.interval) for each in compared]
+    return halves, Estimate(both.shares[rows], both.chosen[rows], both.tied[rows])
+
+
+def _compare(pairs: Pairs, halves: Shard, estimate: Estimate, result: str) -> tuple[float, float, float]:
+    task, chosen = halves.task, estimate.chosen
+    if result == "sets":
+        words = pack(chosen)
+        _, example, choice = np.unique(words.view(f"V{words[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
+        compared = Pairs(replace(halves, task=replace(task, sets=chosen[example]), choice=choice), pairs.distance)
+    elif result == "labels" and task.kind == "single":
+        compared = replace(pairs, shard=replace(halves, choice=task.sets.argmax(axis=0)[chosen.argmax(axis=1)]))
+    else:
+        values = chosen.astype(np.float32) if result == "labels" else estimate.shares
+        compared = Pairs(replace(halves, values=values), "interval")
+    return compared.alpha, *compared.interval

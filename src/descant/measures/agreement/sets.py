@@ -31,7 +31,8 @@ def jaccard(first: Ints, second: Ints, common: Ints) -> Floats:
 
 def masi(first: Ints, second: Ints, common: Ints) -> Floats:
     """Jaccard, times 1 for equal sets, 2/3 when one holds the other, and 1/3 otherwise (Passonneau 2006)."""
-    return jaccard(first, second, common) * (1 + (first == common).astype(int) + (second == common)) / 3
+    thirds: Floats = 1.0 + (first == common) + (second == common)
+    return jaccard(first, second, common) * thirds / 3
 
 
 SIMILARITIES: dict[str, Similarity] = {"nominal": nominal, "jaccard": jaccard, "masi": masi}

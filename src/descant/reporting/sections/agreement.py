@@ -6,11 +6,17 @@ import polars as pl
 
 from descant.measures.agreement.result import DISTANCE_NAMES, with_interval
 from descant.reporting import charts
-from descant.reporting.blocks import FIGURE, LABELS, Block, Figure, Table, count, fitting
+from descant.reporting.blocks import FIGURE, LABELS, Block, Figure, Table, count, headed
 from descant.reporting.findings import Findings
 
 FEWEST_FOR_HISTOGRAM = 30
-RESULTS = {"labels": "Chosen labels", "shares": "Vectors", "values": "Estimated ratings"}
+INTERVAL = {"low": ("95% from", FIGURE), "high": ("to", FIGURE)}
+RESULTS = {
+    "labels": "Chosen labels",
+    "sets": "Whole sets of labels",
+    "shares": "Vectors",
+    "values": "Estimated ratings",
+}
 
 
 def blocks(found: Findings) -> Iterator[Block]:
@@ -48,33 +54,28 @@ def by_label(found: Findings, labels: pl.DataFrame) -> Table:
         "raw_agreement": ("Raw agreement", ".1%"),
         "positive_agreement": ("Seconded", ".1%"),
         "alpha": ("Alpha", FIGURE),
-        "low": ("95% from", FIGURE),
-        "high": ("to", FIGURE),
+        **INTERVAL,
         "mean_reliability": ("Reliability of the mean", FIGURE),
     }
-    frame = labels.select(pl.col(name).alias(heading) for name, (heading, _) in columns.items() if name in labels)
     caption = "The last column is the reliability of the plain mean of an item's answers."
     if not found.rated:
         caption = (
             "A rare label has high raw agreement merely because few choose it. “Seconded” is the chance that, "
             f"when one person chooses the label, another does too. {caption}"
         )
-    return Table("Each label's figures", caption, fitting(frame), dict(columns.values()))
+    return headed("Each label's figures", caption, labels, columns)
 
 
 def reliability(found: Findings) -> Iterator[Table]:
-    frame = found.agreement.reliability.drop_nulls("halves").select(
-        pl.col("of").replace(RESULTS).alias("Result"),
-        pl.col("halves").alias("Between halves"),
-        pl.col("reliability").alias("With all answers"),
-        pl.col("low").alias("95% from"),
-        pl.col("high").alias("to"),
+    table = found.agreement.reliability.drop_nulls("halves").with_columns(pl.col("of").replace(RESULTS))
+    columns = {
+        "of": ("Result", None),
+        "halves": ("Between halves", FIGURE),
+        "reliability": ("With all answers", FIGURE),
+    }
+    caption = (
+        "Would another crowd give the same result? Each item's answers were split at random and the model was "
+        "fitted to each half. Alpha between the halves is measured; the figure for all answers is projected from it."
     )
-    if len(frame):
-        caption = (
-            "Would another crowd give the same result? Each item's answers were split at random and the model was "
-            "fitted to each half. Alpha between the halves is measured; the figure for all answers is projected from it."
-        )
-        yield Table(
-            "Reliability of the aggregated labels", caption, fitting(frame), dict.fromkeys(frame.columns[1:], FIGURE)
-        )
+    if len(table):
+        yield headed("Reliability of the aggregated labels", caption, table, columns | INTERVAL)

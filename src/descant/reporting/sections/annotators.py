@@ -5,18 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from descant.measures.tasks import workloads
 from descant.reporting import charts
-from descant.reporting.blocks import COUNT, FIGURE, LABELS, PROSE, SHARE, Block, Figure, Table, count, fitting, listed
-from descant.reporting.findings import Findings
+from descant.reporting.blocks import COUNT, FIGURE, LABELS, PROSE, SHARE, Block, Figure, count, headed, listed
+from descant.reporting.findings import MOST_LABELS, Findings
 
 FEWEST_FOR_HISTOGRAM = 15
-MOST_PEOPLE = 1000
+MOST_ROWS = 1000
 COLUMNS = {
     "name": ("Annotator", None),
     "verdict": ("Verdict", None),
     "reason": ("Why", PROSE),
     "workload": ("Answers", COUNT),
-    "seconds": ("Median seconds", ",.1f"),
+    "median_seconds": ("Median seconds", ",.1f"),
     "alpha": ("Alpha", FIGURE),
     "reliability": ("Reliability", FIGURE),
     "reliability_low": ("90% from", FIGURE),
@@ -26,10 +27,10 @@ COLUMNS = {
     "under": ("Leans from", LABELS),
 }
 MEANINGS = {
-    "Alpha": "Alpha is agreement with the others; a low one may be honest dissent.",
-    "Reliability": "Reliability is how strongly a person's answers follow the items, where 1 is average.",
-    "Weight": "Weight is how much their answers count.",
-    "Leans to": "Leanings are their largest clear biases for and against a label.",
+    "alpha": "Alpha is agreement with the others; a low one may be honest dissent.",
+    "reliability": "Reliability is how strongly a person's answers follow the items, where 1 is average.",
+    "weight": "Weight is how much their answers count.",
+    "over": "Leanings are their largest clear biases for and against a label.",
 }
 
 
@@ -38,32 +39,27 @@ def blocks(found: Findings) -> Iterator[Block]:
         return
     table = people(found)
     if found.pseudonyms is not None:
-        yield "People appear under pseudonyms. pseudonyms.csv links them to the real ids: do not share it with this page."
+        yield "People appear under pseudonyms. Only pseudonyms.csv, which is not for sharing, links them to real ids."
     if len(table) >= FEWEST_FOR_HISTOGRAM:
         yield from spreads(found, table)
     screened = found.aggregation.verdicts.rule != "none"
     table = table.sort(
         ~pl.col("verdict").is_in(["dropped", "partial"]), -pl.col("workload"), pl.col("name").str.len_bytes(), "name"
     )
-    names = [name for name in COLUMNS if name in table and (screened or name not in ("verdict", "reason"))]
-    frame = fitting(table.head(MOST_PEOPLE).select(pl.col(name).alias(COLUMNS[name][0]) for name in names))
-    caption = [meaning for heading, meaning in MEANINGS.items() if heading in frame]
-    if len(frame) < len(table):
-        caption.append(f"These are {len(frame):,} of {len(table):,} people: first any left out, then the busiest.")
-    yield Table("Each annotator", " ".join(caption), frame, {key: form for key, form in COLUMNS.values() if form})
+    table = table if screened else table.drop("verdict", "reason")
+    caption = [meaning for name, meaning in MEANINGS.items() if name in table and table[name].count()]
+    if len(table) > MOST_ROWS:
+        caption.append(f"These are {MOST_ROWS:,} of {len(table):,} people: first any left out, then the busiest.")
+    yield headed("Each annotator", " ".join(caption), table.head(MOST_ROWS), COLUMNS)
 
 
 def people(found: Findings) -> pl.DataFrame:
-    shard, crowd = found.aggregation.answers.shard, found.crowd
+    crowd = found.crowd
     table = found.aggregation.annotators.select("annotator", "verdict", "reason", "weight").with_columns(
         *crowd.annotators.select("^reliability(_low|_high)?$"),
+        *workloads(found.aggregation.answers).select("median_seconds", workload="answers"),
         name=found.names,
-        code=pl.int_range(pl.len()),
-        workload=np.bincount(shard.annotator, minlength=shard.task.n_annotators),
     )
-    if shard.seconds is not None:
-        times = pl.DataFrame({"code": shard.annotator, "seconds": shard.seconds}).fill_nan(None)
-        table = table.join(times.group_by("code").median(), "code", "left")
     if (agreement := found.agreement.annotators) is not None:
         table = table.join(agreement.select("annotator", "alpha"), "annotator", "left")
     if (bias := crowd.parameters.get("bias")) is not None:
@@ -76,7 +72,7 @@ def people(found: Findings) -> pl.DataFrame:
 def spreads(found: Findings, table: pl.DataFrame) -> Iterator[Figure]:
     work = table["workload"]
     if work.n_unique() > 1:
-        busiest = work.top_k(len(work) // 10).sum() / work.sum()
+        busiest = np.sort(work)[-(len(work) // 10) :].sum() / work.to_numpy().sum()
         caption = (
             f"The median is {count(np.median(work), 'answer')}. The busiest tenth gave {busiest:.0%} of all answers."
         )
@@ -96,9 +92,16 @@ def controls(found: Findings) -> Iterator[Block]:
     if (results := found.aggregation.verdicts.tables.get("control_results")) is None:
         return
     yield "A control has a right answer, so it tests attention and not opinion. Controls never enter the labels."
+    scores = pl.DataFrame() if found.filters is None else found.filters.control_f1.drop_nulls("f1").head(MOST_LABELS)
+    if len(scores) > 1:
+        names, unknown = scores["label"].to_list(), np.full(len(scores), np.nan)
+        colours, figures = [found.colours[name] for name in names], (scores["f1"], unknown, unknown)
+        chart = charts.estimates(names, colours, figures, "F1", ".1f", bars=True, domain=(0, 1))
+        yield Figure("control-f1", "Controls by label", "Everyone's F1 on each label's controls.", chart)
     if "flagged" in results:
         if flagged := results.filter("flagged")["item"].to_list():
-            yield f"Attentive people also fail {listed(flagged[:10])}. A flagged control counts against nobody; check its key."
+            named = listed(flagged[:10])
+            yield f"Attentive people also fail {named}. A flagged control counts against nobody; check its key."
         results = results.with_columns(flagged=pl.when("flagged").then(pl.lit("flagged")))
     columns = {
         "item": ("Control", None),
@@ -111,6 +114,5 @@ def controls(found: Findings) -> Iterator[Block]:
         "flagged": ("Note", None),
     }
     results = results.sort("pass_rate", nulls_last=True, maintain_order=True)
-    frame = fitting(results.select(pl.col(name).alias(key) for name, (key, _) in columns.items() if name in results))
-    caption = "Hardest first." + f" These are {len(frame):,} of {len(results):,}." * (len(frame) < len(results))
-    yield Table("How each control behaved", caption, frame, {key: form for key, form in columns.values() if form})
+    caption = "Hardest first." + f" control_results.csv has all {len(results):,}." * (len(results) > MOST_ROWS)
+    yield headed("How each control behaved", caption, results.head(MOST_ROWS), columns)

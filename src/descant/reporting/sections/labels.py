@@ -34,7 +34,7 @@ def distribution(found: Findings) -> Figure:
         list(legend), list(legend.values()), (mean, *ends), title, "~r" if found.rated else "~%", True
     )
     caption = f"{title}, with one standard error each way."
-    if not found.rated and (empty := (~found.kept.task.sets.any(axis=1))[found.kept.shard.choice].mean()):
+    if not found.rated and (empty := np.mean(found.kept.task.sets.sum(axis=1)[found.kept.shard.choice] == 0)):
         caption += f" {empty:.1%} of answers chose no label."
     return Figure(
         "distribution",
@@ -50,8 +50,10 @@ def together(found: Findings) -> Iterator[Figure]:
     if found.rated:
         if len(found.answered) < FEWEST_TO_CORRELATE:
             return
-        means = np.ma.masked_invalid(found.votes[found.answered][:, shown])
-        values = excess = np.atleast_2d(np.ma.corrcoef(means, rowvar=False).filled(np.nan))
+        means = found.votes[found.answered][:, shown]
+        centred = np.nan_to_num(means - ratio(np.nansum(means, axis=0), np.isfinite(means).sum(axis=0)))
+        spread = np.linalg.norm(centred, axis=0)
+        values = excess = ratio(centred.T @ centred, np.outer(spread, spread))
         caption, titles, form = "Correlation between two labels' mean ratings, over items.", ("", ""), FIGURE
     else:
         if shard.task.kind == "multi":
@@ -89,7 +91,7 @@ def vectors(found: Findings) -> Table:
         return fitting(found.describe(rows, **columns), len(found.shown))
 
     def spread(size: int) -> np.ndarray:
-        return answered[np.linspace(0, len(answered) - 1, min(size, len(answered))).astype(int)]
+        return np.take(answered, np.linspace(0, len(answered) - 1, min(size, len(answered))).astype(int))
 
     # The first table finds how many rows fit.
     rows = spread(len(table(spread(10_000))))

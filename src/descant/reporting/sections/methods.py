@@ -27,8 +27,8 @@ REFERENCES = {
     "reliability for aggregated human annotations. Annual Meeting of the Association for Computational Linguistics.",
 }
 MODELS = {
-    "crowd": "a hierarchical linear model that estimates each item's mean answer in a large crowd, drawing on the other "
-    "items as far as the data supports",
+    "crowd": "a hierarchical linear model that estimates each item's mean answer in a large crowd, drawing on the "
+    "other items as far as the data supports",
     "truth": "a model that takes each item to have one right answer and learns each annotator's errors",
     "mv": "the most frequent whole answer",
     "ol": "the model OL, which learns how each annotator confuses sets of labels (Duan et al., 2015)",
@@ -84,7 +84,8 @@ def collection(found: Findings) -> Iterator[str]:
 
 def estimation(found: Findings) -> Iterator[str]:
     aggregation = found.aggregation
-    yield f"Answers were aggregated with descant {__version__}, model “{aggregation.model}”: {MODELS[aggregation.model]}."
+    model = aggregation.model
+    yield f"Answers were aggregated with descant {__version__}, model “{model}”: {MODELS[model]}."
     if aggregation.run["options"].get("text"):
         yield "The items' text was used as further evidence."
     if not (convergence := aggregation.fit.convergence).converged:
@@ -100,13 +101,14 @@ def agreement(found: Findings) -> Iterator[str]:
     scope = " in the even first round" * bool(result.later)
     yield (
         f"Krippendorff's alpha (Krippendorff, 2004) with {distance}{scope} was "
-        f"{with_interval(result.alpha, result.low, result.high)}, and raw pairwise agreement {result.raw_agreement:.1%}."
+        f"{with_interval(result.alpha, result.low, result.high)}, and raw agreement {result.raw_agreement:.1%}."
     )
     if row := result.aggregated:
+        latent = ", applied to the latent correlation," * (row["of"] in ("labels", "sets"))
         yield (
             f"The reliability of the aggregated {row['of']} (Wong and Paritosh, 2022), as alpha between fits to random "
-            f"halves of each item's answers, was {row['halves']:z.2f}, which the Spearman–Brown formula projects to "
-            f"{with_interval(row['reliability'], row['low'], row['high'])} for all answers."
+            f"halves of each item's answers, was {row['halves']:z.2f}, which the Spearman–Brown formula{latent} "
+            f"projects to {with_interval(row['reliability'], row['low'], row['high'])} for all answers."
         )
     if result.low is not None:
         yield f"Intervals come from {RESAMPLES:,} Bayesian bootstrap resamples of the items (Rubin, 1981)."

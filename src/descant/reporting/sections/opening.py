@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from descant.measures.agreement.reliability import spearman_brown
+from descant.measures.agreement.reliability import project
 from descant.measures.agreement.result import with_interval
 from descant.reporting.blocks import Card, count, listed
 from descant.reporting.findings import Findings
@@ -98,10 +98,10 @@ def next_step(found: Findings) -> Card:
         details.append(f"No answers at all remain for {count(facts['unanswered'], 'item')}.")
     row = found.agreement.aggregated
     if row and row["low"] is not None and 0 < row["reliability"] < 0.95:
-        doubled = float(spearman_brown(np.array(row["reliability"]), 2))
+        doubled = float(project(np.array(row["reliability"]), 2, row["of"]))
         details.append(
             f"Another {count(found.agreement.pairs.shard.n_answers, 'answer')} would raise reliability from about "
             f"{row['reliability']:.2f} to {doubled:.2f}, if spread like the first."
         )
-    answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
-    return Card(question, answer, details, "answers")
+    which = f"{unsettled:,} of {facts['items']:,} items" if facts["done"] else "any item"
+    return Card(question, f"More answers could change {which}", details, "answers")

@@ -29,7 +29,3 @@ def ask_next(found: Findings) -> Iterator[Table]:
     )
     formats = {"Text": PROSE, "Answers": COUNT, "Labels so far": LABELS, "Confidence": SHARE}
     yield Table("Items to ask next", caption, fitting(frame), formats)
-
-
-def filters(found: Findings) -> Iterator[Block]:
-    yield from ()

@@ -61,6 +61,10 @@ for (const figure of document.querySelectorAll("figure")) {
   figure.append(element("button", { className: "tool", textContent: "Save as SVG", onclick: save }));
 }
 
+addEventListener("beforeprint", () => {
+  for (const story of document.querySelectorAll("details")) story.open = true;
+});
+
 for (const passage of document.querySelectorAll(".passage")) {
   const button = element("button", { className: "tool", textContent: "Copy" });
   button.onclick = () => {
