@@ -1,20 +1,22 @@
 """Where to spend the next answer."""
 
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Unpack
 
-import numpy as np
 import polars as pl
 
 from descant import models
-from descant.answers import Account, Answers
-from descant.engine import InMemory
+from descant.answers import Account, Answers, Shard
+from descant.errors import InputError
 from descant.models.contract import Estimate
 from descant.pipeline.aggregation import AggregateOptions, Aggregation, aggregate
+from descant.reading import read_items, read_table
 from descant.reading.options import Source, Sources
 from descant.writing import write_files
+
+NAMED_IN_SUMMARY = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,31 +33,17 @@ class NextItems:
             "items": len(self.table),
             "unanswered": self.unanswered,
             "done": len(self.table) - len(open_items),
-            "first": open_items.head(5).to_list(),
+            "first": open_items.head(NAMED_IN_SUMMARY).to_list(),
         }
 
     def summary(self) -> str:
         facts = self.facts()
         counts = "Ranked {items:,} items: {unanswered:,} unanswered, {done:,} done.".format(**facts)
-        return f"{self.account}. {counts}" + (f"\nAsk first: {', '.join(facts['first'])}" if facts["first"] else "")
+        advice = f"Ask first: {', '.join(facts['first'])}" if facts["first"] else "More answers would change little."
+        return f"{self.account}.\n{counts}\n{advice}"
 
     def write(self, out: str | PathLike[str]) -> Path:
         return write_files(out, {"next.csv": self.table}, self.account.files)
-
-
-def rank_items(result: Aggregation) -> NextItems:
-    """Rank the items of a finished aggregation. A model that cannot price an answer borrows `crowd`'s prices."""
-    kept, estimate = result.kept, result.estimate
-    if estimate.worth is None or estimate.done is None:
-        estimate = Estimate.gather(
-            models.fit("crowd", InMemory(kept.shard.split()), kept.task, result.options).estimates
-        )
-    unanswered = kept.shard.counts == 0
-    table = kept.items.select(
-        "item", "ask", worth=np.asarray(estimate.worth), done=np.asarray(estimate.done) & ~unanswered, new=unanswered
-    )
-    table = table.filter("ask").sort("new", "worth", descending=True, maintain_order=True)
-    return NextItems(table.select("item", "worth", "done"), int(table["new"].sum()), result.answers.account)
 
 
 def next_items(
@@ -66,4 +54,54 @@ def next_items(
     **options: Unpack[AggregateOptions],
 ) -> NextItems:
     """Rank every item that is asked by what one more answer is worth, unanswered items first."""
-    return rank_items(aggregate(answers, items, controls, model, **options))
+    try:
+        return rank_items(aggregate(answers, items, controls, model, **options))
+    except InputError:
+        if isinstance(answers, Answers) or (waiting := before_any_answer(answers, items)) is None:
+            raise
+        return waiting
+
+
+def rank_items(result: Aggregation) -> NextItems:
+    """Rank the items of a finished aggregation. A model that cannot price an answer borrows `crowd`'s prices."""
+    fit = result.fit
+    if not fit.estimates.total(has_prices):
+        fit = models.fit("crowd", result.shards, result.study.codebook.task, result.options)
+    return ranked(pl.concat(result.study.items.each(prices, result.shards, fit.estimates)), result.study.account)
+
+
+def has_prices(estimate: Estimate) -> bool:
+    return estimate.worth is not None and estimate.done is not None
+
+
+def prices(items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
+    return items.with_columns(worth=estimate.worth, done=estimate.done, unanswered=shard.counts == 0)
+
+
+def ranked(table: pl.DataFrame, account: Account) -> NextItems:
+    """A first answer is worth more than any other, since it gives an item its row in the results."""
+    unanswered, worth = pl.col("unanswered"), pl.col("worth").cast(pl.Float64)
+    # Rounded, so that items with equal evidence stay in reading order.
+    worth = (worth + unanswered * worth.max().ceil().clip(1)).round(6)
+    table = table.filter("ask").with_columns(worth, done=pl.col("done") & ~unanswered)
+    table = table.sort("worth", descending=True, maintain_order=True)
+    return NextItems(table.select("item", "worth", "done"), int(table["unanswered"].sum()), account)
+
+
+def before_any_answer(answers: Sources, items: Source | None) -> NextItems | None:
+    """All items in their given order, if they are known and nobody has answered one."""
+    sources: list[Any] = list(answers) if isinstance(answers, list | tuple) else [answers]
+    paths = {fspath(source): "" for source in (*sources, items) if isinstance(source, str | PathLike)}
+    if len(sources) == 1 and isinstance(sources[0], str | PathLike) and Path(sources[0], "study.toml").exists():
+        from descant.reading.study import read_study
+
+        study = read_study(Path(sources[0]))
+        listed, rows = study.items, len(study.answers)
+        started = study.answers["item"].is_in(listed["item"].implode()).any()
+    elif items is not None:
+        listed, rows = read_items(items), 0
+        started = any(len(read_table(source)) for source in sources)
+    else:
+        return None
+    table = listed.with_columns(worth=0.0, done=False, unanswered=True)
+    return None if started else ranked(table, Account(rows, rows, files=paths))

@@ -68,8 +68,8 @@ def embed(name: str, texts: pl.Series) -> Floats:
     """(texts, dimensions) unit vectors: the mean of each text's token states."""
     order = texts.str.len_bytes().to_numpy().argsort(kind="stable")  # like lengths need little padding
     batches = track(range(0, len(texts), BATCH), "Embedding")
-    vectors = [embed_batch(name, texts.gather(order[first : first + BATCH]).to_list()) for first in batches]
-    return np.concatenate(vectors)[order.argsort()]
+    vectors: Floats = np.concatenate([embed_batch(name, texts[order[n : n + BATCH]].to_list()) for n in batches])
+    return vectors[order.argsort()]
 
 
 class Meaning:
@@ -85,12 +85,13 @@ class Meaning:
         new = texts.filter(~texts.is_in(self.texts.implode())).unique()
         known = pl.concat([self.texts, new])
         rows = texts.replace_strict(known, pl.int_range(len(known), eager=True), return_dtype=pl.Int64)
-        vectors = np.concatenate([self.anchors, embed(self.name, new)]) if len(new) else self.anchors
-        return vectors[rows.to_numpy()]
+        vectors: Floats = np.concatenate([self.anchors, embed(self.name, new)]) if len(new) else self.anchors
+        return vectors.take(rows.to_numpy(), axis=0)
 
     def to_anchors(self, features: Floats) -> Floats:
         """(texts, anchors)"""
-        return np.exp((features @ self.anchors.T - 1) / self.width)
+        likeness: Floats = np.exp((features @ self.anchors.T - 1) / self.width)
+        return likeness
 
     def among_anchors(self) -> Floats:
         return self.to_anchors(self.anchors)

@@ -1,5 +1,7 @@
 """Likeness of texts by their character n-grams, which needs no word boundaries and so suits any language."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
@@ -25,7 +27,7 @@ def count_ngrams(texts: pl.Series) -> csr_array:
         hashes = (hashes[: len(following)] + following + 1) * np.uint64(0x9E3779B97F4A7C15)
         whole = owner[last:] == owner[: len(following)]
         places = owner[last:][whole], (hashes[whole] >> (64 - BUCKET_BITS)).astype(np.int32)
-        counts += csr_array((np.ones(len(places[0]), np.float32), places), counts.shape)
+        counts = counts + csr_array((np.ones(len(places[0]), np.float32), places), counts.shape)
     return counts
 
 
@@ -41,17 +43,19 @@ class Spelling:
         self.common = frequency > COMMON * len(anchors)
         self.anchors = self.features(anchors)
 
-    def features(self, texts: pl.Series) -> csr_array:
-        vectors = count_ngrams(texts)[:, self.known]
+    def features(self, texts: pl.Series) -> Any:
+        """A sparse unit vector for each text."""
+        vectors: Any = count_ngrams(texts)[:, self.known]
         vectors.data = (1 + np.log(vectors.data)) * self.rarity[vectors.indices]
         vectors.data /= np.sqrt(vectors.power(2).sum(1)).repeat(np.diff(vectors.indptr))
         return vectors
 
-    def to_anchors(self, features: csr_array) -> Floats:
+    def to_anchors(self, features: Any) -> Floats:
         """(texts, anchors)"""
         common, rare = self.common, ~self.common
         likeness: Floats = features[:, common].toarray() @ self.anchors[:, common].toarray().T
-        return likeness + (features[:, rare] @ self.anchors[:, rare].T).toarray()
+        likeness += (features[:, rare] @ self.anchors[:, rare].T).toarray()
+        return likeness
 
     def among_anchors(self) -> Floats:
         return self.to_anchors(self.anchors)

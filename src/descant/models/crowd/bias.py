@@ -21,8 +21,7 @@ def contrasts(block: Block) -> tuple[Floats, Floats]:
 
 
 def contrast_sums(survey: Survey, shard: Shard) -> tuple[Floats, Floats, Sums]:
-    labels, people = len(survey.mean), len(survey.workload)
-    evidence, precision = np.zeros((labels, people)), np.zeros((labels if survey.gaps else 1, people))
+    evidence, precision = (np.zeros((rows, len(survey.workload))) for rows in (len(survey.mean), survey.count_rows))
 
     def tally(block: Block) -> Sums:
         distance, information = contrasts(block)

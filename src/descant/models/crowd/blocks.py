@@ -12,7 +12,7 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from descant.answers import Bools, Floats, Ints, Shard, Task
+from descant.answers import Floats, Ints, Shard, Task
 from descant.engine import Parts, add
 
 T = TypeVar("T")
@@ -22,36 +22,38 @@ TINY = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Consecutive items and their answers."""
+    """Some items and their answers.
 
-    items: slice
-    counts: Ints  # (items,)
+    Items with equally many answers form a batch, which lists every item's first answer, then every item's second, and
+    so on. A sum over an item's answers is then a sum of a few long rows, which is eight times as fast as `reduceat`.
+    """
+
+    items: Ints
+    batches: list[tuple[int, slice, slice]]  # answers to each item, the items, and the answers
+    counts: Floats  # (items,)
     annotator: Ints  # (answers,)
     values: Floats  # (labels, answers) distances from the overall mean; 0 where not rated
     seen: Floats  # 1 where rated
 
     def by_item(self, rows: Floats) -> Floats:
         """(rows, answers) summed to (rows, items)."""
-        answered = self.counts > 0
-        sums: Floats = np.add.reduceat(rows, (self.counts.cumsum() - self.counts)[answered], axis=1)
-        if answered.all():
-            return sums
-        padded = np.zeros((len(rows), len(answered)), rows.dtype)
-        padded[:, answered] = sums
-        return padded
+        sums = np.empty((len(rows), len(self.items)), np.float32)
+        for count, items, answers in self.batches:
+            rows[:, answers].reshape(len(rows), count, items.stop - items.start).sum(1, out=sums[:, items])
+        return sums
 
     def spread(self, rows: Floats) -> Floats:
-        """(rows, items) copied to (rows, answers)."""
-        return rows.repeat(self.counts, axis=-1)
+        """(..., items) copied to (..., answers)."""
+        copies = np.empty((*rows.shape[:-1], len(self.annotator)), np.float32)
+        for count, items, answers in self.batches:
+            copies[..., answers].reshape(*rows.shape[:-1], count, items.stop - items.start)[:] = rows[..., None, items]
+        return copies
 
     def others(self, rows: Floats) -> Floats:
         """For each answer, the sum over its item's other answers."""
-        return self.spread(self.by_item(rows)) - rows
-
-    def only(self, chosen: Bools) -> "Block":
-        counts = self.by_item(chosen[None].astype(np.int32))[0]
-        values, seen = (rows.compress(chosen, axis=1) for rows in (self.values, self.seen))
-        return Block(self.items, counts, self.annotator[chosen], values, seen)
+        sums = self.spread(self.by_item(rows))
+        sums -= rows
+        return sums
 
     def masked(self, rows: Floats) -> Floats:
         return rows if len(self.seen) == 1 else rows * self.seen
@@ -67,6 +69,18 @@ def dot(first: Floats, second: Floats) -> Floats:
     """The product of each pair of columns."""
     products: Floats = np.einsum("ka,ka->a", first, second)
     return products
+
+
+def arrange(counts: Ints, starts: Ints) -> tuple[list[tuple[int, slice, slice]], Ints]:
+    """The batches of items whose counts ascend, and their answers' places in the shard."""
+    edges = [*np.flatnonzero(np.diff(counts, prepend=-1)).tolist(), len(counts)]
+    batches, places, done = [], np.empty(counts.sum(), np.intp), 0
+    for first, last in pairwise(edges):
+        count = int(counts[first])
+        answers = slice(done, done := done + count * (last - first))
+        places[answers] = (np.arange(count)[:, None] + starts[first:last]).ravel()
+        batches.append((count, slice(first, last), answers))
+    return batches, places
 
 
 class Survey(NamedTuple):
@@ -91,22 +105,28 @@ class Survey(NamedTuple):
         mean = (total + TINY / task.n_labels) / (count + TINY)
         return cls(low, span, mean.astype(np.float32), rated, bool(gaps), workload.astype(np.float32))
 
+    @property
+    def count_rows(self) -> int:
+        return len(self.mean) if self.gaps else 1
+
     def blocks(self, shard: Shard) -> Iterator[Block]:
         """At least one block, even of a shard with no answers."""
-        starts, counts = shard.starts, shard.counts
-        cells = (starts + np.arange(len(starts))) * len(self.mean)
-        cuts = np.flatnonzero(np.diff(cells[:-1] // BLOCK_CELLS)) + 1
-        for first, last in pairwise([0, *cuts.tolist(), shard.n_items]):
-            answers = slice(starts[first], starts[last])
+        counts = shard.counts
+        order = counts.astype(np.min_scalar_type(counts.max(initial=0))).argsort(kind="stable")
+        cells = (counts[order] + 1).cumsum() * len(self.mean)
+        for items in np.split(order, np.flatnonzero(np.diff(cells // BLOCK_CELLS)) + 1):
+            batches, answers = arrange(counts[items], shard.starts[items])
             if shard.values is None:
-                values = shard.task.sets.take(shard.choice[answers], axis=0).T.astype(np.float32, order="C")
+                rows = shard.task.sets.take(shard.choice.take(answers), axis=0).view(np.uint8).astype(np.float32)
             else:
-                values = (shard.values[answers].T.astype(np.float32, order="C") - self.low) / (self.span + TINY)
+                rows = (shard.values.take(answers, axis=0) - self.low.T) / (self.span.T + TINY)
+            values = np.ascontiguousarray(rows.T, np.float32)
             values -= self.mean
             seen = np.ones_like(values[:1])
             if self.gaps:
                 values, seen = np.nan_to_num(values), np.isfinite(values).astype(np.float32)
-            yield Block(slice(first, last), counts[first:last], shard.annotator[answers].astype(np.intp), values, seen)
+            who = shard.annotator.take(answers).astype(np.intp)
+            yield Block(items, batches, counts[items].astype(np.float32), who, values, seen)
 
     def total(self, statistics: Callable[[Block], T], shard: Shard) -> T:
         return reduce(add, map(statistics, self.blocks(shard)))
@@ -119,7 +139,7 @@ def extremes(shard: Shard) -> Floats:
 
 def census(survey: Survey, shard: Shard) -> tuple[Floats, Floats, int, Ints]:
     def sums(block: Block) -> tuple[Floats, Floats, int]:
-        weight = block.spread(1 / (block.counts + 2.0))[:, None]  # no item outweighs the rest
+        weight = block.spread(1 / (block.counts + 2))[:, None].astype(float)  # no item outweighs the rest
         return block.values @ weight, block.seen @ weight, int((block.seen == 0).sum())
 
     return *survey.total(sums, shard), np.bincount(shard.annotator, minlength=shard.task.n_annotators)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.answers import Floats
+from descant.answers import Floats, Ints
 from descant.models.crowd.blocks import TINY
 
 # Before any data, half of all variation is signal; this belief counts as so many pairs.
@@ -19,7 +19,7 @@ TOTAL_PAIRS, SIGNAL_PAIRS = 6.0, 2.0
 MOST_SIGNAL = 0.995
 
 
-def group_weight(size: Floats) -> Floats:
+def group_weight(size: Floats | Ints) -> Floats:
     """The weight of a group's pairs, so that one huge group cannot speak for all."""
     return (1 / (size + 2.0) ** 2).astype(np.float32)
 
@@ -74,6 +74,8 @@ class Axes(NamedTuple):
             into, share = np.diag(variance**-0.5), np.diag(signal) / variance
         else:
             into, share = diagonalise(signal, total, variance, pairs.item())
+        # A share within its sampling error of nothing is more likely small than nil.
+        share = (share + np.sqrt(share**2 + 2 * expected / (pairs + 1))) / 2
         share = np.clip((pairs * share + PRIOR_PAIRS * expected) / (pairs + PRIOR_PAIRS), least, MOST_SIGNAL)[:, None]
         into = into / np.sqrt(1 - share)
         return cls(*(part.astype(np.float32) for part in (into, np.linalg.inv(into), 1 / share - 1)))
@@ -84,7 +86,8 @@ class Axes(NamedTuple):
 
     @property
     def label_stiffness(self) -> Floats:
-        return (self.back**2).sum(1, keepdims=True) / (self.back**2 @ (1 / self.stiffness))
+        noise: Floats = (self.back**2).sum(1, keepdims=True)
+        return noise / (self.back**2 @ (1 / self.stiffness))
 
     def effect(self, evidence: Floats, precision: Floats) -> Floats:
         """The posterior mean, by label."""

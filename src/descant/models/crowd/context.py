@@ -25,34 +25,22 @@ BY_DOCUMENT = ("document", "nearby lines")
 BY_SPEAKER = ("speaker", "speaker in document", "speaker's nearby lines")
 
 
-def runs(*keys: Floats | Ints) -> tuple[Ints, Ints]:
-    """Where each run of equal keys starts, and its length."""
-    new = np.ones(len(keys[0]), bool)
-    new[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
-    starts = np.flatnonzero(new)
-    return starts, np.diff(starts, append=len(new))
-
-
 def fellows(rows: Floats, group: Ints) -> Floats:
-    """Sums over the other items of each item's group. Groups are consecutive, and a negative one is no group."""
-    starts, lengths = runs(group)
-    return (np.add.reduceat(rows, starts, axis=1).repeat(lengths, axis=1) - rows) * (group >= 0)
+    """Sums over the other items of each item's group. Groups are consecutive, and -1 is no group."""
+    starts = np.flatnonzero(np.diff(group, prepend=-2))
+    sums = np.add.reduceat(rows, starts, axis=1).repeat(np.diff(starts, append=len(group)), axis=1)
+    return (sums - rows) * (group >= 0)
 
 
 def neighbours(rows: Floats, group: Ints, position: Floats) -> Floats:
-    """Decaying sums over the seven positions on either side, within the group."""
+    """Decaying sums over the seven lines on either side, within the group."""
     placed = (group >= 0) & ~np.isnan(position)
-    if not placed.any():
-        return np.zeros_like(rows)
-    starts, lengths = runs(group, position)
-    lines = rows if len(starts) == len(group) else np.add.reduceat(rows, starts, axis=1)
-    group, before, after = np.where(placed, group, -1)[starts], lines.copy(), lines.copy()
-    for shift in 1, 2, 4:  # each step doubles the reach
-        fading = (group[shift:] == group[:-shift]) * np.float32(DECAY**shift)
+    before, after = rows.copy(), rows.copy()
+    for shift in (1, 2, 4) if placed.any() else ():  # each step doubles the reach
+        fading = ((group[shift:] == group[:-shift]) & placed[shift:] & placed[:-shift]) * np.float32(DECAY**shift)
         before[:, shift:] += before[:, :-shift] * fading
         after[:, :-shift] += after[:, shift:] * fading
-    sums = (before + after - 2 * lines) / DECAY + lines
-    return ((sums if lines is rows else sums.repeat(lengths, axis=1)) - rows) * placed
+    return (before + after - 2 * rows) / DECAY
 
 
 def testimony(axes: Axes, evidence: Evidence) -> Floats:
@@ -76,15 +64,17 @@ def sources(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidenc
     if speakers is not None:
         spoken = shard.speaker >= 0
         role = np.where(spoken, shard.document.astype(np.int64) * shard.task.n_speakers + shard.speaker, -1)
-        order = role.argsort(kind="stable")
-        ordered, role, restore = rows.take(order, 1), role[order], order.argsort()
+        order, restore = role.argsort(kind="stable"), np.empty(len(role), np.intp)
+        ordered, role, restore[order] = rows.take(order, 1), role[order], np.arange(len(role))
         sums.append((speakers.astype(np.float32).take(shard.speaker, 1) - rows) * spoken)
         sums.append(fellows(ordered, role).take(restore, 1))
         sums.append(neighbours(ordered, role, shard.position[order]).take(restore, 1))
     return np.stack([*(part[:labels] / (part[labels:] + PRIOR_ITEMS) for part in sums), *texts], axis=1)
 
 
-def regression_sums(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats):
+def regression_sums(
+    axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats
+) -> tuple[Floats, Floats, float]:
     means = sources(axes, speakers, shard, evidence, *texts)
     doubt = axes.stiffness / (axes.stiffness + evidence.precision)
     gram = (means * (doubt * evidence.precision)[:, None]) @ means.mT

@@ -35,14 +35,15 @@ def hear(survey: Survey, bias: Floats, place: Ints, directions: Floats, signal: 
     doubted = place.max() + 1
     sums = Hearing(Ratio.empty(doubted), np.zeros((directions.size, doubted)), np.zeros((2, doubted)))
     for block in survey.blocks(shard):
-        chosen = place[block.annotator] >= 0
-        theirs = block.only(chosen)
-        who = place[theirs.annotator]
-        own = theirs.masked(theirs.values - bias.take(who, 1))
-        peers = theirs.spread(theirs.counts.astype(np.float32) - 1)
-        sums.agreement.record(who, dot(own, theirs.others(own)) / (peers + 2) / signal, peers / (peers + 2))
-        company = theirs.spread(block.counts.astype(np.float32) - 1)
-        reading = block.others(directions @ block.values)[:, chosen] / (company + 2)
+        theirs = np.flatnonzero(place[block.annotator] >= 0)
+        who = place[block.annotator[theirs]]
+        values, present = np.zeros_like(block.values), np.zeros_like(block.seen[:1])
+        own = (block.values.take(theirs, 1) - bias.take(who, 1)) * block.seen.take(theirs, 1)
+        values[:, theirs], present[:, theirs] = own, 1
+        peers, company = block.others(present)[0, theirs], block.spread(block.counts)[theirs] - 1
+        agreement = dot(own, block.others(values).take(theirs, 1)) / signal
+        sums.agreement.record(who, agreement / (peers + 2), peers / (peers + 2))
+        reading = block.others(directions @ block.values).take(theirs, 1) / (company + 2)
         add_by(sums.products, who, (reading[:, None] * own).reshape(directions.size, -1))
         add_by(sums.chance, who, np.array([dot(own, own) * dot(reading, reading), company / (company + 2)]))
     return sums
@@ -66,4 +67,5 @@ def credit(
         agreement, *_ = sums.agreement.shrunk(survey.workload[in_doubt], usual=0)
         defence = np.sqrt(np.maximum(np.maximum(mapped, agreement), 0)) / people.scale[in_doubt]
         standing[in_doubt] = np.maximum(standing[in_doubt], defence)
-    return np.clip(standing / FULL_WEIGHT_FROM, LEAST_WEIGHT, 1)
+    slope: Floats = np.clip(standing / FULL_WEIGHT_FROM, LEAST_WEIGHT, 1)
+    return slope

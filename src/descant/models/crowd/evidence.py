@@ -1,12 +1,10 @@
 """What each item's own answers say."""
 
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from descant.answers import Floats, Shard
-from descant.engine import add
 from descant.models.crowd.annotators import Annotators, correct
 from descant.models.crowd.blocks import Block, Survey
 from descant.models.crowd.components import Sums, group_weight
@@ -19,14 +17,15 @@ class Evidence(NamedTuple):
 
 
 def gather(survey: Survey, annotators: Annotators | None, shard: Shard) -> Evidence:
-    def of(block: Block) -> Evidence:
-        answers, weight = correct(annotators, block), group_weight(block.counts)
-        total, precision = block.by_item(answers.evidence), block.by_item(answers.precision)
-        sums = Sums.of(answers.evidence, answers.precision, block.spread(weight)), Sums.of(total, precision, weight)
-        return Evidence(total, precision, sums)
+    total, precision = (np.empty((rows, shard.n_items), np.float32) for rows in (len(survey.mean), survey.count_rows))
 
-    totals, precisions, sums = zip(*map(of, survey.blocks(shard)), strict=True)
-    return Evidence(np.hstack(totals), np.hstack(precisions), reduce(add, sums))
+    def sums(block: Block) -> tuple[Sums, Sums]:
+        answers, weight = correct(annotators, block), group_weight(block.counts)
+        items = block.by_item(answers.evidence), block.by_item(answers.precision)
+        total[:, block.items], precision[:, block.items] = items
+        return Sums.of(answers.evidence, answers.precision, block.spread(weight)), Sums.of(*items, weight)
+
+    return Evidence(total, precision, survey.total(sums, shard))
 
 
 def raw_sums(survey: Survey, shard: Shard) -> tuple[Sums, Sums]:

@@ -1,5 +1,6 @@
 """The items' shares: a linear posterior mean, corrected by what it gets wrong when it predicts left-out answers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,10 @@ class Refinement(NamedTuple):
     annotators: Annotators | None
     axes: Axes
 
-    def linear(self, block: Block, answers: Corrected, prior: Floats, leave_out: bool) -> tuple[Floats, Floats]:
-        """Each item's effect and the terms that may correct it, (labels, terms, items).
+    def linear(
+        self, block: Block, answers: Corrected, prior: Floats, leave_out: bool
+    ) -> tuple[Floats, Sequence[Floats], Floats]:
+        """Each item's effect, the terms that may correct it, and a factor by which they fade as answers come.
 
         With `leave_out`, the same for each answer, from its item's other answers.
         """
@@ -39,7 +42,7 @@ class Refinement(NamedTuple):
         terms = (
             np.ones_like(precision),
             # Shares have a floor and a ceiling.
-            np.maximum(0.1 - share, 0),
+            np.clip(0.1 - share, 0, 1),
             noise,
             noise * (share - 0.5),
             # One clear label crowds out the others, and a tick among many says less than a tick alone.
@@ -49,41 +52,44 @@ class Refinement(NamedTuple):
             unsettled * (moved - surprise * step),
             unsettled * total(answers.bias * answers.gain) * step,
         )
-        faded, fading = np.empty((len(terms), *share.shape), np.float32), 2 / (precision + 2)
-        for term, out in zip(terms, faded, strict=True):
-            np.multiply(term, fading, out=out)
-        return effect, faded.swapaxes(0, 1)
+        return effect, terms, 2 / (precision + 2)
 
-    def error_sums(self, shard: Shard, prior: Floats) -> tuple[Floats, Floats]:
-        def sums(block: Block) -> tuple[Floats, Floats]:
+    def error_sums(self, shard: Shard, prior: Floats) -> Floats:
+        """(labels, terms + 1, terms + 1) products of the terms and, last, the errors."""
+
+        def sums(block: Block) -> Floats:
             answers = correct(self.annotators, block)
-            effect, terms = self.linear(block, answers, prior[:, block.items], leave_out=True)
-            error = (answers.evidence - answers.precision * effect) / answers.gain
+            effect, terms, fading = self.linear(block, answers, prior.take(block.items, 1), leave_out=True)
+            error = (answers.evidence - answers.precision * effect) / (answers.gain * fading)
             share = np.clip(self.survey.mean + effect, 0, 1)
-            weight = block.seen * block.spread(block.counts > 1) / (share * (1 - share) + 0.05)
-            weighted = terms * weight[:, None]
-            return (weighted @ terms.mT).astype(float), (weighted @ error[..., None]).astype(float)
+            weight = block.seen * (block.spread(block.counts) > 1) * fading / np.sqrt(share * (1 - share) + 0.05)
+            rows = np.empty((len(terms) + 1, *share.shape), np.float32)
+            for term, row in zip((*terms, error), rows, strict=True):
+                np.multiply(term, weight, out=row)
+            rows = rows.swapaxes(0, 1)
+            return (rows @ rows.mT).astype(float)
 
         return self.survey.total(sums, shard)
 
     def coefficients(self, shards: Parts[Shard], priors: Parts[Floats]) -> Floats:
-        """(labels, 1, terms). The first term only centres the others, so that no label's mean moves."""
-        gram, fit = shards.total(self.error_sums, priors)
+        """(terms, labels, 1). The first term only centres the others, so that no label's mean moves."""
+        gram, fit = np.split(shards.total(self.error_sums, priors)[:, :-1], [-1], axis=2)
         means = gram[:, :1, 1:] / (gram[:, :1, :1] + TINY)
         gram, fit = gram[:, 1:, 1:] - means.mT * gram[:, :1, 1:], fit[:, 1:] - means.mT * fit[:, :1]
         one_answer = np.diag(np.diag(gram.sum(0)) / (self.survey.workload.sum() + 1) + 1e-5)
         pooled = np.linalg.solve(gram.sum(0) + PRIOR_ANSWERS * one_answer, fit.sum(0))
         slopes = pooled + np.linalg.solve(gram + LABEL_ANSWERS * one_answer / len(gram), fit - gram @ pooled)
-        return np.concatenate([-means @ slopes, slopes], axis=1).mT.astype(np.float32)
+        return np.concatenate([-means @ slopes, slopes], axis=1).swapaxes(0, 1).astype(np.float32)
 
     def shares(self, coefficients: Floats, shard: Shard, prior: Floats) -> Floats:
         """(labels, items) on the scale from 0 to 1."""
         mean = self.survey.mean
         shares = np.empty((len(mean), shard.n_items), np.float32)
         for block in self.survey.blocks(shard):
-            effect, terms = self.linear(block, correct(self.annotators, block), prior[:, block.items], leave_out=False)
+            answers = correct(self.annotators, block)
+            effect, terms, fading = self.linear(block, answers, prior.take(block.items, 1), leave_out=False)
             count = block.by_item(block.seen)
-            effect += (coefficients @ terms)[:, 0] / (1 + (count / FEW) ** 4)
+            effect += sum(map(np.multiply, coefficients, terms)) * (fading / (1 + (count / FEW) ** 4))
             plain = block.by_item(block.values) / (count + self.axes.label_stiffness)
             effect += (plain - effect) * (count**2 / (count**2 + PLENTY**2))
             room = 0.05 / (count + 1)  # no finite crowd proves a share of 0 or 1

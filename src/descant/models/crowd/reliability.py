@@ -8,7 +8,7 @@ import numpy as np
 from descant.answers import Floats, Ints, Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
-from descant.models.crowd.blocks import TINY, Block, Survey, add_by, dot
+from descant.models.crowd.blocks import TINY, Survey, add_by, dot
 from descant.models.crowd.components import Axes, Covariances
 
 # Before any data, annotators' ratios differ with this variance; the belief counts as so many annotators.

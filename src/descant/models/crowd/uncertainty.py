@@ -1,10 +1,11 @@
 """Each share's posterior, taken to be the beta distribution with the model's mean and variance."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from descant.answers import Floats
+from descant.answers import Bools, Floats
 
 Z90 = 1.645
 
@@ -29,7 +30,7 @@ class Beta(NamedTuple):
         """`doubt` is added to both shapes, so that what a small study never saw is not ruled out."""
 
         def root(shape: Floats) -> tuple[Floats, Floats]:
-            spread, root = 1 / (9 * shape + 0.6), np.cbrt(shape)
+            spread, root = 1 / (9 * shape + 0.6), np.exp(np.log(shape) / 3)  # faster than cbrt
             return root * (1 - spread), root * root * spread
 
         (yes, yes_variance), (no, no_variance) = (root(part * concentration + doubt) for part in (share, 1 - share))
@@ -43,16 +44,19 @@ class Beta(NamedTuple):
         def end(z: Floats) -> Floats:
             yes, no = np.maximum(self.yes + z * yes_pull, 0), np.maximum(self.no - z * no_pull, 0)
             yes, no = yes * yes * yes, no * no * no
-            return yes / (yes + no)
+            share: Floats = yes / (yes + no)
+            return share
 
         return end(-reach), end(reach)
 
     def margin_over(self, cut: float) -> Floats:
         """How many standard deviations the share lies above `cut`."""
-        yes, no = (1 - cut) ** (1 / 3), cut ** (1 / 3)
-        return (yes * self.yes - no * self.no) / np.sqrt(yes**2 * self.yes_variance + no**2 * self.no_variance)
+        yes, no = math.cbrt(1 - cut), math.cbrt(cut)
+        error: Floats = np.sqrt(yes**2 * self.yes_variance + no**2 * self.no_variance)
+        return (self.yes * yes - self.no * no) / error
 
-    def lead(self, winner: Floats) -> Floats:
+    def lead(self, winner: Bools) -> Floats:
         """How many standard deviations each item's `winner`, one-hot, lies above each label."""
         best, variance = ((rows * winner).sum(0) for rows in (self.yes, self.yes_variance))
-        return (best - self.yes) / np.sqrt(variance + self.yes_variance)
+        lead: Floats = (best - self.yes) / np.sqrt(variance + self.yes_variance)
+        return lead

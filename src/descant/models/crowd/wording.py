@@ -51,7 +51,8 @@ class Kernel(NamedTuple):
 
     def centre(self, rows: Floats) -> Floats:
         rows = rows - self.means
-        return (rows - rows.mean(1, keepdims=True)) / self.variance
+        rows -= rows.mean(1, keepdims=True)
+        return rows / self.variance
 
     def batches(self, shard: Shard, features: Any) -> Iterator[tuple[slice, Floats]]:
         """(anchors, items), zero for an item with no text."""
@@ -67,7 +68,9 @@ def targets(axes: Axes, evidence: Evidence) -> tuple[Floats, Floats]:
     return rows[:labels] / (rows[labels:] + TINY), rows[labels:].mean(0)
 
 
-def normal_equations(kernel: Kernel, axes: Axes, shard: Shard, evidence: Evidence, features: Any):
+def normal_equations(
+    kernel: Kernel, axes: Axes, shard: Shard, evidence: Evidence, features: Any
+) -> tuple[Floats, Floats, float, int]:
     means, weight = targets(axes, evidence)
 
     def sums(items: slice, likeness: Floats) -> tuple[Floats, Floats]:
@@ -76,7 +79,7 @@ def normal_equations(kernel: Kernel, axes: Axes, shard: Shard, evidence: Evidenc
         return weighted @ weighted.T, weighted @ (means[:, items] * root).T
 
     gram, fit = reduce(add, (sums(*batch) for batch in kernel.batches(shard, features)))
-    return gram, fit, weight.sum(dtype=float), np.count_nonzero(weight)
+    return gram, fit, float(weight.sum(dtype=float)), int(np.count_nonzero(weight))
 
 
 def leave_out(
