@@ -43,6 +43,11 @@ class Candidates:
         return top.take(self.item)
 
     @cached_property
+    def starts(self) -> Ints:
+        """(items + 1,) item i has the candidates starts[i]:starts[i + 1]."""
+        return np.concatenate([[0], np.cumsum(np.bincount(self.item, minlength=self.n_items))])
+
+    @cached_property
     def shares(self) -> Floats:
         """(candidates,) the share of its item's answers that each candidate has."""
         return self.votes / self.total(self.votes)

@@ -1,0 +1,174 @@
+"""The models of Duan, Oyama, Sato and Kurihara (JCDL 2015), in which a whole set of labels is one class.
+
+A line's candidates are the sets that someone gave it. A candidate's chance of being true is proportional to
+
+    OL    its previous chance * the product, over the line's answers, of P(answer | annotator, candidate)
+    EC    the same * its mean chance in the document * its mean chance in the speaker's lines there
+    EC+   as EC, but with those three factors taken from the votes on lines that follow the same best sets
+"""
+
+from functools import partial
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from descant.answers import Floats, Ints, Shard, Task
+from descant.engine import Parts
+from descant.errors import InputError
+from descant.models.conjoint import tables
+from descant.models.conjoint.bias import Cells, index_cells
+from descant.models.conjoint.context import Chain, Pool, add_cues, groupings
+from descant.models.conjoint.ragged import spread
+from descant.models.conjoint.tree import tree_scores
+from descant.models.contract import Convergence, Estimate, Fit, Options
+from descant.models.iteration import iterate
+from descant.models.vote import Candidates, candidates, estimate
+
+# The chance that an average line moves between candidates in a round.
+TOLERANCE = 1e-4
+MOST_ITERATIONS = 100
+LONGEST_ORDER = 6
+# Chances fall doubly exponentially, so they are held at e ** -500 of the line's best.
+LOWEST_SCORE = -500
+# The feedback would blow rounding noise up until it broke true ties, differently for each numbering of annotators.
+# Scores are rounded to this grid, far above that noise.
+GRID = 2.0**-30
+
+
+class Story(NamedTuple):
+    """What stays fixed about a shard."""
+
+    given: Candidates
+    n_sets: int
+    chain: Chain
+    free: Ints  # the candidates of lines without a history
+    pools: tuple[Pool, ...]
+    homeless: int  # the first so many candidates are of lines without a document, which all shards share
+
+
+class Belief(NamedTuple):
+    expected: Floats  # (candidates,)
+    change: float
+    # Under EC+: each line's best set in the round before, and the log priors that follow from those.
+    best: Ints
+    cues: Floats
+
+
+class Totals(NamedTuple):
+    """What a round needs to know of the whole study."""
+
+    log_chances: Floats  # (cells,) annotator bias
+    homeless: Floats  # (sets,) the tendency of the lines without a document
+
+
+def fit_ol(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+    return fit(shards, task, options, consistent=False, order=1)
+
+
+def fit_ec(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+    return fit(shards, task, options, consistent=True, order=1)
+
+
+def fit_ec_plus(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+    if not 2 <= options.order <= LONGEST_ORDER:
+        raise InputError(f"--order is {options.order}. It must be from 2 to {LONGEST_ORDER}.")
+    return fit(shards, task, options, consistent=True, order=options.order)
+
+
+def fit(shards: Parts[Shard], task: Task, options: Options, *, consistent: bool, order: int) -> Fit:
+    givens = shards.map(candidates)
+    beliefs, convergence = converge(shards, givens, task, options, consistent, order)
+    views = {"bias": tables.bias}
+    if consistent:
+        views |= {"tendency": tables.tendency} | ({"personality": tables.personality} if task.n_speakers else {})
+    if order > 1 and task.n_documents:
+        views |= {"transitions": tables.transitions}
+    readable = {name: partial(view, shards, givens, beliefs) for name, view in views.items()}
+    return Fit(shards.map(decide, givens, beliefs), convergence, tables=dict(readable))
+
+
+def converge(
+    shards: Parts[Shard], givens: Parts[Candidates], task: Task, options: Options, consistent: bool, order: int
+) -> tuple[Parts[Floats], Convergence]:
+    """Each candidate's final chance."""
+    if options.start not in ("tree", "votes"):
+        raise InputError(f"There is no start {options.start!r}. Choose tree or votes.")
+    bias = index_cells(shards, givens, task)
+    stories = shards.map(partial(story_of, consistent, order), givens)
+    lines = max(shards.total(count_answered), 1)
+
+    def step(state: tuple[Parts[Belief], Totals]) -> tuple[tuple[Parts[Belief], Totals], float]:
+        beliefs, totals = state
+        return summed(stories.map(partial(update, totals), bias.cells, beliefs))
+
+    def summed(beliefs: Parts[Belief]) -> tuple[tuple[Parts[Belief], Totals], float]:
+        counts, homeless, change = np.zeros(len(bias.row)), np.zeros(len(task.sets)), 0.0
+        for place, weight, tendency, moved in stories.each(statistics, bias.cells, beliefs):
+            np.add.at(counts, place, weight)
+            homeless[: len(tendency)] += tendency
+            change += moved
+        return (beliefs, Totals(bias.log_chances(counts), homeless)), change / lines
+
+    state, _ = summed(stories.map(partial(begin, task, options.start)))
+    state, convergence = iterate(step, state, tolerance=TOLERANCE, cap=MOST_ITERATIONS, exactly=options.iterations)
+    return state[0].map(attrgetter("expected")), convergence
+
+
+def count_answered(shard: Shard) -> int:
+    return int(np.count_nonzero(shard.counts))
+
+
+def story_of(consistent: bool, order: int, shard: Shard, given: Candidates) -> Story:
+    n_sets, groups = len(shard.task.sets), groupings(shard) if consistent else ()
+    chain = Chain.of(shard, groups, order)
+    free = np.ones(shard.n_items, bool)
+    free[chain.item[chain.depth > 0]] = False
+    pools = tuple(Pool.of(group, free, given, n_sets) for group in groups)
+    homeless = int(given.starts[np.searchsorted(shard.document, 0)]) if consistent else 0
+    return Story(given, n_sets, chain, np.flatnonzero(free.take(given.item)), pools, homeless)
+
+
+def begin(task: Task, start: str, story: Story) -> Belief:
+    given = story.given
+    expected = normalised(given, tree_scores(given, task)) if start == "tree" else given.shares
+    return Belief(expected, np.inf, np.full(given.n_items, -1), np.zeros(len(given.item)))
+
+
+def statistics(story: Story, cells: Cells, belief: Belief) -> tuple[Ints, Floats, Floats, float]:
+    homeless = np.bincount(story.given.choice[: story.homeless], belief.expected[: story.homeless])
+    return cells.place, cells.counts.T @ belief.expected, homeless, belief.change
+
+
+def update(totals: Totals, story: Story, cells: Cells, belief: Belief) -> Belief:
+    given = story.given
+    best, cues = follow(story, belief) if story.chain.depth.any() else (belief.best, belief.cues)
+    scores = cells.counts @ totals.log_chances.take(cells.place) + cues
+    scores[story.free] += np.log(belief.expected.take(story.free))
+    scores[: story.homeless] += np.log(totals.homeless.take(given.choice[: story.homeless]))
+    for pool in story.pools:
+        pool.add(scores, belief.expected)
+    expected = normalised(given, scores)
+    return Belief(expected, float(np.abs(expected - belief.expected).sum()) / 2, best, cues)
+
+
+def follow(story: Story, belief: Belief) -> tuple[Ints, Floats]:
+    """The best sets and the cues that they give. A line's cues change only when its history does."""
+    given, chain = story.given, story.chain
+    best, _ = given.best(belief.expected)
+    asked = chain.following(best != belief.best)
+    cues = belief.cues.copy()
+    _, stale = spread(given.starts, chain.item[asked])
+    cues[stale] = np.log(given.shares[stale])
+    for group in chain.groups:
+        add_cues(cues, chain, group, asked, given, best, story.n_sets)
+    return best, cues
+
+
+def normalised(given: Candidates, scores: Floats) -> Floats:
+    chances = np.exp(np.rint(np.maximum(scores - given.highest(scores), LOWEST_SCORE) / GRID) * GRID)
+    return chances / given.total(chances)
+
+
+def decide(shard: Shard, given: Candidates, expected: Floats) -> Estimate:
+    return estimate(shard, *given.best(expected))

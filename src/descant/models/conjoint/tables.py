@@ -1,0 +1,91 @@
+"""The fitted parameters, summed from whole sets down to single labels so that people can read them."""
+
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from descant.answers import Floats, Ints, Shard
+from descant.engine import Parts
+from descant.models.conjoint.context import Chain
+from descant.models.contract import Table
+from descant.models.vote import Candidates, raw_shares
+
+
+def label_chances(shard: Shard, given: Candidates, expected: Floats) -> Floats:
+    """(items, labels) the chance that the line's true set holds the label."""
+    sets = shard.task.sets.astype(float)
+    return np.asarray(csr_array((expected, given.choice, given.starts), (shard.n_items, len(sets))) @ sets)
+
+
+def sums(group: Ints, n_groups: int, values: Floats) -> Floats:
+    return np.asarray(
+        csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), (len(group), n_groups)).T @ values
+    )
+
+
+def long(keys: dict[str, Ints], columns: dict[str, Floats], label: str = "label") -> Table:
+    """One row for each label in each row of the (rows, labels) columns."""
+    n_rows, n_labels = next(iter(columns.values())).shape
+    named = {name: np.repeat(key, n_labels) for name, key in keys.items()}
+    return named | {label: np.tile(np.arange(n_labels), n_rows)} | {name: c.ravel() for name, c in columns.items()}
+
+
+def ratio(part: Floats, whole: Floats) -> Floats:
+    """NaN where there is next to nothing to judge by."""
+    return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 1e-3).clip(0, 1)
+
+
+def group_sums(by_speaker: bool, shard: Shard, given: Candidates, expected: Floats) -> tuple[Ints, Floats]:
+    """Each group's key, and its number of lines followed by their summed label chances."""
+    lines = np.flatnonzero((shard.counts > 0) & ((shard.speaker >= 0) | (not by_speaker)))
+    keys = (shard.document[lines].astype(np.int64) + 1 << 32) + shard.speaker[lines] * by_speaker
+    keys, group = np.unique(keys, return_inverse=True)
+    values = np.column_stack([np.ones(len(lines)), label_chances(shard, given, expected)[lines]])
+    return keys, sums(group, len(keys), values)
+
+
+def group_means(by_speaker: bool, shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[Floats]) -> Table:
+    keys, totals = map(np.concatenate, zip(*shards.each(partial(group_sums, by_speaker), givens, beliefs), strict=True))
+    keys, group = np.unique(keys, return_inverse=True)
+    totals = sums(group, len(keys), totals)
+    names = {"document": (keys >> 32) - 1} | ({"speaker": keys % 2**32} if by_speaker else {})
+    lines = np.broadcast_to(totals[:, :1].astype(int), totals[:, 1:].shape)
+    return long(names, {"share": totals[:, 1:] / lines, "lines": lines})
+
+
+tendency = partial(group_means, False)
+personality = partial(group_means, True)
+
+
+def neighbours(shard: Shard) -> tuple[Floats, Floats, Floats, int]:
+    chain, shares = Chain.of(shard, (), 2), raw_shares(shard).astype(float)
+    later = np.flatnonzero(chain.depth)
+    before, after = shares[chain.item[later - 1]], shares[chain.item[later]]
+    return before.T @ after, before.sum(0), after.sum(0), len(later)
+
+
+def transitions(shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[Floats]) -> Table:
+    """Every answer on a line is paired with every answer on the next, as in the model."""
+    joint, before, after, lines = shards.total(neighbours)
+    usual = np.broadcast_to(ratio(after, np.array(lines)), joint.shape)
+    columns = {"share": ratio(joint, before[:, None]), "usual": usual}
+    return long({"from_label": np.arange(len(joint))}, columns, "to_label")
+
+
+def tallies(shard: Shard, given: Candidates, expected: Floats) -> tuple[Floats, ...]:
+    true, ticks = label_chances(shard, given, expected).take(shard.item, axis=0), shard.vectors()
+    columns = (np.ones((shard.n_answers, 1)), ticks, true, ticks * true)
+    return tuple(sums(shard.annotator, shard.task.n_annotators, column) for column in columns)
+
+
+def bias(shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[Floats]) -> Table:
+    totals = shards.total(tallies, givens, beliefs)
+    people = np.flatnonzero(totals[0])
+    answers, ticks, true, hits = (total[people] for total in totals)
+    columns = {
+        "bias": (ticks - true) / answers,
+        "hit_rate": ratio(hits, true),
+        "false_alarm_rate": ratio(ticks - hits, answers - true),
+    }
+    return long({"annotator": people}, columns)
