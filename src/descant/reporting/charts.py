@@ -116,7 +116,9 @@ def arcs(panels: Mapping[str, tuple[Floats, Floats]], labels: Mapping[str, str],
         for n, (name, colour) in enumerate(zip(names, labels.values(), strict=True))
     )
     span = alt.Scale(domain=list(table.select(pl.min("line").alias("first"), pl.max("line")).row(0)), nice=False)
-    strips = _base(table, width=780 // len(panels) - 12, height=30).mark_area(interpolate="monotone", line=True)
+    strips = _base(table, width=780 // len(panels) - 12, height=30).mark_area(
+        interpolate="monotone", line={"strokeWidth": 1.2}, point={"size": 9} if len(panels) > 1 else False
+    )
     strips = strips.encode(
         x=alt.X("line:Q", title="Line", scale=span, axis=alt.Axis(grid=False, format="d", tickMinStep=1)),
         y=alt.Y("value:Q", axis=None, scale=alt.Scale(domain=list(scale), nice=False), stack=None),
@@ -129,17 +131,16 @@ def arcs(panels: Mapping[str, tuple[Floats, Floats]], labels: Mapping[str, str],
     return styled(strips.facet(**facets, spacing={"row": 4, "column": 14}))
 
 
-def curves(table: pl.DataFrame, titles: Sequence[str], forms: Sequence[str] = ("d", ".2f")) -> Chart:
+def curves(table: pl.DataFrame, titles: Sequence[str]) -> Chart:
     """Lines through x and y for each `series`, with a band from low to high where the table has them."""
     names = table["series"].unique(maintain_order=True).to_list()
     shown = printable(names)
     table = table.with_columns(pl.col("series").replace_strict(names, shown))
-    ticks: dict[str, Any] = {"tickMinStep": 1} if forms[0] == "d" else {}
     base = _base(table, width=WIDTH + 50, height=230).encode(
-        x=alt.X("x:Q", title=titles[0], scale=alt.Scale(zero=False), axis=alt.Axis(format=forms[0], **ticks)),
+        x=alt.X("x:Q", title=titles[0], scale=alt.Scale(zero=False), axis=alt.Axis(format="~r", tickMinStep=1)),
         color=alt.Color("series:N", scale=alt.Scale(domain=shown, range=list(SERIES))),
     )
-    y = alt.Y("y:Q", title=titles[1], scale=alt.Scale(zero=False), axis=alt.Axis(format=forms[1]))
+    y = alt.Y("y:Q", title=titles[1], scale=alt.Scale(zero=False), axis=alt.Axis(format="~r"))
     shape = alt.Shape("series:N", scale=alt.Scale(domain=shown))
     layers = [base.mark_line().encode(y=y), base.mark_point(filled=True, size=55, opacity=1).encode(y=y, shape=shape)]
     if "low" in table:
@@ -147,20 +148,21 @@ def curves(table: pl.DataFrame, titles: Sequence[str], forms: Sequence[str] = ("
     return styled(alt.layer(*layers))
 
 
-def histogram(values: Any, title: str, counted: str, form: str = "~r") -> Chart:
+def histogram(values: Any, title: str, counted: str) -> Chart:
     values = np.asarray(values, float)
     values = values[np.isfinite(values)]
     whole = bool((values % 1 == 0).all())
-    step = np.ceil((np.ptp(values) + 1) / 25)
-    counts, edges = np.histogram(values, np.arange(values.min() - 0.5, values.max() + step, step) if whole else 25)
+    bins = int(np.clip(2 * np.sqrt(len(values)), 5, 25))
+    step = np.ceil((np.ptp(values) + 1) / bins)
+    counts, edges = np.histogram(values, np.arange(values.min() - 0.5, values.max() + step, step) if whole else bins)
     table = pl.DataFrame({"from": edges[:-1], "to": edges[1:], "count": counts, "zero": 0}).filter(pl.col("count") > 0)
-    axis = alt.Axis(format=form, grid=False, **({"tickMinStep": 1} if whole else {}))  # type: ignore[arg-type]
+    axis = alt.Axis(format=",~r", grid=False, tickMinStep=1 if whole else alt.Undefined)
     bars = _base(table, width=WIDTH + 50, height=140).mark_rect(color="#66758a", stroke="white", strokeWidth=0.5)
     return styled(
         bars.encode(
             x=alt.X("from:Q", title=title, axis=axis, scale=alt.Scale(zero=False, nice=False)),
             x2="to:Q",
-            y=alt.Y("count:Q", title=counted, axis=alt.Axis(format=",d", tickMinStep=1)),
+            y=alt.Y("count:Q", title=counted, axis=alt.Axis(format=",d", tickCount=min(4, int(counts.max())))),
             y2="zero:Q",
         )
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -114,8 +115,9 @@ class Findings:
 
 
 def pseudonyms(answers: Answers) -> pl.DataFrame:
-    """Numbers people by workload. Ties are shuffled, since ids' own order says something about them."""
-    names = answers.codebook.annotators
-    work = np.bincount(answers.shard.annotator, minlength=len(names))[: len(names)]
-    number = np.argsort(np.lexsort((names.hash().to_numpy(), -work))) + 1
+    """Numbers people by workload. The answers seed the order of ties, so a list of ids is not enough to undo it."""
+    names, shard = answers.codebook.annotators, answers.shard
+    seed = sha256((shard.choice if shard.values is None else np.nan_to_num(shard.values)).tobytes()).digest()
+    work = np.bincount(shard.annotator, minlength=len(names))[: len(names)]
+    number = np.argsort(np.lexsort((np.random.default_rng(list(seed)).random(len(names)), -work))) + 1
     return pl.select(annotator=names, pseudonym="Person " + pl.lit(pl.Series(number)).cast(pl.String))

@@ -36,11 +36,12 @@ def blocks(found: Findings) -> Iterator[Block]:
         for group, label, gap in clear.select("group", "label", "gap").head(GAPS_IN_WORDS).iter_rows()
     ]
     verdict = f"The largest clear differences: {listed(said)}." if said else "No label differs clearly over all items."
+    verdict += " No single item does." if groups.items.is_empty() and not said else ""
     yield f"{verdict} “Clear” allows for the number of comparisons."
 
     legend, names = found.legend(), groups.sizes["group"]
     reach = max(gaps.select(pl.max_horizontal(pl.col("low", "high").abs()).max()).item(), 0.01)
-    unit, form = ("rating", "+~r") if found.rated else ("share of answers", "+~%")
+    unit, form = ("rating", "~r") if found.rated else ("share of answers", "~%")
     for number, group in enumerate(names.head(1) if pair else names, 1):
         own, others = groups.labels.filter(group=group)[found.shown], names[1] if pair else "the other groups"
         if own["gap"].null_count() < len(own):

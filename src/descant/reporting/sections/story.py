@@ -67,7 +67,9 @@ def story(found: Findings, rows: Ints, suffix: str) -> Iterator[Block]:
     cast = [who for who in np.argsort(-spoken, kind="stable")[:CHARACTERS_IN_ARCS] if spoken[who] >= FEWEST_LINES]
     if len(cast) > 1:
         panels = {found.kept.codebook.speakers[int(who)]: lines[speakers == who] for who in cast}
-        yield arcs("character-arcs", "Each character's arc", "The own lines of those who speak most.", panels)
+        yield arcs(
+            "character-arcs", "Each character's arc", "Those who speak most, with a dot at each line of theirs.", panels
+        )
     if "text" in found.kept.items:
         if len(rows) > MOST_LINES:
             yield f"These are the first {MOST_LINES} of {len(rows):,} lines; labels.csv has all."
@@ -110,6 +112,7 @@ def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Itera
     largest = np.argsort(-sizes, kind="stable")[: min(MOST_PROFILES, np.count_nonzero(sizes))]
     if len(largest) < 2:
         return
+    largest = np.sort(largest) if noun == "document" else largest
     shares = found.shares[rows][:, found.shown]
     means = sum_rows(codes[rows], len(names), shares)[largest] / sizes[largest, None]
     named = [f"{names[int(code)] or 'Untitled'} ({sizes[code]:,})" for code in largest]
