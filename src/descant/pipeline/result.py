@@ -14,6 +14,7 @@ import polars as pl
 
 from descant import __version__
 from descant.answers import Answers, Shard
+from descant.display import Displayed
 from descant.engine import Parts
 from descant.errors import InputError
 from descant.models.contract import Estimate, Fit, Options
@@ -32,8 +33,10 @@ def has_intervals(estimate: Estimate) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Aggregation:
+class Aggregation(Displayed):
     """The tables that `aggregate` writes, each built when first wanted, and the arrays behind them."""
+
+    shown = ("labels", "annotators")
 
     model: str
     study: Sharded
