@@ -4,7 +4,7 @@ A class is a row of `task.sets`. A state is a class, or a kind of item within a 
 Arrays are (states, items), because numpy reduces a short last axis slowly.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -35,7 +35,7 @@ class Counts(NamedTuple):
 class Tally(NamedTuple):
     """A shard's answers by item and cell. A cell is one annotator giving one class."""
 
-    answers: "csr_array[np.float32]"  # (items, the shard's cells)
+    answers: "csr_array[Any]"  # (items, the shard's cells)
     cells: Ints  # each column's number among the study's cells
     given: Ints  # each column's class
     voices: Floats  # (items,) the sum of each row
@@ -43,7 +43,9 @@ class Tally(NamedTuple):
 
     def scores(self, logs: Logs) -> Floats:
         """(states, items) log odds."""
-        return np.add((self.answers @ logs.answers.take(self.cells, axis=0)).T, logs.prior[:, None], order="C")
+        by_item: Floats = self.answers @ logs.answers.take(self.cells, axis=0)
+        scores: Floats = np.add(by_item.T, logs.prior[:, None], order="C")
+        return scores
 
     def votes(self, n_classes: int, weights: Floats | float = 1.0) -> Floats:
         """(classes, items) the votes for each class, with a weight for each column."""
@@ -63,7 +65,7 @@ class Tally(NamedTuple):
             posterior[self.known[items], items] = 1
         return posterior
 
-    def count(self, posterior: Floats, counted: Bools) -> tuple[Ints, Counts]:
+    def counts(self, posterior: Floats, counted: Bools) -> tuple[Ints, Counts]:
         """The shard's cells and their counts, over the `counted` items. The others' posteriors become 0."""
         if not counted.all():
             posterior *= counted

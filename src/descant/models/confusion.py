@@ -6,10 +6,10 @@ Only cells that occur have a row, so many annotators or many classes never cost 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from descant.answers import Bools, Floats, Ints, Task
 from descant.errors import InputError
@@ -46,17 +46,17 @@ class Cells:
             )
         return cls(task, keys, *np.divmod(keys, len(task.sets)), n_states)
 
-    def _summing(self, group: Ints, n_groups: int) -> "csr_array[np.float32]":
-        size = len(group)
-        return csr_array((np.ones(size, np.float32), (group, np.arange(size))), shape=(n_groups, size))
+    def _summing(self, group: Ints, n_groups: int) -> "csc_array[Any]":
+        ones: Floats = np.ones(len(group), np.float32)
+        return csc_array((ones, group, np.arange(len(group) + 1)), shape=(n_groups, len(group)))
 
     @cached_property
-    def by_annotator(self) -> "csr_array[np.float32]":
+    def by_annotator(self) -> "csc_array[Any]":
         """(annotators, cells) adds up each annotator's cells."""
         return self._summing(self.annotator, self.task.n_annotators)
 
     @cached_property
-    def by_given(self) -> "csr_array[np.float32]":
+    def by_given(self) -> "csc_array[Any]":
         """(classes, cells) adds up the cells of each given class."""
         return self._summing(self.given, len(self.task.sets))
 
@@ -83,15 +83,17 @@ def alternate(
     tolerance: float,
     exactly: int | None,
 ) -> tuple[Logs, Counts, Convergence]:
-    """EM until less than `tolerance` of the answers move. Gives the last model, and the counts that it expects."""
+    """EM until less than `tolerance` of the answers move. Gives the last model and its counts, and uses up `start`."""
 
     def step(state: tuple[Logs | None, Counts]) -> tuple[tuple[Logs | None, Counts], float]:
         _, before = state
         logs = maximise(before)
         after = expect(logs)
-        return (logs, after), float(np.abs(after.answers - before.answers).sum() / max(after.answers.sum(), 1))
+        moved = np.subtract(before.answers, after.answers, out=before.answers)  # a wide crowd's table is large
+        return (logs, after), float(np.abs(moved, out=moved).sum() / max(after.answers.sum(), 1))
 
-    (logs, counts), convergence = iterate(step, (None, start), tolerance=tolerance, cap=MOST_STEPS, exactly=exactly)
+    first: tuple[Logs | None, Counts] = (None, start)
+    (logs, counts), convergence = iterate(step, first, tolerance=tolerance, cap=MOST_STEPS, exactly=exactly)
     return cast(Logs, logs), counts, convergence
 
 

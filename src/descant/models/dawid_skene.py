@@ -19,7 +19,7 @@ from descant.models.contract import Estimate, Fit, Options
 
 # The least count, which keeps logarithms finite.
 FLOOR = 1e-10
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 
 
 def posterior(logs: Logs, answers: Tally) -> Floats:
@@ -27,11 +27,11 @@ def posterior(logs: Logs, answers: Tally) -> Floats:
 
 
 def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
-    return answers.count(answers.shares(n_classes), answers.voices > 0)
+    return answers.counts(answers.shares(n_classes), answers.voices > 0)
 
 
 def expect(logs: Logs, answers: Tally) -> tuple[Ints, Counts]:
-    return answers.count(posterior(logs, answers), answers.voices > 0)
+    return answers.counts(posterior(logs, answers), answers.voices > 0)
 
 
 def maximise(cells: Cells, counts: Counts) -> Logs:

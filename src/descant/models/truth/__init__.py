@@ -77,4 +77,4 @@ def one_label_of_controls(label: int, controls: ControlAnswers) -> ControlAnswer
 def set_estimate(shard: Shard, *posteriors: Floats) -> Estimate:
     shares = np.array([yes for _, yes in posteriors], np.float32).reshape(len(posteriors), shard.n_items)
     lead = 2 * shares - 1
-    return Estimate(shares.T, (lead > TIE).T, (abs(lead) <= TIE).any(0), np.maximum(shares, 1 - shares).prod(0))
+    return Estimate(shares.T, (lead > TIE).T, (abs(lead) <= TIE).sum(0) > 0, np.maximum(shares, 1 - shares).prod(0))

@@ -1,6 +1,7 @@
 """The side of `truth` that works on one shard: the E step, and the final probabilities."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from descant.answers import Bools, Floats, Ints, Shard
 from descant.models.classes import Counts, Logs, Tally, leaders, softmax, tally
@@ -36,7 +37,7 @@ def winners(n_classes: int, answers: Tally) -> Floats:
 def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
     """An item belongs to a class by its share of votes, and is easy by that share again."""
     shares = answers.shares(n_classes)
-    return answers.count(np.concatenate([shares * (1 - shares), shares * shares]), telling(answers))
+    return answers.counts(np.concatenate([shares * (1 - shares), shares * shares]), telling(answers))
 
 
 def posterior(logs: Logs, answers: Tally) -> Floats:
@@ -49,7 +50,7 @@ def posterior(logs: Logs, answers: Tally) -> Floats:
 
 
 def expect(logs: Logs, answers: Tally) -> tuple[Ints, Counts]:
-    return answers.count(posterior(logs, answers), telling(answers))
+    return answers.counts(posterior(logs, answers), telling(answers))
 
 
 def left_out_scores(logs: Logs, model: Model, annotator: Ints, answers: Tally) -> Floats:
@@ -58,12 +59,13 @@ def left_out_scores(logs: Logs, model: Model, annotator: Ints, answers: Tally) -
     `logs` gave the posteriors that were counted into `model`, so they tell what to take out again.
     """
     matrix, scores = answers.answers, posterior(logs, answers) * telling(answers)
-    lengths, cell = np.diff(matrix.indptr), answers.cells.take(matrix.indices)
-    item, person = np.repeat(np.arange(len(lengths)), lengths), annotator.take(cell)
-    for state, row in enumerate(scores):
+    item, column = np.repeat(np.arange(len(answers.voices)), np.diff(matrix.indptr)), matrix.indices.astype(np.intp)
+    by_item = csr_array((matrix.data, np.arange(len(item)), matrix.indptr), shape=(len(answers.voices), len(item)))
+    given, totals = model.answers.take(answers.cells, axis=0), model.totals.take(annotator.take(answers.cells), axis=0)
+    for row, state_given, state_totals in zip(scores, given.T, totals.T, strict=True):
         own = row.take(item)
-        given = np.maximum(model.answers[:, state][cell] - own * matrix.data, TINY)
-        row[:] = np.bincount(item, matrix.data * np.log(given / (model.totals[:, state][person] - own)), len(row))
+        rest = np.maximum(state_given.take(column) - own * matrix.data, TINY)
+        row[:] = by_item @ np.log(rest / (state_totals.take(column) - own))
     scores += np.log(model.prior)[:, None]
     return scores
 

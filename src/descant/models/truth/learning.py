@@ -23,9 +23,10 @@ ANCHOR = 0.2
 # Answers after which someone's leaning and skill are half their own and half the crowd's.
 PERSONAL_ANSWERS = 20
 # Few answers per item leave the classes' sizes ill determined, so the votes' verdict counts as this many items.
-VOTE_ITEMS = 2000
-# The range of the strength, in answers.
-WEAKEST, STRONGEST = 4, 30
+VOTE_ITEMS = 5000
+# The strength, in answers: its range, its value until the data says otherwise, and how much data that takes.
+WEAKEST, STRONGEST = 4, 1000
+USUAL_STRENGTH, USUAL_ANSWERS = 10, 1000
 EPSILON = 1e-6
 
 
@@ -50,7 +51,8 @@ def learn(cells: Cells, winners: Floats, counts: Counts) -> Model:
     right, guess = np.tile(np.eye(len(winners)), KINDS), (winners + 1) / (winners + 1).sum()
 
     def knowing(share: float) -> Floats:
-        return share * right + (1 - share) * guess[:, None]
+        matrix: Floats = share * right + (1 - share) * guess[:, None]
+        return matrix
 
     pooled = cells.by_given @ counts.answers + KNOWING_ANSWERS * knowing(KNOWING)
     accuracy = float((pooled * right).sum() / pooled.sum())
@@ -90,7 +92,7 @@ def tilt(cells: Cells, crowd: Floats, accuracy: float, own: Floats, met: Floats)
     answers = np.einsum("ag->a", gave)
 
     def odds(hits: Floats) -> Floats:
-        misses = np.maximum(answers - hits, 0) + EPSILON
+        misses: Floats = np.maximum(answers - hits, 0) + EPSILON
         return (hits + PERSONAL_ANSWERS * accuracy) / (misses + PERSONAL_ANSWERS * (1 - accuracy))
 
     skill = odds(cells.by_annotator @ own.take(cells.diagonal).sum(0)) / odds(np.einsum("as,as->a", met, right / total))
@@ -113,8 +115,9 @@ def strength(cells: Cells, own: Floats, met: Floats, typical: Floats, agreement:
     pairs = met * others
     alike = cells.by_annotator @ (own * own) - met * sureness
     excess = alike - 2 * others * (cells.by_annotator @ (own * typical)) + pairs * agreement
-    correlation = float(np.vdot(excess, weight) / (np.vdot(pairs * (1 - agreement), weight) + EPSILON))
-    return min(max(1 / max(correlation, EPSILON), WEAKEST), STRONGEST)
+    most = np.vdot(pairs * (1 - agreement), weight)
+    correlation = float((np.vdot(excess, weight) + USUAL_ANSWERS / USUAL_STRENGTH) / (most + USUAL_ANSWERS))
+    return 1 / min(max(correlation, 1 / STRONGEST), 1 / WEAKEST)
 
 
 def difficulty(pooled: Floats) -> float:
