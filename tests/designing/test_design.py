@@ -72,7 +72,23 @@ def test_new_ids_hide_the_order_of_a_story():
     study = descant.design(STORY, "nakamura", new_ids=True)
     assert study.items["source_item"].equals(STORY["item"])
     assert study.sequence["item"].str.contains(r"^q\d{3}$").all()
-    assert not study.items["item"].is_sorted()
+    assert "--new-ids" not in study.summary()
+    assert "--new-ids" in descant.design(STORY, "nakamura").summary()
+
+
+@pytest.mark.filterwarnings("ignore:Each person meets only")
+@pytest.mark.parametrize(
+    ("name", "text", "wanted"),
+    [
+        ("list.txt", 'Well, well.\r\n\r\n"No," she said.\r\n', ["Well, well.", '"No," she said.']),
+        ("list.txt", "word\nnull\n007\n", ["null", "007"]),
+        ("list.csv", "apple\nice cream\n", ["apple", "ice cream"]),
+        ("table.txt", "id,text\n1,apple\n2,pear\n", ["apple", "pear"]),
+    ],
+)
+def test_lists_are_read_as_they_are_typed(tmp_path, name, text, wanted):
+    (tmp_path / name).write_text(text, newline="")
+    assert descant.design(tmp_path / name, "ekman").items["text"].to_list() == wanted
 
 
 def test_a_japanese_story_gets_japanese_controls():

@@ -9,7 +9,7 @@ from random import Random
 import polars as pl
 
 from descant.answers import SEPARATOR
-from descant.designing.items import are_terms, is_story
+from descant.designing.items import are_terms, is_story, with_cells
 from descant.designing.terms import TERMS_PER_LABEL, control_passages, control_terms
 from descant.errors import InputError
 from descant.reading.columns import ITEM
@@ -49,25 +49,19 @@ def written_controls(items: pl.DataFrame, scheme: Scheme, language: str) -> pl.D
 def given_controls(sheet: Sheet, items: pl.DataFrame, scheme: Scheme) -> pl.DataFrame:
     """The owner's table. Rows with one id, or without ids one text, are a control with several acceptable answers."""
     if not sheet.find(*ITEM):
-        shown = sheet.get("media").fill_null("") + sheet.get("text").fill_null("")
         sheet.require("text", "media")
-        named = Sheet.of(
-            sheet.name,
-            ["item", *(c.title for c in sheet.columns)],
-            sheet.cells.clone().insert_column(0, shown.alias("|")),
-            0,
-        )
-        sheet = Sheet(sheet.name, named.columns, named.cells, sheet.rows)
+        sheet = with_cells(sheet, {"item": sheet.get("media").fill_null("") + sheet.get("text").fill_null("")})
     table = parse_keys(sheet)
     if table.is_empty():
         raise InputError(f"{sheet.name} lists no controls. Add some, or leave out --controls.")
-    table = table.with_columns(pl.exclude("item", "labels").replace("", None).drop_nulls().first().over("item"))
+    details = pl.exclude("item", "labels").str.strip_chars().replace("", None)
+    table = table.with_columns(details.drop_nulls().first().over("item"))
     absent = {name: pl.lit(None, pl.String) for name in COLUMNS if name not in table}
     table = table.with_columns(**absent)
     has_media = pl.col("media").is_not_null() if "media" in table else pl.lit(False)
     table = table.with_columns(
         text=pl.when(has_media).then("text").otherwise(pl.coalesce("text", "item")),
-        kind=pl.col("kind").str.strip_chars().str.to_lowercase().fill_null(usual_kind(items)),
+        kind=pl.col("kind").str.to_lowercase().fill_null(usual_kind(items)),
     )
     real, keys = set(items["item"]), []
     for row, control in zip(sheet.rows, table.iter_rows(named=True), strict=True):
@@ -116,15 +110,15 @@ def lookalikes(ids: pl.Series, random: Random) -> Iterator[str]:
 def disguise(controls: pl.DataFrame, items: pl.DataFrame, random: Random) -> pl.DataFrame:
     """Give each control an id like the items'. Where a term is its own id, so is a control."""
     distinct = controls.unique("item", keep="first", maintain_order=True)
-    named_by_text = "text" in items and items["item"].equals(items["text"].str.strip_chars())
-    if named_by_text and pl.concat([distinct["text"].drop_nulls(), items["item"]]).n_unique() == len(distinct) + len(
-        items
-    ):
+    ids, texts = items["item"], distinct["text"]
+    are_words = "text" in items and ids.equals(items["text"].str.strip_chars())
+    are_words &= 2 * ids.str.contains("[0-9]").sum() < len(ids)
+    if are_words and pl.concat([texts.drop_nulls(), ids]).n_unique() == len(texts) + len(ids):
         return controls.with_columns(item="text")
 
-    def pattern(ids: pl.Series) -> pl.Series:
-        return ids.str.replace_all("[0-9]+", "0")
+    def pattern(names: pl.Series) -> pl.Series:
+        return names.str.replace_all("[0-9]+", "0")
 
-    stands_out = distinct["item"].filter(~pattern(distinct["item"]).is_in(pattern(items["item"]).unique().implode()))
-    unused = (name for name in lookalikes(items["item"], random) if name not in distinct["item"])
+    stands_out = distinct["item"].filter(~pattern(distinct["item"]).is_in(pattern(ids).unique().implode()))
+    unused = (name for name in lookalikes(ids, random) if name not in distinct["item"])
     return controls.with_columns(pl.col("item").replace(dict(zip(stands_out, unused, strict=False))))

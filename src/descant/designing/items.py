@@ -1,7 +1,10 @@
 """The items of a new study: a table or a plain list, perhaps thinned to the terms whose emotions vary most."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -9,13 +12,14 @@ import polars as pl
 
 from descant.errors import InputError, warn
 from descant.reading.columns import ITEM
-from descant.reading.files import Loader
+from descant.reading.files import Loader, as_utf8
 from descant.reading.lexicon import Lexicon
 from descant.reading.options import Source
-from descant.reading.sheet import Sheet
+from descant.reading.sheet import Sheet, plain
 from descant.reading.side_tables import parse_items
 
 TEXT = ("text", "term", "terms", "word", "words", "sentence", "line")
+HEADERS = ("item", "item id", "id", "media", *TEXT)
 LONGEST_TERM = 3  # words
 
 
@@ -32,42 +36,59 @@ def are_terms(texts: pl.Series) -> bool:
     return 2 * short.sum() >= texts.count()
 
 
-def with_titles(sheet: Sheet, names: Sequence[str]) -> Sheet:
-    """A plain list has no header, so what was taken for one is its first entry."""
-    if len(sheet.columns) > 1 or sheet.find(*names):
+def is_header(line: str) -> bool:
+    return any(plain(cell.strip('"')) in map(plain, HEADERS) for cell in re.split("[,;]", line))
+
+
+def open_items(source: Source | Sequence[str], loader: Loader) -> Sheet:
+    """A plain list has no header. In a .txt file without tabs, each line is an item, whatever its commas."""
+    if isinstance(source, Sequence) and not isinstance(source, str):
+        return loader.load(pl.DataFrame({"text": source}, {"text": pl.String}), "items")
+    if not isinstance(source, str | PathLike):
+        return loader.load(source, "items")
+    name, path = str(source), Path(source).expanduser()
+    if path.suffix.lower() == ".txt" and path.is_file():
+        text = as_utf8(path.read_bytes(), name, None).decode("utf-8-sig")
+        if "\t" not in text and not is_header(text.strip().partition("\n")[0]):
+            lines = pl.Series(text.splitlines(), dtype=pl.String).str.strip_chars()
+            return Sheet.of(name, ["text"], lines.to_frame(), 1).filter(lines != "")
+    sheet = loader.load(source, "items")
+    if len(sheet.columns) > 1 or sheet.find(*HEADERS):
         return sheet
     cells = pl.concat([pl.Series([sheet.columns[0].title]), sheet.text(sheet.columns[0])])
-    return Sheet.of(sheet.name, ["text"], cells.to_frame(), 1)
+    return Sheet.of(name, ["text"], cells.to_frame(), 1)
+
+
+def without_repeats(sheet: Sheet) -> Sheet:
+    """In a list where a term is its own id, a term given twice is one item."""
+    if not sheet.get("item").equals(sheet.get("text").str.strip_chars()):
+        return sheet
+    first = sheet.get("item").is_first_distinct()
+    if repeats := len(first) - first.sum():
+        warn(f"{sheet.name} lists some terms more than once. Each is one item; repeats left out: {repeats:,}.")
+    return sheet.filter(first)
+
+
+def with_cells(sheet: Sheet, columns: dict[str, pl.Series]) -> Sheet:
+    cells = sheet.cells.with_columns(**columns)
+    return replace(Sheet.of(sheet.name, cells.columns, cells, 0), rows=sheet.rows)
 
 
 def with_ids(sheet: Sheet, random: Random) -> Sheet:
     """Rows without ids get them: a term is its own id, and any other is random."""
     text = sheet.find(*TEXT)
-    cells = {column.key: sheet[column] for column in sheet.columns} | ({"text": sheet.text(text)} if text else {})
+    cells = {"text": sheet.text(text)} if text else {}
     if not sheet.find(*ITEM):
         text = text or sheet.require("text", "media", remedy="Give it a column called item, text or media.")
         texts = sheet.text(text).str.strip_chars()
         is_list = "text" in cells and not sheet.find("document", "position", "speaker") and are_terms(texts)
         cells["item"] = texts if is_list else random_ids(len(sheet), random)
-    titled = Sheet.of(sheet.name, list(cells), pl.DataFrame(cells), 0)
-    return Sheet(sheet.name, titled.columns, titled.cells, sheet.rows)
+    return with_cells(sheet, cells)
 
 
 def load_items(source: Source | Sequence[str], loader: Loader, random: Random) -> pl.DataFrame:
     """In reading order. Lines that have a document or a speaker, but no position, keep the order of the file."""
-    if isinstance(source, Sequence) and not isinstance(source, str):
-        source = pl.DataFrame({"text": source}, {"text": pl.String})
-    sheet = loader.load(source, "items")
-    if isinstance(source, str | PathLike):
-        sheet = with_titles(sheet, ("item", "item id", "id", "media", *TEXT))
-    sheet = with_ids(sheet, random)
-    if {column.key for column in sheet.columns} <= {"item", *TEXT} and sheet.get("item").equals(
-        sheet.get("text").str.strip_chars()
-    ):
-        first = sheet.get("item").is_first_distinct()
-        if repeats := len(first) - first.sum():
-            warn(f"{sheet.name} lists some terms more than once. Each is one item; repeats left out: {repeats:,}.")
-        sheet = sheet.filter(first)
+    sheet = without_repeats(with_ids(open_items(source, loader), random))
     items = parse_items(sheet)
     if not items["ask"].any():
         raise InputError(f"{sheet.name} has no item to ask. List some, with `ask` true or empty.")
@@ -83,6 +104,12 @@ def load_items(source: Source | Sequence[str], loader: Loader, random: Random) -
         whole = items["position"].cast(pl.Int64, strict=False)
         items = items.with_columns(whole) if whole.cast(pl.Float64).equals(items["position"]) else items
     return items
+
+
+def counts_up(ids: pl.Series) -> bool:
+    """Whether most ids end in the number after the last one's, so that an id put between them shows."""
+    numbers = ids.str.extract(r"([0-9]{1,9})[^0-9]*$").cast(pl.Int64)
+    return 2 * (numbers.diff() == 1).sum() > len(ids)
 
 
 def is_story(items: pl.DataFrame) -> bool:

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from descant.designing.commented import commented_toml
 from descant.designing.controls import COLUMNS, disguise, given_controls, written_controls
 from descant.designing.injection import control_count
-from descant.designing.items import is_story, load_items, most_varied, random_ids
+from descant.designing.items import counts_up, is_story, load_items, most_varied, random_ids
 from descant.designing.media import copied, locate_media
 from descant.designing.sequence import sequence
 from descant.display import Displayed
@@ -77,6 +77,10 @@ class Design(Displayed):
             f"it takes {run['controls_needed']} to catch nine in ten of those who guess.",
             f"Review the {run['controls']:,} controls in controls.csv: nobody should dispute their keys.",
         ]
+        if is_story(self.items) and counts_up(self.items["item"]):
+            lines.append(
+                "To collect elsewhere with sequence.csv, add --new-ids: your ids count up, and a control's cannot."
+            )
         return "\n".join(lines)
 
     def write(self, out: str | PathLike[str]) -> Path:

@@ -1,6 +1,6 @@
 """Reads lexicons: a table of emotion vectors, or the NRC word-level format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 import numpy as np
@@ -58,14 +58,14 @@ def read_lexicon(source: Source, scheme: Scheme, loader: Loader | None = None) -
 
 
 def with_header(sheet: Sheet) -> Sheet:
-    """A word-level file has no header, so what was taken for one is its first entry."""
+    """A word-level file has three columns, words in the second, and no header: what seemed one is its first entry."""
     first = [column.title for column in sheet.columns]
-    if len(first) != 3 or as_numbers(pl.Series(first[2:])).has_nulls():
+    if len(first) != 3 or sheet.find(*LABEL) or as_numbers(sheet[sheet.columns[1]]).count():
         return sheet
     cells = pl.concat([pl.DataFrame([first], sheet.cells.columns, orient="row"), sheet.cells], how="vertical_relaxed")
     named = Sheet.of(sheet.name, ("term", "label", "value"), cells, 1)
     rows = pl.concat([sheet.rows.head(1) - 1, sheet.rows]) if len(sheet) else named.rows
-    return Sheet(named.name, named.columns, named.cells, rows)
+    return replace(named, rows=rows)
 
 
 def meaning(title: str, scheme: Scheme) -> str | None:
@@ -99,7 +99,10 @@ def long_entries(sheet: Sheet, scheme: Scheme) -> pl.DataFrame:
 def wide_entries(sheet: Sheet, scheme: Scheme) -> pl.DataFrame:
     """A lexicon of stems lists each one's words in a column `terms`; the stem itself need not be a word."""
     words = sheet.find("terms") if sheet.has("stem") else None
-    terms = terms_of(sheet, words or sheet.find(*TERM, "terms") or sheet.columns[0])
+    column = words or sheet.find(*TERM, "terms") or sheet.columns[0]
+    if meaning(column.title, scheme):
+        raise sheet.missing("term", "Add one.")
+    terms = terms_of(sheet, column)
     tables = [
         pl.DataFrame({"term": terms, "label": label, "value": amounts(sheet, column)})
         for column in sheet.columns
