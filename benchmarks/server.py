@@ -124,8 +124,8 @@ def main():
                 cpu = sum(psutil.Process(process.pid).cpu_times()[:2]) - cpu
         median, high, highest = 1000 * np.percentile(timings, [50, 95, 99])
         print(
-            f"{annotators:10}  {len(timings):8}  {len(errors):6}  {refits:6}  {median:9.1f}  {high:6.1f}  {highest:6.1f}"
-            f"  {np.mean(timings < 0.1):12.1%}  {1000 * cpu / len(timings):21.2f}",
+            f"{annotators:10}  {len(timings):8}  {len(errors):6}  {refits:6}  {median:9.1f}  {high:6.1f}"
+            f"  {highest:6.1f}  {np.mean(timings < 0.1):12.1%}  {1000 * cpu / len(timings):21.2f}",
             *map(repr, errors[:1]),
         )
 

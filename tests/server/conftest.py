@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 import time
+import warnings
 from contextlib import closing
 from threading import Thread
 
@@ -9,6 +10,7 @@ import pytest
 import tomli_w
 
 from benchmarks.visitor import Visitor
+from descant import DescantWarning
 from descant.server import listen, web_server
 from descant.server.site import Site
 
@@ -16,11 +18,11 @@ LABELS = ["joy", "fear", "anger"]
 
 
 class Running:
-    """A study served from a thread of this process, on a clock that tests can move."""
+    """A study served from a thread of this process, on a clock that only tests move."""
 
     def __init__(self, folder, **options):
-        self.folder, self.ahead = folder, 0
-        self.site = Site(folder, clock=lambda: time.time() + self.ahead, **options)
+        self.folder, self.ahead, began = folder, 0, time.time()
+        self.site = Site(folder, clock=lambda: began + self.ahead, **options)
         listener = listen("127.0.0.1", 0)
         self.port, self.server = listener.getsockname()[1], web_server(self.site)
         self.address = f"http://127.0.0.1:{self.port}"
@@ -76,6 +78,7 @@ def make_study(tmp_path):
 
 @pytest.fixture
 def run():
+    warnings.simplefilter("ignore", DescantWarning)  # as `serve` does
     started = []
 
     def start(folder, **options):

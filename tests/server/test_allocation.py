@@ -55,6 +55,15 @@ def test_a_rush_never_overspends_and_every_item_gets_its_number(study, layout):
     assert Counter(counts(running).values()) == {3: 21}
 
 
+def test_people_who_overlap_in_time_each_get_one_run_of_a_story(study):
+    running = study(24, budget={"questions_per_person": 8}, question={"layout": "story"})
+    for n in range(6):
+        person = running.visitor(f"p{n}")
+        person.send(person.start().form(attentive))
+    dealt = running.rows("SELECT item FROM questions ORDER BY person, turn")
+    assert dealt == [(f"i{n + 1}",) for n in range(24)] * 2
+
+
 def test_a_fixed_study_closes_when_every_item_has_its_answers(study):
     running = study(2, budget={"answers_per_item": 1})
     running.visitor("ann").finish(attentive)

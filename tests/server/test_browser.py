@@ -198,10 +198,15 @@ def test_images_audio_and_video_play(page, make_study, run):
 
 @pytest.mark.parametrize("page", ["desktop"], indirect=True)
 def test_time_runs_out_once_and_then_waits(page, study):
-    running = study(2, question={"kind": "single", "time_limit": 1})
+    running = study(2, question={"kind": "single", "time_limit": 120})
+    page.clock.install()
     begin(page, running)
-    expect(page.get_by_role("heading")).to_have_text("Time is up", timeout=20_000)
+    running.ahead = 121
+    page.clock.fast_forward(121_000)
+    expect(page.get_by_role("heading")).to_have_text("Time is up")
     assert running.rows("SELECT outcome FROM questions WHERE shown_at") == [("timed out",)]
+    press(page, "Continue")
+    expect(page.get_by_text("Question 2 of 2")).to_be_visible()
 
 
 def test_markup_shows_as_text_to_participants_and_the_owner(page, study):

@@ -100,7 +100,7 @@ def test_time_is_the_servers_and_a_reload_does_not_restart_it(study):
     running.ahead = 300
     assert ann.send(page.form(joy)).code
     study = read_study(running.folder)
-    assert study.answers["seconds"].to_list() == [pytest.approx(105, abs=5)]
+    assert study.answers["seconds"].to_list() == [100]
     assert study.set_aside == {"timed out": 1}
 
 

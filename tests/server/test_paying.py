@@ -1,6 +1,6 @@
 import json
-import os
-import time
+from io import BytesIO
+from zipfile import ZipFile
 
 import polars as pl
 import pytest
@@ -23,8 +23,6 @@ s3,cy,RETURNED,,,CONSENT_REVOKED
 s4,dee,TIMED-OUT,1200,,DATA_EXPIRED
 """
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*pay.reward")
-
 
 def joy(text):
     return ["joy"]
@@ -38,7 +36,6 @@ def decisions(folder, participants=None):
 def export(tmp_path):
     def write():
         (tmp_path / "export.csv").write_text(EXPORT)
-        os.utime(tmp_path / "export.csv", (time.time() + 1,) * 2)
         return tmp_path / "export.csv"
 
     return write
@@ -90,7 +87,7 @@ def test_top_ups_reach_the_hourly_minimum_at_the_median_time_and_are_not_repeate
     def take(name, minutes):
         person = running.visitor(name)
         page = person.start()
-        running.ahead += 60 * minutes - 3
+        running.ahead += 60 * minutes
         person.send(page.form(joy))
 
     for name, minutes in {"ann": 5, "bob": 15, "cy": 25}.items():
@@ -121,7 +118,7 @@ def test_the_panels_export_leaves_people_out_and_reopens_their_places(study, exp
 def test_an_old_export_costs_later_arrivals_neither_their_place_nor_their_answers(study, export):
     running = study(1, budget={"places": 2})
     running.visitor("ann").finish(joy)
-    path, running.ahead = export(), 60
+    path, running.ahead = export(), 1000
     running.visitor("late").finish(joy)
     assert decisions(running.folder, path) == {"ann": "approve", "late": "too new"}
     assert len(read_study(running.folder).answers) == 2
@@ -146,6 +143,8 @@ def test_forgetting_leaves_no_trace_and_a_paid_place_stays_spent(study, cli):
     for name in ("finished-person", "unfinished-person"):
         assert cli("forget", running.folder, name).exit_code == 0
     assert "finished-person" not in running.owner().request().html
+    archive = ZipFile(BytesIO(running.owner().request(link="/download").html.encode(errors="surrogateescape")))
+    assert not any(b"finished-person" in archive.read(name) for name in archive.namelist())
     assert set(read_study(running.folder).answers["annotator"]) == {"stays"}
     assert decisions(running.folder) == {"stays": "approve"}
     assert [running.visitor(name).start().status for name in ("ann", "bob")] == [200, 409]

@@ -24,7 +24,7 @@ class Erasure:
 
 def forget(study: str | PathLike[str], participant: str) -> Erasure:
     """Erase a participant's id, consent and answers from the study's database, also while it is served."""
-    folder, participant = Path(study), participant.strip()
+    folder, participant = Path(study).expanduser(), participant.strip()
     with database.opened(folder, write=True) as db:
         person = db.execute("SELECT * FROM people WHERE id = ?", (participant,)).fetchone()
         if person is None:

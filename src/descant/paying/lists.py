@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from descant.display import Displayed
 from descant.errors import warn
 from descant.paying.attention import failed_checks
 from descant.reading.options import Source
@@ -31,7 +32,7 @@ NOT_FINISHED = {
 
 
 @dataclass(frozen=True, eq=False)
-class Payments:
+class Payments(Displayed):
     """`people` has one row for each participant: their decision, its reason, and their top-up."""
 
     people: pl.DataFrame
@@ -90,7 +91,7 @@ class Payments:
 
 def pay(study: str | PathLike[str], participants: Source | None = None) -> Payments:
     """List who is owed what. With the panel's export, also leave out its absentees and reopen their places."""
-    materials = read_materials(folder := Path(study))
+    materials = read_materials(folder := Path(study).expanduser())
     rates = materials.settings.pay
     panel = pl.DataFrame(schema={"id": pl.String, "status": pl.String, "seconds": pl.Float64})
     with database.opened(folder, write=participants is not None) as db:
@@ -127,7 +128,7 @@ def pay(study: str | PathLike[str], participants: Source | None = None) -> Payme
 
 def mark_left_out(db: sqlite3.Connection, panel: pl.DataFrame, source: Source) -> None:
     """Each export replaces the marks of the last. It cannot know those who arrived after it was saved."""
-    saved = Path(source).stat().st_mtime if isinstance(source, str | PathLike) else math.inf
+    saved = Path(source).expanduser().stat().st_mtime if isinstance(source, str | PathLike) else math.inf
     arrived = dict(db.execute("SELECT id, consented_at FROM people WHERE id IS NOT NULL").fetchall())
     found = reasons(panel, arrived, name_of(source))
     saved = max([saved, *(time for who, time in arrived.items() if found.get(who) != UNKNOWN)])

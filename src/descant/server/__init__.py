@@ -81,7 +81,7 @@ def serve(
 ) -> None:
     """Serve a study until interrupted. `ready` is called once it takes connections; port 0 picks a free one."""
     with listen(host, port) as listener:
-        site = Site(Path(study), accept_edits, new_secret)
+        site = Site(Path(study).expanduser(), accept_edits, new_secret)
         if not ip_address(listener.getsockname()[0]).is_loopback and not proxy:
             warn("Other machines can now connect, and plain HTTP shows them answers and secrets. See docs/hosting.md.")
         ready(links(site, listener))

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
+from descant.errors import InputError
 from descant.reading.study import collected
 from descant.server.entrance import Entrance
 from descant.server.journey import Journey, View
@@ -80,6 +82,7 @@ class Owner:
             "covered": int((missing == 0).sum()),
             "wanted": pool.wanted,
             "answers": int(pool.counts[ANSWERED].sum()),
+            "missing": int(missing.sum()),
             "submissions_needed": -(-int(missing.sum()) // self.ledger.script.real_questions),
         }
 
@@ -91,6 +94,7 @@ class Owner:
         verdicts = pl.DataFrame(schema=dict.fromkeys(("annotator", "verdict", "reason"), pl.String))
         verdicts = refit.result.annotators.select(verdicts.columns) if refit else verdicts
         named = people.drop_nulls("annotator").join(verdicts, "annotator", "left", maintain_order="left")
+        results = refit.result.verdicts.tables.get("control_results") if refit else None
         flagged = pl.col("verdict").is_in(["dropped", "partial"]).fill_null(False)
         return {
             "finished": (holding == "finished").sum(),
@@ -99,6 +103,7 @@ class Owner:
             "everyone": len(named),
             "people": named.reverse().sort(~flagged, maintain_order=True).head(ROWS_SHOWN).to_dicts(),
             "verdicts": dict(verdicts["verdict"].value_counts().sort("verdict").iter_rows()),
+            "faulty_controls": [] if results is None else results.filter("flagged")["item"].to_list(),
             "trouble": self.refitter.trouble,
             "age": refit and round(time.time() - refit.at),
             "settled": int(refit.prices["done"].sum()) if refit and refit.prices is not None else None,
@@ -127,8 +132,9 @@ class Owner:
             study = collected(db, self.materials)
             files: dict[str, Any] = {"people.csv": people_table(db), "questions.csv": questions_table(db)}
         files |= {"answers.csv": study.answers, "items.csv": study.items, "controls.csv": study.controls}
-        if refit := self.refitter.latest:
-            files |= {"labels.csv": refit.result.labels, "annotators.csv": refit.result.annotators}
+        with suppress(InputError):  # the answers are there to be had even when they cannot be fitted
+            if refit := self.refitter.fit():
+                files |= {"labels.csv": refit.result.labels, "annotators.csv": refit.result.annotators}
         with TemporaryDirectory() as scratch, ZipFile(archive := BytesIO(), "w", ZIP_DEFLATED) as zipped:
             for path in sorted(write_files(scratch, files).iterdir()):
                 zipped.write(path, path.name)

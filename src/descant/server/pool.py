@@ -78,10 +78,13 @@ class Pool:
         return load
 
     def _rank(self, places: Ints) -> None:
-        load, answered = self._load(places), self.counts[ANSWERED, places]
-        # Ties go in story order, which makes runs of lines, or at random, which makes people's items overlap.
-        tie = places / len(self.items) if self.script.is_story else self.random.random(len(places))
-        priority = EVEN_ROUND - load - (answered + tie) / (load + 2)
+        load = self._load(places)
+        # Ties, from 0 to 1. Story order makes long runs of lines; chance makes different people's terms overlap.
+        if self.script.is_story:
+            tie = places / len(self.items)
+        else:
+            tie = (self.counts[ANSWERED, places] + self.random.random(len(places))) / (load + 1)
+        priority = EVEN_ROUND - load - tie
         if self.adaptive:
             worth = self.log_worth[places] - UNSEEN_DISCOUNT * (load - self.fitted[places]) - 1e-6 * tie
             priority = np.where(load < self.wanted, priority, worth)

@@ -58,7 +58,6 @@ class Refitter:
         await self.commits.run(self.ledger.release_idle)
         version = self.ledger.db.total_changes, self.ledger.counted_version
         if version != self.fitted_version:
-            self.latest = None if self.fitted_version and version[1] != self.fitted_version[1] else self.latest
             refit = await asyncio.get_running_loop().run_in_executor(None, self.fit)
             await self.commits.run(partial(self.apply, refit))
             self.latest, self.fitted_version, self.trouble = refit, version, ""

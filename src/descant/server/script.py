@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from descant.designing.injection import control_count, control_groups
+from descant.designing.study import submission_length
 from descant.errors import InputError
 from descant.study.materials import Materials
 from descant.study.settings import built_in_wording
@@ -42,9 +43,7 @@ class Script:
         controls = materials.controls
         self.groups = {} if controls is None else control_groups(controls.iter_rows(named=True))
         self.ratio = self.settings.controls.ratio if self.groups else 0
-        self.length = min(self.settings.budget.questions_per_person, 2 * len(self.asked))
-        while self.real_questions > len(self.asked):
-            self.length -= 1
+        self.length = submission_length(self.settings.budget.questions_per_person, self.ratio, len(self.asked))
         self.page_size = self.settings.question.lines_per_page if self.is_story else 1
 
         own = {name: text for name, text in self.settings.wording if text}
