@@ -100,8 +100,8 @@ def matrix(
         x=alt.X("column:N", title=titles[1] or None, scale=alt.Scale(domain=across), axis=axis),
         y=alt.Y("row:N", title=titles[0] or None, scale=alt.Scale(domain=down)),
     )
-    fill = base.mark_rect(stroke="#e8ebef").encode(fill=alt.Fill("colour:N", scale=None))
-    fill = fill.encode(fillOpacity=alt.FillOpacity("shade:Q", scale=None))
+    fill = base.transform_filter("datum.shade > 0").mark_rect(stroke="white")
+    fill = fill.encode(fill=alt.Fill("colour:N", scale=None), fillOpacity=alt.FillOpacity("shade:Q", scale=None))
     return styled(alt.layer(fill, base.mark_text(fontSize=11, color="#11161d").encode(text="text:N")))
 
 

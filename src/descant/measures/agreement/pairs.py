@@ -57,8 +57,8 @@ class Pairs:
         """Ratings add up over labels, each compared only with its own."""
         sums = np.zeros((4, self.shard.n_answers))
         for rows, distances in labels:
-            sums[:3, rows] += distances
-            sums[3, rows] += 1
+            for total, part in zip(sums, (*distances, 1.0), strict=True):
+                np.add.at(total, rows, part)
         return Spread(Disagreement(*sums[:3]), sums[3])
 
     def _chosen(self, distance: str) -> Spread:

@@ -67,7 +67,7 @@ def by_label(found: Findings, labels: pl.DataFrame) -> Table:
 
 
 def reliability(found: Findings) -> Iterator[Table]:
-    table = found.agreement.reliability.drop_nulls("halves").with_columns(pl.col("of").replace(RESULTS))
+    table = found.agreement.reliability.drop_nulls("low").with_columns(pl.col("of").replace(RESULTS))
     columns = {
         "of": ("Result", None),
         "halves": ("Between halves", FIGURE),

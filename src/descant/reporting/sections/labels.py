@@ -97,6 +97,8 @@ def vectors(found: Findings) -> Table:
     rows = spread(len(table(spread(10_000))))
     frame = table(rows)
     caption = f"Each label's column is {found.meaning}. Sort by one to find its strongest items."
+    if found.rated:
+        caption += " An item's labels are those rated above the middle of their scale."
     if "Confidence" in frame:
         caption += " Confidence is the chance that the whole set of labels is right."
     if len(frame) < len(answered):

@@ -103,6 +103,8 @@ def agreement(found: Findings) -> Iterator[str]:
         f"Krippendorff's alpha (Krippendorff, 2004) with {distance}{scope} was "
         f"{with_interval(result.alpha, result.low, result.high)}, and raw agreement {result.raw_agreement:.1%}."
     )
+    if result.low is None:
+        return
     if row := result.aggregated:
         latent = ", applied to the latent correlation," * (row["of"] in ("labels", "sets"))
         yield (
@@ -110,8 +112,7 @@ def agreement(found: Findings) -> Iterator[str]:
             f"halves of each item's answers, was {row['halves']:z.2f}, which the Spearman–Brown formula{latent} "
             f"projects to {with_interval(row['reliability'], row['low'], row['high'])} for all answers."
         )
-    if result.low is not None:
-        yield f"Intervals come from {RESAMPLES:,} Bayesian bootstrap resamples of the items (Rubin, 1981)."
+    yield f"Intervals come from {RESAMPLES:,} Bayesian bootstrap resamples of the items (Rubin, 1981)."
 
 
 def rows(found: Findings) -> Table:

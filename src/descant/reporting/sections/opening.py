@@ -63,7 +63,7 @@ def left_out(found: Findings) -> Card:
         if found.kept.task.anonymous:
             why = "The answers do not say who gave them, so nobody could be screened."
         elif aggregation.answers.checks is None:
-            why = "There were no control items, so nobody was screened."
+            why = "Screening needs control items, which have a right answer, and there were none."
         details = [why, *aside]
         if light := int((aggregation.annotators["weight"] < 0.5).sum()):
             details.append(f"The model gives {count(light, 'person', 'people')} less than half the usual weight.")

@@ -9,7 +9,7 @@ import polars as pl
 from descant.answers import Floats, Ints
 from descant.measures.tallies import ratio, sum_rows
 from descant.reporting import charts
-from descant.reporting.blocks import Block, Figure, Fold, Script, count, shorten
+from descant.reporting.blocks import MOST_TEXT, Block, Figure, Fold, Script, count, shorten
 from descant.reporting.findings import Findings
 
 MOST_DOCUMENTS = 5
@@ -33,7 +33,7 @@ def blocks(found: Findings) -> Iterator[Block]:
     stories = np.flatnonzero(lengths >= (1 if "text" in found.kept.items else FEWEST_LINES))
     shown = np.sort(stories[np.argsort(-lengths[stories], kind="stable")[:MOST_DOCUMENTS]])
     if len(shown) < len(stories):
-        yield f"These are the {len(shown)} longest of the {len(stories):,} documents. The charts after them use all."
+        yield f"These are the {len(shown)} longest of the {np.count_nonzero(lengths):,} documents. The charts after them use all."
     for number, document in enumerate(shown, 1):
         rows = np.flatnonzero((shard.document == document) & ~np.isnan(shard.position))
         parts = list(story(found, rows, "" if len(shown) == 1 else f"-{number}"))
@@ -71,9 +71,11 @@ def story(found: Findings, rows: Ints, suffix: str) -> Iterator[Block]:
             "character-arcs", "Each character's arc", "Those who speak most, with a dot at each line of theirs.", panels
         )
     if "text" in found.kept.items:
-        if len(rows) > MOST_LINES:
-            yield f"These are the first {MOST_LINES} of {len(rows):,} lines; labels.csv has all."
-        yield script(found, rows[:MOST_LINES])
+        sizes = found.kept.items[rows[:MOST_LINES]].select(shorten(pl.col("text")).str.len_bytes().fill_null(0))
+        fit = int((sizes.to_series().cum_sum() <= MOST_TEXT // MOST_DOCUMENTS).sum())
+        if fit < len(rows):
+            yield f"These are the first {fit} of {len(rows):,} lines; labels.csv has all."
+        yield script(found, rows[:fit])
 
 
 def smooth(lines: Floats, values: Floats) -> tuple[Floats, Floats]:

@@ -61,6 +61,11 @@ for (const figure of document.querySelectorAll("figure")) {
   figure.append(element("button", { className: "tool", textContent: "Save as SVG", onclick: save }));
 }
 
+const overflows = new ResizeObserver((boxes) => {
+  for (const { target } of boxes) target.parentNode.classList.toggle("sideways", target.scrollWidth > target.clientWidth + 8);
+});
+for (const box of document.querySelectorAll(".chart, .scroll")) overflows.observe(box);
+
 addEventListener("beforeprint", () => {
   for (const story of document.querySelectorAll("details")) story.open = true;
 });
