@@ -19,7 +19,7 @@ CHECKS = {
 EXPORT = """Submission id,Participant id,Status,Time taken,Completion code,Age
 s1,ann,AWAITING REVIEW,600,C1,31
 s2,bob,RETURNED,,NOCODE,40
-s3,cy,RETURNED,,,CONSENT_REVOKED
+s3,cy,RETURNED,CONSENT_REVOKED,,CONSENT_REVOKED
 s4,dee,TIMED-OUT,1200,,DATA_EXPIRED
 """
 
@@ -69,6 +69,20 @@ def test_only_attention_checks_affect_pay_and_by_the_panels_rule(study, minutes,
         running.visitor(name).finish(lambda text, replies=replies: replies.get(text, ["joy"]))
     expected = dict.fromkeys(["careful", "missed_a_term", "skips"], "approve")
     assert decisions(running.folder) == expected | {"one_miss": one_miss, "ticks_all": "review"}
+
+
+def test_approval_on_the_panel_ends_a_review(study):
+    running = study(3, CHECKS)
+    running.visitor("ann").finish(lambda text: [])
+    for status, decision in {"Awaiting review": "review", "APPROVED": "approve"}.items():
+        assert decisions(running.folder, pl.DataFrame({"Participant id": ["ann"], "Status": [status]})) == {
+            "ann": decision
+        }
+
+
+def test_paying_a_study_that_nobody_has_begun_gives_empty_lists(study, tmp_path):
+    out = descant.pay(study(3, CHECKS).folder).write(tmp_path / "pay")
+    assert (out / "approve.csv").read_text() == (out / "top-up.csv").read_text() == ""
 
 
 def test_an_attention_check_among_ratings_is_passed_by_rating_its_key_highest(study):
@@ -130,7 +144,7 @@ def test_older_exports_second_attempts_and_the_wrong_export():
     assert left_out(old, ["007", "7", "8"]) == {"7": "unknown to the panel", "8": "returned"}
     with pytest.raises(InputError, match="lists none of the annotators"):
         left_out(old, ["ann"])
-    with pytest.raises(InputError, match="no 'Participant id' column"):
+    with pytest.raises(InputError, match="no Participant id column"):
         left_out(pl.DataFrame({"name": ["ann"]}), ["ann"])
 
 

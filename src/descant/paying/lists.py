@@ -95,6 +95,7 @@ def pay(study: str | PathLike[str], participants: Source | None = None) -> Payme
     rates = materials.settings.pay
     panel = pl.DataFrame(schema={"id": pl.String, "status": pl.String, "seconds": pl.Float64})
     with database.opened(folder, write=participants is not None) as db:
+        materials.check_question(db)
         if participants is not None:
             panel = read_participants(participants)
             mark_left_out(db, panel, participants)
@@ -150,7 +151,7 @@ def decide(people: pl.DataFrame, failures_allowed: int, has_export: bool) -> pl.
             "too new",
             pl.lit("arrived after the export was saved: use a newer one"),
         ),
-        (finished & (panel_status == "APPROVED"), "approve", pl.lit("approved on the panel already")),
+        (finished & (panel_status == "approved"), "approve", pl.lit("approved on the panel already")),
         (payee != pl.col("annotator"), "review", pl.format("shares a submission id with {}, who finished", payee)),
         (~finished, "unfinished", pl.col("status").replace(NOT_FINISHED)),
         (

@@ -1,19 +1,25 @@
 """Reads a recruiting panel's own list of participants, such as Prolific's demographic export."""
 
-import re
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 
 import polars as pl
 
-from descant import reading
-from descant.errors import InputError
+from descant.errors import InputError, warn
+from descant.reading.files import Loader
 from descant.reading.options import Source
+from descant.reading.sheet import listing
 
-ID_COLUMNS = ("participantid", "prolificpid", "prolificid", "participant", "annotator", "workerid", "id")
+ID_COLUMNS = ("Participant id", "PROLIFIC_PID", "Prolific id", "participant", "annotator", "worker id", "id")
 UNKNOWN = "unknown to the panel"
 WITHDRAWN = "consent withdrawn"
-STATUS_REASONS = {"RETURNED": "returned", "REJECTED": "rejected on the panel"}
+STATUS_REASONS = {"returned": "returned", "rejected": "rejected on the panel"}
+STATUSES = (*STATUS_REASONS, "approved", "awaitingreview", "active", "timedout", "consentrevoked", "")
+
+
+def letters(cells: pl.Series) -> pl.Series:
+    return cells.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\P{L}", "")
 
 
 def name_of(source: Source) -> str:
@@ -21,29 +27,23 @@ def name_of(source: Source) -> str:
 
 
 def read_participants(source: Source) -> pl.DataFrame:
-    """One row for each person: id, status, seconds, and the reason, if any, to leave them out."""
-    table = reading.read_table(source)
-    columns = {
-        re.sub(r"[\W_]", "", name.lower()): pl.col(name).cast(pl.String).str.strip_chars() for name in table.columns
-    }
-    key = next((columns[name] for name in ID_COLUMNS if name in columns), None)
-    if key is None:
-        raise InputError(
-            f"{name_of(source)} has no 'Participant id' column, only {', '.join(table.columns[:12])}. "
-            "Give the panel's own export, or a table with that column."
-        )
-    absent = pl.lit(None, pl.String)
-    status = columns.get("status", absent).str.to_uppercase()
-    withdrawn = pl.any_horizontal(
-        cell.str.contains("(?i)^consent[_ ]revoked$").fill_null(False) for cell in columns.values()
-    )
-    people = table.select(
-        id=key,
+    """One row for each person: id, status (as in awaitingreview), seconds, and any reason to leave them out."""
+    sheet = Loader().load(source, "participants")
+    ids = sheet.require(*ID_COLUMNS, remedy="Give the panel's own export, or a table with that column.")
+    status, time = letters(sheet.get("status")), sheet.find("time taken")
+    if len(strange := sheet.get("status").filter(~status.is_in(STATUSES)).unique().sort()):
+        warn(f"{sheet.name} has statuses that descant does not know, so they leave nobody out: {listing(strange)}.")
+    if time:  # the panel blanks a person's cells with words
+        words = letters(sheet.text(time)).is_in(["consentrevoked", "dataexpired"]).fill_null(False)
+        seconds = replace(sheet, cells=sheet.text(time).set(words, None).to_frame(time.key)).numbers(time)
+    withdrawn = pl.any_horizontal(letters(sheet.text(column)).eq_missing("consentrevoked") for column in sheet.columns)
+    people = pl.select(
+        id=sheet.text(ids).str.strip_chars(),
         status=status,
-        seconds=columns.get("timetaken", absent).cast(pl.Float64, strict=False),
+        seconds=seconds if time else pl.lit(None, pl.Float64),
         reason=pl.when(withdrawn)
         .then(pl.lit(WITHDRAWN))
-        .otherwise(status.replace_strict(STATUS_REASONS, default=None)),
+        .otherwise(status.replace_strict(STATUS_REASONS, default=None, return_dtype=pl.String)),
     ).drop_nulls("id")
     # Of someone's several submissions, a withdrawal decides, and otherwise one that stands.
     people = people.sort(pl.col("reason").ne_missing(WITHDRAWN), "reason", "status", "seconds")
