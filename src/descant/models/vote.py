@@ -14,11 +14,14 @@ from descant.models.contract import Estimate, Fit, Options
 TIE = 1e-6
 
 
+def label_totals(weights: Floats, choice: Ints, starts: Ints, sets: Bools) -> Floats:
+    """(items, labels) the weight of the sets that hold each label. Item i has choice[starts[i]:starts[i + 1]]."""
+    return np.asarray(csr_array((weights, choice, starts), (len(starts) - 1, len(sets))) @ sets.astype(weights.dtype))
+
+
 def raw_shares(shard: Shard) -> Floats:
     """(items, labels) float32: the share of each item's answers that tick each label; 0 without answers."""
-    sets = shard.task.sets.astype(np.float32)
-    ones = np.ones(shard.n_answers, np.float32)
-    ticks: Floats = csr_array((ones, shard.choice, shard.starts), shape=(shard.n_items, len(sets))) @ sets
+    ticks = label_totals(np.ones(shard.n_answers, np.float32), shard.choice, shard.starts, shard.task.sets)
     ticks /= np.maximum(shard.counts, 1).astype(np.float32)[:, None]
     return ticks
 
@@ -34,7 +37,7 @@ class Candidates:
 
     def total(self, values: Floats | Ints) -> Floats:
         """(candidates,) the sum of `values` over each candidate's item."""
-        return np.bincount(self.item, values, self.n_items).take(self.item)
+        return np.bincount(self.item, values, self.n_items).astype(float, copy=False).take(self.item)
 
     def highest(self, values: Floats | Ints) -> Floats:
         """(candidates,) the largest of `values` among each candidate's item."""

@@ -1,6 +1,6 @@
 """Simulated crowds, whose truth is known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from os import PathLike
@@ -10,21 +10,24 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
-from descant.answers import SHARD_ANSWERS, Bools, Codebook, Floats, Ints, Kind, Task
+from descant.answers import SEPARATOR, Bools, Codebook, Floats, Ints, Kind, Task
+from descant.display import Displayed
 from descant.errors import InputError
 from descant.progress import track
 from descant.reading import read_controls, read_items, read_table, read_ticks
+from descant.reading.limits import MAX_LABELS
 from descant.reading.options import Source
 from descant.scheme import SCHEMES, Scheme, choose_scheme
 from descant.simulation.lines import Lines, intended, invented, numbered
 from descant.simulation.people import ROLES, People, assign, felt, large_crowd, obvious, recruit, respond
 from descant.writing import write_files
 
+BATCH = 25_000
 MOST_CELLS = 2_000_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Simulation:
+class Simulation(Displayed):
     # item, annotator, labels (or label and value), seconds, order; person by person, controls mixed in.
     answers: pl.DataFrame
     items: pl.DataFrame
@@ -92,8 +95,12 @@ def simulate(
         raise InputError("Controls are answered with labels, not ratings. Leave out --controls, or change --kind.")
 
     rng = np.random.default_rng(seed)
+    if (labels if isinstance(labels, int | np.integer) else len(labels)) > MAX_LABELS:
+        raise InputError(f"A task has at most {MAX_LABELS:,} labels. Ask for fewer.")
     names = numbered("label", labels).to_list() if isinstance(labels, int | np.integer) else labels
     scheme = choose_scheme(scheme, names) or SCHEMES["nakamura"]
+    if any(SEPARATOR in label for label in scheme.labels):
+        raise InputError(f"A label cannot hold {SEPARATOR!r}, which joins labels. Repeat --labels for each one.")
     if isinstance(items, int | np.integer):
         check_size(items * answers_per_item + annotators, len(scheme.labels))
         documents = min(-(-items // 50) if documents is None else documents, items)
@@ -101,6 +108,7 @@ def simulate(
     else:
         lines = given_lines(items, scheme, rng)
     asked = (lines.table.filter("ask") if "ask" in lines.table else lines.table)["item"]
+    check_size(annotators * controls if isinstance(controls, int) else 0, len(scheme.labels))
     keys = control_table(controls, scheme, asked)
     check_size(len(asked) * answers_per_item + annotators * (len(keys) + 1), len(scheme.labels))
 
@@ -130,11 +138,11 @@ def simulate_story(seed: int = 0, answers_per_item: int = 10, annotators: int = 
     story, controls = (
         pl.read_csv((files(__name__) / name).read_bytes(), infer_schema=False) for name in ("story.csv", "controls.csv")
     )
-    shares = {"spammers": 1 / 8, "dissenters": 1 / 6}
+    shares: dict[str, Any] = {"spammers": 1 / 8, "dissenters": 1 / 6}
     return simulate(story, answers_per_item, annotators, scheme="nakamura", controls=controls, seed=seed, **shares)
 
 
-def check_least(least: int, settings: dict[str, object]) -> None:
+def check_least(least: int, settings: Mapping[str, object]) -> None:
     for name, value in settings.items():
         if isinstance(value, int | np.integer) and value < least:
             raise InputError(f"--{name.replace('_', '-')} is {value}. It must be {least} or more.")
@@ -153,12 +161,11 @@ def given_lines(source: Source, scheme: Scheme, rng: np.random.Generator) -> Lin
         raise InputError(f"{name} has no column 'labels'. Add one with each item's intended labels, joined by '|'.")
     if not table["ask"].any():
         raise InputError(f"{name} has no item to ask. Set 'ask' to true for at least one.")
-    meant, other = (
-        read_ticks(cells[column], scheme.labels, scheme, name)[table["ask"].to_numpy()] if column in cells else None
-        for column in ("labels", "dissent")
-    )
-    assert meant is not None
-    return intended(table.drop("labels", "dissent", strict=False), meant, other, rng)
+
+    def ticks(column: str) -> Bools:
+        return read_ticks(cells[column].fill_null(""), scheme.labels, scheme, name).compress(table["ask"], axis=0)
+
+    return intended(table, ticks("labels"), ticks("dissent") if "dissent" in cells else None, rng)
 
 
 def control_table(controls: int | Source, scheme: Scheme, asked: pl.Series) -> pl.DataFrame:
@@ -195,7 +202,7 @@ def answer_table(
             "order": np.arange(1, len(who) + 1) - np.searchsorted(who, np.arange(len(people.role)))[who],
         }
     )
-    batches = [slice(first, first + SHARD_ANSWERS // 8) for first in range(0, len(who), SHARD_ANSWERS // 8)]
+    batches = [slice(first, first + BATCH) for first in range(0, len(who), BATCH)]
     responses: Any = np.vstack(
         [
             respond(people, who[batch], felt(lines, item[batch], people, who[batch]), book.task.kind, rng)

@@ -54,8 +54,8 @@ def respond(people: People, who: Ints, pull: Floats, kind: Kind, rng: np.random.
     luck = 1 - np.sqrt(np.sqrt(rng.random(pull.shape, np.float32)))
     wait = luck * people.reluctance.take(who, axis=0) / pull
     if kind == "single":
-        return np.eye(pull.shape[1], dtype=bool)[wait.argmin(1)]
-    return wait < 1 if kind == "multi" else np.sum([wait < deadline for deadline in DEADLINES], axis=0, dtype=np.int8)
+        return np.asarray(wait.argmin(1)[:, None] == np.arange(pull.shape[1]))
+    return np.asarray(wait < 1 if kind == "multi" else sum((wait < end).astype(np.int8) for end in DEADLINES))
 
 
 def felt(lines: Lines, item: Ints, people: People, who: Ints) -> Floats:
@@ -76,8 +76,8 @@ def large_crowd(lines: Lines, people: People, kind: Kind) -> Floats:
 
     def mean(pull: Floats) -> Floats:
         if kind == "single":
-            return pull / pull.sum(1, keepdims=True)
-        return -np.sum([np.expm1(-deadline * pull) for deadline in ((1,) if kind == "multi" else DEADLINES)], axis=0)
+            return np.asarray(pull / pull.sum(1, keepdims=True))
+        return -np.asarray(sum(np.expm1(-end * pull) for end in ((1,) if kind == "multi" else DEADLINES)))
 
     dissenting = float((people.role == DISSENTER).sum() / max((people.role != SPAMMER).sum(), 1))
     return (1 - dissenting) * mean(lines.pull) + dissenting * mean(lines.dissent)

@@ -137,7 +137,7 @@ def begin(task: Task, start: str, story: Story) -> Belief:
 
 def statistics(story: Story, cells: Cells, belief: Belief) -> tuple[Ints, Floats, Floats, float]:
     homeless = np.bincount(story.given.choice[: story.homeless], belief.expected[: story.homeless])
-    return cells.place, cells.counts.T @ belief.expected, homeless, belief.change
+    return cells.place, cells.counts.T @ belief.expected, homeless.astype(float), belief.change
 
 
 def update(totals: Totals, story: Story, cells: Cells, belief: Belief) -> Belief:

@@ -91,4 +91,4 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> Cells:
 
 def locate(keys: Ints, cells: Cells) -> Cells:
     found, place = find(keys, cells.place)
-    return Cells(cells.counts[:, np.flatnonzero(found)], place)
+    return Cells(csr_array(cells.counts[:, np.flatnonzero(found)]), place)

@@ -77,8 +77,9 @@ def add_cues(
     if not len(asked):
         return
     node = group[asked]
-    walker = np.flatnonzero(np.isin(group, node, kind="table"))
-    at, weight = group[walker], np.ones(len(walker))
+    walker: Ints = np.flatnonzero(np.isin(group, node, kind="table"))
+    at = group[walker]
+    weight: Floats = np.ones(len(walker))
 
     def descend(back: int, wanted: Ints) -> tuple[Ints, Ints, Floats]:
         """Each walker's steps, by the candidates of the line `back` places before its own, to a wanted key."""

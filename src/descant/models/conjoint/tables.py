@@ -9,13 +9,12 @@ from descant.answers import Floats, Ints, Shard
 from descant.engine import Parts
 from descant.models.conjoint.context import Chain
 from descant.models.contract import Table
-from descant.models.vote import Candidates, raw_shares
+from descant.models.vote import Candidates, label_totals, raw_shares
 
 
 def label_chances(shard: Shard, given: Candidates, expected: Floats) -> Floats:
     """(items, labels) the chance that the line's true set holds the label."""
-    sets = shard.task.sets.astype(float)
-    return np.asarray(csr_array((expected, given.choice, given.starts), (shard.n_items, len(sets))) @ sets)
+    return label_totals(expected, given.choice, given.starts, shard.task.sets)
 
 
 def sums(group: Ints, n_groups: int, values: Floats) -> Floats:
@@ -33,7 +32,7 @@ def long(keys: dict[str, Ints], columns: dict[str, Floats], label: str = "label"
 
 def ratio(part: Floats, whole: Floats) -> Floats:
     """NaN where there is next to nothing to judge by."""
-    return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 1e-3).clip(0, 1)
+    return np.clip(part / np.where(whole > 1e-3, whole, np.nan), 0, 1)
 
 
 def group_sums(by_speaker: bool, shard: Shard, given: Candidates, expected: Floats) -> tuple[Ints, Floats]:

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from descant.answers import Bools, Floats, Ints, Task
 from descant.models.conjoint.ragged import spread
-from descant.models.vote import Candidates
+from descant.models.vote import Candidates, label_totals
 
 BATCH_CELLS = 2_000_000
 
@@ -18,8 +18,7 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
     """
     sets = task.sets[:, np.argsort(task.rank)]
     sizes = np.diff(given.starts)
-    holders = csr_array((np.ones(len(given.item), np.float32), given.choice, given.starts), (len(sizes), len(sets)))
-    held = holders @ sets.astype(np.float32)
+    held = label_totals(np.ones(len(given.item), np.float32), given.choice, given.starts, sets)
     disputed = (held > 0) & (held < sizes[:, None])
     widths = np.where(sizes > 2, disputed.sum(1), 0)
     scores = np.log(given.votes)
@@ -41,8 +40,8 @@ def log_probability(ticks: Bools, votes: Ints, line: Ints) -> Floats:
     tally = csr_array((votes.astype(np.float32), np.arange(len(line)), starts))
     first, second = np.triu_indices(width, 1)
     n = np.add.reduceat(votes, starts[:-1])[:, None]
-    ones = (tally @ ticks).astype(np.intp)
-    both = (tally @ (ticks[:, first] & ticks[:, second])).astype(np.intp)
+    ones = np.asarray(tally @ ticks, np.intp)
+    both = np.asarray(tally @ (ticks[:, first] & ticks[:, second]), np.intp)
     a, b = ones[:, first], ones[:, second]
     joint = np.stack([n - a - b + both, b - both, a - both, both])  # (4, lines, edges): neither, second, first, both
 

@@ -1,0 +1,82 @@
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from descant.cli.inputs import input_options
+from descant.cli.options import MODEL_NAMES, fitting_options, json_option, out_option, screening_options, show
+
+
+class Several(click.Option):
+    """A repeatable option whose values may also be joined by commas."""
+
+    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
+        return super().type_cast_value(ctx, [part.strip() for text in value or () for part in str(text).split(",")])
+
+
+@click.command("evaluate")
+@input_options
+@click.option(
+    "--model",
+    "--models",
+    "models",
+    cls=Several,
+    type=click.Choice([*MODEL_NAMES, "vote", "mean", "shrinkage"], case_sensitive=False),
+    metavar="NAME,...",
+    multiple=True,
+    help=f"Any of {', '.join(MODEL_NAMES)}.  [default: all that suit]",
+)
+@click.option(
+    "--size", "--sizes", "sizes", cls=Several, type=int, metavar="N,...", multiple=True, help="Answers per item to try."
+)
+@click.option("--gold", type=click.Choice(["held-out", "paper"]), help="What to score against.  [default: held-out]")
+@click.option("--truth", metavar="FILE", help="item,labels: score against these instead.")
+@click.option("--groups", type=int, help="Groups to draw at each size.  [default: up to 10]")
+@click.option(
+    "--metric",
+    type=click.Choice(["f1", "smc", "jaccard", "exact", "rmse"], case_sensitive=False),
+    help="The one to print and to plan by.  [default: f1]",
+)
+@click.option("--target", type=float, help="The score to plan for.  [default: the plain vote's best]")
+@click.option("--price", type=float, help="What one answer costs.")
+@click.option("--study-items", type=int, help="How many items to cost.  [default: as many as here]")
+@click.option("--max-answers", type=int, default=100_000, show_default=True, help="Sample documents above this.")
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--reference", metavar="LEXICON", multiple=True, help="Compare filters against this. Repeatable.")
+@click.option("--filters", is_flag=True, help="Compare filters instead, without a reference.")
+@screening_options
+@fitting_options
+@out_option()
+@json_option
+def command(reference: tuple[str, ...], filters: bool, out: str, as_json: bool, **options: Any) -> None:
+    """Compare models, group sizes or filters, and plan a study from a pilot.
+
+    With --reference or --filters, each ANSWERS is a task of its own, and the tasks are shown side by side.
+
+    \b
+    Examples:
+      descant evaluate answers.csv --items items.csv --models crowd,ec+ --sizes 3,5
+      descant evaluate pilot.csv --target 0.5 --price 0.04 --study-items 5000
+      descant evaluate half.csv fifth.csv --controls controls.csv --reference lexicon.csv
+    """
+    result: Any
+    if reference or filters:
+        from descant.measures.evaluation.references import compare_against
+
+        result = compare_against(options.pop("answers"), reference, **reading_only(options))
+    else:
+        from descant.measures.evaluation import evaluate
+
+        result = evaluate(**options)
+    result.write(out)
+    show(f"{result.summary()}\n\nWrote {', '.join(result.files())} to {out}", result.run, as_json)
+
+
+def reading_only(options: dict[str, Any]) -> dict[str, Any]:
+    from descant.reading.options import ReadOptions
+
+    context, reading = click.get_current_context(), {"items", "controls", *ReadOptions.__annotations__}
+    for name in sorted(options.keys() - reading):
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name.replace('_', '-')} does not apply to comparing filters. Leave it out.")
+    return {name: value for name, value in options.items() if name in reading}

@@ -1,0 +1,51 @@
+"""The plain methods that every model is shown beside."""
+
+import numpy as np
+
+from descant.answers import Bools, Floats, Shard
+from descant.measures.tallies import item_sums, ratio
+from descant.models.contract import Estimate
+
+
+def favourite(shard: Shard, shares: Floats) -> Bools:
+    """The largest share; of equal ones, the alphabetically first."""
+    order = np.argsort(shard.task.rank)
+    return np.asarray(order[shares[:, order].round(9).argmax(1), None] == np.arange(len(order)))
+
+
+def plain(shard: Shard) -> Estimate:
+    """Every label that at least half ticked, the plurality of a single choice, or the mean rating."""
+    totals, counts = item_sums(shard)
+    shares = np.where(counts > 0, ratio(totals, counts), overall(shard, totals, counts))
+    chosen = favourite(shard, shares) if shard.task.kind == "single" else shares >= 0.5
+    return Estimate(shares, chosen, np.zeros(shard.n_items, bool))
+
+
+def overall(shard: Shard, totals: Floats, counts: Floats) -> Floats:
+    return np.nan_to_num(ratio(totals.sum(0), counts.sum(0)), nan=sum(shard.task.scale) / 2)
+
+
+def shrinkage(shard: Shard) -> Estimate:
+    """Each item's shares, moved towards the overall shares by as many made-up answers as the variances call for.
+
+    Sets are cut at the one threshold that makes them as large, on average, as a person's answer.
+    """
+    totals, counts = item_sums(shard)
+    mean = overall(shard, totals, counts)
+    squares = float(np.nansum((shard.vectors() - mean) ** 2))
+    within = squares - float(np.nansum(ratio((totals - counts * mean) ** 2, counts)))
+    repeats = np.maximum(counts - 1, 0).sum()
+    # With one answer to an item, nothing tells noise from signal, and they are taken to be equal.
+    noise = within / repeats if repeats else squares / counts.sum() / 2
+    made_up = max(noise, 1e-9) / max(squares / counts.sum() - noise, 1e-3 * noise, 1e-6)
+    shares = (totals + made_up * mean) / (counts + made_up)
+    if shard.task.kind == "single":
+        return Estimate(shares, favourite(shard, shares), np.zeros(shard.n_items, bool))
+    answered = shard.counts > 0
+    cuts, equal = np.unique(shares[answered].round(9), return_counts=True)
+    reaching = np.append(equal[::-1].cumsum()[::-1], 0)
+    cut = np.append(cuts, np.inf)[np.abs(reaching - mean.sum() * answered.sum()).argmin()]
+    return Estimate(shares, shares.round(9) >= cut, np.zeros(shard.n_items, bool))
+
+
+BASELINES = {"vote": plain, "mean": plain, "shrinkage": shrinkage}

@@ -1,0 +1,80 @@
+"""The experiment of Duan et al.: every model sees one small group of answers at a time."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant import models
+from descant.answers import Floats, Ints, Shard
+from descant.engine import InMemory, add
+from descant.errors import warn
+from descant.measures.evaluation.accuracy import Lots, Marks, mark, resampled, with_ends
+from descant.measures.evaluation.baselines import BASELINES
+from descant.measures.evaluation.golds import Gold, as_gold
+from descant.measures.evaluation.splits import groups
+from descant.models.contract import Estimate, Options
+from descant.progress import track
+
+
+class Trial(NamedTuple):
+    """One model at one size."""
+
+    model: str
+    size: int
+    answers: float  # the mean that a scored item really showed
+    groups: int
+    marks: Marks
+    scores: Floats  # (1 + resamples, metrics)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    shard: Shard
+    scored: Ints
+    available: Ints  # (items,) how many of its answers an item may show
+    gold: Gold | None  # None scores against the answers that a group leaves out
+    options: Options
+    seed: int
+
+    def run(self, names: list[str], sizes: list[int], count: int) -> list[Trial]:
+        lots = Lots.deal(self.shard, self.scored, self.seed)
+        is_scored = np.isin(self.shard.item, self.scored)
+        marks: dict[tuple[str, int], Marks] = {}
+        done, unsettled = dict.fromkeys(sizes, 0), set()
+        rounds = ((size, seen) for size in sizes for seen in groups(self.shard, self.available, size, count, self.seed))
+        for size, seen in track(rounds, "Evaluating", len(sizes) * count):
+            group, gold = self.shard.keep(seen), self.gold or as_gold(self.shard.keep(is_scored & ~seen))
+            done[size] += 1
+            for name in names:
+                if name in BASELINES:
+                    estimate = BASELINES[name](group)
+                else:
+                    fit = models.fit(name, InMemory(group.split()), group.task, self.options)
+                    estimate = Estimate.gather(fit.estimates)
+                    if not fit.convergence.converged and not self.options.iterations:
+                        unsettled.add(name)
+                new = mark(estimate, gold, lots)
+                marks[name, size] = add(marks[name, size], new) if (name, size) in marks else new
+        if unsettled:
+            warn(f"Some fits of {', '.join(sorted(unsettled))} stopped at the cap on iterations before they settled.")
+        shown = {size: float(np.minimum(self.available[self.scored], size).mean()) for size in sizes}
+        return [
+            Trial(name, size, shown[size], done[size], marks[name, size], resampled(marks[name, size], lots))
+            for name in names
+            for size in sizes
+        ]
+
+
+def score_table(trials: list[Trial], metrics: tuple[str, ...], baseline: str) -> pl.DataFrame:
+    """Each score, and its difference from the baseline's on the same groups and the same resamples."""
+    plain = {trial.size: trial.scores for trial in trials if trial.model == baseline}
+    names = ("score", "low", "high", "gain", "gain_low", "gain_high")
+
+    def rows(trial: Trial) -> pl.DataFrame:
+        figures = (*with_ends(trial.scores), *with_ends(trial.scores - plain[trial.size]))
+        keys = {"model": trial.model, "size": trial.size, "answers": trial.answers, "metric": metrics}
+        return pl.DataFrame(keys | dict(zip(names, figures, strict=True)))
+
+    return pl.concat(map(rows, trials)).fill_nan(None)

@@ -1,0 +1,103 @@
+"""What estimates are scored against."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from descant.answers import Answers, Bools, Floats, Ints, Shard
+from descant.errors import InputError, warn
+from descant.models.vote import vote
+from descant.reading import read
+from descant.reading.files import Loader
+from descant.reading.labels import Mentions, ticks_of
+from descant.reading.options import Source
+from descant.reading.sheet import Sheet, listing
+from descant.reading.side_tables import item_column, parse_keys
+from descant.reading.splitting import Splitter
+from descant.scheme import SCHEMES, Scheme, fold
+
+
+class Gold(NamedTuple):
+    """Right answers. An item may have several, which then share its weight."""
+
+    item: Ints
+    values: Floats  # (golds, labels): ticks, shares or ratings; NaN where there is none
+    ticks: Bools | None  # None for ratings
+
+    def among(self, items: Ints) -> Self:
+        rows = np.flatnonzero(np.isin(self.item, items))
+        return type(self)(self.item[rows], self.values[rows], None if self.ticks is None else self.ticks[rows])
+
+    def renumbered(self, items: Ints) -> Self:
+        """The golds of these ascending items, numbered by their place among them."""
+        part = self.among(items)
+        return part._replace(item=np.searchsorted(items, part.item))
+
+
+def as_gold(shard: Shard) -> Gold:
+    """Every answer as a right one."""
+    return Gold(shard.item, shard.vectors(), None if shard.values is not None else shard.task.sets[shard.choice])
+
+
+def papers_gold(shard: Shard) -> Gold:
+    """Each item's most frequent set of all."""
+    if shard.values is not None:
+        raise InputError("The paper's gold is a set of labels, and these answers are ratings. Leave out --gold.")
+    estimate = vote(shard)
+    return Gold(np.arange(shard.n_items), estimate.shares, estimate.chosen)
+
+
+class Truth(NamedTuple):
+    gold: Gold
+    labels: tuple[str, ...]  # the task's, then any that only the truth has
+    listed: int  # items in the file
+
+
+def read_truth(source: Source, study: Answers, scheme: Scheme | None, loader: Loader) -> Truth:
+    """item,labels, perhaps with p_<label>; for ratings, item,label,value or item,value_<label>."""
+    sheet, labels, ticks = loader.load(source, "truth"), study.labels, None
+    rated = study.task.kind == "ratings"
+    values = shares_in(sheet, "value" if rated else "p", labels)
+    if rated and values is None:
+        experts = read(source, labels=labels)
+        if experts.shard.values is None:
+            raise InputError(f"{sheet.name}: the answers are ratings, so the truth needs item, label and value.")
+        items, values = experts.items["item"].gather(experts.shard.item), experts.shard.values
+    else:
+        items = sheet.text(column := item_column(sheet))
+        if not rated:
+            labels, ticks = true_sets(sheet, labels, scheme)
+            values = ticks.astype(np.float32) if values is None or len(labels) > len(study.labels) else values
+        assert values is not None
+        versions = pl.DataFrame(values if ticks is None else ticks, orient="row").with_columns(item=items)
+        clash = versions.select(pl.struct(pl.all()).is_first_distinct() & ~pl.col("item").is_first_distinct())
+        sheet.refuse(clash.to_series(), column, "has two different truths. Give each item one row.")
+    assert values is not None
+    known = study.items["item"]
+    place = items.replace_strict(known, pl.int_range(len(known), eager=True), default=-1).to_numpy()
+    gold = Gold(place, values, ticks).among(np.arange(len(known)))
+    if not study.shard.counts[gold.item].any():
+        raise InputError(f"{sheet.name}: none of its items, such as {listing(items.head(3))}, has answers. Check ids.")
+    return Truth(gold, labels, items.n_unique())
+
+
+def shares_in(sheet: Sheet, prefix: str, labels: tuple[str, ...]) -> Floats | None:
+    columns = [column for label in labels if (column := sheet.find(f"{prefix}_{label}"))]
+    return np.column_stack([sheet.numbers(column) for column in columns]) if len(columns) == len(labels) else None
+
+
+def true_sets(sheet: Sheet, labels: tuple[str, ...], scheme: Scheme | None) -> tuple[tuple[str, ...], Bools]:
+    """Unless the labels were named, the truth may hold some that no annotator gave."""
+    cells = parse_keys(sheet)["labels"]
+    if scheme is None:
+        scheme = next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
+        distinct = cells.unique().sort()
+        spellings = Mentions.of(distinct, Splitter.learn(distinct, None, scheme.meanings)).spellings
+        used = {fold(spelling): spelling.strip() for spelling in spellings if fold(spelling)}
+        missed = tuple(spelling for key, spelling in used.items() if key not in scheme.meanings)
+        if 0 < len(missed) < len(used):
+            warn(f"{sheet.name}: no annotator gave {listing(missed)}, so every model misses it. Is it a misspelling?")
+            labels += missed
+    return labels, ticks_of(cells, replace(scheme, labels=labels), sheet.name, sheet.rows)
