@@ -59,6 +59,7 @@ SAVED = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
     "title": "Emotion study, March\n\n" + CLEAN,
     "title from a spreadsheet": "Emotion study,,\nBy:,Ann,\n,,\n" + CLEAN,
+    "title as wide as the table": "Emotion study, March, 2026\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "spaces after commas": CLEAN.replace(",", ", "),
     "trailing commas": CLEAN.replace("\n", ",,\n").replace("labels,,", "labels"),
@@ -70,7 +71,8 @@ SAVED = {
     "parquet": parquet(ROWS),
     "json": json.dumps([dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]], indent=1),
     "json lines": '{"item": "007", "annotator": "Zoë", "labels": ["joy", "dégoût"]}\n\n'
-    '{"annotator": "w2", "item": "007", "labels": []}\n{"item": 1234567890123456789, "annotator": "w2", "labels": "NA"}',
+    '{"annotator": "w2", "item": "007", "labels": []}\n'
+    '{"item": 1234567890123456789, "annotator": "w2", "labels": "NA"}',
 }
 
 
@@ -110,6 +112,8 @@ def test_decimal_commas(save):
     assert read_items(save("Lines\nItem;Position\na;1,5\nb;2\n"))["position"].to_list() == [1.5, 2]
     with pytest.raises(InputError, match=r"row 2.*decimal comma or thousands"):
         descant.read(save("item;label;value\ni1;joy;1,250\ni2;joy;900\n"))
+    with pytest.raises(InputError, match=r"row 2.*decimal point or thousands"):
+        descant.read(save("item;label;value\ni1;joy;1.250\ni2;joy;0,5\n"))
 
 
 def test_a_quote_typed_inside_a_cell(save):

@@ -117,6 +117,7 @@ def test_ids_stay_as_typed(save, said):
     [
         ("item,annotator,labels\nx,a,joy\nx,b,joy\n", "item column looks wrong"),
         ("item,labels\ni1,joy\ni1 ,joy\ni2,joy\n", "'i1 ' and 'i1' count as two items"),
+        ("item,labels\n1.231E+18,joy\ni2,joy\n", "long id that was rounded"),
         ("item,who,labels\ni1,a,joy\ni2,b,joy\n", "no annotator column.*'who'"),
     ],
 )

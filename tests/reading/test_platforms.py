@@ -181,10 +181,11 @@ def test_google_forms_downloaded_twice(save):
 
 
 def test_appen_gold_times_and_tainted_work(save, said):
+    own = ["_unit_id", "_id", "_golden", "_tainted", "_worker_id", "_started_at", "_created_at", "_ip"]
     times = ["3/24/2016 17:00:00", "3/24/2016 17:00:20"]
     path = save(
         [
-            ["_unit_id", "_id", "_golden", "_tainted", "_worker_id", "_started_at", "_created_at", "_ip", "mood", "id", "mood_gold"],
+            [*own, "mood", "id", "mood_gold"],
             [1, 1, "false", "false", "w", *times, "10.0.0.1", "joy", "x", ""],
             [2, 2, "true", "false", "w", *times, "10.0.0.1", "Calm", "y", "Calm\njoy"],
             [1, 3, "false", "true", "v", *times, "10.0.0.2", "fear", "x", ""],

@@ -36,6 +36,8 @@ def unguard(cells: pl.Series) -> pl.Series:
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells as someone would have typed them: pandas holds the id 7 as 7.0 once its column has a gap."""
+    if cells.dtype == pl.String:
+        return cells
     if isinstance(cells.dtype, pl.List | pl.Array):
         return cells.cast(pl.List(pl.String)).list.join(JOINT) + JOINT
     if isinstance(cells.dtype, pl.Struct):
@@ -64,13 +66,6 @@ def ticked(cells: pl.Series) -> pl.Series:
     return is_one_of(cells, TRUE)
 
 
-def holds_ticks(cells: pl.Series) -> bool:
-    """Whether a column could be a checkbox."""
-    return not cells.dtype.is_nested() and all(
-        words(part.unique()).is_in((*TRUE, *FALSE, "")).all() for part in (cells.head(100), cells)
-    )
-
-
 def as_numbers(cells: pl.Series) -> pl.Series:
     """Float64, with null for a cell that is not a finite number. The decimal mark may be a comma."""
     if cells.dtype.is_numeric():
@@ -79,18 +74,11 @@ def as_numbers(cells: pl.Series) -> pl.Series:
         text = as_text(cells)
         numbers = text.cast(pl.Float64, strict=False)
         if numbers.null_count() > text.null_count():
-            numbers = text.str.strip_chars().str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
+            numbers = (
+                text.str.normalize("NFKC")
+                .str.strip_chars()
+                .str.replace_many([",", "−"], [".", "-"])
+                .cast(pl.Float64, strict=False)
+            )
     finite = numbers.is_finite()
     return numbers if finite.all() else numbers.set(~finite, None)
-
-
-def holds_numbers(cells: pl.Series) -> bool:
-    distinct = cells.unique()
-    numbers = as_numbers(distinct).is_not_null()
-    return numbers.any() and (numbers | words(distinct).is_in(NO_NUMBER)).all()
-
-
-def parts(cells: pl.Series) -> pl.Series:
-    """What lies between any separators, to judge a column by before its own separator is known."""
-    found = as_text(cells).str.extract_all(rf"[^|;,\n{JOINT}]+").explode().str.strip_chars().drop_nulls()
-    return found.filter(found != "")

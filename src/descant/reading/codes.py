@@ -51,7 +51,7 @@ def factorise(column: pl.Series, seed: int = 0) -> tuple[Ints, pl.Series]:
 
     def settle(rows: slice) -> tuple[Ints, pl.Series]:
         codes[rows] = owner.take(codes[rows])
-        differs = values.gather(codes[rows].view(np.uint32)).ne_missing(column[rows])
+        differs = values.gather(pl.Series(codes[rows].view(np.uint32))).ne_missing(column[rows])
         return differs.arg_true().to_numpy() + rows.start, column[rows].filter(differs)
 
     in_blocks(claim, len(column))

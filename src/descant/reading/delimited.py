@@ -19,6 +19,7 @@ from descant.reading.limits import MAX_CELL_BYTES, MAX_COLUMNS
 from descant.reading.sheet import Sheet, plain
 
 DELIMITERS = ",\t;|"
+KNOWN_TITLES = {"item", "annotator", "labels", "label", "text", "document", "position", "task", "worker", "term"}
 OPENING_ROWS = 50
 OPENING_BYTES = 4 * MAX_CELL_BYTES
 Record = Sequence[str | None]
@@ -30,12 +31,12 @@ def filled(record: Record) -> list[int]:
     return [n for n, cell in enumerate(record, 1) if cell and cell.strip()]
 
 
-def names_items(record: Record) -> bool:
-    return any(cell and len(cell) < 20 and plain(cell) == "item" for cell in record)
+def known_titles(record: Record) -> int:
+    return sum(plain(cell) in KNOWN_TITLES for cell in record if cell and len(cell) < 20)
 
 
 def header_index(records: Sequence[Record]) -> int:
-    """Which of a table's first records is its header. A title above it is narrower than the table."""
+    """Which of a table's first records is its header. A title above it is narrower, or names no known column."""
     spans = {n: used for n, record in enumerate(records) if (used := filled(record))}
     if not spans:
         return 0
@@ -43,7 +44,9 @@ def header_index(records: Sequence[Record]) -> int:
     usual = widths[len(widths) // 2]
     tabular = [n for n, used in spans.items() if len(used) >= min(2, usual)] or list(spans)
     wide = next((n for n in tabular if spans[n][-1] >= usual), tabular[0])
-    return next((n for n in tabular if names_items(records[n]) and (n < wide or spans[n][-1] <= 2)), wide)
+    if known_titles(records[wide]):
+        return wide
+    return next((n for n in tabular if known_titles(records[n]) >= min(2, len(spans[n]) - 1 or 1)), wide)
 
 
 def without_empty_rows(sheet: Sheet) -> Sheet:
@@ -52,7 +55,7 @@ def without_empty_rows(sheet: Sheet) -> Sheet:
     empty = pl.all_horizontal(pl.lit(True), *(pl.nth(n).fill_null("") == "" for n in range(1, len(sheet.columns))))
     # The second column is seldom empty, which spares the full test.
     if not others or sheet[others[0]].has_nulls() or (sheet[others[0]] == "").any():
-        is_empty = sheet.cells.select(empty & (pl.first().str.strip_chars().fill_null("") == "")).to_series()
+        is_empty = sheet.cells.select(empty & pl.first().str.strip_chars().fill_null("").is_in(["", "```"])).to_series()
         sheet = sheet.filter(~is_empty)
     if others and (sheet[first] == first.title).any():
         copies = pl.all_horizontal(pl.nth(n).fill_null("") == column.title for n, column in enumerate(sheet.columns))
@@ -75,15 +78,18 @@ class Opening:
     records: list[list[str]]
     lines: list[int]  # the line on which each record ends
     header: int
+    is_overlong: bool  # the next record has a cell past the limit
 
     @classmethod
     def of(cls, data: bytes, delimiter: str) -> "Opening":
-        reader, found, lines = records(data, delimiter), [], []
-        with suppress(csv.Error):  # the full reading names the fault
+        reader, found, lines, is_overlong = records(data, delimiter), [], [], False
+        try:
             for record in islice(reader, OPENING_ROWS):
                 found.append(record)
                 lines.append(reader.line_num)
-        return cls(delimiter, found or [[]], lines, header_index(found))
+        except csv.Error as error:  # the full reading names any other fault
+            is_overlong = "limit" in str(error)
+        return cls(delimiter, found or [[]], lines, header_index(found), is_overlong)
 
     @property
     def titles(self) -> list[str]:
@@ -96,12 +102,12 @@ class Opening:
     def merit(self) -> tuple[bool, float, int]:
         used = [record for record in self.records if filled(record)]
         split = sum(len(record) > 1 for record in used) / max(len(used), 1)
-        return len(self.titles) > 1 and names_items(self.titles), round(split, 1), len(self.titles)
+        return len(self.titles) > 1 and known_titles(self.titles) > 0, round(split, 1), len(self.titles)
 
     def is_padded(self) -> bool:
         """Whether it was typed as 'i1, w1, joy', so that the spaces belong to no cell."""
         cells = [cell for record in self.body for cell in record[1:] if cell]
-        return bool(cells) and all(cell != cell.strip(" ") for cell in cells)
+        return 2 * sum(cell != cell.strip(" ") for cell in cells) > len(cells)
 
 
 def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
@@ -116,10 +122,10 @@ def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
     width = len(opening.titles)
     if width > MAX_COLUMNS:
         raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save it as a long table.")
+    if opening.is_overlong:
+        raise too_long(name, len(opening.lines) + 1)
     if not filled(opening.titles):
-        if len(opening.lines) < OPENING_ROWS and len(start) > MAX_CELL_BYTES:
-            raise too_long(name, len(opening.lines) + 1)
-        raise InputError(f"{name} is empty, or its first {OPENING_ROWS} rows are. Check that it was saved.")
+        raise InputError(f"{name} is empty: no header was found. Check that it was saved.")
     cells = None if opening.is_padded() else parse_quickly(path if isinstance(data, mmap) else data, opening)
     is_open = data[-1:] != b"\n" and bool(opening.body)
     if cells is None and is_open and len(data) > OPENING_BYTES:  # spares a slow reading of a large truncated file

@@ -10,6 +10,7 @@ from io import BytesIO
 from mmap import ACCESS_READ, mmap
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,8 @@ from descant.reading.options import Source
 from descant.reading.records import from_pandas, read_json
 from descant.reading.sheet import Sheet, listing
 from descant.scheme import fold
+
+Data = TypeVar("Data", bound=bytes | mmap)
 
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 NOT_TABLES = {
@@ -71,11 +74,12 @@ class Loader:
             digest = pool.submit(hashlib.sha256, data)
             sheet = self.parse(data, name, path, tab, role)
         self.files[str(path)] = digest.result().hexdigest()
-        for column in sheet.cells.select(pl.col(pl.String)):
-            if (overlong := column.str.len_bytes() > MAX_CELL_BYTES).any():
-                # A list of records, such as a task's annotations, is not one cell.
-                for row in sheet.rows.filter(overlong & ~column.str.starts_with("[{")).head(1):
-                    raise too_long(name, row)
+        # A list of records, such as a task's annotations, is not one cell.
+        text = pl.col(pl.String)
+        if sheet.cells.select(pl.any_horizontal(False, text.str.len_bytes().max() > MAX_CELL_BYTES)).item():
+            overlong = pl.any_horizontal((text.str.len_bytes() > MAX_CELL_BYTES) & ~text.str.starts_with("[{"))
+            for row in sheet.rows.filter(sheet.cells.select(overlong).to_series()).head(1):
+                raise too_long(name, row)
         return sheet
 
     def parse(self, data: bytes | mmap, name: str, path: Path, tab: str | None, role: str) -> Sheet:
@@ -103,21 +107,19 @@ def unpack(data: bytes, name: str) -> bytes:
     import gzip
     import zipfile
 
-    limit = min(MAX_UNPACKED_BYTES, max(UNPACKED_ALLOWANCE_BYTES, MAX_GROWTH * len(data)))
-    too_large = InputError(
-        f"{name} unpacks to more than the limit of {limit >> 20:,} MiB. Give it as a plain CSV file."
-    )
+    def check(packed: int, unpacked: int) -> None:
+        if unpacked > (limit := min(MAX_UNPACKED_BYTES, max(UNPACKED_ALLOWANCE_BYTES, MAX_GROWTH * packed))):
+            raise InputError(f"{name} unpacks to more than the limit of {limit >> 20:,} MiB. Give it as a plain file.")
+
     try:
         if data.startswith(GZIP):
-            # Measured first, since that is quicker than keeping what is too large.
-            stream = gzip.GzipFile(fileobj=BytesIO(data))
-            for _ in iter(partial(stream.read, 2**20), b""):
-                if stream.tell() > limit:
-                    raise too_large
-            return gzip.decompress(data)
+            packed, content = BytesIO(data), BytesIO()
+            for piece in iter(partial(gzip.GzipFile(fileobj=packed).read, 2**20), b""):
+                content.write(piece)
+                check(packed.tell(), content.tell())
+            return content.getvalue()
         archive = zipfile.ZipFile(BytesIO(data))
-        if sum(member.file_size for member in archive.infolist()) > limit:
-            raise too_large
+        check(len(data), sum(member.file_size for member in archive.infolist()))
         members = [member for member in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", member)]
         if {"[Content_Types].xml", "mimetype"} & set(members):
             return data
@@ -128,8 +130,8 @@ def unpack(data: bytes, name: str) -> bytes:
         raise damaged(name, "archive", error) from None
 
 
-def as_utf8(data: bytes | mmap, name: str, encoding: str | None) -> bytes | mmap:
-    if b"\0" not in data[:4096]:
+def as_utf8(data: Data, name: str, encoding: str | None) -> Data | bytes:
+    if 10 * data[:4096].count(0) <= len(data[:4096]):  # UTF-16 is full of zeros
         try:
             if np.frombuffer(data, np.uint8).max(initial=0) < 128 or str(data, "utf-8"):
                 return data

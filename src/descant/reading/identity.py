@@ -30,7 +30,9 @@ def identify_annotators(rows: Rows, coded: tuple[Ints, pl.Series] | None) -> tup
 
 
 def blank_names(names: pl.Series, what: str) -> Bools:
-    """Also warns of names that only spaces tell apart."""
+    """Also warns of names that only spaces tell apart, and of those that were rounded."""
+    for rounded in names.filter(names.str.contains(r"^\d(?:[.,]\d+)?[eE]\+\d\d$")).sort().head(1):
+        warn(f"{rounded!r} is a long id that was rounded as a number, so {what} may be merged. Use the original file.")
     trimmed = names.str.strip_chars()
     if len(padded := names.filter(trimmed.str.len_bytes() != names.str.len_bytes())):
         for twin in padded.filter(padded.str.strip_chars().is_in(names.implode())).sort().head(1):

@@ -51,7 +51,9 @@ class Mentions:
         uses = np.bincount(self.spelling, counts.take(self.cell), len(self.spellings))
         best: dict[str, str] = {}
         totals: dict[str, float] = {}
-        for used, spelling in sorted(zip(-uses, self.spellings, strict=True)):
+        for used, spelling in sorted(
+            zip(-uses, self.spellings, strict=True), key=lambda pair: (pair[0], pair[1].swapcase())
+        ):
             if key := fold(spelling):
                 best.setdefault(key, " ".join(unicodedata.normalize("NFC", spelling).split()))
                 totals[key] = totals.get(key, 0) - used

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from descant.errors import InputError
-from descant.reading.cells import FALSE, JOINT, TRUE, blank, holds_numbers, holds_ticks, is_one_of
+from descant.reading.cells import FALSE, JOINT, TRUE, blank, is_one_of
 from descant.reading.columns import (
     ANNOTATOR,
     ANSWER,
@@ -32,8 +32,9 @@ VALUE = ("value", "rating", "intensity")
 TOTAL = ("total", "n", "answers", "votes", "sum")
 # Not answers, unless --answer says so.
 ASIDE = re.compile(
-    r"|unnamed:0|index|notes?|comments?|timestamp|date|gold(label)?|truth|majority|consensus|final(label)?"
+    r"|unnamed:0|index|notes?|comments?|remarks?|timestamp|date|gold(label)?|truth|majority|consensus|final(label)?"
 )
+DASHES = "-–—"
 NUMBERED = re.compile(r"(.*?)\.?(\d+)")
 
 
@@ -76,16 +77,12 @@ class Table:
 
     @cached_property
     def boxes(self) -> list[Column]:
-        return [field.columns[0] for field in self.fields if holds_ticks(field.cells)]
-
-    @cached_property
-    def nearly_boxes(self) -> list[Column]:
-        """With those that hold a slip, so that it is pointed out and the column is not passed over."""
-        return [f.columns[0] for f in self.fields if 2 * is_one_of(f.cells, TRUE + FALSE).sum() > f.cells.count()]
+        """Here and below most cells decide, so that a slip is pointed out and its column is not passed over."""
+        return [field.columns[0] for field in self.fields if field.ticks > 0.5]
 
     @cached_property
     def numeric(self) -> list[Column]:
-        return [field.columns[0] for field in self.fields if holds_numbers(field.cells)]
+        return [field.columns[0] for field in self.fields if field.numbers > 0.5]
 
     @cached_property
     def pairs(self) -> list[tuple[Column, Column]]:
@@ -157,14 +154,14 @@ def ratings(table: Table) -> Rows:
     value = table.chosen[0] if len(table.chosen) == 1 else sheet.find(*VALUE, "score")
     if label and value:
         return Rows.of(sheet, rated(sheet[label], value))
-    columns = table.chosen or [field.columns[0] for field in table.fields if mostly_numbers(field.cells)]
+    columns = table.chosen or table.numeric
     if not columns:
         raise sheet.missing("value", "Ratings are item,annotator,label,value, or a column of numbers for each label.")
     return Rows.of(sheet, *(rated(constant(sheet, c.title), c) | {"sitting": sheet.rows} for c in columns))
 
 
 def column_per_label(table: Table) -> Rows:
-    sheet, columns = table.sheet, table.chosen or table.nearly_boxes
+    sheet, columns = table.sheet, table.chosen or table.boxes
     if not columns:
         raise sheet.missing("0/1", "Name the labels' columns with --answer.")
     for column in columns:
@@ -224,7 +221,7 @@ def items_per_row(table: Table) -> Rows:
 def counts(table: Table) -> Rows:
     """Each vote becomes an answer of one label from no one in particular."""
     sheet, total = table.sheet, table.sheet.find(*TOTAL)
-    columns = table.chosen or [f.columns[0] for f in table.fields if mostly_numbers(f.cells) and total not in f.columns]
+    columns = table.chosen or [column for column in table.numeric if column != total]
     if not columns:
         raise sheet.missing("count", "Give a column of whole numbers for each label.")
     votes = [sheet.numbers(column).fill_null(0) for column in columns]
@@ -239,11 +236,6 @@ def counts(table: Table) -> Rows:
     about = table.what()
     rows = Rows.of(sheet, *(about | {"labels": constant(sheet, column.title)} for column in columns), pattern=JOINT)
     return rows.take(np.repeat(np.arange(len(rows.table)), pl.concat(votes).to_numpy().astype(np.int64)))
-
-
-def mostly_numbers(cells: pl.Series) -> bool:
-    """So that a slip in a column of numbers is pointed out, and the column is not passed over."""
-    return 2 * cells.str.contains(r"^\s*[-+−]?[\d.,]+(?:[eE][-+]?\d+)?\s*$").sum() > cells.count()
 
 
 def constant(sheet: Sheet, text: str) -> pl.Series:
@@ -262,8 +254,10 @@ def named(fields: Sequence[Field]) -> list[tuple[str, Field]]:
 
 def shown(field: Field) -> dict[str, pl.Series | None]:
     """In a wide table a blank was not shown. People also type a dash for that, unless the labels are + and -."""
-    dashes = field.cells.is_in(["-", "–", "—"]) & (not (field.cells == "+").any())
-    return {"labels": field.cells, "shown": field.cells.is_not_null() & ~dashes.fill_null(False)}
+    cells = field.cells
+    if "+" not in field.sample and field.sample.keys() & set(DASHES):
+        cells = cells.replace(list(DASHES), None)
+    return {"labels": cells, "shown": cells.is_not_null()}
 
 
 LAYOUTS: dict[str, Callable[[Table], Rows]] = {

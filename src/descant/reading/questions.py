@@ -1,15 +1,17 @@
 """Tells a file's questions apart, and asks which one is meant."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, takewhile
+from functools import cached_property
+from itertools import islice, takewhile
 from shlex import quote
 
 import polars as pl
 
 from descant.errors import InputError
-from descant.reading.cells import JOINT, as_text, blank, parts, ticked
+from descant.reading.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
 from descant.reading.columns import Aliases, matches
 from descant.reading.rows import SKIPPED
 from descant.reading.sheet import Column, Sheet, listing
@@ -18,6 +20,8 @@ from descant.scheme import fold
 MOST_LISTED = 20
 # A column is judged by this many of its cells.
 SAMPLE = 2_000
+NOTHING = pl.Series([None], dtype=pl.String)
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?(?:e[-+]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +36,7 @@ class Field:
     @classmethod
     def plain(cls, sheet: Sheet, column: Column, name: str = "", text: str = "") -> "Field":
         cells = sheet.text(column)
-        return cls(name or column.title or column.key, (column,), cells.set(blank(cells), None), text)
+        return cls(name or column.title or column.key, (column,), cells.zip_with(~blank(cells), NOTHING), text)
 
     @classmethod
     def checkboxes(cls, sheet: Sheet, name: str, options: dict[Column, str]) -> "Field":
@@ -43,8 +47,33 @@ class Field:
         unasked = empty.select(pl.all_horizontal(pl.all()) & says_no).to_series()
         return cls(name, tuple(options), join_ticks(boxes, options.values()).set(unasked, None))
 
-    def choices(self) -> set[str]:
-        return {fold(part) for part in parts(self.cells.unique().sort().head(SAMPLE)).unique()} - {"-"}
+    @cached_property
+    def sample(self) -> Counter[str]:
+        """Some of the answers, folded. Python judges a short column much sooner than polars can."""
+        typed = Counter(self.cells.drop_nulls().head(SAMPLE).to_list())
+        folded: Counter[str] = Counter()
+        for cell, n in typed.items():
+            folded[fold(re.sub(f"[\n{JOINT}]", "|", cell))] += n
+        return folded
+
+    @cached_property
+    def choices(self) -> Counter[str]:
+        """What lies between any separators, since the field's own is not known yet."""
+        parts: Counter[str] = Counter()
+        for cell, n in self.sample.items():
+            parts.update(dict.fromkeys({part.strip() for part in re.split("[|;,]", cell)} - {"", "-"}, n))
+        return parts
+
+    @property
+    def ticks(self) -> float:
+        """The share of its answers that say ticked or unticked."""
+        return sum(self.sample[word] for word in (*TRUE, *FALSE)) / max(self.sample.total(), 1)
+
+    @property
+    def numbers(self) -> float:
+        """The share of its answers that are numbers."""
+        said = {cell: n for cell, n in self.sample.items() if cell not in NO_NUMBER}
+        return sum(n for cell, n in said.items() if NUMBER.fullmatch(cell)) / max(sum(said.values()), 1)
 
 
 Question = Sequence[Field]
@@ -72,38 +101,42 @@ def radio_gaps(cells: pl.Series) -> pl.Series:
 
 def closed(fields: Iterable[Field]) -> list[Field]:
     """Without the fields that no one answered and those of free text, unless there are no others."""
-    used = [field for field in fields if field.cells.null_count() < len(field.cells)]
-    if len(used) < 2:
-        return used
-    written = [parts(field.cells.drop_nulls().head(SAMPLE)) for field in used]
-    pooled = pl.concat(written)
-    unlike_any = pooled.is_unique() & pooled.str.contains(r"\pL")
-    ends = accumulate(map(len, written))
-    lonely = [unlike_any[end - len(own) : end].sum() for own, end in zip(written, ends, strict=True)]
-    return [
-        field for field, own, n in zip(used, written, lonely, strict=True) if len(own) < 8 or 2 * n <= len(own)
-    ] or used
+    used = [field for field in fields if field.sample]
+    pooled: Counter[str] = Counter()
+    for field in used:
+        pooled.update(field.choices)
+
+    def is_free(field: Field) -> bool:
+        lonely = sum(pooled[part] == 1 and not NUMBER.fullmatch(part) for part in field.choices)
+        return 8 <= field.choices.total() < 2 * lonely
+
+    return [field for field in used if not is_free(field)] or used
 
 
-def group(fields: Sequence[Field]) -> list[Question]:
-    """Fields are one question if they have one wording, or like choices and nothing in their wording against it."""
+def group(fields: Sequence[Field], overlap: float = 0.5) -> list[Question]:
+    """Fields are one question if they have one wording, or this share of their choices and no wording against it."""
     worded: dict[str, list[Field]] = {}
     for field in fields:
         worded.setdefault(re.sub(r"\s*\[.*\]$", "", fold(field.text or field.name)), []).append(field)
-    questions: list[tuple[str, bool, set[str], list[Field]]] = []
-    for wording, same in worded.items():
-        choices, repeated = set().union(*(field.choices() for field in same)), len(same) > 1
-        for other, other_repeated, known, members in questions[:MOST_LISTED]:
-            alike = 2 * len(shared_start([wording, other])) > min(len(wording), len(other))
-            if 2 * len(choices & known) >= min(len(choices), len(known)) and (
-                alike or not (repeated or other_repeated)
-            ):
-                known |= choices
-                members += same
-                break
-        else:
-            questions.append((wording, repeated, choices, same))
-    return [members for *_, members in questions]
+    choices = {wording: set().union(*(field.choices for field in same)) for wording, same in worded.items()}
+
+    def is_like(one: str, other: str) -> bool:
+        shared = len(choices[one] & choices[other])
+        if not shared or shared < overlap * min(len(choices[one]), len(choices[other])):
+            return False
+        is_repeated = max(len(worded[one]), len(worded[other])) > 1
+        return not is_repeated or 2 * len(shared_start([one, other])) > min(len(one), len(other))
+
+    questions: dict[str, list[Field]] = {}
+    for wording in sorted(worded, key=lambda wording: -len(choices[wording])):
+        first = next((first for first in islice(questions, MOST_LISTED) if is_like(wording, first)), wording)
+        choices[first] |= choices[wording]
+        questions.setdefault(first, []).extend(worded[wording])
+
+    def position(field: Field) -> int:
+        return field.columns[0].position
+
+    return sorted((sorted(members, key=position) for members in questions.values()), key=lambda q: position(q[0]))
 
 
 def shared_start(texts: Sequence[str]) -> str:
@@ -123,7 +156,7 @@ def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = 
     for question in sorted(questions, key=len, reverse=True)[:MOST_LISTED]:
         first, times = question[0], f" and {len(question) - 1:,} more like it" if len(question) > 1 else ""
         options = " ".join(f"--answer {quote(pattern)}" for pattern in patterns_for(sheet, question, aliases))
-        lines.append(f"  {listing([first.text or first.name])}{times}, answered {listing(sorted(first.choices()), 4)}")
+        lines.append(f"  {listing([first.text or first.name])}{times}, answered {listing(sorted(first.choices), 4)}")
         lines.append(f"    descant convert {quote(sheet.name)} {options}")
     raise InputError("\n".join([*lines, advice]).rstrip())
 

@@ -69,7 +69,7 @@ def layout_of(table: Table) -> str:
     if table.item and (table.annotator or request.annotator or sheet[table.item[0]].is_duplicated().any()):
         return one_answer_a_row(table)
     if len(table.fields) < 2 or not (table.item or table.annotator):
-        if len(table.fields) < 2 or len(group(table.fields)) == len(table.fields) > 0 == len(table.numeric):
+        if len(table.fields) < 2 or (not table.numeric and len(group(table.fields)) == len(table.fields)):
             return "long"
         raise question(table, "counts", "ratings", "column-per-annotator", "column-per-item")
     return one_answer_a_cell(table)
@@ -89,10 +89,10 @@ def check_item_column(table: Table) -> None:
 
 
 def one_answer_a_row(table: Table) -> str:
-    columns = [field.columns[0] for field in answering(table)]
-    boxes = table.nearly_boxes
+    fields, boxes = answering(table), table.boxes
+    columns = [field.columns[0] for field in fields]
     others = [column for column in columns if column not in boxes]
-    if len(columns) > 1 and set(columns) <= set(table.numeric) and not set(columns) <= set(table.boxes):
+    if len(columns) > 1 and set(columns) <= set(table.numeric) and any(field.ticks < 1 for field in fields):
         advice = "If each column is its own question, choose one with --answer."
         raise question(table, "ratings", "counts", "column-per-label", advice=advice)
     if len(boxes) > 1 and (not others or (not table.chosen and len(boxes) > 3 * len(others))):
@@ -112,7 +112,9 @@ def one_answer_a_cell(table: Table) -> str:
     if [column.plain for column in table.item] == ["id"] and not (table.request.item or "text" in table.details):
         raise question(table, layout, "column-per-item")
     if not table.chosen:
-        only(table.sheet, group(table.fields), advice=f"If they are all one question, give --format {layout}.")
+        only(
+            table.sheet, group(table.fields, overlap=0), advice=f"If they are all one question, give --format {layout}."
+        )
     return layout
 
 

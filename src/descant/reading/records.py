@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from descant.errors import InputError
+from descant.reading.codes import BLOCK, in_blocks
 from descant.reading.limits import MAX_COLUMNS, MAX_NESTING
 from descant.reading.sheet import Sheet
 
@@ -96,13 +97,20 @@ def as_cell(value: Any) -> str | None:
     return None if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
 
 
+def text_in_blocks(column: Any) -> pl.Series:
+    """Converted at once, a long column would be copied twice. A very long one of few words is kept as codes."""
+    is_repetitive = len(column) > 8 * BLOCK and column.iloc[:BLOCK].nunique() < BLOCK // 20
+    kind = pl.Categorical(pl.Categories.random()) if is_repetitive else pl.String
+    return pl.concat(in_blocks(lambda rows: pl.Series(column.iloc[rows]).cast(kind), len(column)))
+
+
 def from_pandas(frame: Any, name: str) -> Sheet:
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
 
     def convert(column: Any) -> pl.Series:
         try:
-            return pl.Series(column)
+            return text_in_blocks(column) if str(column.dtype) in ("str", "string") else pl.Series(column)
         except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):  # mixed types, or sets
             cells = [None if absent else as_cell(cell) for cell, absent in zip(column, column.isna(), strict=True)]
             return pl.Series(cells, dtype=pl.String)

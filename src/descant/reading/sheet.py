@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import polars as pl
@@ -18,7 +19,7 @@ class Column:
     title: str
     position: int  # from 1
 
-    @property
+    @cached_property
     def plain(self) -> str:
         return plain(self.title)
 
@@ -72,13 +73,17 @@ class Sheet:
     def filter(self, chosen: pl.Series) -> Self:
         return replace(self, cells=self.cells.filter(chosen), rows=self.rows.filter(chosen))
 
-    def find(self, *names: str) -> Column | None:
-        """The column with the first of these names that the sheet has."""
+    @cached_property
+    def titled(self) -> dict[str, list[Column]]:
         titled: dict[str, list[Column]] = {}
         for column in self.columns:
             titled.setdefault(column.plain, []).append(column)
+        return titled
+
+    def find(self, *names: str) -> Column | None:
+        """The column with the first of these names that the sheet has."""
         for name in names:
-            if found := titled.get(plain(name)):
+            if found := self.titled.get(plain(name)):
                 if len(found) > 1:
                     numbers = " and ".join(str(column.position) for column in found[:2])
                     raise InputError(f"{self.name}: columns {numbers} are both called {name!r}. Rename one of them.")
@@ -86,7 +91,7 @@ class Sheet:
         return None
 
     def has(self, *names: str) -> bool:
-        return {plain(name) for name in names} <= {column.plain for column in self.columns}
+        return all(plain(name) in self.titled for name in names)
 
     def starting(self, prefix: str) -> list[Column]:
         return [column for column in self.columns if column.key.startswith(prefix)]
@@ -120,7 +125,9 @@ class Sheet:
         if numbers.null_count() > cells.null_count():
             self.refuse(numbers.is_null() & ~words(cells).is_in(NO_NUMBER), column, "is not a number. Fix the cell.")
         if cells.dtype == pl.String and (commas := cells.str.contains(",", literal=True)).any():
-            grouped = cells.str.contains(r"^\s*[1-9]\d{0,2},\d{3}\s*$")
+            thousands = r"^\s*[+-]?[1-9]\d{0,2}%s\d{3}\s*$"
+            grouped, dotted = (cells.str.contains(thousands % mark) for mark in (",", r"\."))
             if (grouped == commas).all():
                 self.refuse(grouped, column, "could hold a decimal comma or thousands. Write it without the comma.")
+            self.refuse(dotted, column, "could hold a decimal point or thousands. Use one decimal mark throughout.")
         return numbers

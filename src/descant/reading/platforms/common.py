@@ -10,7 +10,6 @@ from descant.reading.columns import Aliases, item_columns, item_key, select
 from descant.reading.layouts import constant, named, shown
 from descant.reading.options import Request
 from descant.reading.questions import Field, answered, closed, group, only
-from descant.reading.rows import SKIPPED
 from descant.reading.sheet import Column, Sheet, listing
 
 Part = dict[str, pl.Series | None]
@@ -69,10 +68,9 @@ def survey(sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Ali
     parts: list[Part] = []
     texts_differ = len({field.text for field in fields}) == len(fields)
     for name, field in named(fields):
-        skips = pl.repeat(None, len(sheet), dtype=pl.String, eager=True).set(field.cells == UNANSWERED, SKIPPED)
         item = {"item": constant(sheet, name), "text": constant(sheet, field.text) if texts_differ else None}
-        why = {"reason": skips if reason is None else reason.fill_null(skips), "seconds": None}
-        parts.append(about | item | shown(field) | why)
+        why = answered(field.cells.replace(UNANSWERED, None), reason)["reason"] if UNANSWERED in field.cells else reason
+        parts.append(about | item | shown(field) | {"reason": why, "seconds": None})
     return parts
 
 
@@ -86,7 +84,7 @@ def the_question(sheet: Sheet, fields: Sequence[Field], aliases: Aliases) -> Seq
     repeated = [question for question in questions if len(question) > 1]
     if len(repeated) == 1 and len(questions) > 1:
         once = [question[0] for question in questions if len(question) == 1]
-        varied = [field for field in once if len(field.choices()) > 1]
+        varied = [field for field in once if len(field.choices) > 1]
         wordings = {field.text.partition("[")[0] or field.name for field in repeated[0]}
         if not varied or len(repeated[0]) > len(varied) * (1 if len(wordings) == 1 else 4):
             left = listing(field.text or field.name for field in once)

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from descant.errors import InputError, warn
-from descant.reading.cells import JOINT, as_numbers, blank, holds_numbers, ticked
+from descant.reading.cells import JOINT, as_numbers, blank, ticked
 from descant.reading.columns import MEDIA, TEXT, annotators, item_content, varies
 from descant.reading.options import Request
 from descant.reading.platforms.common import chosen, item_of, one_field
@@ -65,7 +65,7 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
         return certain
     fields = [field for field in fields if plain(field.name) not in map(plain, (*TEXT, *MEDIA))] or fields
     repeated = [f for f in fields if 1 < f.cells.drop_nulls().n_unique() <= max(f.cells.count() / 2, 7)]
-    worded = [field for field in repeated if not holds_numbers(field.cells) and 2 * field.cells.count() > len(sheet)]
+    worded = [field for field in repeated if field.numbers < 1 and 2 * field.cells.count() > len(sheet)]
     if len(worded) == 1 and (others := [field.name for field in repeated if field not in worded]):
         warn(f"{sheet.name}: {worded[0].name!r} was taken for the answer, and not {listing(others)}. --answer chooses.")
     return worded or repeated or fields
