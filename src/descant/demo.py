@@ -85,7 +85,7 @@ def demo(seed: int = 0) -> Demo:
         answers, study.items, study.controls, scheme=crowd.scheme, annotators=groups, by="group", title=TITLE
     )
     found = result.findings
-    for part in (result.agreement, found.filters):
+    for part in (result.agreement, found.evaluation, found.filters):
         files |= {} if part is None else part.files()
     files |= {
         MARKER: NOTICE + "\n",

@@ -171,3 +171,20 @@ def test_the_page_holds_no_ids_or_paths_unless_asked(cli, tmp_path):
 def test_row_order_changes_nothing(plain):
     answers, items = crowd(["joy", "anger", "fear"])
     assert descant.report(answers.reverse(), items.reverse()).html == plain.html
+
+
+def test_a_reference_adds_the_second_papers_figures(open_page):
+    crowd = descant.simulate(40, 6, 12, scheme="plutchik", kind="single", documents=0, speakers=0, controls=8)
+    lexicon = crowd.truth.drop("labels").rename(lambda name: name.removeprefix("p_").replace("item", "term"))
+    lexicon = lexicon.with_columns(pl.col(pl.Float32, pl.Float64).round(1))
+    report = descant.report(crowd.answers, controls=crowd.controls, reference=lexicon)
+    assert {"filter-mean-rho", "filter-adjusted-score", "filter-regression", "control-f1"} <= set(report.charts)
+    assert_sound(open_page(report.html))
+
+
+def test_the_page_says_where_it_sampled(monkeypatch):
+    monkeypatch.setattr("descant.reporting.analysis.ANSWERS_TO_EVALUATE", 80)
+    monkeypatch.setattr("descant.reporting.blocks.MOST_ROWS", 10)
+    monkeypatch.setattr("descant.reporting.sections.story.MOST_DOCUMENTS", 1)
+    html = descant.report(*crowd(["joy", "fear"])).html
+    assert all(words in html for words in ("sample of 10 of the 24 items", "of the 144 answers", "longest of the 2"))

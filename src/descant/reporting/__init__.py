@@ -1,19 +1,16 @@
 """One page that a researcher can read, trust and cite."""
 
-import warnings
-from dataclasses import replace
 from os import PathLike, fspath
 from typing import Unpack
 
-from descant import models
 from descant.allocation import rank_items
 from descant.answers import Answers
-from descant.errors import DescantWarning, InputError
+from descant.errors import InputError
 from descant.measures.agreement import measure
-from descant.measures.filters import compare_filters
 from descant.measures.groups import compare_groups, read_groups
 from descant.pipeline.aggregation import AggregateOptions, aggregate
 from descant.reading.options import Source, Sources
+from descant.reporting import analysis
 from descant.reporting.findings import Findings, pseudonyms
 from descant.reporting.result import Report
 
@@ -46,21 +43,15 @@ def report(
     options["stream"] = False
     result = aggregate(answers, items, controls, model, **options)
     study, kept = result.answers, result.kept
-    # Only `crowd` prices an answer and gives biases with intervals, so other models borrow those.
-    crowd = result
-    if model != "crowd":
-        crowd = replace(result, model="crowd", fit=models.fit("crowd", result.shards, kept.task, result.options))
+    crowd = analysis.under_crowd(result)
     groups = None if annotators is None or by is None else compare_groups(kept, read_groups(study, annotators, by), by)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DescantWarning)  # aggregate has said what there is to say
-        screenable = len(study.codebook.annotators) > 2 and (study.checks is not None or study.task.kind != "ratings")
-        filters = compare_filters(study, reference) if screenable or reference is not None else None
     findings = Findings(
         aggregation=result,
         crowd=crowd,
         agreement=measure(study, kept, distance, model, result.options, bool(options.get("labels"))),
         ranking=rank_items(crowd if result.estimate.worth is None else result),
-        filters=filters,
+        evaluation=analysis.evaluation(result),
+        filters=analysis.filters(result, reference),
         groups=groups,
         pseudonyms=None if show_ids else pseudonyms(study),
         inputs=[*study.account.files, *(fspath(s) for s in (annotators, reference) if isinstance(s, str | PathLike))],

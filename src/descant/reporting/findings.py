@@ -11,6 +11,7 @@ import polars as pl
 from descant.allocation import NextItems
 from descant.answers import Answers, Floats, Ints
 from descant.measures.agreement import Agreement
+from descant.measures.evaluation import Evaluation
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import Groups
 from descant.measures.tallies import item_sums, prevalence, ratio
@@ -27,6 +28,7 @@ class Findings:
     crowd: Aggregation  # the same, under the model `crowd`
     agreement: Agreement
     ranking: NextItems
+    evaluation: Evaluation | None
     filters: FilterComparison | None
     groups: Groups | None
     # annotator, pseudonym, in the order of their codes; None when the page is to show real ids.

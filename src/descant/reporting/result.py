@@ -48,7 +48,7 @@ class Report:
             ("agreement", "Agreement", agreement.blocks),
             ("annotators", "Annotators", annotators.blocks),
             ("controls", "Controls", annotators.controls),
-            ("answers", "More answers", quality.answers),
+            ("answers", "More answers", quality.blocks),
             ("filters", "Filters", filters.blocks),
             ("methods", "Methods", methods.blocks),
         )

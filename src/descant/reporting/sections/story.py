@@ -33,7 +33,8 @@ def blocks(found: Findings) -> Iterator[Block]:
     stories = np.flatnonzero(lengths >= (1 if "text" in found.kept.items else FEWEST_LINES))
     shown = np.sort(stories[np.argsort(-lengths[stories], kind="stable")[:MOST_DOCUMENTS]])
     if len(shown) < len(stories):
-        yield f"These are the {len(shown)} longest of the {np.count_nonzero(lengths):,} documents. The charts after them use all."
+        total = np.count_nonzero(lengths)
+        yield f"These are the {len(shown)} longest of the {total:,} documents. The charts after them use all."
     for number, document in enumerate(shown, 1):
         rows = np.flatnonzero((shard.document == document) & ~np.isnan(shard.position))
         parts = list(story(found, rows, "" if len(shown) == 1 else f"-{number}"))

@@ -27,7 +27,9 @@ function sortBy(heading) {
 for (const block of document.querySelectorAll(".table")) {
   const body = block.querySelector("tbody");
   for (const heading of block.querySelectorAll("th")) {
-    heading.replaceChildren(element("button", { textContent: heading.textContent, onclick: () => sortBy(heading) }));
+    const button = element("button", { onclick: () => sortBy(heading) });
+    button.append(...heading.childNodes);
+    heading.append(button);
   }
   if (body.rows.length < ROWS_TO_FILTER) continue;
   const box = element("input", { type: "search", placeholder: "Filter" });
