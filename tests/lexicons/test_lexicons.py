@@ -126,3 +126,15 @@ def test_the_whole_comparison_on_simulated_tasks_of_the_papers_size(shared):
     assert rows["evidence", 0.9][0] > rows["none", None][0]
     assert rows["evidence", 0.9][1] < rows["f1", 1][1]
     assert result.diversity.select((pl.col("low") <= pl.col("high")).all()).item()
+
+
+def test_the_command_scores_each_task_against_each_reference(cli):
+    for name, table in {"one": ANSWERS, "two": ANSWERS.head(8), "old": REFERENCE, "new": REFERENCE.head(1)}.items():
+        table.write_csv(f"{name}.csv")
+    assert cli("evaluate", "one.csv", "two.csv", "--reference", "old.csv", "--reference", "new.csv").exit_code == 0
+    assert pl.read_csv("out/filters.csv").filter(rule="none")["task", "compared"].rows() == [
+        ("one against old", 2),
+        ("one against new", 1),
+        ("two against old", 2),
+        ("two against new", 1),
+    ]

@@ -23,7 +23,7 @@ USUAL_KINDS, KINDS_WEIGHT = np.array([0.88, 0.1, 0.02]), 10
 # Anyone slips, however easy the control: the paper's annotators passed about 99%.
 BEST_PASS_RATE = 0.99
 # On average over the controls, carelessness goes at most this share of the way from guessing to a sure pass.
-CARELESS_SKILL = 0.3
+CARELESS_SKILL = 0.2
 # A control that fewer of the attentive pass counts against nobody.
 FAIR_PASS_RATE = 2 / 3
 # However the odds stand, one miss drops nobody.
