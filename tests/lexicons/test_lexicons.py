@@ -134,7 +134,7 @@ def test_the_command_scores_each_task_against_each_reference(cli):
     assert cli("evaluate", "one.csv", "two.csv", "--reference", "old.csv", "--reference", "new.csv").exit_code == 0
     assert pl.read_csv("out/filters.csv").filter(rule="none")["task", "compared"].rows() == [
         ("one against old", 2),
-        ("one against new", 1),
         ("two against old", 2),
+        ("one against new", 1),
         ("two against new", 1),
     ]

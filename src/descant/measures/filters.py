@@ -179,42 +179,38 @@ def leading(table: pl.DataFrame, **columns: pl.Expr) -> pl.DataFrame:
     return table.with_columns(**columns).select(*columns, *table.columns)
 
 
-def named(sources: Any, role: str) -> dict[str, Any]:
-    """A mapping as it is; one source or several by their files' names."""
-    if isinstance(sources, Mapping):
-        return dict(sources)
-    listed = list(sources) if isinstance(sources, list | tuple) else [sources]
-    names = [str(one) if isinstance(one, str | PathLike) else f"{role} {n}" for n, one in enumerate(listed, 1)]
+def named(tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] | Source | Answers) -> dict[str, Any]:
+    if isinstance(tasks, Mapping):
+        return dict(tasks)
+    listed = list(tasks) if isinstance(tasks, list | tuple) else [tasks]
+    names = [str(task) if isinstance(task, str | PathLike) else f"task {n}" for n, task in enumerate(listed, 1)]
     stems = [Path(name).stem for name in names]
     return dict(zip(stems if len(set(stems)) == len(stems) else names, listed, strict=True))
 
 
 def compare_filters(
     tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] | Source | Answers,
-    reference: Sources | None = None,
+    reference: Source | None = None,
     items: Source | None = None,
     controls: Source | None = None,
     **options: Unpack[ReadOptions],
 ) -> FilterComparison:
     """Apply every filter at every setting to each task. Measures that need a reference are given only with one."""
     loader, pieces = Loader(options.get("encoding")), defaultdict(list)
-    references = named(reference, "reference") or {"": None}
 
     @cache
-    def lexicon(title: str, labels: tuple[str, ...]) -> Lexicon | None:
-        return None if references[title] is None else read_lexicon(references[title], Scheme(labels), loader)
+    def lexicon(labels: tuple[str, ...]) -> Lexicon | None:
+        return None if reference is None else read_lexicon(reference, Scheme(labels), loader)
 
-    for name, source in named(tasks, "task").items():
+    for name, source in named(tasks).items():
         task = source if isinstance(source, Answers) else read(source, items, controls, **options)
         loader.files |= task.account.files
-        for title in references:
-            heading = f"{name} against {title}" if len(references) > 1 else name
-            for table, piece in measure(task, lexicon(title, task.labels), name):
-                pieces[table].append(leading(piece, task=pl.lit(heading)))
+        for table, piece in measure(task, lexicon(task.labels), name):
+            pieces[table].append(leading(piece, task=pl.lit(name)))
     if not pieces:
         raise InputError("There are no tasks to compare. Give at least one set of answers.")
     tables = {table: pl.concat(parts, how="vertical_relaxed") for table, parts in pieces.items()}
-    if "adjusted_score" in tables["filters"]:
+    if reference is not None:
         best = pl.col("adjusted_score") == pl.col("adjusted_score").max().over("task", "rule")
         tables["filters"] = tables["filters"].with_columns(best=best.fill_null(False))
     return FilterComparison(**tables, inputs=tuple(loader.files))
