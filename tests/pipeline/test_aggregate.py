@@ -100,7 +100,7 @@ def test_text_that_is_missing_warns_and_goes_on():
 
 
 def test_a_model_that_does_not_fit_the_task_names_those_that_do():
-    with pytest.raises(descant.InputError, match="sets of labels.*crowd, truth"):
+    with pytest.raises(descant.InputError, match=r"sets of labels.*crowd, truth"):
         descant.aggregate(votes(i1="joy|fear,joy"), model="dawid-skene")
 
 
