@@ -68,8 +68,9 @@ def embed(name: str, texts: pl.Series) -> Floats:
     """(texts, dimensions) unit vectors: the mean of each text's token states."""
     order = texts.str.len_bytes().to_numpy().argsort(kind="stable")  # like lengths need little padding
     batches = track(range(0, len(texts), BATCH), "Embedding")
-    vectors: Floats = np.concatenate([embed_batch(name, texts[order[n : n + BATCH]].to_list()) for n in batches])
-    return vectors[order.argsort()]
+    pieces = [embed_batch(name, texts[order[first : first + BATCH]].to_list()) for first in batches]
+    vectors: Floats = np.concatenate(pieces)[order.argsort()]
+    return vectors
 
 
 class Meaning:

@@ -12,7 +12,7 @@ LONGEST = 4
 BUCKET_BITS = 20
 MAX_CHARACTERS = 2000
 # An n-gram in more than this share of the anchors is quicker to multiply as a dense column.
-COMMON = 0.01
+COMMON = 0.06
 
 
 def count_ngrams(texts: pl.Series) -> csr_array:

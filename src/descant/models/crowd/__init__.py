@@ -58,4 +58,5 @@ def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
     refinement = Refinement(survey, annotators, axes)
     shares = shards.map(partial(refinement.shares, refinement.coefficients(shards, priors)), priors)
     decider = Decider.of(survey, axes, task, shards.total(partial(Spread.of, axes), evidence, shares))
+    tables["shrinkage"] = partial(decider.table, task)
     return Fit(shards.map(decider.estimate, evidence, shares), annotators=columns, tables=tables)

@@ -31,9 +31,10 @@ class Annotators(NamedTuple):
         agreement = np.clip(np.trace(raw.signal) / (np.trace(raw.total) + TINY), 0, 0.9)
         noise = (1 - agreement * slope**2) / (1 - agreement)
         # An item's effect is measured on the average answer, whoever gives it.
-        loading = slope / np.average(slope * people.scale, weights=survey.workload)
+        scale = people.scale if survey.rated else 1  # a tick cannot be louder or softer
+        loading = slope / np.average(slope * scale, weights=survey.workload)
         gain = loading / noise * np.average(noise, weights=survey.workload)
-        figures = slope / noise, gain * loading, gain / people.scale
+        figures = slope / noise, gain * loading, gain / scale
         return cls(biases, people, *(figure.astype(np.float32) for figure in figures))
 
     def columns(self, survey: Survey) -> dict[str, Floats]:
@@ -43,7 +44,8 @@ class Annotators(NamedTuple):
             "reliability": reliability,
             "reliability_low": reliability - Z90 * error,
             "reliability_high": reliability + Z90 * error,
-        } | ({"scale": scale} if survey.rated else {})
+            "scale": scale,
+        }
         return {name: np.where(survey.workload, figure, np.nan).astype(np.float32) for name, figure in figures.items()}
 
 

@@ -5,7 +5,7 @@ Counts and precisions have one row, or a row for each label where ratings have g
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise
 from typing import NamedTuple, Self, TypeVar
@@ -18,6 +18,8 @@ from descant.engine import Parts, add
 T = TypeVar("T")
 BLOCK_CELLS = 300_000
 TINY = 1e-9
+# Up to this share of a label's ratings may be missing and be filled in. Beyond it, labels are modelled one by one.
+RARE_GAPS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,15 @@ class Block:
         sums -= rows
         return sums
 
+    def with_gaps(self, fill: bool) -> Self:
+        """Marks the NaNs as unrated, or fills each with the item's other ratings, shrunk by one average answer."""
+        values, seen = np.nan_to_num(self.values), np.isfinite(self.values).astype(np.float32)
+        if fill:
+            return replace(
+                self, values=values + (1 - seen) * self.spread(self.by_item(values) / (self.by_item(seen) + 1))
+            )
+        return replace(self, values=values, seen=seen)
+
     def masked(self, rows: Floats) -> Floats:
         return rows if len(self.seen) == 1 else rows * self.seen
 
@@ -90,7 +101,7 @@ class Survey(NamedTuple):
     span: Floats
     mean: Floats  # on the scale from 0 to 1
     rated: bool
-    gaps: bool  # some answers leave some labels unrated
+    gaps: bool  # many answers leave some labels unrated
     workload: Floats  # (annotators,) answers
 
     @classmethod
@@ -101,9 +112,10 @@ class Survey(NamedTuple):
             low = np.nan_to_num(np.fmin.reduce(ends))[:, None]
             span = np.nan_to_num(np.fmax.reduce(ends))[:, None] - low
         uncentred = cls(low, span, 0 * low, rated, rated, np.zeros(0))
-        total, count, gaps, workload = shards.total(partial(census, uncentred))
+        total, count, missing, workload = shards.total(partial(census, uncentred))
+        gaps = bool(missing.max() > RARE_GAPS * workload.sum())
         mean = (total + TINY / task.n_labels) / (count + TINY)
-        return cls(low, span, mean.astype(np.float32), rated, bool(gaps), workload.astype(np.float32))
+        return cls(low, span, mean.astype(np.float32), rated, gaps, workload.astype(np.float32))
 
     @property
     def count_rows(self) -> int:
@@ -122,11 +134,9 @@ class Survey(NamedTuple):
                 rows = (shard.values.take(answers, axis=0) - self.low.T) / (self.span.T + TINY)
             values = np.ascontiguousarray(rows.T, np.float32)
             values -= self.mean
-            seen = np.ones_like(values[:1])
-            if self.gaps:
-                values, seen = np.nan_to_num(values), np.isfinite(values).astype(np.float32)
             who = shard.annotator.take(answers).astype(np.intp)
-            yield Block(items, batches, counts[items].astype(np.float32), who, values, seen)
+            block = Block(items, batches, counts[items].astype(np.float32), who, values, np.ones_like(values[:1]))
+            yield block.with_gaps(fill=not self.gaps) if self.gaps or (self.rated and np.isnan(values).any()) else block
 
     def total(self, statistics: Callable[[Block], T], shard: Shard) -> T:
         return reduce(add, map(statistics, self.blocks(shard)))
@@ -137,9 +147,9 @@ def extremes(shard: Shard) -> Floats:
     return np.array([end.reduce(shard.vectors(), initial=np.nan) for end in (np.fmin, np.fmax)])
 
 
-def census(survey: Survey, shard: Shard) -> tuple[Floats, Floats, int, Ints]:
-    def sums(block: Block) -> tuple[Floats, Floats, int]:
+def census(survey: Survey, shard: Shard) -> tuple[Floats, Floats, Ints, Ints]:
+    def sums(block: Block) -> tuple[Floats, Floats, Ints]:
         weight = block.spread(1 / (block.counts + 2))[:, None].astype(float)  # no item outweighs the rest
-        return block.values @ weight, block.seen @ weight, int((block.seen == 0).sum())
+        return block.values @ weight, block.seen @ weight, (block.seen == 0).sum(1)
 
     return *survey.total(sums, shard), np.bincount(shard.annotator, minlength=shard.task.n_annotators)

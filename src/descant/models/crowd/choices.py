@@ -10,7 +10,7 @@ from descant.models.crowd.uncertainty import Beta, normal_odds
 
 TIE = 1e-5
 # Rivals tend to overtake a winner together, when its own share falls, so their odds add up to less than their sum.
-OVERLAP = 1.15
+OVERLAP = 1.08
 # An item is done when so many more answers have less than this chance of changing its labels, or of moving a rating
 # by this part of its scale.
 HORIZON, CHANCE, NOTICEABLE = 10, 0.1, 0.1

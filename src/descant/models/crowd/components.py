@@ -21,7 +21,7 @@ MOST_SIGNAL = 0.995
 
 def group_weight(size: Floats | Ints) -> Floats:
     """The weight of a group's pairs, so that one huge group cannot speak for all."""
-    return (1 / (size + 2.0) ** 2).astype(np.float32)
+    return (1 / ((size + 2.0) * (1 + size / 20))).astype(np.float32)
 
 
 class Sums(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from descant.answers import Floats, Ints, Shard, Task
-from descant.models.contract import Estimate
+from descant.models.contract import Estimate, Table
 from descant.models.crowd.blocks import BLOCK_CELLS, TINY, Survey
 from descant.models.crowd.choices import choose_one, choose_set, price_choice, price_values
 from descant.models.crowd.components import Axes
@@ -61,6 +61,15 @@ class Decider(NamedTuple):
         noise = np.maximum(spread.noise / max(spread.items, 1), 0).astype(np.float32)
         answered = task.kind == "multi" and spread.items
         return cls(survey, axes, noise, spread.cut() if answered else 0.5, max(spread.items, 1))
+
+    def table(self, task: Task) -> Table:
+        low, span, mean = (column[:, 0] for column in (self.survey.low, self.survey.span, self.survey.mean))
+        return {
+            "label": np.arange(task.n_labels),
+            "mean": low + span * mean,
+            "prior_answers": self.axes.label_stiffness[:, 0],
+            "cut": low + span * (np.nan if task.kind == "single" else self.cut),
+        }
 
     def estimate(self, shard: Shard, evidence: Evidence, shares: Floats) -> Estimate:
         pieces = (np.array_split(rows, shares.size // BLOCK_CELLS + 1, 1) for rows in (shares, evidence.precision))

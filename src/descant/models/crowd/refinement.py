@@ -19,6 +19,12 @@ FEW = 7
 PLENTY = 20
 
 
+def centred(products: Floats) -> tuple[Floats, Floats]:
+    """Each later term's slope on the first, and their products once that is taken out."""
+    means = products[:, :1, 1:] / (products[:, :1, :1] + TINY)
+    return means, products[:, 1:, 1:] - means.mT * products[:, :1, 1:]
+
+
 class Refinement(NamedTuple):
     survey: Survey
     annotators: Annotators | None
@@ -54,31 +60,40 @@ class Refinement(NamedTuple):
         )
         return effect, terms, 2 / (precision + 2)
 
-    def error_sums(self, shard: Shard, prior: Floats) -> Floats:
-        """(labels, terms + 1, terms + 1) products of the terms and, last, the errors."""
+    def error_sums(self, shard: Shard, prior: Floats) -> tuple[Floats, Floats]:
+        """Products of the terms: for left-out answers, with their errors last; and for whole items."""
 
-        def sums(block: Block) -> Floats:
-            answers = correct(self.annotators, block)
-            effect, terms, fading = self.linear(block, answers, prior.take(block.items, 1), leave_out=True)
-            error = (answers.evidence - answers.precision * effect) / (answers.gain * fading)
+        def products(terms: Sequence[Floats], effect: Floats, weight: Floats) -> Floats:
             share = np.clip(self.survey.mean + effect, 0, 1)
-            weight = block.seen * (block.spread(block.counts) > 1) * fading / np.sqrt(share * (1 - share) + 0.05)
-            rows = np.empty((len(terms) + 1, *share.shape), np.float32)
-            for term, row in zip((*terms, error), rows, strict=True):
+            rows, weight = (
+                np.empty((len(terms), *share.shape), np.float32),
+                weight / np.sqrt(share * (1 - share) + 0.05),
+            )
+            for term, row in zip(terms, rows, strict=True):
                 np.multiply(term, weight, out=row)
             rows = rows.swapaxes(0, 1)
             return (rows @ rows.mT).astype(float)
+
+        def sums(block: Block) -> tuple[Floats, Floats]:
+            answers, priors = correct(self.annotators, block), prior.take(block.items, 1)
+            effect, terms, fading = self.linear(block, answers, priors, leave_out=True)
+            error = (answers.evidence - answers.precision * effect) / (answers.gain * fading)
+            left_out = products((*terms, error), effect, block.seen * (block.spread(block.counts) > 1) * fading)
+            effect, terms, fading = self.linear(block, answers, priors, leave_out=False)
+            return left_out, products(terms, effect, np.sqrt(block.counts) * fading)
 
         return self.survey.total(sums, shard)
 
     def coefficients(self, shards: Parts[Shard], priors: Parts[Floats]) -> Floats:
         """(terms, labels, 1). The first term only centres the others, so that no label's mean moves."""
-        gram, fit = np.split(shards.total(self.error_sums, priors)[:, :-1], [-1], axis=2)
-        means = gram[:, :1, 1:] / (gram[:, :1, :1] + TINY)
-        gram, fit = gram[:, 1:, 1:] - means.mT * gram[:, :1, 1:], fit[:, 1:] - means.mT * fit[:, :1]
-        one_answer = np.diag(np.diag(gram.sum(0)) / (self.survey.workload.sum() + 1) + 1e-5)
-        pooled = np.linalg.solve(gram.sum(0) + PRIOR_ANSWERS * one_answer, fit.sum(0))
-        slopes = pooled + np.linalg.solve(gram + LABEL_ANSWERS * one_answer / len(gram), fit - gram @ pooled)
+        left_out, whole = shards.total(self.error_sums, priors)
+        (_, left_out), (means, whole) = centred(left_out), centred(whole)
+        gram, fit = left_out[:, :-1, :-1], left_out[:, :-1, -1:]
+        # The penalty is on the correction's size where it will be applied, with one more answer than it learnt from.
+        penalty = whole.sum(0) / (self.survey.workload.sum() + 1)
+        penalty += np.diag(np.diag(penalty) / 4 + 1e-5)
+        pooled = np.linalg.solve(gram.sum(0) + PRIOR_ANSWERS * penalty, fit.sum(0))
+        slopes = pooled + np.linalg.solve(gram + LABEL_ANSWERS * penalty / len(gram), fit - gram @ pooled)
         return np.concatenate([-means @ slopes, slopes], axis=1).swapaxes(0, 1).astype(np.float32)
 
     def shares(self, coefficients: Floats, shard: Shard, prior: Floats) -> Floats:

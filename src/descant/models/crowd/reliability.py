@@ -15,7 +15,7 @@ from descant.models.crowd.components import Axes, Covariances
 PRIOR_VARIANCE, PRIOR_ANNOTATORS = 0.2, 5
 # The mean ratio starts from this much data that fits the usual value.
 PRIOR_EXPECTED = 3.0
-SCALES = (0.3, 3.0)
+SCALES = (0.5, 3.0)
 
 
 class Ratio(NamedTuple):
@@ -50,7 +50,7 @@ class Ratio(NamedTuple):
 
 
 def compare(survey: Survey, biases: Biases, axes: Axes, variance: Floats, shard: Shard) -> tuple[Ratio, Ratio]:
-    """Each answer's slope on what the item's other answers predict, and a rating's size against the usual size."""
+    """Each answer's slope on what the item's other answers predict, and its size against the usual size."""
     slope, size = Ratio.empty(len(survey.workload)), Ratio.empty(len(survey.workload))
     for block in survey.blocks(shard):
         values = block.values - biases.behind(block)
@@ -58,17 +58,16 @@ def compare(survey: Survey, biases: Biases, axes: Axes, variance: Floats, shard:
         others = block.others(own)
         weighted = block.masked(others / (firmness + 1))
         slope.record(block.annotator, dot(own, weighted), dot(others / firmness, weighted))
-        if survey.rated:
-            size.record(
-                block.annotator, dot(values, values) / variance.sum(), (variance * block.seen).sum(0) / variance.sum()
-            )
+        size.record(
+            block.annotator, dot(values, values) / variance.sum(), (variance * block.seen).sum(0) / variance.sum()
+        )
     return slope, size
 
 
 class Reliabilities(NamedTuple):
     """(annotators,) each 1 for the average annotator."""
 
-    scale: Floats  # how much of the rating scale they use
+    scale: Floats  # how far their answers swing
     reliability: Floats  # their slope on the others' reading, at that scale
     error: Floats
 
