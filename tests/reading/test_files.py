@@ -174,6 +174,7 @@ REFUSED = {
     "more than 1,000 different labels": ["item,labels\n" + "".join(f"i{n},l{n % 1001}\n" for n in range(3003))],
     "20,001 columns": [",".join(map(str, range(20_001))) + "\n"],
     "holds several files": [zipped(a=CLEAN, b=CLEAN)],
+    "holds columns, not records": [pd.DataFrame({"item": [1, 2], "labels": "joy"}).to_json()],
     "not a JSON object": ["[[1, 2]]"],
     "aggregated": [
         "item,labels,answers,confidence,tied,p_joy\ni1,joy,3,,false,1\n",
@@ -204,6 +205,12 @@ def test_the_unpacked_size_has_a_limit(pack, save, monkeypatch):
 
 def test_brackets_in_text_are_not_nesting(save, said):
     assert said(save([{"item": "i1", "labels": "joy", "note": '\\"' + "[" * 500}], "a.json")) == ["i1 joy"]
+
+
+def test_half_an_emoji_in_json(save):
+    texts = ["cut \ud83d", "whole 😀", "\\ud83d"]
+    path = save([{"item": n, "labels": "joy", "text": text} for n, text in enumerate(texts)], "a.json")
+    assert descant.read(path).items["text"].to_list() == ["cut \ufffd", *texts[1:]]
 
 
 def test_paths_that_are_not_files(tmp_path):

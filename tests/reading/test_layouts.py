@@ -1,5 +1,6 @@
 """The general layouts, and what a cell says."""
 
+import pandas as pd
 import pytest
 
 import descant
@@ -15,6 +16,7 @@ SINGLE = ["i1 ann joy", "i1 bob joy", "i2 ann joy", "i2 cy fear"]
         "item,rater,source,feeling\ni1,ann,a,joy\ni1,bob,a,joy\ni2,ann,b,joy\ni2,cy,b,fear\n",
         "annotator,i1,i2\nann,joy,joy\nbob,joy,\ncy,,fear\n",
         "text_id,annotator_id,joy,fear\ni1,ann,1,0\ni1,bob,1,0\ni2,ann,1,0\ni2,cy,0,1\ni2,bob,,\n",
+        "item,rater,joy,fear\ni1,ann,1.00,0\ni1,bob,1.0,0\ni2,ann,1.0E+00,0\ni2,cy,0.0,1\n",
         "item,annotator,joy,fear\ni1,ann,x,\ni1,bob,X,\ni2,ann,TRUE,\ni2,cy,,x\n",
         "annotator,item1,item2,label2,label1\nann,i1,i2,joy,joy\nbob,i1,,,joy\ncy,,i2,fear,\n",
     ],
@@ -85,6 +87,15 @@ def test_the_answer_to_the_layout_question(save, said):
         descant.read(path, format="column-per-label")
     with pytest.raises(InputError, match=r"row 2: the joy '0\.5' is not a count"):
         descant.read(save("item,joy,fear\ni1,0.5,1\n"), format="counts")
+
+
+def test_a_wide_table_with_no_item_column(save, said):
+    assert said(save("clip,joy,fear\na,1,0\nb,0,1\n"), format="counts") == ["a joy", "b fear"]
+    assert said(save("joy,fear\n1,0\n0,1\n"), format="counts") == ["row1 joy", "row2 fear"]
+    votes = ["row1 A joy", "row1 B joy", "row2 A fear"]
+    assert said(save("A,B\njoy,joy\nfear,\n"), format="column-per-annotator") == votes
+    frame = pd.DataFrame({"A": ["joy", "fear"], "B": ["joy", None]}, index=["row1", "row2"])
+    assert said(frame.iloc[::-1], format="column-per-annotator") == votes
 
 
 def test_numbered_raters_need_no_question(save, said):
@@ -166,6 +177,9 @@ def test_free_text_is_noticed(save):
     comments = [["item", "labels"], *([f"i{n // 3}", f"I felt this was about {n} things"] for n in range(12))]
     with pytest.raises(InputError, match="look like free text"):
         descant.read(save(comments))
+    own_text = [["item", "labels"], *([n // 3, f"This is the text of line {n // 3}"] for n in range(90))]
+    with pytest.raises(InputError, match="look like free text"):
+        descant.read(save(own_text))
 
 
 def test_files_may_have_different_layouts(save, said):

@@ -55,15 +55,19 @@ class Conversion:
 
     def summary(self) -> str:
         facts = self.facts
-        who = "with no annotator ids" if facts["annotators"] is None else f"from {facts['annotators']:,} annotators"
+
+        def count(key: str) -> str:
+            return f"{facts[key]:,} {key.removesuffix('s' * (facts[key] == 1)).replace('_', ' ')}"
+
+        who = "with no annotator ids" if facts["annotators"] is None else f"from {count('annotators')}"
         kind = {"single": "single choice", "multi": "several at once", "ratings": "rated"}[facts["kind"]]
         lines = [
             f"{self.study.account}; {facts['kept']:,} kept.",
-            f"{facts['answers']:,} answers to {facts['items']:,} items, {who}.",
-            f"{len(facts['labels']):,} labels, {kind}: {listing(facts['labels'], 30)}.",
+            f"{count('answers')} to {count('items')}, {who}.",
+            f"Labels ({kind}): {listing(facts['labels'], 30)}.",
         ]
         if facts["controls"]:
-            lines.append(f"{facts['control_answers']:,} more answers to {facts['controls']:,} controls.")
+            lines.append(f"{count('control_answers')} to {count('controls')}.")
         return "\n".join(lines)
 
     def files(self) -> dict[str, pl.DataFrame]:
@@ -163,7 +167,9 @@ def pseudonymised(result: Conversion) -> Conversion:
     addresses = cells.str.extract_all(f"{EMAIL}|{IP_ADDRESS}").explode().drop_nulls().unique().sort()
     hidden = {address: f"(address {n})" for n, address in enumerate(addresses, 1)}
     hidden |= {
-        name: pseudonym for name, pseudonym in pseudonyms.items() if len(name) >= DISTINCTIVE_ID and not name.isalpha()
+        name: pseudonym
+        for name, pseudonym in pseudonyms.items()
+        if len(name) >= DISTINCTIVE_ID and not (name.isalpha() or name.isdigit())
     }
     if hidden:
         longest_first = dict(sorted(hidden.items(), key=lambda pair: -len(pair[0])))

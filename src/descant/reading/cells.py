@@ -1,11 +1,15 @@
 """What a cell may hold: text, a list, a number, a tick, or text guarded against spreadsheets."""
 
+import json
+
 import polars as pl
 
 # Joins labels whose bounds are certain, such as those of a list. No one types it.
 JOINT = "\x1f"
-TRUE = ("1", "1.0", "1,0", "true", "t", "yes", "y", "x", "on", "checked", "✓", "✔", "wahr", "vrai", "verdadero")
-FALSE = ("0", "0.0", "0,0", "false", "f", "no", "n", "off", "unchecked", "falsch", "faux", "falso")
+TRUE = ("1", "true", "t", "yes", "y", "x", "on", "checked", "✓", "✔", "wahr", "vrai", "verdadero")
+FALSE = ("0", "false", "f", "no", "n", "off", "unchecked", "falsch", "faux", "falso")
+# 0 or 1 as a program may print it.
+BIT = r"^([01])[.,]0*(?:e[+-]?0+)?$"
 NO_NUMBER = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
 
 # A spreadsheet runs a cell that starts like this, unless it is a plain number. A leading apostrophe keeps it text.
@@ -39,6 +43,8 @@ def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.String:
         return cells
     if isinstance(cells.dtype, pl.List | pl.Array):
+        if cells.dtype.inner.is_nested():
+            return pl.Series(cells.name, [None if c is None else json.dumps(c, default=str) for c in cells.to_list()])
         return cells.cast(pl.List(pl.String)).list.join(JOINT) + JOINT
     if isinstance(cells.dtype, pl.Struct):
         return cells.struct.json_encode()
@@ -53,7 +59,7 @@ def blank(cells: pl.Series) -> pl.Series:
 
 def words(cells: pl.Series) -> pl.Series:
     """Cells in the form in which statuses and ticks are compared."""
-    return as_text(cells).str.strip_chars().str.to_lowercase().fill_null("")
+    return as_text(cells).str.strip_chars().str.to_lowercase().str.replace(BIT, "$1").fill_null("")
 
 
 def is_one_of(cells: pl.Series, wanted: tuple[str, ...]) -> pl.Series:

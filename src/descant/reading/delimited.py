@@ -1,6 +1,7 @@
 """Reads CSV and TSV, and finds the header in any grid of cells."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -112,11 +113,8 @@ class Opening:
 
 def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
     """`data` is UTF-8. If it is mapped, it is the file at `path`."""
-    start = data[:65536]
-    if b"\r\r\n" in start:  # Python's csv module on Windows
-        data = bytes(data).replace(b"\r\r\n", b"\r\n")
-    elif b"\r" in start and b"\n" not in start:
-        data = bytes(data).replace(b"\r", b"\n")
+    if re.match(rb"[^\r\n]*+\r(?!\n)", data[:OPENING_BYTES]):  # an old Mac, or Python's csv module on Windows
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
     start = data[:OPENING_BYTES]
     opening = max((Opening.of(start, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
     width = len(opening.titles)

@@ -20,7 +20,7 @@ from descant.reading.delimited import OPENING_ROWS, header_index, read_delimited
 from descant.reading.limits import MAX_CELL_BYTES, MAX_GROWTH, MAX_UNPACKED_BYTES, UNPACKED_ALLOWANCE_BYTES
 from descant.reading.options import Source
 from descant.reading.records import from_pandas, read_json
-from descant.reading.sheet import Sheet, listing
+from descant.reading.sheet import FRAME, Sheet, listing
 from descant.scheme import fold
 
 Data = TypeVar("Data", bound=bytes | mmap)
@@ -52,7 +52,7 @@ class Loader:
     def load(self, source: Source, role: str = "table") -> Sheet:
         if isinstance(source, str | PathLike):
             return self.open(str(source), role)
-        name = f"The {role} frame"
+        name = FRAME.format(role)
         if isinstance(source, pl.DataFrame | pl.LazyFrame):
             frame = source if isinstance(source, pl.DataFrame) else source.collect()
             return Sheet.of(name, frame.columns, frame, 0)

@@ -46,7 +46,7 @@ def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:
     if (unnamed := blank_names(names, "items")).any():
         where = rows.where(unnamed.take(codes))
         raise InputError(f"{where}: this answer has no item. Fill in the item on every row, also under merged cells.")
-    if len(names) == 1 and len(codes) > 1 and rows.one_each and setting.kind is None:
+    if len(names) == 1 and len(codes) > 1 and rows.one_each and not rows.serial_items and setting.kind is None:
         warn(
             f"{rows.name}: every row has the same item, {listing(names)}, so the item column looks wrong. "
             "--item names the right one."

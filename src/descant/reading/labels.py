@@ -57,14 +57,7 @@ class Mentions:
             if key := fold(spelling):
                 best.setdefault(key, " ".join(unicodedata.normalize("NFC", spelling).split()))
                 totals[key] = totals.get(key, 0) - used
-        once = [best[key] for key, total in totals.items() if total == 1]
-        if len(once) >= 8 and len(once) > 0.5 * sum(totals.values()):
-            notice = (
-                f"{name}: the answers look like free text: {len(once):,} labels occur once, as {listing(once[:3])}."
-            )
-            if len(once) >= 50 or sum(len(label.split()) for label in once) > 2 * len(once):
-                raise InputError(f"{notice} Choose another column with --answer, or name the labels with --labels.")
-            warn(f"{notice} If this is the wrong column, choose another with --answer.")
+        notice_free_text({best[key]: total for key, total in totals.items()}, name)
         return Scheme(tuple(sorted(best.values())))
 
     def ticks(self, scheme: Scheme, where: Where) -> Bools:
@@ -84,6 +77,20 @@ class Mentions:
         ticks = np.zeros((self.n_cells, len(column)), bool)
         ticks[self.cell, columns.take(self.spelling)] = True
         return ticks[:, :-1]
+
+
+def notice_free_text(uses: dict[str, float], name: str) -> None:
+    """Answers that nearly all differ, or many sentences that a few answers each repeat, as an item's own text does."""
+    answers, once = sum(uses.values()), sum(n == 1 for n in uses.values())
+    words = sum(len(label.split()) for label in uses) / max(len(uses), 1)
+    differ = once >= 8 and 2 * once > answers
+    notice = (
+        f"{name}: the answers look like free text: {len(uses):,} different labels, such as {listing(sorted(uses)[:3])}."
+    )
+    if (differ and (once >= 50 or words > 2)) or (len(uses) >= 20 and words > 5 and answers < 20 * len(uses)):
+        raise InputError(f"{notice} Choose another column with --answer, or name the labels with --labels.")
+    if differ:
+        warn(f"{notice} If this is the wrong column, choose another with --answer.")
 
 
 def ticks_of(cells: pl.Series, scheme: Scheme, name: str, rows: pl.Series) -> Bools:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -142,6 +142,8 @@ def answering(table: Table) -> list[Field]:
 
 
 def ratings(table: Table) -> Rows:
+    label = table.sheet.find("label", "emotion")
+    table = table if label or table.annotator else with_items(table)
     sheet, about = table.sheet, table.what() | table.who()
 
     def rated(label: pl.Series, column: Column) -> dict[str, pl.Series | None]:
@@ -150,7 +152,6 @@ def ratings(table: Table) -> Rows:
         skips = answered(value)["reason"] if value.has_nulls() else None
         return about | {"label": label, "value": value, "reason": skips}
 
-    label = sheet.find("label", "emotion")
     value = table.chosen[0] if len(table.chosen) == 1 else sheet.find(*VALUE, "score")
     if label and value:
         return Rows.of(sheet, rated(sheet[label], value))
@@ -171,14 +172,23 @@ def column_per_label(table: Table) -> Rows:
     return Rows.of(sheet, table.what() | table.who() | answered(field.cells), pattern=JOINT)
 
 
+def with_items(table: Table) -> Table:
+    """A wide table with no item column: its first column names the items if it can, or else its rows do."""
+    if table.item:
+        return table
+    sheet, first = table.sheet, Field.plain(table.sheet, table.sheet.columns[0])
+    others = (field.choices.keys() for field in table.fields if field.columns != first.columns)
+    is_apart = not first.numbers and all(choices.isdisjoint(first.choices) for choices in others)
+    is_key = not first.cells.has_nulls() and first.cells.is_unique().all() and first.columns[0] not in table.chosen
+    if is_key and (is_apart or ASIDE.fullmatch(first.columns[0].plain)):
+        return Table(sheet, replace(table.request, item=(f"col{first.columns[0].position}",)))
+    columns = (*sheet.columns, Column("item", "item", 0))
+    return Table(replace(sheet, columns=columns, cells=sheet.cells.with_columns(item=row_names(sheet))), table.request)
+
+
 def column_per_annotator(table: Table) -> Rows:
-    sheet = table.sheet
-    if not table.item:  # the first column names the items if its cells differ, as in most printed tables
-        first = sheet.columns[0]
-        if not sheet[first].is_duplicated().any() and first not in table.chosen:
-            request = Request((f"col{first.position}",), None, table.request.answer)
-            return column_per_annotator(Table(sheet, request))
-    about = table.what() if table.item else {"item": row_names(sheet)}
+    table = with_items(table)
+    sheet, about = table.sheet, table.what()
     fields = raters(table) or table.fields
     parts = (about | {"annotator": constant(sheet, name)} | shown(field) for name, field in named(fields))
     return Rows.of(sheet, *parts) if fields else long(table)
@@ -220,6 +230,7 @@ def items_per_row(table: Table) -> Rows:
 
 def counts(table: Table) -> Rows:
     """Each vote becomes an answer of one label from no one in particular."""
+    table = with_items(table)
     sheet, total = table.sheet, table.sheet.find(*TOTAL)
     columns = table.chosen or [column for column in table.numeric if column != total]
     if not columns:

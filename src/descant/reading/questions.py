@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, takewhile
-from shlex import quote
 
 import polars as pl
 
 from descant.errors import InputError
-from descant.reading.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
+from descant.reading.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
 from descant.reading.columns import Aliases, matches
 from descant.reading.rows import SKIPPED
 from descant.reading.sheet import Column, Sheet, listing
@@ -67,7 +66,8 @@ class Field:
     @property
     def ticks(self) -> float:
         """The share of its answers that say ticked or unticked."""
-        return sum(self.sample[word] for word in (*TRUE, *FALSE)) / max(self.sample.total(), 1)
+        said = (n for cell, n in self.sample.items() if cell in TRUE or cell in FALSE or re.match(BIT, cell))
+        return sum(said) / max(self.sample.total(), 1)
 
     @property
     def numbers(self) -> float:
@@ -152,12 +152,12 @@ def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = 
         )
     if len(questions) == 1:
         return questions[0]
-    lines = [f"{sheet.name} holds {len(questions):,} questions. Choose one with --answer, in any command:"]
+    lines = [f"{sheet.name} holds {len(questions):,} questions. Add the --answer of one, to any command:"]
     for question in sorted(questions, key=len, reverse=True)[:MOST_LISTED]:
         first, times = question[0], f" and {len(question) - 1:,} more like it" if len(question) > 1 else ""
-        options = " ".join(f"--answer {quote(pattern)}" for pattern in patterns_for(sheet, question, aliases))
-        lines.append(f"  {listing([first.text or first.name])}{times}, answered {listing(sorted(first.choices), 4)}")
-        lines.append(f"    descant convert {quote(sheet.name)} {options}")
+        choices = sum((field.choices for field in question[:MOST_LISTED]), Counter[str]()).most_common()
+        lines.append(f"  {listing([first.text or first.name])}{times}, answered {listing(dict(choices), 4)}")
+        lines.append(f"    {sheet.command('answer', *patterns_for(sheet, question, aliases))}")
     raise InputError("\n".join([*lines, advice]).rstrip())
 
 
@@ -165,7 +165,7 @@ def patterns_for(sheet: Sheet, question: Question, aliases: Aliases | None) -> l
     """The shortest way to name just this question."""
     columns = sorted((column for field in question for column in field.columns), key=lambda column: column.position)
     texts, names = [field.text for field in question], [field.name for field in question]
-    for pattern in (names[0], shared_start(texts)[:40].rstrip() + "*", shared_start(names) + "*", texts[0]):
+    for pattern in (names[0], shared_start(texts)[:40].rpartition(" ")[0] + "*", shared_start(names) + "*", texts[0]):
         if pattern.strip("*") and matches(sheet, pattern, aliases) == columns:
             return [pattern]
     spans: list[list[int]] = []

@@ -71,7 +71,7 @@ def layout_of(table: Table) -> str:
     if len(table.fields) < 2 or not (table.item or table.annotator):
         if len(table.fields) < 2 or (not table.numeric and len(group(table.fields)) == len(table.fields)):
             return "long"
-        raise question(table, "counts", "ratings", "column-per-annotator", "column-per-item")
+        raise question(table, *["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item")
     return one_answer_a_cell(table)
 
 
@@ -123,7 +123,7 @@ def question(table: Table, *layouts: str, advice: str = "") -> InputError:
     columns = listing((field.name for field in table.fields), 6)
     lines = [f"{sheet.name} could be read in several ways. Which layout is it? In the columns {columns}, a cell is:"]
     for layout in layouts:
-        lines += [f"  {MEANINGS[layout]}", f"    descant convert {quote(sheet.name)} --format {layout}"]
+        lines += [f"  {MEANINGS[layout]}", f"    {sheet.command('format', layout)}"]
     if not table.item and not table.annotator:
         advice = "It has no item column. If each row is one answer, name its columns with --item and --answer."
     return InputError("\n".join([*lines, advice]).rstrip())

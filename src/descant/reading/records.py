@@ -1,6 +1,7 @@
 """Reads JSON, JSON Lines and pandas frames, whose cells may be any Python value."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +16,8 @@ from descant.reading.sheet import Sheet
 
 # A larger file is worth trying to parse without Python objects.
 QUICK_BYTES = 2**20
+# Half of an emoji, left where a text was cut. The group keeps an escaped backslash and a whole pair.
+LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
@@ -32,7 +35,7 @@ def read_json(data: bytes, name: str) -> Sheet:
         raise InputError(f"{name} nests JSON more than {MAX_NESTING} levels deep, which is the limit. Is it an export?")
     if len(data) > QUICK_BYTES and (frame := parse_flat_lines(data)) is not None:
         return Sheet.of(name, frame.columns, frame, 1)
-    text, found, at = data.decode("utf-8-sig"), [], 0
+    text, found, at = LONE_SURROGATE.sub(lambda match: match[1] or "\ufffd", data.decode("utf-8-sig")), [], 0
     # Numbers stay as typed, since they may be ids.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
     try:
@@ -48,6 +51,8 @@ def read_json(data: bytes, name: str) -> Sheet:
             raise InputError(f"{name}, row {row}: this is not a JSON object. Give a list of objects, or one to a line.")
     if not any(found):
         raise InputError(f"{name} is empty: it holds no records. Check what was exported.")
+    if len(found) == 1 and all(isinstance(value, list | dict) for value in found[0].values()):
+        raise InputError(f"{name} holds columns, not records. Save a list of objects, as orient='records' does.")
     return from_records(found, name)
 
 
@@ -105,7 +110,8 @@ def text_in_blocks(column: Any) -> pl.Series:
 
 
 def from_pandas(frame: Any, name: str) -> Sheet:
-    if any(level is not None and level not in frame.columns for level in frame.index.names):
+    is_named = any(level is not None and level not in frame.columns for level in frame.index.names)
+    if is_named or (frame.index.names == [None] and frame.index.inferred_type == "string"):
         frame = frame.reset_index(allow_duplicates=True)
 
     def convert(column: Any) -> pl.Series:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from shlex import quote
 from typing import Self
 
 import polars as pl
@@ -11,6 +12,9 @@ import polars as pl
 from descant.errors import InputError
 from descant.reading.cells import NO_NUMBER, as_numbers, as_text, words
 from descant.scheme import fold
+
+# What a sheet with no file is called.
+FRAME = "The {} frame"
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,12 @@ class Sheet:
     def missing(self, name: str, remedy: str) -> InputError:
         titles = listing(column.title for column in self.columns)
         return InputError(f"{self.name} has no {name} column. Its columns are {titles}. {remedy}")
+
+    def command(self, option: str, *values: str) -> str:
+        """How to read this sheet with the option."""
+        if re.fullmatch(FRAME.format(r"\w+"), self.name):
+            return f"descant.read(frame, {option}={values[0] if len(values) == 1 else list(values)!r})"
+        return " ".join([f"descant convert {quote(self.name)}", *(f"--{option} {quote(value)}" for value in values)])
 
     def refuse(self, faulty: pl.Series, column: Column, fault: str) -> None:
         """Stops at the first faulty row, if there is one."""

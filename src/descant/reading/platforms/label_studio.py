@@ -22,11 +22,13 @@ CHOICE = r"""^\[?\{\s*["'](?:choices|taxonomy|rating)["']"""
 
 
 def recognise(sheet: Sheet) -> bool:
-    return is_full(sheet) or sheet.has("annotation_id", "annotator", "lead_time")
+    return is_full(sheet) or (sheet.has("annotation_id", "annotator", "id") and not sheet.has("item"))
 
 
 def is_full(sheet: Sheet) -> bool:
-    return bool(sheet.starting("data.")) and (sheet.has("annotations") or sheet.has("completions"))
+    if not (sheet.has("annotations") or sheet.has("completions")):
+        return False
+    return bool(sheet.starting("data.")) or sheet.get("annotations", "completions").str.contains('"result"').any()
 
 
 def read(sheet: Sheet, request: Request) -> Rows:
@@ -64,7 +66,7 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
     if certain := [f for f in fields if f.cells.str.contains(CHOICE).any() or varies(task, f.cells)]:
         return certain
     fields = [field for field in fields if plain(field.name) not in map(plain, (*TEXT, *MEDIA))] or fields
-    repeated = [f for f in fields if 1 < f.cells.drop_nulls().n_unique() <= max(f.cells.count() / 2, 7)]
+    repeated = [f for f in fields if 1 < len(f.sample) <= max(f.sample.total() / 2, 7)]
     worded = [field for field in repeated if field.numbers < 1 and 2 * field.cells.count() > len(sheet)]
     if len(worded) == 1 and (others := [field.name for field in repeated if field not in worded]):
         warn(f"{sheet.name}: {worded[0].name!r} was taken for the answer, and not {listing(others)}. --answer chooses.")
@@ -74,7 +76,7 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
 def annotations(tasks: Sheet) -> Sheet:
     """Drafts and predictions are not answers. A task with no annotation keeps a row, so that it is counted."""
     data = tasks.starting("data.")
-    shown = tasks.cells.select(column.key for column in data).iter_rows()
+    shown = tasks.cells.select(column.key for column in data).rows() or [()] * len(tasks)
     records = []
     for row, task, cell, cells in zip(
         tasks.rows, tasks.get("id"), tasks.get("annotations", "completions"), shown, strict=True

@@ -27,8 +27,10 @@ NOT_ANSWERS = re.compile(
 )
 IMPORT_ID = re.compile(r'"ImportId"\s*:\s*"([^"]*)"')
 CHOICE_ID = re.compile(r'"choiceId"\s*:\s*"?([^",}]*)')
-STATUSES = {"survey preview": "preview", "survey test": "preview", "1": "preview", "2": "preview", "17": "preview"}
-STATUSES |= dict.fromkeys(("spam", "survey preview spam", "imported spam", "8", "9", "12"), "spam")
+# Each by its name and by its number.
+PREVIEWS = ("survey preview", "survey test", "offline survey preview", "1", "2", "17")
+SPAM = ("spam", "survey preview spam", "imported spam", "ex spam", "8", "9", "12", "40")
+STATUSES = dict.fromkeys(PREVIEWS, "preview") | dict.fromkeys(SPAM, "spam")
 
 
 def recognise(sheet: Sheet) -> bool:
