@@ -135,7 +135,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "answers")
         votes(CLEAN_ROWS).write_csv(path)
-        bare, ours = seconds(partial(pl.read_csv, path)), seconds(partial(descant.read, path))
+        bare, ours = seconds(partial(pl.read_csv, path), 7), seconds(partial(descant.read, path), 7)
         print(f"{CLEAN_ROWS:,} rows: polars {bare:.2f} s, descant {ours:.2f} s: {ours / bare:.1f}x (floor 6, target 3)")
         print(f"\n{'answers':18}{USUAL_ANSWERS:>10,}{10 * USUAL_ANSWERS:>10,}   ratio (floor 12)")
         for name, write in EXPORTS.items():

@@ -68,6 +68,12 @@ def test_overlapping_downloads_count_a_record_once_and_the_later_status_decides(
     assert descant.read([early, late]).account.set_aside == {"duplicate": 1, "rejected": 1}
 
 
+@pytest.mark.parametrize("redacted", ["", "XXXX"])
+def test_redacted_record_ids_do_not_make_duplicates(redacted, save):
+    header, *rows = batch(["Answer.m"], ["h", "a", "joy"], ["h", "b", "joy"], ["g", "b", "joy"])
+    assert descant.read(save([header, *([*row[:3], redacted, *row[4:]] for row in rows)])).shard.n_answers == 3
+
+
 def annotation(number, person, *choices, control="mood", **more):
     result = [{"type": "choices", "from_name": control, "value": {"choices": list(choices)}}] if choices else []
     return {"id": number, "completed_by": person, "result": result, "lead_time": 2.5} | more

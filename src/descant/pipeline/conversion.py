@@ -151,16 +151,15 @@ def control_answers(study: Answers, checks: Checks, spelling: dict[str, str]) ->
 
 def pseudonymised(result: Conversion) -> Conversion:
     ids = result.study.codebook.annotators.to_list()
-    # The order is keyed by all the ids together, so knowing someone's id does not give their number.
-    key = sha256("\n".join(ids).encode()).digest()
+    # The order is keyed by the private files, so knowing someone's id does not give their number.
+    key = sha256("\n".join([*sorted(result.study.account.files.values()), *ids]).encode()).digest()
     shuffled = sorted(ids, key=lambda name: blake2b(name.encode(), key=key).digest())
     pseudonyms = {name: f"annotator{n}" for n, name in enumerate(shuffled, 1)}
     answers = result.answers
     if pseudonyms:
         answers = answers.with_columns(pl.col("annotator").replace_strict(pseudonyms))
-        answers = answers.sort(
-            pl.col("item").rle_id(), "annotator", maintain_order=True
-        )  # they stood in the ids' order
+        # Within an item, the answers stood in the order of the real ids.
+        answers = answers.sort(pl.col("item").rle_id(), "annotator", maintain_order=True)
     tables = [answers, result.items, result.controls]
     text = pl.selectors.string().exclude("annotator")
     cells = pl.concat(column.unique() for table in tables if table is not None for column in table.select(text))

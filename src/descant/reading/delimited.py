@@ -162,7 +162,7 @@ def parse_leniently(data: bytes, opening: Opening, name: str) -> Iterator[list[s
     """Allows what people type, such as a quote inside a cell, and names the row of what it cannot allow."""
     width, padded, row = len(opening.titles), opening.is_padded(), 0
     try:
-        for row, record in enumerate(records(data, opening.delimiter, strict=not padded, skipinitialspace=padded), 1):
+        for row, record in enumerate(records(data, opening.delimiter, strict=True, skipinitialspace=padded), 1):
             if row <= opening.header + 1:
                 continue
             if len(record) > width and filled(record[width:]):
@@ -170,9 +170,8 @@ def parse_leniently(data: bytes, opening: Opening, name: str) -> Iterator[list[s
                     f"{name}, row {row}: it has {len(record)} cells, but the header has {width}. "
                     f"Put quotes around a cell that contains {opening.delimiter!r}."
                 )
-            yield [(cell.strip() if padded else cell) or None for cell in record[:width]] + [None] * (
-                width - len(record)
-            )
+            cells = [(cell.strip() if padded else cell) or None for cell in record[:width]]
+            yield cells + [None] * (width - len(cells))
     except csv.Error as error:
         if "limit" in str(error):
             raise too_long(name, row + 1) from None

@@ -19,7 +19,7 @@ from descant.reading.labels import Mentions, alphabetical_rank, distinct_sets, t
 from descant.reading.ratings import gather_ratings
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet, listing
-from descant.reading.side_tables import Setting, parse_keys
+from descant.reading.side_tables import Setting, item_column, parse_keys
 from descant.reading.splitting import BAR, TYPED, Splitter
 from descant.scheme import Scheme, fold
 
@@ -142,18 +142,12 @@ def read_known(sheet: Sheet | None, items: pl.Series, scheme: Scheme, kind: Kind
         return np.zeros(0, np.int32), np.zeros((0, len(scheme.labels)), bool)
     keys = parse_keys(sheet)
     ticks = ticks_of(keys["labels"], scheme, sheet.name, sheet.rows)
-    sets = pl.DataFrame({"item": keys["item"], "set": distinct_sets(ticks, np.arange(len(scheme.labels)))[0]})
-    faults = {
-        "has another known answer above. Give each item one": sets.select(
-            pl.col("set") != pl.first("set").over("item")
-        ),
-        "does not have one label, as every answer has. Give it one": pl.DataFrame(
-            (ticks.sum(axis=1) != 1) & (kind == "single")
-        ),
-    }
-    for fault, faulty in faults.items():
-        if len(at := faulty.to_series().arg_true()):
-            raise InputError(f"{sheet.name}, row {sheet.rows[at[0]]}: the item {keys['item'][at[0]]!r} {fault}.")
+    given = keys.with_columns(set=distinct_sets(ticks, np.arange(len(scheme.labels)))[0])
+    differs = given.select(pl.col("set") != pl.first("set").over("item")).to_series()
+    item = item_column(sheet)
+    sheet.refuse(differs, item, "has another known answer above. Give each item one.")
+    if kind == "single":
+        sheet.refuse(pl.Series(ticks.sum(axis=1) != 1), item, "needs exactly one label, as every answer has.")
     place = look_up(keys["item"], items)
     if len(absent := keys["item"].filter(place < 0)):
         warn(f"{sheet.name}: {len(absent):,} known items are not in the study, such as {listing(absent.head(3))}.")

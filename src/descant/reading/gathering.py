@@ -15,13 +15,14 @@ from descant.reading.cells import as_text
 from descant.reading.checks import one_row_each, platform_controls
 from descant.reading.combining import combine
 from descant.reading.files import Loader
-from descant.reading.layouts import Table, long, ratings
+from descant.reading.layouts import long, ratings
 from descant.reading.options import ReadOptions, Request, Source, Sources
 from descant.reading.recognition import read_rows
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet
 from descant.reading.side_tables import Setting, parse_items, parse_keys
 from descant.reading.splitting import BAR
+from descant.reading.table import Table
 from descant.scheme import choose_scheme
 
 

@@ -4,12 +4,13 @@ from shlex import quote
 
 from descant.errors import InputError, warn
 from descant.reading.columns import ANSWER, varies
-from descant.reading.layouts import LAYOUTS, VALUE, Table, answering, raters
+from descant.reading.layouts import LAYOUTS, VALUE, answering, raters
 from descant.reading.options import Request
 from descant.reading.platforms import PLATFORMS
 from descant.reading.questions import group, only
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet, listing, plain
+from descant.reading.table import Table
 from descant.scheme import fold
 
 OTHER_NAMES = {"crowdkit": "long", "onehot": "columnperlabel", "crowdflower": "appen", "figureeight": "appen"}

@@ -5,7 +5,7 @@ import polars as pl
 from descant.reading.cells import JOINT, blank, ticked
 from descant.reading.columns import annotators, item_content, varies
 from descant.reading.options import Request
-from descant.reading.platforms.common import aggregated, chosen, item_of, one_field, page_seconds
+from descant.reading.platforms.common import aggregated, chosen, item_of, one_field, page_seconds, record_of
 from descant.reading.questions import Field, answered
 from descant.reading.rows import ALTERNATIVE, Rows, reasons
 from descant.reading.sheet import Sheet
@@ -41,7 +41,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "annotator": annotators(sheet, request)
         if request.annotator
         else sheet.cells.get_column("_worker_id", default=None),
-        "record": own("_id"),
+        "record": record_of(own("_id"), own("_worker_id"), own("_unit_id")),
         "seconds": page_seconds(began, own("_created_at"), "%m/%d/%Y %H:%M:%S", own("_worker_id"), began),
         "gold": (gold.str.replace_all(LINE_BREAK, joint) + JOINT).set(~is_test | blank(gold), None),
     }

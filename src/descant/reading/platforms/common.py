@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from descant.errors import InputError, warn
-from descant.reading.cells import words
+from descant.reading.cells import as_text, blank, words
 from descant.reading.columns import Aliases, item_columns, item_key, select
 from descant.reading.layouts import constant, named, shown
 from descant.reading.options import Request
@@ -42,6 +42,12 @@ def page_seconds(began: pl.Series, ended: pl.Series, format: str, *page: pl.Seri
     return seconds if seconds.count() else None
 
 
+def record_of(own_id: pl.Series, *context: pl.Series) -> pl.Series:
+    """A record's id with who and what it is about, since people round, redact and copy ids when they edit a file."""
+    parts = [own_id.set(blank(own_id), None), *(as_text(cells).fill_null("") for cells in context)]
+    return pl.select(pl.concat_str(parts, separator=" ")).to_series()
+
+
 def made_up_record(*content: pl.Series) -> pl.Series:
     """Where there is no id, a record is known in another download by its content. Equal rows in one file all count."""
     digest = pl.DataFrame({str(n): cells for n, cells in enumerate(content)}).hash_rows().to_frame("digest")
@@ -52,14 +58,21 @@ def aggregated(sheet: Sheet, remedy: str) -> InputError:
     return InputError(f"{sheet.name} is an aggregated report, with no individual answers. {remedy}")
 
 
-def survey(sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Aliases, about: Part) -> list[Part]:
+def survey(
+    sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Aliases, about: Part, record: pl.Series
+) -> list[Part]:
     """A survey's row is one person, and each field an item. With --item, a row is one answer."""
     reason = about.get("reason")
     if request.item:
         keys = item_columns(sheet, request)
         others = [field for field in fields if field.columns[0] not in keys and field.name != request.annotator]
         field = one_field(sheet, request, others, aliases)
-        return [about | {"item": item_key(sheet, keys)} | answered(field.cells.replace(UNANSWERED, None), reason)]
+        item = item_key(sheet, keys)
+        return [
+            about
+            | {"item": item, "record": record_of(record, item)}
+            | answered(field.cells.replace(UNANSWERED, None), reason)
+        ]
     if not request.answer:
         fields = the_question(sheet, fields, aliases)
     elif len(questions := group(closed(fields))) > 1:
@@ -68,9 +81,9 @@ def survey(sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Ali
     parts: list[Part] = []
     texts_differ = len({field.text for field in fields}) == len(fields)
     for name, field in named(fields):
-        item = {"item": constant(sheet, name), "text": constant(sheet, field.text) if texts_differ else None}
+        asked = {"item": constant(sheet, name), "text": constant(sheet, field.text) if texts_differ else None}
         why = answered(field.cells.replace(UNANSWERED, None), reason)["reason"] if UNANSWERED in field.cells else reason
-        parts.append(about | item | shown(field) | {"reason": why, "seconds": None})
+        parts.append(about | asked | shown(field) | {"record": record, "reason": why, "seconds": None})
     return parts
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 import polars as pl
 
 from descant.reading.cells import ticked
-from descant.reading.layouts import Table, column_per_label
+from descant.reading.layouts import column_per_label
 from descant.reading.options import Request
 from descant.reading.rows import Rows, reasons
 from descant.reading.sheet import Sheet
+from descant.reading.table import Table
 
 UNCLEAR = "example_very_unclear"
 

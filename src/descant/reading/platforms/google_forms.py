@@ -40,10 +40,10 @@ def read(sheet: Sheet, request: Request) -> Rows:
         fields = [Field(row_of(field.name), field.columns, field.cells, field.text) for field in fields]
     record = made_up_record(sheet.text(times), sheet.text(person or times), *(field.cells for field in fields))
     unnamed = person is None and not request.annotator
-    about: Part = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None, "record": record}
+    about: Part = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None}
     semicolons = sheet.text(times).str.contains(FROM_THE_FORM).any()
     semicolons = semicolons or any(field.cells.str.contains(r";\S").any() for field in fields)
-    parts = survey(sheet, request, fields, aliases, about)
+    parts = survey(sheet, request, fields, aliases, about, record)
     return Rows.of(sheet, *parts, pattern=";" if semicolons else LOOSE_COMMA, serial_annotators=unnamed)
 
 

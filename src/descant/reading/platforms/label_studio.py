@@ -10,7 +10,7 @@ from descant.errors import InputError, warn
 from descant.reading.cells import JOINT, as_numbers, blank, ticked
 from descant.reading.columns import MEDIA, TEXT, annotators, item_content, varies
 from descant.reading.options import Request
-from descant.reading.platforms.common import chosen, item_of, one_field
+from descant.reading.platforms.common import chosen, item_of, one_field, record_of
 from descant.reading.questions import Field, answered
 from descant.reading.records import from_records
 from descant.reading.rows import Rows, reasons
@@ -45,12 +45,11 @@ def read(sheet: Sheet, request: Request) -> Rows:
     if full and not fields:
         raise InputError(f"{sheet.name} has no Choices, Taxonomy or Rating results, and descant reads no others.")
     field = one_field(sheet, request, fields, aliases)
-    record = pl.select(pl.concat_str(sheet.get("annotation_id"), sheet.get("created_at").fill_null(""), separator=" "))
     about = {
         "item": item,
         "annotator": annotators(sheet, request, "annotator"),
         "seconds": as_numbers(sheet.get("lead_time")),
-        "record": record.to_series() + " " + sheet.get("id").fill_null(""),
+        "record": record_of(*map(sheet.get, ("annotation_id", "created_at", "id"))),
         "updated": sheet.get("updated_at"),
     }
     unannotated = blank(sheet.get("annotation_id")) & blank(sheet.get("annotator")) & field.cells.is_null()

@@ -10,14 +10,14 @@ import polars as pl
 from descant.errors import InputError
 from descant.reading.cells import as_numbers, blank, is_one_of
 from descant.reading.columns import annotators, item_columns, item_content, item_key, varies
-from descant.reading.layouts import NUMBERED
 from descant.reading.options import Request
-from descant.reading.platforms.common import Part, chosen, status_reasons
+from descant.reading.platforms.common import Part, chosen, record_of, status_reasons
 from descant.reading.questions import Field, Question, answered, closed, only, radio_gaps
 from descant.reading.records import from_records
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet, plain
 from descant.reading.splitting import BAR
+from descant.reading.table import NUMBERED
 
 ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
 
@@ -40,7 +40,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
     reason = status_reasons(sheet.get("AssignmentStatus"), {"rejected": "rejected"})
     reason = reason.set(~blank(sheet.get("Reject")), "rejected")  # marked in the file, to be uploaded
     seconds = as_numbers(sheet.get("WorkTimeInSeconds"))
-    about: Part = {"annotator": annotators(sheet, request, "WorkerId"), "record": sheet.get("AssignmentId")}
+    record = record_of(*map(sheet.get, ("AssignmentId", "WorkerId", "HITId")))
+    about: Part = {"annotator": annotators(sheet, request, "WorkerId"), "record": record}
     none_if = BAR if not any(field.cells.str.contains(BAR).any() for field in question) else "(?s)."
     if question[0].name in partners:
         items = [partners[field.name][1] for field in question]

@@ -10,7 +10,7 @@ from descant.reading.cells import as_numbers, blank, is_one_of
 from descant.reading.columns import annotators
 from descant.reading.layouts import row_names
 from descant.reading.options import Request
-from descant.reading.platforms.common import UNANSWERED, Part, chosen, status_reasons, survey
+from descant.reading.platforms.common import UNANSWERED, Part, chosen, record_of, status_reasons, survey
 from descant.reading.questions import Field, join_ticks
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet
@@ -54,11 +54,11 @@ def read(sheet: Sheet, request: Request) -> Rows:
     previews = status_reasons(sheet.get("DistributionChannel"), {"preview": "preview", "test": "preview"})
     about: Part = {
         "annotator": row_names(sheet) if unnamed else person,
-        "record": sheet.get("ResponseId"),
         "seconds": as_numbers(sheet.get("Duration (in seconds)")),
         "reason": status_reasons(sheet.get("Status"), STATUSES).fill_null(previews),
     }
-    parts = survey(sheet, request, fields_of(sheet, columns, texts, imports), aliases, about)
+    record = record_of(sheet.get("ResponseId"), sheet.get() if person is None else person)
+    parts = survey(sheet, request, fields_of(sheet, columns, texts, imports), aliases, about, record)
     return Rows.of(sheet, *parts, pattern=TIGHT_COMMA, serial_annotators=unnamed)
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from descant.reading.cells import JOINT, blank, is_one_of
 from descant.reading.columns import annotators, item_columns, item_content, item_key
 from descant.reading.options import Request
-from descant.reading.platforms.common import aggregated, chosen, one_field, page_seconds, status_reasons
+from descant.reading.platforms.common import aggregated, chosen, one_field, page_seconds, record_of, status_reasons
 from descant.reading.questions import Field, answered
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet
@@ -32,7 +32,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     about = {
         "item": item,
         "annotator": annotators(sheet, request, "ASSIGNMENT:worker_id"),
-        "record": page + " " + sheet.get("ASSIGNMENT:task_id").fill_null(item.cast(pl.String)),
+        "record": record_of(page, sheet.get("ASSIGNMENT:worker_id"), sheet.get("ASSIGNMENT:task_id"), item),
         "seconds": page_seconds(next(times), next(times), "%Y-%m-%dT%H:%M:%S%.f", page),
         "gold": gold(sheet, golden),
     }
