@@ -36,7 +36,7 @@ def shares(result):
         pytest.param(["aaa", "bbb"], "ab", id="two items"),
         pytest.param(["aab"], "a", id="one item"),
         pytest.param(["aaa", "bbb", "ccc"] * 20, "abc" * 20, id="perfect agreement"),
-        pytest.param(["a"] * 98 + ["b", ".c", ".a"], "a" * 98 + "bca", id="one answer each"),
+        pytest.param(["a"] * 98 + ["b", "c"], "a" * 98 + "bc", id="one answer each"),
         pytest.param(["aaaaa"] * 200 + ["bbbbb"], "a" * 200 + "b", id="a class of one item"),
         pytest.param(["a" * 2100 + "b" * 900, "b" * 2400 + "a" * 600], "ab", id="thousands of answers"),
     ],

@@ -3,7 +3,8 @@ import polars as pl
 import pytest
 
 import descant
-from descant.models.classes import Logs, used_keys
+from descant.engine import InMemory
+from descant.models.classes import Logs
 from descant.models.confusion import Cells
 from descant.models.truth import inference, learning
 from descant.reading import read
@@ -41,8 +42,11 @@ def test_confidence_is_how_often_the_label_is_right(crowd, each, lured):
         assert confidence[third].mean() == pytest.approx(right[third].mean(), abs=0.08)
 
 
-def test_a_lone_answer_is_not_certain(crowd):
-    assert labels(crowd(MIXED, each=1).answers)["confidence"].is_between(0.6, 0.9).all()
+def test_a_lone_answer_stands_but_is_not_certain(crowd):
+    answers = crowd(MIXED, each=1, prior=(0.9, 0.05, 0.05)).answers
+    table = labels(answers)
+    assert table["labels"].to_list() == answers["labels"].to_list()
+    assert table["confidence"].is_between(0.6, 0.95).all()
 
 
 def test_perfect_agreement_is_nearly_certain(crowd):
@@ -65,7 +69,7 @@ def test_repeating_an_answer_adds_no_voice(crowd):
 def test_left_out_scores_are_those_of_a_model_without_the_items_counts(crowd):
     answers = crowd(MIXED[::4], items=12, each=3).answers
     shard = read(pl.concat([answers, answers.head(2).with_columns(labels=pl.lit("c0"))])).shard
-    cells = Cells.of(shard.task, used_keys(shard), 6)
+    cells = Cells.of(InMemory([shard]), shard.task, 6)
     tally = inference.tally_people(cells.keys, shard)
     rng = np.random.default_rng(0)
     logs = Logs(np.log(rng.random((len(cells.keys), 6), np.float32)), np.zeros(6, np.float32))

@@ -69,7 +69,9 @@ class Tally(NamedTuple):
         """The shard's cells and their counts, over the `counted` items. The others' posteriors become 0."""
         if not counted.all():
             posterior *= counted
-        return self.cells, Counts(self.answers.T @ posterior.T, posterior.sum(1), posterior**2 @ self.voices)
+        # In float32, a busy annotator's sums drift enough to depend on how the study is sharded.
+        answers = self.answers.T @ posterior.T.astype(float, order="C")
+        return self.cells, Counts(answers, posterior.sum(1), posterior**2 @ self.voices)
 
 
 def keys(shard: Shard) -> Ints:

@@ -11,9 +11,10 @@ from typing import Any, Self, cast
 import numpy as np
 from scipy.sparse import csc_array
 
-from descant.answers import Bools, Floats, Ints, Task
+from descant.answers import Floats, Ints, Shard, Task
+from descant.engine import Parts
 from descant.errors import InputError
-from descant.models.classes import Counts, Logs
+from descant.models.classes import Counts, Logs, used_keys
 from descant.models.contract import Convergence, Table
 from descant.models.iteration import iterate
 
@@ -22,7 +23,7 @@ MOST_STEPS = 500
 # Someone's reported figures start from this many answers of the crowd's average quality.
 AVERAGE_ANSWERS = 3
 # The confusion table leaves out rows that stand for fewer answers than this.
-NEGLIGIBLE = 1e-3
+NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +37,13 @@ class Cells:
     n_states: int
 
     @classmethod
-    def of(cls, task: Task, used: Bools, n_states: int) -> Self:
+    def of(cls, shards: Parts[Shard], task: Task, n_states: int, more_keys: Ints | None = None) -> Self:
+        check_size(task, task.n_annotators * n_states)  # before anything is sized annotators x classes
+        used = shards.total(used_keys)
+        if more_keys is not None:
+            used[more_keys] = True
         keys = np.flatnonzero(used)
-        if len(keys) * n_states > MOST_PARAMETERS:
-            raise InputError(
-                f"{task.n_annotators:,} annotators and {len(task.sets):,} labels need {len(keys) * n_states:,} "
-                f"parameters, and this model's limit is {MOST_PARAMETERS:,}. If the answers are free text, group them "
-                "into fewer labels; otherwise use --model mv."
-            )
+        check_size(task, len(keys) * n_states)
         return cls(task, keys, *np.divmod(keys, len(task.sets)), n_states)
 
     def _summing(self, group: Ints, n_groups: int) -> "csc_array[Any]":
@@ -74,6 +74,15 @@ class Cells:
             items += counts.items
             squares += counts.squares
         return Counts(answers, items, squares)
+
+
+def check_size(task: Task, parameters: int) -> None:
+    if parameters > MOST_PARAMETERS:
+        raise InputError(
+            f"{task.n_annotators:,} annotators and {len(task.sets):,} labels need more than this model's limit of "
+            f"{MOST_PARAMETERS:,} parameters. If the answers are free text, group them into fewer labels; otherwise "
+            "use --model mv."
+        )
 
 
 def alternate(

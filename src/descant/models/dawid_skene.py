@@ -13,7 +13,7 @@ import numpy as np
 
 from descant.answers import Floats, Ints, Shard, Task
 from descant.engine import Parts
-from descant.models.classes import Counts, Logs, Tally, choose, softmax, tally, used_keys
+from descant.models.classes import Counts, Logs, Tally, choose, softmax, tally
 from descant.models.confusion import Cells, alternate, confusion_table, describe, prior_table
 from descant.models.contract import Estimate, Fit, Options
 
@@ -46,7 +46,7 @@ def estimate(task: Task, logs: Logs, answers: Tally) -> Estimate:
 
 def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
     n_classes = len(task.sets)
-    cells = Cells.of(task, shards.total(used_keys), n_classes)
+    cells = Cells.of(shards, task, n_classes)
     tallies = shards.map(partial(tally, cells.keys))
 
     logs, counts, convergence = alternate(

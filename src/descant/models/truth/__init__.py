@@ -2,8 +2,8 @@
 
 It is Dawid and Skene's model with three changes. Every class has easy and hard items, so a mistake that several people
 make together is not taken for independent evidence (`learning`). Confusion matrices are shrunk towards the crowd's,
-tilted by each person's skill. The final probabilities leave each item out of its annotators' records, and allow for
-correlated errors (`inference`). With sets of labels, each label is a choice between no and yes.
+tilted by each person's leaning and skill. The final probabilities leave each item out of its annotators' records, and
+allow for correlated errors (`inference`). With sets of labels, each label is a choice between no and yes.
 """
 
 from collections.abc import Callable
@@ -53,9 +53,9 @@ def fit_sets(shards: Parts[Shard], task: Task, options: Options) -> Fit:
     ]
     prior = np.array([label.prior[1] for label in found])
     return Fit(
-        shards.map(set_estimate, *(label.posteriors for label in found)),
+        found[0].posteriors.map(set_estimate, *(label.posteriors for label in found[1:])),
         Convergence(
-            max((label.convergence.iterations for label in found), default=0),
+            max(label.convergence.iterations for label in found),
             all(label.convergence.converged for label in found),
         ),
         {name: np.mean([label.annotators[name] for label in found], axis=0) for name in found[0].annotators},
@@ -74,7 +74,7 @@ def one_label_of_controls(label: int, controls: ControlAnswers) -> ControlAnswer
     return ControlAnswers(annotator, *(NO_OR_YES[ticks[:, label].astype(int)] for ticks in answers))
 
 
-def set_estimate(shard: Shard, *posteriors: Floats) -> Estimate:
-    shares = np.array([yes for _, yes in posteriors], np.float32).reshape(len(posteriors), shard.n_items)
+def set_estimate(*posteriors: Floats) -> Estimate:
+    shares = np.array([yes for _, yes in posteriors])
     lead = 2 * shares - 1
     return Estimate(shares.T, (lead > TIE).T, (abs(lead) <= TIE).sum(0) > 0, np.maximum(shares, 1 - shares).prod(0))

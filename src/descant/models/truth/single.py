@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from descant.answers import Floats, Ints, Shard, Task
 from descant.engine import Parts, add
-from descant.models.classes import Logs, Tally, used_keys
+from descant.models.classes import Logs, Tally
 from descant.models.confusion import Cells, alternate, describe
 from descant.models.contract import ControlAnswers, Convergence
 from descant.models.truth import inference
@@ -15,6 +15,7 @@ from descant.models.truth.learning import KINDS, Model, by_class, learn, maximis
 
 # Items go on drifting between easy and hard long after their classes have settled, and gain nothing by it.
 TOLERANCE = 5e-3
+LEAST_BALANCE = 0.25
 
 
 class Classification(NamedTuple):
@@ -26,6 +27,11 @@ class Classification(NamedTuple):
     annotators: dict[str, Floats]
 
 
+def balance(winners: Floats) -> float:
+    """Under 1 where one class wins most items: few answers can then move, however far the fit has to go."""
+    return min(max(2 * (1 - float(winners.max() / max(winners.sum(), 1))), LEAST_BALANCE), 1)
+
+
 def conclude(task: Task, logs: Logs, model: Model, annotator: Ints, weights: Floats, answers: Tally) -> Floats:
     scores = answers.scores(logs) if task.anonymous else inference.left_out_scores(logs, model, annotator, answers)
     return inference.probabilities(scores, model.difficulty, weights, answers)
@@ -34,9 +40,8 @@ def conclude(task: Task, logs: Logs, model: Model, annotator: Ints, weights: Flo
 def classify(
     shards: Parts[Shard], task: Task, controls: ControlAnswers | None, iterations: int | None
 ) -> Classification:
-    n_classes, used, (keys, right) = len(task.sets), shards.total(used_keys), control_keys(task, controls)
-    used[keys] = True
-    cells = Cells.of(task, used, KINDS * n_classes)
+    n_classes, (keys, right) = len(task.sets), control_keys(task, controls)
+    cells = Cells.of(shards, task, KINDS * n_classes, keys)
     tallies = shards.map(partial(inference.tally_people, cells.keys))
     winners = tallies.total(partial(inference.winners, n_classes))
     start = cells.collect(tallies.each(partial(inference.start, n_classes)))
@@ -45,7 +50,7 @@ def classify(
         lambda logs: cells.collect(chain(tallies.each(partial(inference.expect, logs)), [checked])),
         partial(maximise, cells, winners),
         add(start, cells.collect([checked])),
-        TOLERANCE,
+        TOLERANCE * balance(winners),
         iterations,
     )
     model, answers = learn(cells, winners, counts), by_class(counts.answers)
