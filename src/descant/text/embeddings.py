@@ -60,8 +60,9 @@ def embed_batch(name: str, texts: list[str]) -> Floats:
     if strange := set(wanted) - set(offered):
         raise InputError(f"{name} asks for {min(strange)}, so it is not a sentence encoder. Choose another model.")
     states = session.run(None, {port: offered[port] for port in wanted})[0]
-    pooled: Floats = np.einsum("btd,bt->bd", states, mask) if states.ndim == 3 else states
-    return (pooled / np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-9)).astype(np.float32)
+    pooled: Floats = (np.einsum("btd,bt->bd", states, mask) if states.ndim == 3 else states).astype(np.float32)
+    pooled /= np.linalg.norm(pooled, axis=1, keepdims=True) + 1e-9
+    return pooled
 
 
 def embed(name: str, texts: pl.Series) -> Floats:

@@ -4,6 +4,7 @@ Each source gives a mean of *other* items, so it is independent of the item's ow
 sources that best predicts those answers.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -56,30 +57,42 @@ def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
     return sums
 
 
-def sources(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats) -> Floats:
-    """(axes, sources, items)"""
-    rows, labels, sums = testimony(axes, evidence), shard.task.n_labels, []
+def surroundings(rows: Floats, speakers: Floats | None, shard: Shard) -> Iterator[Floats]:
+    """Each source's sums of the other items' rows."""
     if shard.task.n_documents:
-        sums += [fellows(rows, shard.document), neighbours(rows, shard.document, shard.position)]
+        yield fellows(rows, shard.document)
+        yield neighbours(rows, shard.document, shard.position)
     if speakers is not None:
         spoken = shard.speaker >= 0
+        yield (speakers.astype(np.float32).take(shard.speaker, 1) - rows) * spoken
         role = np.where(spoken, shard.document.astype(np.int64) * shard.task.n_speakers + shard.speaker, -1)
         order, restore = role.argsort(kind="stable"), np.empty(len(role), np.intp)
-        ordered, role, restore[order] = rows.take(order, 1), role[order], np.arange(len(role))
-        sums.append((speakers.astype(np.float32).take(shard.speaker, 1) - rows) * spoken)
-        sums.append(fellows(ordered, role).take(restore, 1))
-        sums.append(neighbours(ordered, role, shard.position[order]).take(restore, 1))
-    return np.stack([*(part[:labels] / (part[labels:] + PRIOR_ITEMS) for part in sums), *texts], axis=1)
+        rows, role, restore[order] = rows.take(order, 1), role[order], np.arange(len(role))
+        yield fellows(rows, role).take(restore, 1)
+        yield neighbours(rows, role, shard.position[order]).take(restore, 1)
+
+
+def sources(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats) -> Iterator[Floats]:
+    """(axes, items) each source's prediction."""
+    for sums in surroundings(testimony(axes, evidence), speakers, shard):
+        total, weight = np.split(sums, [shard.task.n_labels])
+        yield total / (weight + PRIOR_ITEMS)
+    yield from texts
 
 
 def regression_sums(
     axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats
 ) -> tuple[Floats, Floats, float]:
-    means = sources(axes, speakers, shard, evidence, *texts)
+    means = list(sources(axes, speakers, shard, evidence, *texts))
     doubt = axes.stiffness / (axes.stiffness + evidence.precision)
-    gram = (means * (doubt * evidence.precision)[:, None]) @ means.mT
-    fit = means @ (doubt * (axes.into @ evidence.total))[..., None]
-    return gram.astype(float), fit[..., 0].astype(float), float((1 - doubt).sum(dtype=float))
+    gram, fit = [], []
+    for weight, target, *rows in zip(
+        doubt * evidence.precision, doubt * (axes.into @ evidence.total), *means, strict=True
+    ):
+        predictions = np.array(rows, float)
+        gram.append(predictions * weight @ predictions.T)
+        fit.append(predictions @ target)
+    return np.array(gram), np.array(fit), float((1 - doubt).sum(dtype=float))
 
 
 def blend(gram: Floats, fit: Floats, allowed: Floats) -> Floats:
@@ -123,7 +136,9 @@ class Context(NamedTuple):
 
     def prior(self, weights: Floats, shard: Shard, evidence: Evidence, *texts: Floats) -> Floats:
         """(labels, items)"""
-        return self.axes.back @ (weights[:, None] @ sources(self.axes, self.speakers, shard, evidence, *texts))[:, 0]
+        means = sources(self.axes, self.speakers, shard, evidence, *texts)
+        prior: Floats = self.axes.back @ sum(map(np.multiply, weights.T[..., None], means))
+        return prior
 
     def table(self) -> Table:
         each = np.eye(len(self.names))
