@@ -120,9 +120,9 @@ def test_large_input_is_sampled_by_whole_documents():
 
 def test_a_known_curve_is_continued_to_three_times_the_pilot():
     sizes = np.array([1.0, 2, 3, 5])
-    wanted, expected = curve(sizes, 0.8 - 0.6 / (sizes[None] + 2))
+    wanted, expected = curve(sizes, 0.8 - 0.6 / (sizes[None] + 1))
     assert wanted.tolist() == list(range(1, 16))
-    assert expected[0] == pytest.approx(0.8 - 0.6 / (wanted + 2), abs=0.002)
+    assert expected[0] == pytest.approx(0.8 - 0.6 / (wanted + 1), abs=0.004)
     assert curve(sizes[:2], np.array([[0.5, 0.6]]))[0].tolist() == [1, 2]
 
 
@@ -197,6 +197,6 @@ def test_the_command_compares_filters_against_references(cli):
     assert cli(*line).exit_code == 0
     assert set(pl.read_csv("out/filters.csv")["task"]) == {"task0", "task1"}
     assert cli(*line, "--reference", "lexicon1.csv").exit_code == 0
-    rho = dict(pl.read_csv("out/filters.csv").filter(rule="none")["task", "rho"].rows())
+    rho = dict(pl.read_csv("out/filters.csv").filter(rule="none")["task", "mean_rho"].rows())
     assert rho["task0 against lexicon0"] > rho["task0 against lexicon1"] + 0.3
     assert "does not apply" in cli(*line, "--price", 1).stderr

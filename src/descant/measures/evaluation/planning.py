@@ -12,7 +12,8 @@ from descant.measures.evaluation.experiment import Trial
 # A forecast goes at most this many times beyond the largest size measured, and needs so many sizes.
 REACH = 3
 FEWEST_SIZES = 3
-OFFSETS = np.geomspace(0.25, 16, 13)
+# Larger offsets allow nearly straight curves, which promise too much on real crowds.
+OFFSETS = np.array([0, 0.25, 0.5, 1])
 LONGEST_CURVE = 200
 
 
@@ -44,8 +45,9 @@ def curve(answers: Floats, scores: Floats) -> tuple[Floats, Floats]:
 def forecast(answers: Floats, scores: Floats, metric: str, cost: float | None) -> tuple[pl.DataFrame, Floats]:
     """The table of a model's curve, and the resampled curves behind it. `cost` buys one answer for every item."""
     answers, first = np.unique(answers, return_index=True)
-    wanted, expected = curve(answers, scores[:, first])
-    expected = expected.clip(0, None if metric == "rmse" else 1)
+    power = 2 if metric == "rmse" else 1  # it is the squared error that falls as 1 / answers
+    wanted, expected = curve(answers, scores[:, first] ** power)
+    expected = expected.clip(0, None if metric == "rmse" else 1) ** (1 / power)
     basis = np.select(
         [np.isin(wanted, answers), wanted <= np.ceil(answers[-1])], ["measured", "interpolated"], "extrapolated"
     )

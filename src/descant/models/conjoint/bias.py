@@ -1,6 +1,6 @@
 """Annotator bias: how often a person answers one set when another is true.
 
-Only the cells (annotator, true set, answer) that some line brings about are kept: each answer, paired with each
+Only the cells (true set, annotator, answer) that some line brings about are kept: each answer, paired with each
 candidate of its line.
 """
 
@@ -82,8 +82,8 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> Cells:
     if starts[-1] > MOST_PAIRS:
         raise too_varied(starts[-1])
     candidate, reply = spread(replies.starts, given.item)
-    keys = (replies.annotator.astype(np.int64) * n_sets**2 + replies.choice).take(reply)
-    keys += (given.choice * n_sets).take(candidate)
+    keys = (replies.annotator.astype(np.int64) * n_sets + replies.choice).take(reply)
+    keys += (given.choice * (shard.task.n_annotators * n_sets)).take(candidate)
     keys, cell = np.unique(keys, return_inverse=True)
     index = (cell.astype(np.int32), starts.astype(np.int32))
     return Cells(csr_array((repeats.take(reply), *index), (len(given.item), len(keys))), keys)
@@ -91,4 +91,4 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> Cells:
 
 def locate(keys: Ints, cells: Cells) -> Cells:
     found, place = find(keys, cells.place)
-    return Cells(csr_array(cells.counts[:, np.flatnonzero(found)]), place)
+    return Cells(csr_array(cells.counts[:, found]), place)

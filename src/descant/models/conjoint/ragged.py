@@ -13,11 +13,18 @@ def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return owner, np.arange(len(owner)) + (first - np.cumsum(lengths) + lengths).take(owner)
 
 
-def find(known: Ints, keys: Ints) -> tuple[Bools, Ints]:
-    """Which keys are among the sorted `known`, and the places of those that are."""
-    place = np.searchsorted(known, keys)
-    found = np.append(known, -1).take(place) == keys
-    return found, place[found]
+def find(known: Ints, keys: Ints) -> tuple[Ints, Ints]:
+    """The indices of the keys that are among the sorted `known`, and their places there."""
+    top = int(known[-1]) + 1 if len(known) else 0
+    if top <= 16 * len(keys):  # a table is several times quicker, where it is small enough
+        table = np.full(top + 1, -1, np.int32)
+        table[known] = np.arange(len(known))
+        place = table.take(keys, mode="clip")
+        found = np.flatnonzero(place >= 0)
+    else:
+        place = np.searchsorted(known, keys)
+        found = np.flatnonzero(known.take(place, mode="clip") == keys)
+    return found, place.take(found)
 
 
 def changes(*columns: Ints) -> Bools:
