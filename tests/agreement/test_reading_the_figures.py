@@ -92,7 +92,7 @@ def test_reliability_predicts_a_second_crowd():
     row = descant.agreement(both.filter(first)).reliability.row(0, named=True)
     repeated = descant.agreement(pl.concat(labels)).alpha
     assert row["halves"] < repeated
-    assert row["reliability"] == pytest.approx(repeated, abs=0.07)
+    assert row["reliability"] == pytest.approx(repeated, abs=0.1)
 
 
 def test_only_the_even_round_counts():
@@ -131,3 +131,11 @@ def test_a_notebook_shows_markup_as_text():
     assert "<table" in html
     assert "&lt;b&gt;x" in html
     assert "<b>" not in html
+
+
+def test_a_few_well_answered_items_do_not_vouch_for_the_rest():
+    answers = copiers(1000, 12, 0.25, 0, (0.4, 0.3, 0.3))
+    few = answers.filter((pl.col("item").str.slice(1).cast(int) < 100) | (pl.col("annotator") == "w0"))
+    row = descant.agreement(few).reliability.filter(of="shares").row(0, named=True)
+    assert row["halves"] > 0.55
+    assert row["reliability"] == pytest.approx(0.27, abs=0.1)

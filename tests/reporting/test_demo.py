@@ -1,6 +1,17 @@
+from functools import cache
+
 import polars as pl
+import pytest
 
 import descant
+from descant.demo import demo
+
+run_once = cache(demo)
+
+
+@pytest.fixture(autouse=True)
+def one_demo(monkeypatch):
+    monkeypatch.setattr("descant.demo.demo", run_once)
 
 
 def test_the_demo_runs_every_step_and_says_that_it_is_simulated(cli, tmp_path, open_page):
@@ -19,7 +30,7 @@ def test_the_demo_runs_every_step_and_says_that_it_is_simulated(cli, tmp_path, o
     # The folder is a real study, whose database gives the same labels.
     written = pl.read_csv(folder / "labels.csv")["labels"].fill_null("")
     assert descant.aggregate(folder).labels["labels"].equals(written)
-    assert cli("demo", "--seed", 1).exit_code == 0
+    assert cli("demo").exit_code == 0
 
 
 def test_the_demo_never_writes_over_other_work(cli, tmp_path):

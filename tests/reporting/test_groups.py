@@ -4,6 +4,7 @@ import pytest
 
 import descant
 from descant.measures.groups import compare_groups, read_groups
+from descant.reading.files import Loader
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 
@@ -26,7 +27,7 @@ def study(sizes, lean=0.0, seed=0, items=30):
 
 def compare(answers, people):
     encoded = descant.read(answers)
-    return compare_groups(encoded, read_groups(encoded, people, "Language"), "language")
+    return compare_groups(encoded, read_groups(encoded, Loader().load(people), "Language"), "language")
 
 
 def test_a_real_difference_is_found():
@@ -78,7 +79,7 @@ def test_spellings_of_a_group_are_one_and_the_id_column_is_found():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda people: people.rename({"language": "age"}), "has no column 'Language'"),
+        (lambda people: people.rename({"language": "age"}), "has no Language column"),
         (lambda people: people.with_columns(annotator="x" + pl.col("annotator")), "none of the answers' annotator"),
         (lambda people: pl.concat([people, people.head(1).with_columns(language=pl.lit("de"))]), "in both"),
     ],

@@ -150,7 +150,7 @@ def test_a_notebook_shows_the_page(plain, open_page):
 
 
 def test_charts_are_valid_and_keep_each_labels_colour(plain):
-    for name in ("distribution", "arc-1", "agreement-by-label", "together"):
+    for name in ("distribution", "arc-1", "character-arcs-1", "agreement-by-label"):
         assert "#e7c610" in plain.svg(name)
     assert all(chart.to_dict(validate=True)["datasets"] for chart in plain.charts.values())
 

@@ -13,13 +13,14 @@ from scipy.special import ndtr, stdtrit
 from descant.answers import Answers, Bools, Floats, Ints, Shard
 from descant.errors import InputError, warn
 from descant.measures.tallies import answer_sums, item_sums, ratio, sum_rows
-from descant.reading import read_table
-from descant.reading.options import Source
+from descant.reading.sheet import Sheet
 from descant.scheme import fold
 
 SMALLEST_GROUP = 5
 MOST_GROUPS = 12
 ERROR_RATE = 0.05
+# Prolific writes the last two in place of a person's details.
+NO_GROUP = ("", "CONSENT_REVOKED", "DATA_EXPIRED")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,29 +36,26 @@ class Groups:
     left_out: bool
 
 
-def read_groups(answers: Answers, source: Source, by: str) -> pl.Series:
+def read_groups(answers: Answers, sheet: Sheet, by: str) -> pl.Series:
     """Each annotator code's group, or null."""
     if answers.task.anonymous:
         raise InputError("The answers have no annotator ids, so they cannot be split by group. Leave out --annotators.")
-    table = read_table(source)
-    name = source if isinstance(source, str) else "The annotators table"
-    columns = {fold(column).replace("_", " "): column for column in table.columns}
-    if (column := columns.get(fold(by).replace("_", " "))) is None:
-        raise InputError(f"{name} has no column {by!r}. Give --by one of {', '.join(table.columns)}.")
-    people = answers.codebook.annotators
+    column, people = sheet.require(by, remedy="Give --by one of them."), answers.codebook.annotators
+    cells = {each: sheet.text(each).str.strip_chars() for each in sheet.columns}
     # Panels name the id column as they like, so it is the one that holds the answers' ids.
-    found = {each.name: people.is_in(each.str.strip_chars().implode()).sum() for each in table.drop(column)}
+    found = {each: people.is_in(cells[each].implode()).sum() for each in cells if each != column}
     if not any(found.values()):
-        raise InputError(f"{name} has none of the answers' annotator ids. Put them in a column named annotator.")
-    key = "annotator" if found.get("annotator") else max(found, key=found.__getitem__)
-    table = table.select(annotator=pl.col(key).str.strip_chars(), group=pl.col(column).str.strip_chars())
-    table = table.filter(pl.col("group") != "", pl.col("annotator").is_in(people.implode()))
+        raise InputError(f"{sheet.name} has none of the answers' annotator ids. Put them in a column named annotator.")
+    key = sheet.find("annotator")
+    key = key if key and found.get(key) else max(found, key=found.__getitem__)
+    table = pl.DataFrame({"annotator": cells[key], "group": cells[column]})
+    table = table.filter(~pl.col("group").is_in(NO_GROUP), pl.col("annotator").is_in(people.implode()))
     spellings = table["group"].value_counts().sort("count", "group")["group"]
     usual = {fold(spelling): spelling for spelling in spellings}
     table = table.with_columns(pl.col("group").replace({each: usual[fold(each)] for each in spellings})).unique()
     if len(twice := table.filter(pl.col("annotator").is_duplicated()).sort("annotator", "group")):
         person, first, second = twice["annotator"][0], *twice["group"][:2]
-        raise InputError(f"{name} puts {person!r} in both {first!r} and {second!r}. Keep one row for each person.")
+        raise InputError(f"{sheet.name} puts {person!r} in both {first!r} and {second!r}. Keep one row for each.")
     return people.replace_strict(table["annotator"], table["group"], default=None, return_dtype=pl.String)
 
 

@@ -1,6 +1,5 @@
 """One page that a researcher can read, trust and cite."""
 
-from os import PathLike, fspath
 from typing import Unpack
 
 from descant.allocation import rank_items
@@ -8,7 +7,8 @@ from descant.answers import Answers
 from descant.errors import InputError
 from descant.measures.agreement import measure
 from descant.measures.groups import compare_groups, read_groups
-from descant.pipeline.aggregation import AggregateOptions, aggregate
+from descant.pipeline.aggregation import AggregateOptions, aggregate, recorded
+from descant.reading.files import Loader
 from descant.reading.options import Source, Sources
 from descant.reporting import analysis
 from descant.reporting.findings import Findings, pseudonyms
@@ -41,19 +41,26 @@ def report(
     if options.get("stream"):
         raise InputError("A report needs all answers in memory. Leave out --stream, or use descant aggregate.")
     options["stream"] = False
+    loader = Loader(options.get("encoding"))
+    people = None if annotators is None else loader.load(annotators, "annotators")
     result = aggregate(answers, items, controls, model, **options)
     study, kept = result.answers, result.kept
-    crowd = analysis.under_crowd(result)
-    groups = None if annotators is None or by is None else compare_groups(kept, read_groups(study, annotators, by), by)
+    agreement = measure(study, kept, distance, model, result.options, bool(options.get("labels")))
+    groups = None if people is None or by is None else compare_groups(kept, read_groups(study, people, by), by)
+    crowd, filters = analysis.under_crowd(result), analysis.filters(result, reference)
     findings = Findings(
         aggregation=result,
         crowd=crowd,
-        agreement=measure(study, kept, distance, model, result.options, bool(options.get("labels"))),
+        agreement=agreement,
         ranking=rank_items(crowd if result.estimate.worth is None else result),
         evaluation=analysis.evaluation(result),
-        filters=analysis.filters(result, reference),
+        filters=filters,
         groups=groups,
         pseudonyms=None if show_ids else pseudonyms(study),
-        inputs=[*study.account.files, *(fspath(s) for s in (annotators, reference) if isinstance(s, str | PathLike))],
     )
-    return Report(findings, title)
+    settings = {"distance": agreement.distance, "annotators": annotators, "by": by, "reference": reference}
+    run = result.run | {
+        "options": result.run["options"] | recorded(settings),
+        "inputs": study.account.files | loader.files,
+    }
+    return Report(findings, run, (*run["inputs"], *(filters.inputs if filters else ())), title)

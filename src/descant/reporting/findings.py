@@ -33,7 +33,6 @@ class Findings:
     groups: Groups | None
     # annotator, pseudonym, in the order of their codes; None when the page is to show real ids.
     pseudonyms: pl.DataFrame | None
-    inputs: list[str]
 
     @property
     def kept(self) -> Answers:

@@ -21,6 +21,8 @@ from descant.writing import write_files
 @dataclass(frozen=True, eq=False)
 class Report:
     findings: Findings
+    run: dict[str, Any]  # the contents of run.json
+    inputs: tuple[str, ...]
     title: str
     # Shown under the title, for what every reader must know.
     notice: str | None = None
@@ -65,7 +67,7 @@ class Report:
 
     @cached_property
     def html(self) -> str:
-        run, book = self.aggregation.run, self.findings.kept.codebook
+        run, book = self.run, self.findings.kept.codebook
         facts = [
             count(run["items"], "item"),
             count(self.aggregation.answers.shard.n_answers, "answer"),
@@ -79,7 +81,7 @@ class Report:
 
     def facts(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return self.aggregation.run | {"agreement": self.agreement.facts(), "next": self.findings.ranking.facts()}
+        return self.run | {"agreement": self.agreement.facts(), "next": self.findings.ranking.facts()}
 
     def summary(self) -> str:
         cards = (
@@ -93,10 +95,10 @@ class Report:
         if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
             files["pseudonyms.csv"] = pseudonyms
         del files["run.json"]
-        return files | {"run.json": self.aggregation.run | {"files": list(files)}}
+        return files | {"run.json": self.run | {"files": list(files)}}
 
     def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, earlier_tables(out) | self.files(), self.findings.inputs)
+        return write_files(out, earlier_tables(out) | self.files(), self.inputs)
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and the notebook's apart.

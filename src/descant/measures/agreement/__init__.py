@@ -1,9 +1,10 @@
 """Krippendorff's alpha, with the figures that it takes to read it rightly."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
+from descant import models
 from descant.answers import Answers, Floats
 from descant.engine import InMemory
 from descant.errors import InputError
@@ -33,8 +34,10 @@ def agreement(
 
     The distance is by default nominal for single choices, MASI for sets of labels and interval for ratings.
     """
+    models.check(model)
     study = read(answers, items, controls, **options)
     verdicts = judge(InMemory(study.shard.split()), study.checks, study.codebook, rule, bar)
+    verdicts.require_survivors()
     kept = study.keep(verdicts.kept(study.shard))
     return measure(study, kept, distance, model, Options(passed=verdicts.passed), bool(options.get("labels")))
 
@@ -66,7 +69,6 @@ def _points(answers: Answers, distance: str, ordered: bool) -> Floats:
     """(sets,) where each single choice lies on the scale."""
     if answers.task.kind != "single":
         raise InputError(f"{distance} compares points on a scale, and these are sets. Use --distance masi or jaccard.")
-    points: Any
     try:
         points = np.array(answers.labels, float)
     except ValueError:

@@ -57,7 +57,7 @@ class Pairs:
         """Ratings add up over labels, each compared only with its own."""
         sums = np.zeros((4, self.shard.n_answers))
         for rows, distances in labels:
-            for total, part in zip(sums, (*distances, 1.0), strict=True):
+            for total, part in zip(sums, (*distances, np.ones(len(rows))), strict=True):
                 np.add.at(total, rows, part)
         return Spread(Disagreement(*sums[:3]), sums[3])
 

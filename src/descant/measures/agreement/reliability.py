@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from descant import models
-from descant.answers import Floats, Shard
+from descant.answers import Floats, Ints, Shard
 from descant.engine import InMemory
 from descant.measures.agreement.pairs import Pairs
 from descant.measures.agreement.sets import pack
@@ -34,17 +34,24 @@ def project(reliability: Floats, times: float, result: str) -> Floats:
     """
     if result not in ("labels", "sets"):
         return spearman_brown(reliability, times)
-    return np.arcsin(np.minimum(spearman_brown(np.sin(reliability * np.pi / 2), times), 1)) * 2 / np.pi
+    correlation = spearman_brown(np.sin(reliability * np.pi / 2), times)
+    return np.asarray(np.arcsin(np.minimum(correlation, 1)) * 2 / np.pi)
 
 
-def split_halves(pairs: Pairs, model: str, options: Options) -> pl.DataFrame:
+def usual_count(counts: Ints) -> float:
+    """The harmonic mean of answers to an answered item, since an item's error goes as one over its answers."""
+    return 1 / float(np.mean(1 / counts[counts > 0])) if counts.any() else 1.0
+
+
+def split_halves(pairs: Pairs, counts: Ints, model: str, options: Options) -> pl.DataFrame:
+    """`counts` are the answers to every item, also those too few to split, and the projection is to those."""
     shard, results = pairs.shard, RESULTS[pairs.shard.task.kind]
     figures = np.full((len(results), 3), np.nan)
     if not np.isnan(pairs.alpha):
         seeds = range(int(np.clip(ANSWERS_TO_SPLIT // shard.n_answers, 1, MOST_SPLITS)))
         splits = (_fit_halves(shard, model, options, seed) for seed in track(seeds, "Fitting halves"))
         figures = np.mean([[_compare(pairs, *split, result) for result in results] for split in splits], axis=0)
-    times = shard.n_answers / max((shard.counts // 2).sum(), 1)
+    times = usual_count(counts) / usual_count(shard.counts // 2)
     halves = dict(zip(("halves", "halves_low", "halves_high"), figures.T, strict=True))
     projected = np.array([project(row, times, result) for row, result in zip(figures, results, strict=True)])
     whole = dict(zip(("reliability", "low", "high"), projected.T, strict=True))

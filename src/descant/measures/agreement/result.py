@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.answers import Answers
+from descant.answers import Answers, Ints
 from descant.display import Displayed
 from descant.measures.agreement.bootstrap import FEWEST_UNITS
 from descant.measures.agreement.pairs import Columns, Pairs
-from descant.measures.agreement.reliability import spearman_brown, split_halves
+from descant.measures.agreement.reliability import spearman_brown, split_halves, usual_count
 from descant.measures.tallies import prevalence
 from descant.models.contract import Options
 from descant.writing import write_files
@@ -93,10 +93,9 @@ class Agreement(Displayed):
 
     @cached_property
     def labels(self) -> pl.DataFrame:
-        columns, counts = self.pairs.by_label(), self.pairs.shard.counts
-        per_item = self.n_items / (1 / counts[counts > 0]).sum() if self.n_items else 1.0
+        columns = self.pairs.by_label()
         columns["mean" if self.answers.task.kind == "ratings" else "prevalence"] = prevalence(self.answers.shard)[0]
-        columns["mean_reliability"] = spearman_brown(columns["alpha"], per_item)
+        columns["mean_reliability"] = spearman_brown(columns["alpha"], usual_count(self.answers.shard.counts))
         return pl.DataFrame({"label": self.answers.labels} | columns).fill_nan(None)
 
     @cached_property
@@ -114,7 +113,7 @@ class Agreement(Displayed):
     @cached_property
     def reliability(self) -> pl.DataFrame:
         """Alpha between the model's results from two halves of the answers, and projected to all of them."""
-        return split_halves(self.pairs, self.model, self.options)
+        return split_halves(self.pairs, self.answers.shard.counts, self.model, self.options)
 
     @property
     def aggregated(self) -> dict[str, Any] | None:
@@ -122,7 +121,7 @@ class Agreement(Displayed):
         return next(self.reliability.drop_nulls("halves").iter_rows(named=True), None)
 
     @staticmethod
-    def _table(names: pl.Series, codes: Any, columns: Columns) -> pl.DataFrame:
+    def _table(names: pl.Series, codes: Ints, columns: Columns) -> pl.DataFrame:
         table = pl.DataFrame({names.name: names, "answers": np.bincount(codes, minlength=len(names))} | columns)
         return table.filter(pl.col("answers") > 0).fill_nan(None)
 

@@ -50,6 +50,8 @@ def quality(found: Findings) -> Card:
     vectors = agreement.reliability.filter(of="shares").drop_nulls("reliability")["reliability"]
     if row["of"] == "labels" and len(vectors) and vectors[0] > row["reliability"] + 0.05:
         details.append(f"Each item's percentages repeat better ({vectors[0]:.2f}), so use those where you can.")
+    if agreement.later:
+        details.append("These figures are for the even first round, before the later answers to contested items.")
     grade = next(words for bar, words in GRADES if row["reliability"] >= bar)
     return Card(question, grade, [*details, people], "agreement")
 
@@ -97,10 +99,10 @@ def next_step(found: Findings) -> Card:
     if facts["unanswered"]:
         details.append(f"No answers at all remain for {count(facts['unanswered'], 'item')}.")
     row = found.agreement.aggregated
-    if row and row["low"] is not None and 0 < row["reliability"] < 0.95:
+    if row and row["low"] is not None and not found.agreement.later and 0 < row["reliability"] < 0.95:
         doubled = float(project(np.array(row["reliability"]), 2, row["of"]))
         details.append(
-            f"Another {count(found.agreement.pairs.shard.n_answers, 'answer')} would raise reliability from about "
+            f"Another {count(found.agreement.answers.shard.n_answers, 'answer')} would raise reliability from about "
             f"{row['reliability']:.2f} to {doubled:.2f}, if spread like the first."
         )
     which = f"{unsettled:,} of {facts['items']:,} items" if facts["done"] else "any item"
