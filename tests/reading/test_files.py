@@ -160,6 +160,7 @@ REFUSED = {
         "item,annotator,labels\ni1,w1,joy\ni2,w1,joy\ni1,w2,jo",
         "item,labels\ni1,喜\ni2,喜".encode()[:-1],
         SAVED["json"][:-20],
+        SAVED["json"][:-1],
         SAVED["json lines"][:-5],
         SAVED["gzip"][:-12],
         SAVED["excel"][:-200],

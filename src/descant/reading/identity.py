@@ -12,6 +12,8 @@ from descant.reading.rows import Rows
 from descant.reading.sheet import listing
 from descant.reading.side_tables import ITEM_DETAILS, Setting
 
+ROUNDED = r"^\d(?:[.,]\d+)?[eE]\+\d\d$"
+
 
 def identify_annotators(rows: Rows, coded: tuple[Ints, pl.Series] | None) -> tuple[Ints, pl.Series]:
     """Each row's annotator, and their names, of which there are none if no row names one."""
@@ -31,13 +33,16 @@ def identify_annotators(rows: Rows, coded: tuple[Ints, pl.Series] | None) -> tup
 
 def blank_names(names: pl.Series, what: str) -> Bools:
     """Also warns of names that only spaces tell apart, and of those that were rounded."""
-    for rounded in names.filter(names.str.contains(r"^\d(?:[.,]\d+)?[eE]\+\d\d$")).sort().head(1):
+    is_odd = names.str.contains(rf"^\s|\s$|^$|{ROUNDED}")
+    odd = names.filter(is_odd).sort()
+    for rounded in odd.filter(odd.str.contains(ROUNDED)).head(1):
         warn(f"{rounded!r} is a long id that was rounded as a number, so {what} may be merged. Use the original file.")
-    trimmed = names.str.strip_chars()
-    if len(padded := names.filter(trimmed.str.len_bytes() != names.str.len_bytes())):
-        for twin in padded.filter(padded.str.strip_chars().is_in(names.implode())).sort().head(1):
-            warn(f"{twin!r} and {twin.strip()!r} count as two {what}, since ids stay as typed.")
-    return (trimmed == "").to_numpy()
+    if odd.is_empty():
+        return is_odd.to_numpy()
+    padded = odd.filter(odd.str.strip_chars() != odd)
+    for twin in padded.filter(padded.str.strip_chars().is_in(names.implode())).head(1):
+        warn(f"{twin!r} and {twin.strip()!r} count as two {what}, since ids stay as typed.")
+    return (names.str.strip_chars() == "").to_numpy()
 
 
 def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:

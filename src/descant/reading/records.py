@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from descant.reading.sheet import Sheet
 QUICK_BYTES = 2**20
 # Half of an emoji, left where a text was cut. The group keeps an escaped backslash and a whole pair.
 LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+BETWEEN_RECORDS = re.compile(r"[\s,\[\]]+")
+AS_JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
@@ -35,25 +38,39 @@ def read_json(data: bytes, name: str) -> Sheet:
         raise InputError(f"{name} nests JSON more than {MAX_NESTING} levels deep, which is the limit. Is it an export?")
     if len(data) > QUICK_BYTES and (frame := parse_flat_lines(data)) is not None:
         return Sheet.of(name, frame.columns, frame, 1)
-    text, found, at = LONE_SURROGATE.sub(lambda match: match[1] or "\ufffd", data.decode("utf-8-sig")), [], 0
-    # Numbers stay as typed, since they may be ids.
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+    text = LONE_SURROGATE.sub(lambda match: match[1] or "\ufffd", data.decode("utf-8-sig"))
     try:
-        while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
-            value, at = decoder.raw_decode(text, at)
-            found += value if isinstance(value, list) else [value]
+        sheet = from_records(each_record(text, name), name)
     except json.JSONDecodeError as error:
         cut = not data.rstrip().endswith((b"]", b"}")) or error.pos >= len(text.rstrip())
         cause = "the JSON ends early, so the file was probably truncated" if cut else f"not valid JSON ({error.msg})"
         raise InputError(f"{name}, line {error.lineno}: {cause}. Export it again.") from None
-    for row, record in enumerate(found, 1):
+    if not sheet.columns:
+        raise InputError(f"{name} is empty: it holds no records. Check what was exported.")
+    return sheet
+
+
+def each_record(text: str, name: str) -> Iterator[dict[str, Any]]:
+    """One at a time, since the garbage collector slows down while all of them exist."""
+    # Numbers stay as typed, since they may be ids.
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+    at, open_lists = 0, 0
+    for row in count(1):
+        if gap := BETWEEN_RECORDS.match(text, at):
+            at, open_lists = gap.end(), open_lists + gap[0].count("[") - gap[0].count("]")
+        if at == len(text) and not open_lists:
+            return
+        record, at = decoder.raw_decode(text, at)
         if not isinstance(record, dict):
             raise InputError(f"{name}, row {row}: this is not a JSON object. Give a list of objects, or one to a line.")
-    if not any(found):
-        raise InputError(f"{name} is empty: it holds no records. Check what was exported.")
-    if len(found) == 1 and all(isinstance(value, list | dict) for value in found[0].values()):
-        raise InputError(f"{name} holds columns, not records. Save a list of objects, as orient='records' does.")
-    return from_records(found, name)
+        if (
+            row == 1
+            and record
+            and all(isinstance(value, list | dict) for value in record.values())
+            and not text[at:].strip()
+        ):
+            raise InputError(f"{name} holds columns, not records. Save a list of objects, as orient='records' does.")
+        yield record
 
 
 def parse_flat_lines(data: bytes) -> pl.DataFrame | None:
@@ -65,9 +82,10 @@ def parse_flat_lines(data: bytes) -> pl.DataFrame | None:
     return None
 
 
-def from_records(records: Sequence[Mapping[str, Any]], name: str) -> Sheet:
+def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
     """An object inside a record becomes columns such as data.text; anything deeper stays JSON."""
     columns: dict[str, tuple[list[int], list[str | None]]] = {}
+    row = -1
     for row, record in enumerate(records):
         for title, value in flatten(record):
             if title not in columns:
@@ -79,8 +97,8 @@ def from_records(records: Sequence[Mapping[str, Any]], name: str) -> Sheet:
             cells.append(value if type(value) is str else as_cell(value))
     table = [
         pl.Series(title, cells, pl.String)
-        if len(rows) == len(records)
-        else pl.repeat(None, len(records), dtype=pl.String, eager=True).scatter(rows, cells).alias(title)
+        if len(rows) == row + 1
+        else pl.repeat(None, row + 1, dtype=pl.String, eager=True).scatter(rows, cells).alias(title)
         for title, (rows, cells) in columns.items()
     ]
     return Sheet.of(name, list(columns), pl.DataFrame(table), 1)
@@ -98,7 +116,7 @@ def as_cell(value: Any) -> str | None:
     if isinstance(value, set | frozenset | tuple | np.ndarray):
         value = list(value)
     if isinstance(value, list | dict | bool):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return AS_JSON(value)
     return None if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
 
 

@@ -34,7 +34,7 @@ def is_full(sheet: Sheet) -> bool:
 def read(sheet: Sheet, request: Request) -> Rows:
     full = is_full(sheet)
     if full:
-        sheet = annotations(sheet)
+        sheet = from_records(annotations(sheet), sheet.name)
     item = item_of(sheet, request, "id")
     others = [column for column in sheet.columns if column.key not in OWN]
     data = sheet.starting("data.") if full else []
@@ -72,22 +72,15 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
     return worded or repeated or fields
 
 
-def annotations(tasks: Sheet) -> Sheet:
+def annotations(tasks: Sheet) -> Iterator[dict[str, Any]]:
     """Drafts and predictions are not answers. A task with no annotation keeps a row, so that it is counted."""
-    data = tasks.starting("data.")
-    shown = tasks.cells.select(column.key for column in data).rows() or [()] * len(tasks)
-    records = []
-    for row, task, cell, cells in zip(
-        tasks.rows, tasks.get("id"), tasks.get("annotations", "completions"), shown, strict=True
-    ):
-        about = {"id": task} | {column.title: value for column, value in zip(data, cells, strict=True)}
+    titles = {column.key: column.title for column in tasks.starting("data.")}
+    shown = tasks.cells.select(*titles, id=tasks.get("id")).rename(titles).iter_rows(named=True)
+    for row, about, cell in zip(tasks.rows, shown, tasks.get("annotations", "completions"), strict=True):
         try:
-            records += [about | dict(flatten(annotation)) for annotation in json.loads(cell or "[]")] or [about]
+            yield from [about | dict(flatten(annotation)) for annotation in json.loads(cell or "[]")] or [about]
         except (ValueError, TypeError, AttributeError, LookupError):
-            raise InputError(
-                f"{tasks.name}, row {row}: these are not Label Studio's annotations. Export again."
-            ) from None
-    return from_records(records, tasks.name)
+            raise InputError(f"{tasks.name}, row {row}: these are not Label Studio's annotations.") from None
 
 
 def flatten(annotation: dict[str, Any]) -> Iterator[tuple[str, Any]]:
