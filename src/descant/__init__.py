@@ -6,7 +6,22 @@ from typing import TYPE_CHECKING, Any
 from descant.errors import DescantWarning, InputError
 
 if TYPE_CHECKING:
+    from descant.allocation import next_items as next_items
+    from descant.designing.study import design as design
+    from descant.measures.agreement import agreement as agreement
+    from descant.measures.evaluation import evaluate as evaluate
+    from descant.measures.filters import compare_filters as compare_filters
+    from descant.paying import forget as forget
+    from descant.paying import pay as pay
     from descant.pipeline.aggregation import aggregate as aggregate
+    from descant.pipeline.conversion import convert as convert
+    from descant.pipeline.lexicon import lexicon as lexicon
+    from descant.pipeline.screen import screen as screen
+    from descant.reading import read as read
+    from descant.reporting import report as report
+    from descant.scheme import Scheme as Scheme
+    from descant.server import serve as serve
+    from descant.simulation import simulate as simulate
 
 __version__ = "0.1.0"
 

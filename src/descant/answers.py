@@ -1,8 +1,9 @@
 """Answers encoded once as arrays, and the names that the codes stand for."""
 
+import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -146,7 +147,10 @@ class Codebook:
     speakers: pl.Series
 
     def join(self, ticks: Bools) -> pl.Series:
-        """(rows, labels) as cells such as 'joy|trust'."""
+        """(rows, labels) as cells such as 'joy|trust', or as JSON lists if a label holds the separator."""
+        if any(SEPARATOR in label for label in self.labels):
+            cells = (json.dumps(list(compress(self.labels, row)), ensure_ascii=False) for row in ticks)
+            return pl.Series("labels", cells, pl.String)
         columns = pl.DataFrame(ticks, schema=[str(n) for n in range(len(self.labels))], orient="row")
         names = [pl.when(pl.col(str(n))).then(pl.lit(label)) for n, label in enumerate(self.labels)]
         return columns.select(labels=pl.concat_str(names, separator=SEPARATOR, ignore_nulls=True)).to_series()
@@ -163,7 +167,7 @@ class Account:
 
     def __str__(self) -> str:
         reasons = [f"{count:,} set aside as {reason}" for reason, count in self.set_aside.items()]
-        return ", ".join([f"{self.read:,} rows read", *reasons])
+        return ", ".join([f"{self.read:,} row{'s' * (self.read != 1)} read", *reasons])
 
 
 @dataclass(frozen=True, eq=False)

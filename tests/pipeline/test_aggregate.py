@@ -104,6 +104,16 @@ def test_a_model_that_does_not_fit_the_task_names_those_that_do():
         descant.aggregate(votes(i1="joy|fear,joy"), model="dawid-skene")
 
 
+def test_answers_to_controls_alone_are_refused():
+    with pytest.raises(descant.InputError, match="no answer to a real item"):
+        descant.aggregate(votes(c1="joy,joy"), controls=pl.DataFrame({"item": ["c1"], "labels": ["joy"]}))
+
+
+def test_a_label_that_holds_the_separator_stays_one_label():
+    result = descant.aggregate(votes(i1="either|or,either|or", i2="joy,joy"), labels=["either|or", "joy"], model="mv")
+    assert [json.loads(cell) for cell in result.labels["labels"]] == [["either|or"], ["joy"]]
+
+
 def test_a_mistyped_option_is_refused():
     with pytest.raises(TypeError, match="shceme"):
         descant.aggregate(votes(i1="joy,joy"), shceme="ekman")

@@ -6,6 +6,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
+import numpy as np
+
 from descant import models
 from descant.answers import Answers, Shard
 from descant.errors import InputError, warn
@@ -58,6 +60,10 @@ def aggregate(
         verdicts.require_survivors()
         shards = shards.map(partial(screened, verdicts))
 
+    answered, compared = shards.total(count_items)
+    if not answered:
+        raise InputError(f"{study.account}, but no answer to a real item is left. Give those answers too.")
+
     fitting: Any = {key: value for key, value in options.items() if key in Options.__annotations__ and value}
     evidence = control_answers(study.checks, book.labels) if model == "truth" else None
     model_options = Options(**fitting, passed=verdicts.passed, control_answers=evidence)
@@ -65,7 +71,7 @@ def aggregate(
 
     if not fit.convergence.converged and not model_options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
-    if not shards.total(has_pairs):
+    if not compared:
         warn("No item has two answers, so nothing shows how far people agree.")
     used_text = study.whole is not None and study.whole.shard.text is not None
     settings = recorded({"items": items, "controls": controls, **options}) | {"text": used_text}
@@ -110,8 +116,9 @@ def screened(verdicts: Verdicts, shard: Shard) -> Shard:
     return shard.keep(verdicts.kept(shard))
 
 
-def has_pairs(shard: Shard) -> bool:
-    return bool((shard.counts > 1).any())
+def count_items(shard: Shard) -> tuple[int, int]:
+    """Items with an answer, and with more than one."""
+    return int(np.count_nonzero(shard.counts)), int(np.count_nonzero(shard.counts > 1))
 
 
 def recorded(options: dict[str, Any]) -> dict[str, Any]:

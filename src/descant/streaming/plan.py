@@ -12,11 +12,12 @@ import polars as pl
 from descant.errors import InputError
 from descant.reading.cells import unguard
 from descant.reading.delimited import DELIMITERS, Opening, lacks_cells, without_empty_rows
-from descant.reading.layouts import LAYOUTS, Table
+from descant.reading.layouts import LAYOUTS
 from descant.reading.options import ReadOptions, Request, Source
 from descant.reading.recognition import format_named, layout_of, platform_of
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet
+from descant.reading.table import Table
 
 BATCH_ROWS = 500_000
 PARTITION_ROWS = 3_000_000
