@@ -42,6 +42,8 @@ def tables(answers: pl.DataFrame) -> Any:
 
 
 def against_nltk(table: pl.DataFrame) -> None:
+    # nltk refuses more than 10,000 distinct sets, so here an answer keeps at most three labels.
+    table = table.with_columns(pl.col("labels").str.split("|").list.head(3).list.join("|"))
     task = AnnotationTask([(who, item, frozenset(cell.split("|"))) for item, who, cell in table.rows()], masi_distance)
     slow, theirs = timed(task.alpha, repeats=1)
     print(f"{len(table):,} answers, {len(task.K):,} distinct sets; nltk's alpha alone takes {slow:.1f} s")

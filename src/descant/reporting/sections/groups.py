@@ -35,7 +35,7 @@ def blocks(found: Findings) -> Iterator[Block]:
         + (("lower", "higher") if found.rated else ("less often", "more often"))[gap > 0]
         for group, label, gap in clear.select("group", "label", "gap").head(GAPS_IN_WORDS).iter_rows()
     ]
-    verdict = f"The largest clear differences: {listed(said)}." if said else "No label differs clearly over all items."
+    verdict = f"Most clearly, {listed(said)}." if said else "No label differs clearly over all items."
     verdict += " No single item does." if groups.items.is_empty() and not said else ""
     yield f"{verdict} “Clear” allows for the number of comparisons."
 
