@@ -12,9 +12,9 @@ def normalised(scores):
     return {key: chance / sum(chances.values()) for key, chance in chances.items()}
 
 
-def best(chances):
+def best(chances, sets):
     tied = [key for key, chance in chances.items() if chance >= max(chances.values()) * (1 - 1e-6)]
-    return min(tied, key=lambda key: (len(key), sorted(key)))
+    return min(tied, key=lambda key: (abs(len(key) * len(sets) - sum(map(len, sets))), len(key), sorted(key)))
 
 
 def chow_liu(sets, labels):
@@ -61,7 +61,7 @@ def literal(answers, items, model, start="tree", order=2, iterations=1):
         groups = [[j for j in heard if items[j][0] == items[i][0]]]
         if items[i][2] is not None:
             groups.append([j for j in groups[0] if items[j][2] == items[i][2]])
-        past = [best(g[j]) for j in before(i, order - 1)] if model == "ec+" else []
+        past = [best(g[j], [s for _, s in heard[j]]) for j in before(i, order - 1)] if model == "ec+" else []
         if not past:
             return log(g[i][s]) + sum(log(sum(g[j].get(s, 0) for j in group) / len(group)) for group in groups)
 

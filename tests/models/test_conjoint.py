@@ -73,7 +73,7 @@ def test_sets_and_shares_are_those_of_the_equations(model, crowd):
     assert set(result.labels["item"]) == set(wanted)
     for row in result.labels.iter_rows(named=True):
         chances = wanted[row["item"]]
-        assert set(row["labels"].split("|")) - {""} == best(chances)
+        assert set(row["labels"].split("|")) - {""} == best(chances, [s for i, _, s in crowd[0] if i == row["item"]])
         assert row["tied"] == (sum(c >= max(chances.values()) * (1 - 1e-6) for c in chances.values()) > 1)
         ticks = Counter(x for i, _, said in crowd[0] if i == row["item"] for x in said)
         assert [row[f"p_{x}"] for x in LABELS] == pytest.approx([ticks[x] / row["answers"] for x in LABELS], abs=1e-6)

@@ -34,6 +34,7 @@ class Candidates:
     choice: Ints
     votes: Ints
     n_items: int
+    set_sizes: Ints
 
     def total(self, values: Floats | Ints) -> Floats:
         """(candidates,) the sum of `values` over each candidate's item."""
@@ -55,14 +56,26 @@ class Candidates:
         """(candidates,) the share of its item's answers that each candidate has."""
         return self.votes / self.total(self.votes)
 
+    @cached_property
+    def preference(self) -> Ints:
+        """(candidates,) lower for a set nearer in size to its item's mean answer, and then for an earlier set.
+
+        Taking simply the first of tied sets would take the smallest, which is often the empty one.
+        """
+        if self.set_sizes.min() == self.set_sizes.max():
+            return self.choice
+        size = self.set_sizes.take(self.choice)
+        oddness = np.abs(size * self.total(self.votes) - self.total(size * self.votes))
+        return np.asarray(oddness, np.int64) * len(self.set_sizes) + self.choice
+
     def best(self, scores: Floats | Ints) -> tuple[Ints, Bools]:
-        """(items,) each item's best set, or -1, and whether another ties with it. The first of tied sets wins."""
+        """(items,) each item's best set, or -1, and whether another ties with it."""
         top = np.flatnonzero(scores >= self.highest(scores) * (1 - TIE))
         item = self.item.take(top)
-        first = np.diff(item, prepend=-1) > 0
-        choice = np.full(self.n_items, -1, np.int32)
-        choice[item[first]] = self.choice.take(top[first])
-        return choice, np.bincount(item, minlength=self.n_items) > 1
+        preferred = np.full(self.n_items, np.iinfo(np.int64).max)
+        np.minimum.at(preferred, item, self.preference.take(top))
+        rivals = np.bincount(item, minlength=self.n_items)
+        return np.where(rivals > 0, preferred % len(self.set_sizes), -1), rivals > 1
 
 
 def candidates(shard: Shard) -> Candidates:
@@ -71,7 +84,8 @@ def candidates(shard: Shard) -> Candidates:
     keys.sort()
     first = np.flatnonzero(np.diff(keys, prepend=-1) > 0)
     item = shard.item.take(first).astype(np.intp)
-    return Candidates(item, keys.take(first) - item * n_sets, np.diff(first, append=len(keys)), shard.n_items)
+    votes = np.diff(first, append=len(keys))
+    return Candidates(item, keys.take(first) - item * n_sets, votes, shard.n_items, shard.task.sets.sum(1))
 
 
 def estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:

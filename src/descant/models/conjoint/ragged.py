@@ -15,6 +15,7 @@ def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
 
 def find(known: Ints, keys: Ints) -> tuple[Ints, Ints]:
     """The indices of the keys that are among the sorted `known`, and their places there."""
+    place: Ints
     top = int(known[-1]) + 1 if len(known) else 0
     if top <= 16 * len(keys):  # a table is several times quicker, where it is small enough
         table = np.full(top + 1, -1, np.int32)
