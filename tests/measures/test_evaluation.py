@@ -53,6 +53,11 @@ def test_a_true_label_that_nobody_gave_counts_as_missed():
     assert "unanswered or known: 1" in result.summary()
 
 
+def test_a_blank_truth_for_a_single_choice_is_unknown():
+    result = evaluate(table(i1="joy", i2="fear"), models="mv", truth=truth_of(i1="joy", i2=None))
+    assert (result.settings["items"], scores(result, "mv", 1)["exact"]) == (1, 1)
+
+
 def test_a_model_never_sees_the_answers_that_score_it():
     answers = table(**{f"i{n}": "joy,fear,anger" for n in range(20)})
     result = evaluate(answers, models="mv")

@@ -180,7 +180,7 @@ def accounted(study: Answers, kept: Answers, scorable: Bools, told: Truth | None
     if unscored := np.count_nonzero(study.shard.counts) - scorable.sum():
         yield f"Answered items that are not scored, for want of gold or because they are known: {unscored:,}."
     if told and told.listed > scorable.sum():
-        yield f"Items of the truth that are not scored, being unanswered or known: {told.listed - scorable.sum():,}."
+        yield f"Items of the truth that are not scored, being blank, unanswered or known: {told.listed - scorable.sum():,}."
 
 
 def label_table(trials: list[Trial], labels: tuple[str, ...]) -> pl.DataFrame:

@@ -57,30 +57,37 @@ class Truth(NamedTuple):
 
 def read_truth(source: Source, study: Answers, scheme: Scheme | None, loader: Loader) -> Truth:
     """item,labels, perhaps with p_<label>; for ratings, item,label,value or item,value_<label>."""
-    sheet, labels, ticks = loader.load(source, "truth"), study.labels, None
-    rated = study.task.kind == "ratings"
-    values = shares_in(sheet, "value" if rated else "p", labels)
-    if rated and values is None:
-        experts = read(source, labels=labels)
-        if experts.shard.values is None:
-            raise InputError(f"{sheet.name}: the answers are ratings, so the truth needs item, label and value.")
-        items, values = experts.items["item"].gather(experts.shard.item), experts.shard.values
+    sheet = loader.load(source, "truth")
+    if not len(sheet):
+        raise InputError(f"{sheet.name} has no rows. Give each item's right answer, or leave out --truth.")
+    if study.task.kind == "ratings":
+        labels, ticks = study.labels, None
+        items, values = true_ratings(source, sheet, labels)
     else:
-        items = sheet.text(column := item_column(sheet))
-        if not rated:
-            labels, ticks = true_sets(sheet, labels, scheme)
-            values = ticks.astype(np.float32) if values is None or len(labels) > len(study.labels) else values
-        assert values is not None
-        versions = pl.DataFrame(values if ticks is None else ticks, orient="row").with_columns(item=items)
-        clash = versions.select(pl.struct(pl.all()).is_first_distinct() & ~pl.col("item").is_first_distinct())
-        sheet.refuse(clash.to_series(), column, "has two different truths. Give each item one row.")
-    assert values is not None
+        items, (labels, ticks) = sheet.text(item_column(sheet)), true_sets(sheet, study.labels, scheme)
+        values = ticks.astype(float)
+        if (shares := shares_in(sheet, "p", study.labels)) is not None:
+            values[:, : len(study.labels)] = shares
     known = study.items["item"]
     place = items.replace_strict(known, pl.int_range(len(known), eager=True), default=-1).to_numpy()
+    if ticks is not None and study.task.kind == "single":
+        place = np.where(ticks.any(1), place, -1)  # a single choice is never empty, so this truth is not known
     gold = Gold(place, values, ticks).among(np.arange(len(known)))
     if not study.shard.counts[gold.item].any():
-        raise InputError(f"{sheet.name}: none of its items, such as {listing(items.head(3))}, has answers. Check ids.")
+        raise InputError(
+            f"{sheet.name}: none of its items, such as {listing(items.head(3))}, has both a truth and answers. "
+            "Use the answers' item ids."
+        )
     return Truth(gold, labels, items.n_unique())
+
+
+def true_ratings(source: Source, sheet: Sheet, labels: tuple[str, ...]) -> tuple[pl.Series, Floats]:
+    if (values := shares_in(sheet, "value", labels)) is not None:
+        return sheet.text(item_column(sheet)), values
+    experts = read(source, labels=labels)
+    if experts.shard.values is None:
+        raise InputError(f"{sheet.name}: the answers are ratings, so the truth needs item, label and value.")
+    return experts.items["item"].gather(experts.shard.item), experts.shard.values
 
 
 def shares_in(sheet: Sheet, prefix: str, labels: tuple[str, ...]) -> Floats | None:
@@ -90,7 +97,7 @@ def shares_in(sheet: Sheet, prefix: str, labels: tuple[str, ...]) -> Floats | No
 
 def true_sets(sheet: Sheet, labels: tuple[str, ...], scheme: Scheme | None) -> tuple[tuple[str, ...], Bools]:
     """Unless the labels were named, the truth may hold some that no annotator gave."""
-    cells = parse_keys(sheet)["labels"]
+    items, cells = parse_keys(sheet).select("item", "labels")
     if scheme is None:
         scheme = next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
         distinct = cells.unique().sort()
@@ -100,4 +107,7 @@ def true_sets(sheet: Sheet, labels: tuple[str, ...], scheme: Scheme | None) -> t
         if 0 < len(missed) < len(used):
             warn(f"{sheet.name}: no annotator gave {listing(missed)}, so every model misses it. Is it a misspelling?")
             labels += missed
-    return labels, ticks_of(cells, replace(scheme, labels=labels), sheet.name, sheet.rows)
+    ticks = ticks_of(cells, replace(scheme, labels=labels), sheet.name, sheet.rows)
+    new_version = pl.DataFrame(ticks, orient="row").with_columns(items).to_struct().is_first_distinct()
+    sheet.refuse(new_version & ~items.is_first_distinct(), item_column(sheet), "has two different truths. Keep one.")
+    return labels, ticks
