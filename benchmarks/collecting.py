@@ -41,13 +41,13 @@ def f1(ticks, truth):
     return 2 * (ticks * truth).sum() / (ticks.sum() + truth.sum())
 
 
-def prepare(folder, items, cost, story, seed, ratio=0.2, first_round=2):
+def prepare(folder, items, cost, story, seed, ratio):
     """Designs a study that costs `cost` paid answers an item, and draws what everyone would say to every question."""
     places = items * cost // LENGTH
     shape = {"documents": None if story else 0, "speakers": 4 * story, "spammers": 0.2, "seed": seed}
     lines = descant.simulate(items, 1, places, **shape).items
     study = descant.design(lines.with_columns(text="item"), "nakamura", ratio, questions_per_person=LENGTH, seed=seed)
-    budget = {"places": places, "allocation": "adaptive", "first_round": first_round, "refit_seconds": 0.1}
+    budget = {"places": places, "allocation": "adaptive", "refit_seconds": 0.1}
     settings = study.settings.model_copy(update={"budget": study.settings.budget.model_copy(update=budget)})
     replace(study, settings=settings).write(folder)
     controls = study.controls.select(item="text", labels="labels")
@@ -88,9 +88,9 @@ def score(labels, crowd, cost, seed):
     return np.array(rows)
 
 
-def compare(items, cost, story, seed):
+def compare(items, cost, story, seed, ratio=0.2):
     with TemporaryDirectory() as scratch, warnings.catch_warnings(category=descant.DescantWarning, action="ignore"):
-        crowd = prepare(Path(scratch), items, cost, story, seed)
+        crowd = prepare(Path(scratch), items, cost, story, seed, ratio)
         collect(scratch, crowd)
         result = descant.aggregate(scratch)
         assert result.run["rows"]["read"] == items * cost
@@ -102,13 +102,14 @@ def main():
     parser.add_argument("--items", type=int, default=600)
     parser.add_argument("--costs", type=int, nargs="+", default=[5], help="paid answers for each item")
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--control-ratio", type=float, default=0.2)
     options = parser.parse_args()
     print(f"{'':42}          vote, same cost   twice the cost")
     print(f"layout  cost  {'F1 of':28} descant  by set by label  by set by label")
     for story in (False, True):
         for cost in options.costs:
-            scores = np.mean([compare(options.items, cost, story, seed) for seed in range(options.seeds)], axis=0)
-            for target, row in zip(TARGETS, scores, strict=True):
+            runs = [compare(options.items, cost, story, seed, options.control_ratio) for seed in range(options.seeds)]
+            for target, row in zip(TARGETS, np.mean(runs, axis=0), strict=True):
                 print(f"{'story' if story else 'terms':6}  {cost:4}  {target:28}", *(f"{x:7.3f}" for x in row))
 
 
