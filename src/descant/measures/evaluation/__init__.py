@@ -179,8 +179,8 @@ def accounted(study: Answers, kept: Answers, scorable: Bools, told: Truth | None
         yield f"Screening removed {removed:,} answers, which neither the models nor the gold use."
     if unscored := np.count_nonzero(study.shard.counts) - scorable.sum():
         yield f"Answered items that are not scored, for want of gold or because they are known: {unscored:,}."
-    if told and told.listed > scorable.sum():
-        yield f"Items of the truth that are not scored, being blank, unanswered or known: {told.listed - scorable.sum():,}."
+    if told and (unused := told.listed - scorable.sum()):
+        yield f"Items of the truth that are not scored, being blank, unanswered or known: {unused:,}."
 
 
 def label_table(trials: list[Trial], labels: tuple[str, ...]) -> pl.DataFrame:
