@@ -45,7 +45,7 @@ def test_personal_habits_are_not_taken_for_a_difference():
     found = [compare(*study({"ja": 6, "en": 14}, seed=seed)) for seed in range(60)]
     gaps = pl.concat(groups.labels.filter(group="ja") for groups in found)
     assert ((gaps["low"] < 0) & (gaps["high"] > 0)).mean() > 0.9
-    assert np.mean([len(groups.items) > 0 for groups in found]) < 0.1
+    assert np.mean([groups.items["clear"].any() for groups in found]) < 0.1
 
 
 def test_groups_that_saw_different_items_are_not_compared():

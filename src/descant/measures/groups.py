@@ -19,6 +19,7 @@ from descant.scheme import fold
 SMALLEST_GROUP = 5
 MOST_GROUPS = 12
 ERROR_RATE = 0.05
+FEWEST_GAPS = 10
 # Prolific writes the last two in place of a person's details.
 NO_GROUP = ("", "CONSENT_REVOKED", "DATA_EXPIRED")
 
@@ -30,7 +31,7 @@ class Groups:
     sizes: pl.DataFrame
     # group, label, gap, low, high, clear: how far the group is above the other groups on the same items.
     labels: pl.DataFrame
-    # item, label, group, gap, low, high: the clear gaps on single items, largest first.
+    # item, label, group, gap, low, high, clear: on single items, every clear gap or else the few likeliest.
     items: pl.DataFrame
     # Whether some people are in no group that is shown.
     left_out: bool
@@ -78,7 +79,7 @@ def compare_groups(answers: Answers, membership: pl.Series, by: str) -> Groups:
             pl.DataFrame({"label": answers.labels} | _label_gaps(shard, inside, len(sizes))).select(named, pl.all())
         )
         items.append(_item_gaps(answers, shard, inside, hidden).with_columns(named))
-    return Groups(by, sizes, pl.concat(labels).fill_nan(None), _clear_gaps(pl.concat(items)), not shown.all())
+    return Groups(by, sizes, pl.concat(labels).fill_nan(None), _likely_gaps(pl.concat(items)), not shown.all())
 
 
 def _people(shard: Shard) -> Ints:
@@ -128,9 +129,12 @@ def _item_gaps(answers: Answers, shard: Shard, inside: Bools, hidden: Ints) -> p
     return pl.DataFrame(names | figures | {"p": ndtr(-(gap - step) / error)}).fill_nan(None)
 
 
-def _clear_gaps(tests: pl.DataFrame) -> pl.DataFrame:
-    """Benjamini and Hochberg's selection."""
-    tests = tests.sort("p", "item", "label", "group")
+def _likely_gaps(tests: pl.DataFrame) -> pl.DataFrame:
+    """Which are clear is decided by Benjamini and Hochberg's procedure."""
+    tests = tests.with_columns(pl.col("p").round_sig_figs(9)).sort("p", "item", "label", "group")
     passing = np.flatnonzero(tests["p"].to_numpy() <= ERROR_RATE * np.arange(1, len(tests) + 1) / max(len(tests), 1))
-    clear = tests.head(passing.max(initial=-1) + 1).select("item", "label", "group", "gap", "low", "high")
-    return clear.sort("gap", "item", "label", "group", descending=[True, False, False, False], nulls_last=True)
+    clear = int(passing.max(initial=-1)) + 1
+    likely = tests.head(max(clear, FEWEST_GAPS)).filter(pl.col("p") < 0.5)
+    likely = likely.select("item", "label", "group", "gap", "low", "high", clear=pl.int_range(pl.len()) < clear)
+    # Not in order of p, which would hint at the sizes that are withheld.
+    return likely.sort(~pl.col("clear"), -pl.col("gap"), "item", "label", "group", nulls_last=True)

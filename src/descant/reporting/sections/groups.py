@@ -36,7 +36,6 @@ def blocks(found: Findings) -> Iterator[Block]:
         for group, label, gap in clear.select("group", "label", "gap").head(GAPS_IN_WORDS).iter_rows()
     ]
     verdict = f"Most clearly, {listed(said)}." if said else "No label differs clearly over all items."
-    verdict += " No single item does." if groups.items.is_empty() and not said else ""
     yield f"{verdict} “Clear” allows for the number of comparisons."
 
     legend, names = found.legend(), groups.sizes["group"]
@@ -52,11 +51,25 @@ def blocks(found: Findings) -> Iterator[Block]:
             caption = f"Right of zero, {group} is higher. 95% intervals allow for differences between people."
             yield Figure(f"group-{number}", f"{group} against {others}", caption, chart)
 
-    if len(items := groups.items.head(MOST_ITEMS)):
-        columns = {"Label": "label", "Higher among": "group", "Gap": "gap", "95% from": "low", "to": "high"}
-        frame = found.describe(found.rows_of(items["item"]), **{key: items[name] for key, name in columns.items()})
-        caption = f"{len(items):,} of {len(groups.items):,} clear gaps, of which about one in twenty may be chance."
-        if items["gap"].has_nulls():
-            caption += " A gap's size is withheld where it could give away the answers of people who are left out."
-        formats = {"Text": PROSE, "Label": LABELS} | dict.fromkeys(("Gap", "95% from", "to"), found.form)
-        yield Table("Items that groups read differently", caption, fitting(frame), formats)
+    if len(groups.items):
+        yield on_items(found, groups.items)
+
+
+def on_items(found: Findings, gaps: pl.DataFrame) -> Table:
+    shown = gaps.head(MOST_ITEMS).with_columns(pl.col("clear").replace_strict({True: "clear", False: "may be chance"}))
+    columns = {
+        "Label": "label",
+        "Higher among": "group",
+        "Gap": "gap",
+        "95% from": "low",
+        "to": "high",
+        "Note": "clear",
+    }
+    frame = found.describe(found.rows_of(shown["item"]), **{key: shown[name] for key, name in columns.items()})
+    caption = f"Among items with {SMALLEST_GROUP} people on each side. Of clear gaps, one in twenty may be chance."
+    if len(shown) < len(gaps):
+        caption += f" These are {len(shown):,} of {len(gaps):,}."
+    if shown["gap"].has_nulls():
+        caption += " A gap's size is withheld where it could give away the answers of people who are left out."
+    formats = {"Text": PROSE, "Label": LABELS} | dict.fromkeys(("Gap", "95% from", "to"), found.form)
+    return Table("Items that groups read most differently", caption, fitting(frame), formats)

@@ -95,9 +95,8 @@ def next_step(found: Findings) -> Card:
             question, "No more answers are needed", ["More answers are unlikely to change any item."], "answers"
         )
     first = [item if len(item) <= 40 else item[:39] + "…" for item in facts["first"][:3]]
-    details = [
-        f"Ask first about item{'s' * (len(first) > 1)} {listed(first)}. next.csv ranks every item by what one more answer is worth."
-    ]
+    named = f"item{'s' * (len(first) > 1)} {listed(first)}"
+    details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
     if facts["unanswered"]:
         details.append(f"No answers at all remain for {count(facts['unanswered'], 'item')}.")
     row = found.agreement.aggregated
