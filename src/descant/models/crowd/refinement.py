@@ -44,7 +44,7 @@ class Refinement(NamedTuple):
         effect = prior + moved
         share = np.clip(mean + effect, 0, 1)
         noise, step = share * (1 - share), 1 / (precision + self.axes.typical_stiffness)
-        unsettled = noise - 0.7 * mean * (1 - mean)
+        unsettled = noise - 0.7 * mean * (1 - mean)  # about 0 for a typical item
         terms = (
             np.ones_like(precision),
             # Shares have a floor and a ceiling.
