@@ -25,7 +25,7 @@ class Task:
     """What every shard of a study has in common. It holds no strings."""
 
     kind: Kind
-    # (distinct sets, labels), ordered by size and then by label names, so the first of tied sets is always the same.
+    # (distinct sets, labels), ordered by size and then by label names, which no order of rows or labels changes.
     # A single choice lists every label's set; ratings have only the empty set.
     sets: Bools
     # (labels,) each label's alphabetical place, which breaks ties whatever the order of the columns.

@@ -45,7 +45,11 @@ fitting_options = together(
         help="Where ol, ec and ec+ start.",
     ),
     click.option(
-        "--order", type=click.IntRange(2), default=2, show_default=True, help="Lines in an ec+ history; 3 is trigrams."
+        "--order",
+        type=click.IntRange(2, 6),
+        default=2,
+        show_default=True,
+        help="Lines in an ec+ history; 3 is trigrams.",
     ),
     click.option("--iterations", type=click.IntRange(1), help="Run exactly this many iterations."),
     click.option("--text", is_flag=True, help="Use the items' text as evidence (crowd only)."),

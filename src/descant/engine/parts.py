@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from typing import Any, Generic, Protocol, TypeVar, cast
 
+from descant.progress import track
+
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
@@ -58,7 +60,7 @@ class Parts(ABC, Generic[T_co]):
 
     def total(self, function: Callable[..., T], *others: "Parts[Any]") -> T:
         """Compute statistics for each shard and add them up."""
-        return reduce(add, self.each(function, *others))
+        return reduce(add, track(self.each(function, *others), "Working through the answers", len(self)))
 
     def __iter__(self) -> Iterator[T_co]:
         return self.each(lambda value: value)

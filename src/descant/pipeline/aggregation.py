@@ -52,22 +52,13 @@ def aggregate(
         raise TypeError(f"aggregate() has no option {min(unknown)!r}")
     models.check(model)
     study = load(answers, items, controls, model, options)
-    book = study.codebook
-
-    verdicts = judge(study.shards, study.checks, book, options.get("rule"), options.get("bar"))
-    shards = study.shards
-    if (verdicts.cutoff != KEEP_ALL).any():
-        verdicts.require_survivors()
-        shards = shards.map(partial(screened, verdicts))
+    verdicts, model_options = prepare(study, options)
+    shards = study.shards.map(partial(screened, verdicts)) if (verdicts.cutoff != KEEP_ALL).any() else study.shards
 
     answered, compared = shards.total(count_items)
     if not answered:
         raise InputError(f"{study.account}, but no answer to a real item is left. Give those answers too.")
-
-    fitting: Any = {key: value for key, value in options.items() if key in Options.__annotations__ and value}
-    evidence = control_answers(study.checks, book.labels) if model == "truth" else None
-    model_options = Options(**fitting, passed=verdicts.passed, control_answers=evidence)
-    fit = models.fit(model, shards, book.task, model_options)
+    fit = models.fit(model, shards, study.codebook.task, model_options)
 
     if not fit.convergence.converged and not model_options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
@@ -94,6 +85,15 @@ def load(
             return streamed
     whole = read(answers, items, controls, **reading)
     return shard_answers(with_text(whole, model) if wants_text else whole, shards, scheduler)
+
+
+def prepare(study: Sharded, options: AggregateOptions) -> tuple[Verdicts, Options]:
+    """Screens the annotators, and gathers what a model is to know besides the answers."""
+    verdicts = judge(study.shards, study.checks, study.codebook, options.get("rule"), options.get("bar"))
+    verdicts.require_survivors()
+    fitting: Any = {key: value for key, value in options.items() if key in Options.__annotations__ and value}
+    evidence = control_answers(study.checks, study.codebook.labels)
+    return verdicts, Options(**fitting, passed=verdicts.passed, control_answers=evidence)
 
 
 def stored_bytes(answers: Sources | Answers) -> int:

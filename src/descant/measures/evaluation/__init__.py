@@ -1,7 +1,7 @@
 """Compares models and group sizes on a crowd's own answers, and plans a study from a pilot."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 import polars as pl
@@ -18,12 +18,10 @@ from descant.measures.evaluation.result import Evaluation
 from descant.measures.evaluation.splits import choose_sizes, only, sample_items
 from descant.models import MODELS, check
 from descant.models.contract import Options
-from descant.pipeline.aggregation import AggregateOptions, load
-from descant.pipeline.evidence import control_answers
+from descant.pipeline.aggregation import AggregateOptions, load, prepare
 from descant.reading.files import Loader
 from descant.reading.options import Source, Sources
 from descant.scheme import choose_scheme
-from descant.screening import judge
 
 __all__ = ["Evaluation", "evaluate"]
 
@@ -59,7 +57,7 @@ def evaluate(
     """
     wanted = [models] if isinstance(models, str) else list(models)
     check_settings(wanted, gold, truth, price, seed, groups=groups, study_items=study_items, max_answers=max_answers)
-    study, kept, model_options = prepare(answers, items, controls, options)
+    study, kept, model_options = read_and_screen(answers, items, controls, options)
     kind, loader = study.task.kind, Loader(options.get("encoding"))
     metrics = METRICS[-1:] if kind == "ratings" else METRICS
     metric = check_aim(metric or metrics[0], metrics, target)
@@ -108,7 +106,7 @@ def evaluate(
     )
 
 
-def prepare(
+def read_and_screen(
     answers: Sources | Answers, items: Source | None, controls: Source | None, options: AggregateOptions
 ) -> tuple[Answers, Answers, Options]:
     """The answers as read and as screened, and the models' options."""
@@ -117,15 +115,8 @@ def prepare(
     loaded = load(answers, items, controls, "crowd", options | {"stream": False})
     study = loaded.whole
     assert study is not None
-    verdicts = judge(loaded.shards, study.checks, study.codebook, options.get("rule"), options.get("bar"))
-    verdicts.require_survivors()
-    fitting: Any = {key: value for key, value in options.items() if key in Options.__annotations__ and value}
-    evidence = control_answers(study.checks, study.labels)
-    return (
-        study,
-        study.keep(verdicts.kept(study.shard)),
-        Options(**fitting, passed=verdicts.passed, control_answers=evidence),
-    )
+    verdicts, model_options = prepare(loaded, options)
+    return study, study.keep(verdicts.kept(study.shard)), model_options
 
 
 def check_settings(
