@@ -1,5 +1,6 @@
 """The `descant` command. Each module here parses, calls and prints, and imports the library only when it runs."""
 
+import os
 import signal
 import warnings
 from importlib import import_module
@@ -51,3 +52,4 @@ class Descant(click.Group):
 @click.version_option(__version__, prog_name="descant")
 def main() -> None:
     """Find what a crowd feels, without silencing those who differ."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # descant spreads its own work over the cores

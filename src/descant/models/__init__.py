@@ -1,9 +1,11 @@
 """The models by name. Each is imported only when it is used."""
 
+from collections.abc import Callable
 from importlib import import_module
 
 from descant.answers import Shard, Task
 from descant.engine import Parts
+from descant.engine.blas import single_threaded_blas
 from descant.errors import InputError
 from descant.models.contract import Fit, Options
 
@@ -31,5 +33,6 @@ def fit(model: str, shards: Parts[Shard], task: Task, options: Options | None = 
     if task.kind not in kinds:
         able = ", ".join(name for name, (*_, kinds) in MODELS.items() if task.kind in kinds)
         raise InputError(f"These answers are {KIND_NAMES[task.kind]}, which {model} cannot model. Use --model {able}.")
-    fitted: Fit = getattr(import_module(f"descant.models.{module}"), function)(shards, task, options or Options())
-    return fitted
+    run: Callable[..., Fit] = getattr(import_module(f"descant.models.{module}"), function)
+    with single_threaded_blas():
+        return run(shards, task, options or Options())
