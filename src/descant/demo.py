@@ -106,7 +106,7 @@ def demo(seed: int = 0) -> Demo:
 def collect(crowd: Simulation, study: Design, folder: Path) -> None:
     """Take each simulated person through the server's own ledger, on a simulated clock."""
     assert crowd.controls is not None
-    # The design gave the controls ids that look like the lines'.
+    # The design gave the controls new ids.
     renamed = dict(crowd.controls.join(study.controls, "text").select("item", "item_right").rows())
     answers = crowd.answers.with_columns(pl.col("item").replace(renamed))
     materials, now = read_materials(folder), time.time()

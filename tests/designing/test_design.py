@@ -53,14 +53,14 @@ def test_the_seed_fixes_the_sequence():
     assert not first.equals(other)
 
 
-def test_a_story_stays_in_order_with_its_narration_and_lookalike_controls():
+def test_a_story_stays_in_order_with_its_narration():
     study = descant.design(STORY, "nakamura", questions_per_person=25)
     assert (study.settings.question.kind, study.settings.question.neutral) == ("multi", "neutral")
     assert set(study.controls["kind"]) == {"passage"}
-    assert all(re.fullmatch(r"line-\d{3}", item) for item in study.controls["item"])
+    own = dict(study.items["sequence_item", "item"].rows())
     assert not set(study.controls["item"]) & set(STORY["item"])
     for _, shown in study.sequence.group_by("submission"):
-        lines = [int(item[5:]) for item in shown["item"] if item in STORY["item"]]
+        lines = [int(own[item][5:]) for item in shown["item"] if item in own]
         assert lines == sorted(lines)
         assert all(line - 1 in lines for line in lines if line % 3 == 1)
         asked = shown.filter("ask")
@@ -68,12 +68,32 @@ def test_a_story_stays_in_order_with_its_narration_and_lookalike_controls():
         assert set(asked["speaker"]) == {"Ann", "Bob"}
 
 
-def test_new_ids_hide_the_order_of_a_story():
-    study = descant.design(STORY, "nakamura", new_ids=True)
-    assert study.items["source_item"].equals(STORY["item"])
-    assert study.sequence["item"].str.contains(r"^q\d{3}$").all()
-    assert "--new-ids" not in study.summary()
-    assert "--new-ids" in descant.design(STORY, "nakamura").summary()
+@pytest.mark.filterwarnings("ignore::descant.DescantWarning")
+@pytest.mark.parametrize("stream", [False, True])
+def test_no_id_gives_a_control_away_and_results_have_the_owners_ids(stream, tmp_path):
+    study = descant.design(STORY, "nakamura")
+    study.write(tmp_path)
+    assert all(re.fullmatch("q[0-9a-f]{16}", item) for item in study.sequence["item"])
+    asked = study.sequence.filter("ask").join(study.controls["item", "labels"], "item", "left")
+    said = pl.when(pl.col("text").str.contains("line 1,")).then(pl.lit("fear")).otherwise(pl.lit("anger"))
+    asked.select("item", annotator="submission", labels=pl.coalesce("labels", said)).write_csv(tmp_path / "said.csv")
+    files = (tmp_path / name for name in ("said.csv", "items.csv", "controls.csv"))
+    labels = descant.aggregate(*files, model="mv", stream=stream).labels
+    assert sorted(labels["item"]) == STORY.filter("ask")["item"].to_list()
+    assert labels.filter(labels="fear")["item"].to_list() == ["line-001"]
+
+
+def test_designing_again_gives_no_id_to_another_item():
+    first = descant.design(STORY, "nakamura")
+    again = descant.design(STORY.tail(-3), "nakamura", controls=first.controls.tail(-1), seed=1)
+    assert again.items["item", "sequence_item"].equals(first.items["item", "sequence_item"].tail(-3))
+    assert again.controls.equals(first.controls.tail(-1))
+
+
+@pytest.mark.filterwarnings("ignore:Each person meets only")
+def test_items_without_a_text_column_are_all_kept():
+    with pytest.warns(DescantWarning, match="shown the ids.*'code'"):
+        assert len(descant.design(pl.DataFrame({"id": [1, 2, 3], "code": list("abc")}), "ekman").items) == 3
 
 
 @pytest.mark.filterwarnings("ignore:Each person meets only")
@@ -83,6 +103,9 @@ def test_new_ids_hide_the_order_of_a_story():
         ("list.txt", 'Well, well.\r\n\r\n"No," she said.\r\n', ["Well, well.", '"No," she said.']),
         ("list.txt", "word\nnull\n007\n", ["null", "007"]),
         ("list.csv", "apple\nice cream\n", ["apple", "ice cream"]),
+        ("list.csv", "gift\nwar\ntask\nrain\n", ["gift", "war", "task", "rain"]),
+        ("list.csv", "My words\n\nword\ngift\nwar\n", ["gift", "war"]),
+        ("table.csv", "id,headline\n1,We won it all\n2,We lost it all\n", ["We won it all", "We lost it all"]),
         ("table.txt", "id,text\n1,apple\n2,pear\n", ["apple", "pear"]),
     ],
 )
@@ -122,7 +145,7 @@ def test_own_controls_keep_their_answers_and_lose_telling_ids():
         }
     )
     controls = descant.design(STORY, "nakamura", controls=own).controls
-    assert controls["item"].str.contains(r"^line-\d{3}$").all()
+    assert controls["item"].str.contains("^q[0-9a-f]{16}$").all()
     assert controls["item"].n_unique() == 2
     assert controls["labels", "kind"].rows() == [("anger", "passage"), ("disgust", "passage"), ("Blue", "attention")]
     with pytest.raises(InputError, match="'blue' is not one of"):

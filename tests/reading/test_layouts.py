@@ -153,7 +153,7 @@ def test_case_spacing_and_unicode_form_make_one_label(save):
         (["sad (grief,loss)", "joy"], (), ["sad (grief,loss)", "joy"]),
         (["['b', 'a']", '["a"]', "[]", "['a' 'b']", "{'a'}", "set()"], (), ["a|b", "a", "", "a|b", "a", ""]),
         (["joy, calm, fear", "fear"], ("joy, calm", "fear"), ["joy, calm|fear", "fear"]),
-        (["a|b|c", "c", "A|B"], ("a|b", "c"), ["a|b|c", "c", "a|b"]),
+        (["a|b|c", "c", "A|B"], ("a|b", "c"), ['["a|b", "c"]', '["c"]', '["a|b"]']),
     ],
 )
 def test_a_cell_is_split_into_its_labels(cells, labels, expected, save, said):

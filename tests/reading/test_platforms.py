@@ -107,7 +107,7 @@ def test_label_studio_flat_exports(save, said):
     rows = [[1, 1, 5, 2.0, "Yes, very", "Hi"], [2, 2, 5, 2.0, {"choices": ["a|b", "c"]}, "Hi"]]
     minimal = save([dict(zip(header, row, strict=True)) for row in rows], "a.json")
     rows[1][4] = json.dumps(rows[1][4])
-    assert said(minimal) == said(save([header, *rows])) == ["5 1 Yes, very", "5 2 a|b|c"]
+    assert said(minimal) == said(save([header, *rows])) == ['5 1 ["Yes, very"]', '5 2 ["a|b", "c"]']
     assert descant.read(minimal).labels == ("Yes, very", "a|b", "c")
 
 

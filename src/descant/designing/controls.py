@@ -1,26 +1,21 @@
-"""The controls of a new study, written for its scheme or given by its owner, under ids that look like the items'."""
+"""The controls of a new study, written for its scheme or given by its owner, under ids that give none away."""
 
 import re
-import string
-from collections.abc import Iterator
-from itertools import count, islice
-from random import Random
+from itertools import islice
 
 import polars as pl
 
 from descant.answers import SEPARATOR
-from descant.designing.items import are_terms, is_story, with_cells
+from descant.designing.items import are_terms, is_story, opaque_ids, with_cells
 from descant.designing.terms import TERMS_PER_LABEL, control_passages, control_terms
 from descant.errors import InputError
 from descant.reading.columns import ITEM
 from descant.reading.sheet import Sheet, listing
-from descant.reading.side_tables import parse_keys
+from descant.reading.side_tables import ALIAS, parse_keys
 from descant.scheme import Scheme, fold
 
 KINDS = ("term", "passage", "attention")
 COLUMNS = ("item", "labels", "text", "kind")
-# After this many clashes, an id's number gets another digit.
-TRIES = 30
 
 
 def usual_kind(items: pl.DataFrame) -> str:
@@ -71,8 +66,7 @@ def given_controls(sheet: Sheet, items: pl.DataFrame, scheme: Scheme) -> pl.Data
         if control["item"] in real:
             raise InputError(f"{where}: the control {control['item']!r} is also a real item. Remove one of them.")
         keys.append(spelt_key(control["labels"], control.get("options"), scheme, where))
-    table = table.with_columns(labels=pl.Series(keys))
-    return table.select(*COLUMNS, *(name for name in ("options", "speaker", "media") if name in table))
+    return table.with_columns(labels=pl.Series(keys)).select(*COLUMNS, pl.exclude(COLUMNS))
 
 
 def spelt_key(key: str, options: str | None, scheme: Scheme, where: str) -> str:
@@ -89,36 +83,19 @@ def spelt_key(key: str, options: str | None, scheme: Scheme, where: str) -> str:
     return SEPARATOR.join(filter(None, (offered[fold(part)] for part in parts)))
 
 
-def lookalikes(ids: pl.Series, random: Random) -> Iterator[str]:
-    """Unused ids of the same pattern: a real one with another last number or, if it has none, last letters."""
-    taken = set(ids)
-    while True:
-        for attempt in count():
-            model = ids[random.randrange(len(ids))]
-            if found := re.fullmatch(r"(?s)(.*?)([0-9]+)([^0-9]*)", model):
-                head, varied, tail, alphabet = *found.groups(), string.digits
-            else:
-                head, varied, tail = model[:-3], model[-3:], ""
-                alphabet = string.ascii_uppercase if varied.isupper() else string.ascii_lowercase
-            other = "".join(random.choices(alphabet, k=len(varied) + attempt // TRIES))
-            if (varied[0] == "0" or other[0] != "0") and (name := head + other + tail) not in taken:
-                taken.add(name)
-                yield name
-                break
+def disguise(items: pl.DataFrame, controls: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Items and controls whose ids in sequence.csv cannot be told apart.
 
-
-def disguise(controls: pl.DataFrame, items: pl.DataFrame, random: Random) -> pl.DataFrame:
-    """Give each control an id like the items'. Where a term is its own id, so is a control."""
+    Where a term is its own id, so is a control. Any other ids may count up or name a source, which no control's can
+    imitate, so the sequence asks everything under opaque ones.
+    """
+    if controls.is_empty():
+        return items, controls
     distinct = controls.unique("item", keep="first", maintain_order=True)
     ids, texts = items["item"], distinct["text"]
     are_words = "text" in items and ids.equals(items["text"].str.strip_chars())
     are_words &= 2 * ids.str.contains("[0-9]").sum() < len(ids)
     if are_words and pl.concat([texts.drop_nulls(), ids]).n_unique() == len(texts) + len(ids):
-        return controls.with_columns(item="text")
-
-    def pattern(names: pl.Series) -> pl.Series:
-        return names.str.replace_all("[0-9]+", "0")
-
-    stands_out = distinct["item"].filter(~pattern(distinct["item"]).is_in(pattern(ids).unique().implode()))
-    unused = (name for name in lookalikes(ids, random) if name not in distinct["item"])
-    return controls.with_columns(pl.col("item").replace(dict(zip(stands_out, unused, strict=False))))
+        return items, controls.with_columns(item="text")
+    aliases, controls = opaque_ids(ids), controls.with_columns(item=opaque_ids(controls["item"], "control"))
+    return items if aliases.equals(ids) else items.with_columns(aliases.alias(ALIAS)), controls

@@ -3,29 +3,40 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import blake2b
 from os import PathLike
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import polars as pl
 
 from descant.errors import InputError, warn
-from descant.reading.columns import ITEM
+from descant.reading.columns import ITEM, TEXT, item_content
 from descant.reading.files import Loader, as_utf8
 from descant.reading.lexicon import Lexicon
 from descant.reading.options import Source
-from descant.reading.sheet import Sheet, plain
-from descant.reading.side_tables import parse_items
+from descant.reading.sheet import Sheet, listing, plain
+from descant.reading.side_tables import ALIAS, ITEM_DETAILS, parse_items
 
-TEXT = ("text", "term", "terms", "word", "words", "sentence", "line")
-HEADERS = ("item", "item id", "id", "media", *TEXT)
+WORDING = ("text", "term", "terms", "word", "words", *TEXT)
+HEADERS = ("item", "item id", "id", "media", *WORDING)
+OPAQUE = re.compile("q[0-9a-f]{16}")
 LONGEST_TERM = 3  # words
 
 
-def random_ids(count: int, random: Random) -> pl.Series:
-    lowest = 10 ** len(str(count))
-    return pl.Series([f"q{number}" for number in random.sample(range(lowest, 10 * lowest), count)], dtype=pl.String)
+def opaque_ids(names: pl.Series, role: str = "item") -> pl.Series:
+    """Ids that tell nothing. Each depends on its name alone, so designing again never gives it to another item."""
+
+    def opaque(name: str) -> str:
+        return name if OPAQUE.fullmatch(name) else "q" + blake2b(f"{role} {name}".encode(), digest_size=8).hexdigest()
+
+    return pl.Series(map(opaque, names), dtype=pl.String)
+
+
+def content_ids(shown: pl.Series) -> pl.Series:
+    """For rows without ids. A line that is repeated is another item each time."""
+    counted = pl.format("{} {}", pl.int_range(pl.len()).over("shown"), pl.col("shown").fill_null(""))
+    return opaque_ids(shown.to_frame("shown").select(counted).to_series())
 
 
 def are_terms(texts: pl.Series) -> bool:
@@ -61,7 +72,7 @@ def open_items(source: Source | Sequence[str], loader: Loader) -> Sheet:
 
 def without_repeats(sheet: Sheet) -> Sheet:
     """In a list where a term is its own id, a term given twice is one item."""
-    if not sheet.get("item").equals(sheet.get("text").str.strip_chars()):
+    if not sheet.has("item") or not sheet.get("item").equals(sheet.get("text").str.strip_chars()):
         return sheet
     first = sheet.get("item").is_first_distinct()
     if repeats := len(first) - first.sum():
@@ -74,22 +85,31 @@ def with_cells(sheet: Sheet, columns: dict[str, pl.Series]) -> Sheet:
     return replace(Sheet.of(sheet.name, cells.columns, cells, 0), rows=sheet.rows)
 
 
-def with_ids(sheet: Sheet, random: Random) -> Sheet:
-    """Rows without ids get them: a term is its own id, and any other is random."""
-    text = sheet.find(*TEXT)
+def with_ids(sheet: Sheet) -> Sheet:
+    """Rows without ids get them: a term is its own id, and any other is opaque."""
+    text, item = sheet.find(*WORDING), sheet.find(*ITEM)
     cells = {"text": sheet.text(text)} if text else {}
-    if not sheet.find(*ITEM):
-        text = text or sheet.require("text", "media", remedy="Give it a column called item, text or media.")
-        texts = sheet.text(text).str.strip_chars()
-        is_list = "text" in cells and not sheet.find("document", "position", "speaker") and are_terms(texts)
-        cells["item"] = texts if is_list else random_ids(len(sheet), random)
+    if not text and not sheet.has("media"):
+        others = [c for c in sheet.columns if c != item and c.key not in (*ITEM_DETAILS, "ask", ALIAS)]
+        cells = {name: found for name, found in item_content(sheet, others).items() if found is not None}
+        if item and others and not cells:
+            titles = listing(column.title for column in others)
+            warn(
+                f"{sheet.name} has no text column, so people are shown the ids. To show one of {titles}, call it text."
+            )
+    if not item:
+        shown = next(iter(cells.values()), None)
+        if shown is None:
+            shown = sheet.text(sheet.require("text", "media", remedy="Give it a column called item, text or media."))
+        is_list = "text" in cells and not sheet.find("document", "position", "speaker") and are_terms(shown)
+        cells["item"] = shown.str.strip_chars() if is_list else content_ids(sheet.get("media").fill_null(shown))
     return with_cells(sheet, cells)
 
 
-def load_items(source: Source | Sequence[str], loader: Loader, random: Random) -> pl.DataFrame:
+def load_items(source: Source | Sequence[str], loader: Loader) -> pl.DataFrame:
     """In reading order. Lines that have a document or a speaker, but no position, keep the order of the file."""
-    sheet = without_repeats(with_ids(open_items(source, loader), random))
-    items = parse_items(sheet)
+    sheet = without_repeats(with_ids(open_items(source, loader)))
+    items = parse_items(sheet).drop(ALIAS, strict=False)
     if not items["ask"].any():
         raise InputError(f"{sheet.name} has no item to ask. List some, with `ask` true or empty.")
     if "text" not in items and "media" not in items:
@@ -104,12 +124,6 @@ def load_items(source: Source | Sequence[str], loader: Loader, random: Random) -
         whole = items["position"].cast(pl.Int64, strict=False)
         items = items.with_columns(whole) if whole.cast(pl.Float64).equals(items["position"]) else items
     return items
-
-
-def counts_up(ids: pl.Series) -> bool:
-    """Whether most ids end in the number after the last one's, so that an id put between them shows."""
-    numbers = ids.str.extract(r"([0-9]{1,9})[^0-9]*$").cast(pl.Int64)
-    return 2 * (numbers.diff() == 1).sum() > len(ids)
 
 
 def is_story(items: pl.DataFrame) -> bool:

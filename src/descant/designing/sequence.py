@@ -7,6 +7,7 @@ from descant.answers import Ints
 from descant.designing.injection import control_count, control_groups, plan
 from descant.designing.items import is_story
 from descant.progress import track
+from descant.reading.side_tables import ALIAS
 from descant.study.settings import Settings
 
 SHOWN = ("item", "speaker", "text", "media", "options", "ask")
@@ -31,6 +32,7 @@ def sequence(items: pl.DataFrame, controls: pl.DataFrame, settings: Settings) ->
     budget, ratio = settings.budget, settings.controls.ratio
     length, groups = budget.questions_per_person, control_groups(controls.iter_rows(named=True))
     controls = controls.unique("item", keep="first", maintain_order=True).with_columns(ask=True)
+    items = items.with_columns(item=ALIAS) if ALIAS in items else items
     shown = pl.concat([items, controls], how="diagonal_relaxed")
     row_of = {None: -1} | {item: row for row, item in enumerate(controls["item"], len(items))}
     places = track(range(budget.places), "Ordering questions")

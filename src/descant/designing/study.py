@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from random import Random
 from typing import Any, Literal
 
 import polars as pl
@@ -15,7 +14,7 @@ from pydantic import ValidationError
 from descant.designing.commented import commented_toml
 from descant.designing.controls import COLUMNS, disguise, given_controls, written_controls
 from descant.designing.injection import control_count
-from descant.designing.items import counts_up, is_story, load_items, most_varied, random_ids
+from descant.designing.items import is_story, load_items, most_varied
 from descant.designing.media import copied, locate_media
 from descant.designing.sequence import sequence
 from descant.display import Displayed
@@ -24,6 +23,7 @@ from descant.reading.files import Loader
 from descant.reading.lexicon import read_lexicon
 from descant.reading.options import Source
 from descant.reading.sheet import listing
+from descant.reading.side_tables import ALIAS
 from descant.scheme import Scheme, choose_scheme
 from descant.screening.attention import controls_needed
 from descant.study import database
@@ -77,10 +77,8 @@ class Design(Displayed):
             f"it takes {run['controls_needed']} to catch nine in ten of those who guess.",
             f"Review the {run['controls']:,} controls in controls.csv: nobody should dispute their keys.",
         ]
-        if is_story(self.items) and counts_up(self.items["item"]):
-            lines.append(
-                "To collect elsewhere with sequence.csv, add --new-ids: your ids count up, and a control's cannot."
-            )
+        if ALIAS in self.items:
+            lines.append("sequence.csv hides the controls among new ids. Give items.csv as --items to get yours back.")
         return "\n".join(lines)
 
     def write(self, out: str | PathLike[str]) -> Path:
@@ -95,7 +93,7 @@ class Design(Displayed):
 
 def as_ratio(ratio: float | str) -> float:
     """0.2, '1/5' or '20%'."""
-    text = str(ratio).strip()
+    text = str(ratio).strip().replace(",", ".")
     try:
         return float(Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
     except (ValueError, ZeroDivisionError):
@@ -120,7 +118,6 @@ def design(
     questions_per_person: int = 50,
     lexicons: Sequence[Source] = (),
     select: int | None = None,
-    new_ids: bool = False,
     title: str = "Study",
     language: Literal["en", "ja"] | None = None,
     seed: int = 0,
@@ -133,12 +130,10 @@ def design(
         raise InputError("--select N keeps the N terms whose emotions vary most in each --lexicon. Give both.")
     if min(answers_per_item, questions_per_person, 1 if select is None else select) < 1:
         raise InputError("The numbers of answers, questions and selected terms must be 1 or more.")
-    loader, random = Loader(), Random(seed)
-    table = load_items(items, loader, random)
+    loader = Loader()
+    table = load_items(items, loader)
     if select:
         table = most_varied(table, [read_lexicon(lexicon, chosen, loader) for lexicon in lexicons], select)
-    if new_ids:
-        table = table.with_columns(item=random_ids(len(table), random), source_item="item")
 
     asked = int(table["ask"].sum())
     length = submission_length(questions_per_person, ratio, asked)
@@ -158,10 +153,10 @@ def design(
         fault = error.errors()[0]
         raise InputError(f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}") from None
 
-    checks = choose_controls(controls, table, settings, chosen, loader)
+    table, checks = disguise(table, choose_controls(controls, table, settings, chosen, loader))
     media: dict[str, Path] = {}
     table = locate_media(table, items, media)
-    checks = locate_media(disguise(checks, table, random), controls, media)
+    checks = locate_media(checks, controls, media)
     result = Design(settings, table, checks, media, tuple(loader.files))
     advise(result)
     return result

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from hashlib import blake2b, sha256
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -13,8 +12,9 @@ import numpy as np
 import polars as pl
 
 from descant.answers import SEPARATOR, Answers, Checks
+from descant.display import Displayed
 from descant.errors import warn
-from descant.reading.cells import as_text
+from descant.reading.cells import EMAIL, as_text
 from descant.reading.codes import encode_text
 from descant.reading.encoding import encode
 from descant.reading.gathering import gather
@@ -25,25 +25,27 @@ from descant.reading.splitting import BAR, TYPED, Splitter, parse_list
 from descant.scheme import fold
 from descant.writing import write_files
 
-EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-IP_ADDRESS = r"\b(?:\d{1,3}\.){3}\d{1,3}\b|\b(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}\b"
+IPV4 = r"\b(?:\d{1,3}\.){3}\d{1,3}\b"
+IPV6 = r"(?i:\b(?:[\da-f]{1,4}:){7}[\da-f]{1,4}\b|\b[\da-f]{4}(?::[\da-f]{1,4})*::[\da-f]{1,4}(?::[\da-f]{1,4})*\b)"
 # A shorter id is too like a word or a number to be searched for in text.
 DISTINCTIVE_ID = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Conversion:
+class Conversion(Displayed):
     """The plain tables. `answers` includes the answers to controls."""
 
     study: Answers
     answers: pl.DataFrame
     items: pl.DataFrame | None
     controls: pl.DataFrame | None
+    is_pseudonymised: bool = False
 
     @property
     def facts(self) -> dict[str, Any]:
         study = self.study
-        return asdict(study.account) | {
+        account = replace(study.account, files={}) if self.is_pseudonymised else study.account  # files name people
+        return asdict(account) | {
             "answers": study.shard.n_answers,
             "items": study.shard.n_items,
             "annotators": None if study.task.anonymous else study.task.n_annotators,
@@ -150,20 +152,18 @@ def control_answers(study: Answers, checks: Checks, spelling: dict[str, str]) ->
 
 
 def pseudonymised(result: Conversion) -> Conversion:
-    ids = result.study.codebook.annotators.to_list()
-    # The order is keyed by the private files, so knowing someone's id does not give their number.
-    key = sha256("\n".join([*sorted(result.study.account.files.values()), *ids]).encode()).digest()
-    shuffled = sorted(ids, key=lambda name: blake2b(name.encode(), key=key).digest())
-    pseudonyms = {name: f"annotator{n}" for n, name in enumerate(shuffled, 1)}
-    answers = result.answers
-    if pseudonyms:
+    answers, pseudonyms = result.answers, {}
+    if "annotator" in answers:
+        # People are numbered by what they answered, which is published anyway, so a number tells nothing of an id.
+        people = answers.group_by("annotator").agg(said=pl.struct(pl.exclude("annotator")).hash().sum())
+        pseudonyms = {name: f"annotator{n}" for n, name in enumerate(people.sort("said", "annotator")["annotator"], 1)}
         answers = answers.with_columns(pl.col("annotator").replace_strict(pseudonyms))
         # Within an item, the answers stood in the order of the real ids.
         answers = answers.sort(pl.col("item").rle_id(), "annotator", maintain_order=True)
     tables = [answers, result.items, result.controls]
     text = pl.selectors.string().exclude("annotator")
     cells = pl.concat(column.unique() for table in tables if table is not None for column in table.select(text))
-    addresses = cells.str.extract_all(f"{EMAIL}|{IP_ADDRESS}").explode().drop_nulls().unique().sort()
+    addresses = cells.str.extract_all(f"{EMAIL}|{IPV4}|{IPV6}").explode().drop_nulls().unique().sort()
     hidden = {address: f"(address {n})" for n, address in enumerate(addresses, 1)}
     hidden |= {
         name: pseudonym
@@ -172,6 +172,6 @@ def pseudonymised(result: Conversion) -> Conversion:
     }
     if hidden:
         longest_first = dict(sorted(hidden.items(), key=lambda pair: -len(pair[0])))
-        scrubbed = text.str.replace_many(longest_first, leftmost=True)
+        scrubbed = text.str.replace_many(longest_first, ascii_case_insensitive=True, leftmost=True)
         tables = [None if table is None else table.with_columns(scrubbed) for table in tables]
-    return replace(result, **dict(zip(("answers", "items", "controls"), tables, strict=True)))  # type: ignore[arg-type]
+    return replace(result, is_pseudonymised=True, **dict(zip(("answers", "items", "controls"), tables, strict=True)))  # type: ignore[arg-type]

@@ -46,7 +46,7 @@ def read_items(source: Source) -> pl.DataFrame:
 
 
 def read_controls(source: Source) -> pl.DataFrame:
-    """The controls table in file order: item, labels ('' for none), then its other columns as text."""
+    """The controls table in file order: item, labels ('' for none), then the text, kind and such that it has."""
     return parse_keys(Loader().load(source, "controls"))
 
 

@@ -10,6 +10,7 @@ TRUE = ("1", "true", "t", "yes", "y", "x", "on", "checked", "✓", "✔", "wahr"
 FALSE = ("0", "false", "f", "no", "n", "off", "unchecked", "falsch", "faux", "falso")
 # 0 or 1 as a program may print it.
 BIT = r"^([01])[.,]0*(?:e[+-]?0+)?$"
+EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 NO_NUMBER = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
 
 # A spreadsheet runs a cell that starts like this, unless it is a plain number. A leading apostrophe keeps it text.
@@ -48,6 +49,13 @@ def as_text(cells: pl.Series) -> pl.Series:
         return cells.cast(pl.List(pl.String)).list.join(JOINT) + JOINT
     if isinstance(cells.dtype, pl.Struct):
         return cells.struct.json_encode()
+    if isinstance(cells.dtype, pl.Duration):
+        return as_text(cells.dt.total_microseconds() / 1e6)
+    if cells.dtype == pl.Binary:  # text, or an id such as a UUID
+        try:
+            return cells.cast(pl.String)
+        except pl.exceptions.ComputeError:
+            return cells.bin.encode("hex")
     if cells.dtype.is_float():
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return cells.cast(pl.String)

@@ -117,7 +117,7 @@ def places(order: Ints) -> Ints:
 
 def encode_text(column: pl.Series) -> tuple[Ints, pl.Series]:
     """Each row's code, and the distinct cells as text. An empty cell is ''."""
-    if column.dtype.is_nested():
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
         column = as_text(column)
     codes, values = factorise(column)
     names = as_text(values).fill_null("")

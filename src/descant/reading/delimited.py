@@ -1,10 +1,10 @@
-"""Reads CSV and TSV, and finds the header in any grid of cells."""
+"""Reads CSV and TSV."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 from mmap import mmap
@@ -16,53 +16,14 @@ import polars as pl
 from descant.answers import SEPARATOR
 from descant.errors import InputError
 from descant.reading.cells import unguard
+from descant.reading.grid import OPENING_ROWS, filled, header_index, known_titles, without_empty_rows
 from descant.reading.limits import MAX_CELL_BYTES, MAX_COLUMNS
-from descant.reading.sheet import Sheet, plain
+from descant.reading.sheet import Sheet
 
 DELIMITERS = ",\t;|"
-KNOWN_TITLES = {"item", "annotator", "labels", "label", "text", "document", "position", "task", "worker", "term"}
-OPENING_ROWS = 50
 OPENING_BYTES = 4 * MAX_CELL_BYTES
-Record = Sequence[str | None]
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
-
-
-def filled(record: Record) -> list[int]:
-    return [n for n, cell in enumerate(record, 1) if cell and cell.strip()]
-
-
-def known_titles(record: Record) -> int:
-    return sum(plain(cell) in KNOWN_TITLES for cell in record if cell and len(cell) < 20)
-
-
-def header_index(records: Sequence[Record]) -> int:
-    """Which of a table's first records is its header. A title above it is narrower, or names no known column."""
-    spans = {n: used for n, record in enumerate(records) if (used := filled(record))}
-    if not spans:
-        return 0
-    widths = sorted(used[-1] for used in list(spans.values())[len(spans) // 2 :])
-    usual = widths[len(widths) // 2]
-    tabular = [n for n, used in spans.items() if len(used) >= min(2, usual)] or list(spans)
-    wide = next((n for n in tabular if spans[n][-1] >= usual), tabular[0])
-    if known_titles(records[wide]):
-        return wide
-    return next((n for n in tabular if known_titles(records[n]) >= min(2, len(spans[n]) - 1 or 1)), wide)
-
-
-def without_empty_rows(sheet: Sheet) -> Sheet:
-    """Also drops the copies of the header that joining files leaves, and untitled columns that hold nothing."""
-    first, *others = sheet.columns
-    empty = pl.all_horizontal(pl.lit(True), *(pl.nth(n).fill_null("") == "" for n in range(1, len(sheet.columns))))
-    # The second column is seldom empty, which spares the full test.
-    if not others or sheet[others[0]].has_nulls() or (sheet[others[0]] == "").any():
-        is_empty = sheet.cells.select(empty & pl.first().str.strip_chars().fill_null("").is_in(["", "```"])).to_series()
-        sheet = sheet.filter(~is_empty)
-    if others and (sheet[first] == first.title).any():
-        copies = pl.all_horizontal(pl.nth(n).fill_null("") == column.title for n, column in enumerate(sheet.columns))
-        sheet = sheet.filter(~sheet.cells.select(copies).to_series())
-    used = tuple(column for column in sheet.columns if column.title or (sheet[column] != "").any())
-    return replace(sheet, columns=used, cells=pl.DataFrame([sheet[column] for column in used]))
 
 
 def records(data: bytes, delimiter: str, **dialect: Any) -> Any:

@@ -101,6 +101,11 @@ def with_typed_extras(rows: Rows) -> Rows:
 
 def understand(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Meaning:
     scheme = setting.scheme
+    if scheme is None and cells.is_empty():
+        raise InputError(
+            f"{rows.name}: every answer is to a control, so no answer to a real item is left. "
+            "Give those answers too or, to screen on the controls alone, name the labels with --labels."
+        )
     if scheme is None and len(cells) > TRIAL_CELLS:
         Mentions.of(cells.head(TRIAL_CELLS), Splitter(rows.pattern or f"{BAR}|{TYPED}")).check_number(rows.name)
     splitter = Splitter.learn(cells, rows.pattern, scheme.meanings if scheme else ())
@@ -113,7 +118,7 @@ def understand(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Me
             spellings = Mentions.of(truths, Splitter.learn(truths, None, scheme.meanings)).spellings.sort()
             added = {fold(label): label.strip() for label in spellings if fold(label) not in ("", *scheme.meanings)}
             scheme = Scheme(tuple(sorted((*scheme.labels, *added.values()))))
-        if len(cells) and not scheme.labels:
+        if not scheme.labels:
             raise InputError(f"{rows.name}: every answer is empty. Choose another column with --answer.")
     return Meaning(scheme, splitter, mentions.ticks(scheme, lambda codes: rows.where(np.isin(cell, codes))))
 

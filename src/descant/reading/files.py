@@ -16,7 +16,8 @@ import numpy as np
 import polars as pl
 
 from descant.errors import InputError, warn
-from descant.reading.delimited import OPENING_ROWS, header_index, read_delimited, too_long, without_empty_rows
+from descant.reading.delimited import read_delimited, too_long
+from descant.reading.grid import OPENING_ROWS, header_index, without_empty_rows, without_total
 from descant.reading.limits import MAX_CELL_BYTES, MAX_GROWTH, MAX_UNPACKED_BYTES, UNPACKED_ALLOWANCE_BYTES
 from descant.reading.options import Source
 from descant.reading.records import from_pandas, read_json
@@ -37,9 +38,10 @@ NOT_TABLES = {
 JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[\]{])')
 # A larger file is mapped, since copying it into memory would take as long as parsing it.
 MAPPED_BYTES = 2**22
-ENCODINGS = ["cp1252", "cp932", "utf_16", "utf_16_le", "utf_16_be"]
-# What an accent or an apostrophe inside a word becomes when it is taken for Shift-JIS.
-STRAY_KANJI = re.compile(r"[A-Za-z][\u4e00-\u9fff\uff61-\uff9f](?![^\0-\x7f])|(?<![^\0-\x7f])[\uff61-\uff9f][a-z]")
+# Far fewer files are valid Shift-JIS than are valid Windows-1252, so it comes first.
+ENCODINGS = ["cp932", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
+# What a Western accent, apostrophe or sign becomes when it is taken for Shift-JIS: one character, alone or in a word.
+STRAY = re.compile(r"(?<![^\0-\x7f])(?:(?<=[A-Za-z])[^\0-\x7f]|[^\0-\x7f](?=[A-Za-z])|[\uff61-\uff9f])(?![^\0-\x7f])")
 
 
 @dataclass
@@ -80,7 +82,7 @@ class Loader:
             overlong = pl.any_horizontal((text.str.len_bytes() > MAX_CELL_BYTES) & ~text.str.starts_with("[{"))
             for row in sheet.rows.filter(sheet.cells.select(overlong).to_series()).head(1):
                 raise too_long(name, row)
-        return sheet
+        return without_total(sheet)
 
     def parse(self, data: bytes | mmap, name: str, path: Path, tab: str | None, role: str) -> Sheet:
         if data[:4].startswith((GZIP, ZIP)):
@@ -145,8 +147,8 @@ def as_utf8(data: Data, name: str, encoding: str | None) -> Data | bytes:
             raise InputError(f"{name} cannot be read as {encoding} ({error}). Check --encoding.") from None
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(bytes(data), cp_isolation=ENCODINGS, preemptive_behaviour=False)
-    best = min(matches, key=lambda match: bool(STRAY_KANJI.search(str(match)[:100_000])), default=None)
+    matches = from_bytes(bytes(data), threshold=0.5, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    best = min(matches, key=lambda match: doubt(match.encoding, str(match)), default=None)
     if best is None or "\0" in str(best):
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16, Windows-1252 or Shift-JIS. "
@@ -155,6 +157,11 @@ def as_utf8(data: Data, name: str, encoding: str | None) -> Data | bytes:
     if not best.encoding.startswith("utf"):
         warn(f"{name} is not UTF-8, and was read as {best.encoding}. If its letters look wrong, give --encoding.")
     return str(best).encode()
+
+
+def doubt(encoding: str, text: str) -> tuple[bool, bool, int]:
+    """Short labels often fit several encodings, and the library then ranks them by chance."""
+    return "\0" in text, encoding == "cp932" and bool(STRAY.search(text[:100_000])), ENCODINGS.index(encoding)
 
 
 def read_parquet(source: bytes | Path, name: str) -> Sheet:

@@ -20,7 +20,7 @@ from descant.reading.options import ReadOptions, Request, Source, Sources
 from descant.reading.recognition import read_rows
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet
-from descant.reading.side_tables import Setting, parse_items, parse_keys
+from descant.reading.side_tables import Setting, parse_items, parse_keys, under_own_ids
 from descant.reading.splitting import BAR
 from descant.reading.table import Table
 from descant.scheme import choose_scheme
@@ -54,6 +54,7 @@ def gather(
     if items is not None:
         sheet = loader.load(items, "items")
         setting = replace(setting, items=parse_items(sheet), items_name=sheet.name.replace("The ", "the ", 1))
+    rows = under_own_ids(rows, setting.items)
     if controls is not None:
         sheet = loader.load(controls, "controls")
         setting = replace(setting, controls=parse_keys(sheet), controls_name=sheet.name)
@@ -91,7 +92,12 @@ def read_folder(folder: Path, loader: Loader, request: Request) -> tuple[Rows, S
     rows = (ratings if study.kind == "ratings" else long)(Table(sheet, Request()))
     table = rows.table.with_columns(study.answers.select("^even_round$"))
     scheme = choose_scheme(study.scheme, request.scheme.labels if request.scheme else ())
-    setting = Setting(study.items, study.controls, None, scheme, study.kind, str(folder / "items.csv"))
+    controls = study.controls
+    if study.kind == "single" and scheme and scheme.neutral:  # one option among the others, so that it can win or lose
+        named = pl.col("labels").fill_null("").replace("", scheme.neutral[0])
+        table, controls = table.with_columns(named), None if controls is None else controls.with_columns(named)
+        scheme = replace(scheme, labels=(*scheme.labels, scheme.neutral[0]), neutral=())
+    setting = Setting(study.items, controls, None, scheme, study.kind, str(folder / "items.csv"))
     return replace(rows, table=table, pattern=BAR), setting, study.set_aside
 
 

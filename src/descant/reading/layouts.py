@@ -9,19 +9,13 @@ import polars as pl
 
 from descant.errors import InputError
 from descant.reading.cells import FALSE, JOINT, TRUE, blank, is_one_of
-from descant.reading.columns import (
-    ANNOTATOR,
-    ANSWER,
-    item_key,
-    varies,
-)
+from descant.reading.columns import ANNOTATOR, ANSWER, item_key, varies
 from descant.reading.limits import MAX_COUNTED_ANSWERS
 from descant.reading.questions import Field, answered, only
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet, plain
 from descant.reading.splitting import BAR
-from descant.reading.table import ASIDE
-from descant.reading.table import Table as Table
+from descant.reading.table import ASIDE, Table
 
 VALUE = ("value", "rating", "intensity")
 TOTAL = ("total", "n", "answers", "votes", "sum")

@@ -20,6 +20,7 @@ MOST_LISTED = 20
 # A column is judged by this many of its cells.
 SAMPLE = 2_000
 NOTHING = pl.Series([None], dtype=pl.String)
+REMARKS = re.compile(r"(?i)(?:(?:any|other|optional|worker)[ _]?)?(?:comments?|feedback|notes?|remarks?)\??")
 NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?(?:e[-+]?\d+)?")
 
 
@@ -108,7 +109,7 @@ def closed(fields: Iterable[Field]) -> list[Field]:
 
     def is_free(field: Field) -> bool:
         lonely = sum(pooled[part] == 1 and not NUMBER.fullmatch(part) for part in field.choices)
-        return 8 <= field.choices.total() < 2 * lonely
+        return 8 <= field.choices.total() < 2 * lonely or bool(REMARKS.fullmatch(field.name))
 
     return [field for field in used if not is_free(field)] or used
 

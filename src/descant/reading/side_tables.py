@@ -1,17 +1,21 @@
 """The tables beside the answers: items, and the item,labels tables of controls and known answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from descant.answers import Kind
 from descant.errors import InputError
 from descant.reading.cells import FALSE, TRUE, as_text, blank, is_one_of
-from descant.reading.columns import ITEM
+from descant.reading.columns import ANSWER, ITEM, TEXT
+from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet
 from descant.scheme import Scheme
 
 ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
+CONTROL_DETAILS = ("text", "kind", "options", "speaker", "media")
+# The id under which a designed study's sequence.csv asks an item.
+ALIAS = "sequence_item"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +38,18 @@ def item_column(sheet: Sheet) -> Column:
 
 
 def parse_items(sheet: Sheet) -> pl.DataFrame:
-    """item, then any of document, position, speaker, text and media, then ask."""
+    """item, then any of document, position, speaker, text, media and sequence_item, then ask."""
     column = item_column(sheet)
     items = pl.DataFrame({"item": sheet.text(column)})
     if items["item"].n_unique() < len(items):
         sheet.refuse(~items["item"].is_first_distinct(), column, "is listed twice. Give each item one row.")
-    for name in ITEM_DETAILS:
-        if found := sheet.find(name):
+    for name in (*ITEM_DETAILS, ALIAS):
+        if found := sheet.find(*TEXT) if name == "text" else sheet.find(name):
             cells = sheet.numbers(found) if name == "position" else sheet.text(found).set(blank(sheet[found]), None)
             items = items.with_columns(cells.alias(name))
+    if alias := sheet.find(ALIAS):
+        is_taken = ~items[ALIAS].is_first_distinct() & items[ALIAS].is_not_null()
+        sheet.refuse(is_taken, alias, "is listed twice. Leave it empty for an item that sequence.csv does not ask.")
     if "position" in items:
         check_positions(items, sheet)
     ask = sheet.find("ask")
@@ -67,10 +74,16 @@ def check_positions(items: pl.DataFrame, sheet: Sheet) -> None:
 
 
 def parse_keys(sheet: Sheet) -> pl.DataFrame:
-    """item and labels ('' for none), then the other columns as text."""
-    item, labels = item_column(sheet), sheet.require("labels", "label", "answer", "gold", "key", "truth")
-    others = [
-        column for column in sheet.columns if column not in (item, labels) and column.key not in ("item", "labels")
-    ]
+    """item and labels ('' for none), then any of text, kind, options, speaker and media."""
+    item, labels = item_column(sheet), sheet.require(*ANSWER[:3], "correct answer", "gold", "key", "truth", *ANSWER[3:])
     named = {"item": sheet.text(item), "labels": sheet.text(labels).fill_null("")}
-    return pl.DataFrame(named | {column.key: as_text(sheet[column]) for column in others})
+    return pl.DataFrame(named | {name: sheet.get(name) for name in CONTROL_DETAILS if sheet.has(name)})
+
+
+def under_own_ids(rows: Rows, items: pl.DataFrame | None) -> Rows:
+    """Answers that were collected under sequence.csv's ids become answers to the items' own."""
+    if items is None or ALIAS not in items:
+        return rows
+    aliased = items.drop_nulls(ALIAS)
+    item = as_text(rows.table["item"]).replace(aliased[ALIAS], aliased["item"])
+    return replace(rows, table=rows.table.with_columns(item))

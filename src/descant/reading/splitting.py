@@ -20,7 +20,7 @@ from descant.scheme import fold
 
 # Patterns for what joins labels. A label may well contain a comma and a space, so that one needs evidence.
 BAR = re.escape(SEPARATOR)
-TIGHT_COMMA = r",(?! )"
+TIGHT_COMMA = r",(?! |0\d\d\b)"
 LOOSE_COMMA = r", "
 TYPED = r"[,;、\n]"
 LISTED = r"^\s*(?:[\[{(].*[\]})]|set\(\))\s*$"
@@ -69,10 +69,8 @@ class Splitter:
         # Only lists, and cells that may hold a label with a separator in it, are taken one by one.
         exact = cells.str.contains(JOINT, literal=True)
         odd = cells.str.contains(f"(?s){LISTED}")
-        if self.pattern == TIGHT_COMMA:  # polars cannot look ahead
-            odd |= cells.str.contains(",", literal=True)
-        elif self.reach:
-            odd |= cells.str.contains(self.pattern)
+        if self.reach or TIGHT_COMMA in self.pattern:  # polars cannot look ahead
+            odd |= cells.str.contains(self.pattern.replace(TIGHT_COMMA, ","))
         else:
             plain = cells.str.replace_all(self.pattern, JOINT)
             cells = cells.zip_with(exact | odd, plain)

@@ -20,7 +20,7 @@ from descant.reading.encoding import encode
 from descant.reading.files import Loader
 from descant.reading.identity import described
 from descant.reading.rows import Rows
-from descant.reading.side_tables import Setting, parse_items, parse_keys
+from descant.reading.side_tables import Setting, parse_items, parse_keys, under_own_ids
 from descant.scheme import Scheme
 from descant.streaming.plan import BATCH_ROWS, PARTITION_ROWS, Plan
 
@@ -104,7 +104,7 @@ def sort_rows(plan: Plan, route: Router, paths: dict[int, Path]) -> tuple[Rows, 
     read, kept, set_aside = 0, 0, Counter[str]()
     cells = pl.DataFrame(schema={"cell": pl.String, "count": pl.Int64})
     for batch in track(plan.batches(), "Reading", -(-plan.rows // BATCH_ROWS)):
-        rows, account = batch.settle()
+        rows, account = under_own_ids(batch, route.setting.items).settle()
         read, kept, set_aside = read + account.read, kept + account.kept, set_aside + Counter(account.set_aside)
         codes, names = encode_text(rows.table["item"])
         for number, table in split(rows.table, route(names).take(codes)).items():

@@ -11,7 +11,8 @@ import polars as pl
 
 from descant.errors import InputError
 from descant.reading.cells import unguard
-from descant.reading.delimited import DELIMITERS, Opening, lacks_cells, without_empty_rows
+from descant.reading.delimited import DELIMITERS, Opening, lacks_cells
+from descant.reading.grid import without_empty_rows
 from descant.reading.layouts import LAYOUTS
 from descant.reading.options import ReadOptions, Request, Source
 from descant.reading.recognition import format_named, layout_of, platform_of

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from descant.errors import InputError, warn
-from descant.reading.cells import as_text, blank, words
+from descant.reading.cells import as_numbers, as_text, blank, words
 from descant.reading.columns import Aliases, item_columns, item_key, select
 from descant.reading.layouts import constant, named, shown
 from descant.reading.options import Request
@@ -31,6 +31,11 @@ def item_of(sheet: Sheet, request: Request, *usual: str) -> pl.Series:
 
 def status_reasons(status: pl.Series, unusable: Mapping[str, str]) -> pl.Series:
     return words(status).replace_strict(unusable, default=None, return_dtype=pl.String)
+
+
+def whole_seconds(cells: pl.Series) -> pl.Series:
+    """The platform counts whole seconds, so a mark before three digits is a spreadsheet's, for thousands."""
+    return as_numbers(cells.str.replace_all(r"[,.'\s]([0-9]{3})\b", "$1"))
 
 
 def page_seconds(began: pl.Series, ended: pl.Series, format: str, *page: pl.Series) -> pl.Series | None:

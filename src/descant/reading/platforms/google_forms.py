@@ -2,7 +2,7 @@
 
 import re
 
-from descant.reading.cells import blank
+from descant.reading.cells import EMAIL, blank
 from descant.reading.columns import ANNOTATOR, ITEM, annotator_column
 from descant.reading.layouts import row_names
 from descant.reading.options import Request
@@ -20,7 +20,7 @@ QUIZ = re.compile(r"(?i)^(total )?score$| \[(score|feedback)\]$")
 
 
 def recognise(sheet: Sheet) -> bool:
-    if len(sheet.columns) < 2 or any(sheet.has(name) for name in ITEM[:-2]):
+    if len(sheet.columns) < 2 or any(map(sheet.has, (*ITEM[:-2], "label", "labels"))):  # a long table with times
         return False
     first = sheet.columns[0]
     times = sheet.text(first).head(50).drop_nulls()
@@ -30,6 +30,8 @@ def recognise(sheet: Sheet) -> bool:
 def read(sheet: Sheet, request: Request) -> Rows:
     times, *questions = sheet.columns
     person = annotator_column(sheet, request, *["Prolific ID"] * request.panel, *PERSON)
+    if not person and not request.annotator and sheet.text(questions[0]).str.contains(f"^{EMAIL}$").all():
+        person = questions[0] if sheet[questions[0]].count() else None  # this title is translated too
     if person and not request.annotator and blank(sheet[person]).any():  # it was optional
         person = None
     aliases = {

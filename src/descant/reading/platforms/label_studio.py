@@ -26,6 +26,8 @@ def recognise(sheet: Sheet) -> bool:
 
 
 def is_full(sheet: Sheet) -> bool:
+    if sheet.has("result", "task.id", "task.data"):
+        return True
     if not (sheet.has("annotations") or sheet.has("completions")):
         return False
     return bool(sheet.starting("data.")) or sheet.get("annotations", "completions").str.contains('"result"').any()
@@ -34,7 +36,7 @@ def is_full(sheet: Sheet) -> bool:
 def read(sheet: Sheet, request: Request) -> Rows:
     full = is_full(sheet)
     if full:
-        sheet = from_records(annotations(sheet), sheet.name)
+        sheet = from_records(stored(sheet) if sheet.has("task.data") else annotations(sheet), sheet.name)
     item = item_of(sheet, request, "id")
     others = [column for column in sheet.columns if column.key not in OWN]
     data = sheet.starting("data.") if full else []
@@ -61,6 +63,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
 
 def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
     """The flat exports do not say which columns are answers and which the task's data."""
+    fields = [field for field in fields if not field.name.startswith("_data_")]
     fields = [field for field in fields if not field.cells.str.contains(r'^\[\{.*"(?:start|x)"').any()]  # spans, boxes
     if certain := [f for f in fields if f.cells.str.contains(CHOICE).any() or varies(task, f.cells)]:
         return certain
@@ -81,6 +84,18 @@ def annotations(tasks: Sheet) -> Iterator[dict[str, Any]]:
             yield from [about | dict(flatten(annotation)) for annotation in json.loads(cell or "[]")] or [about]
         except (ValueError, TypeError, AttributeError, LookupError):
             raise InputError(f"{tasks.name}, row {row}: these are not Label Studio's annotations.") from None
+
+
+def stored(sheet: Sheet) -> Iterator[dict[str, Any]]:
+    """Cloud storage holds one annotation to a record, with its task inside."""
+    for row, record in zip(sheet.rows, sheet.cells.iter_rows(named=True), strict=True):
+        try:
+            person = record.get("completed_by.email") or record.get("completed_by.id") or record.get("completed_by")
+            annotation = record | {"completed_by": person, "result": json.loads(record["result"])}
+            data = {f"data.{key}": value for key, value in json.loads(record["task.data"]).items()}
+            yield data | {"id": record["task.id"]} | dict(flatten(annotation))
+        except (ValueError, TypeError, AttributeError, LookupError):
+            raise InputError(f"{sheet.name}, row {row}: this is not an annotation of Label Studio's.") from None
 
 
 def flatten(annotation: dict[str, Any]) -> Iterator[tuple[str, Any]]:

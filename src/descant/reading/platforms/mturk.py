@@ -8,16 +8,17 @@ from dataclasses import replace
 import polars as pl
 
 from descant.errors import InputError
-from descant.reading.cells import as_numbers, blank, is_one_of
+from descant.reading.cells import blank, is_one_of
 from descant.reading.columns import annotators, item_columns, item_content, item_key, varies
 from descant.reading.options import Request
-from descant.reading.platforms.common import Part, chosen, record_of, status_reasons
+from descant.reading.platforms.common import Part, chosen, record_of, status_reasons, whole_seconds
 from descant.reading.questions import Field, Question, answered, closed, only, radio_gaps
 from descant.reading.records import from_records
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet, plain
 from descant.reading.splitting import BAR
 from descant.reading.table import NUMBERED
+from descant.scheme import fold
 
 ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
 
@@ -39,7 +40,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
 
     reason = status_reasons(sheet.get("AssignmentStatus"), {"rejected": "rejected"})
     reason = reason.set(~blank(sheet.get("Reject")), "rejected")  # marked in the file, to be uploaded
-    seconds = as_numbers(sheet.get("WorkTimeInSeconds"))
+    seconds = whole_seconds(sheet.get("WorkTimeInSeconds"))
     record = record_of(*map(sheet.get, ("AssignmentId", "WorkerId", "HITId")))
     about: Part = {"annotator": annotators(sheet, request, "WorkerId"), "record": record}
     none_if = BAR if not any(field.cells.str.contains(BAR).any() for field in question) else "(?s)."
@@ -49,6 +50,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
         parts = [
             about
             | {"item": sheet[item], "shown": ~blank(sheet[item]), "seconds": seconds / asked}
+            | item_content(sheet, beside(item, inputs))
             | answered(field.cells, reason, none_if)
             for field, item in zip(question, items, strict=True)
         ]
@@ -65,6 +67,12 @@ def names(column: Column) -> list[str]:
     return [name, name.partition(".")[0], "Answer." + name.partition(".")[0]]
 
 
+def beside(item: Column, inputs: Sequence[Column]) -> list[Column]:
+    """The other inputs with the item's number, as Input.text3 is to Input.id3."""
+    number = {column: parts[2] for column in inputs if (parts := NUMBERED.fullmatch(column.plain))}
+    return [column for column in number if column != item and number[column] == number.get(item)]
+
+
 def own_id(sheet: Sheet, inputs: Sequence[Column]) -> list[Column]:
     """The requester's id for the item, if one tells the inputs apart. Unlike HITId, it holds across batches."""
     for column in inputs:
@@ -79,10 +87,11 @@ def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: set[str]) -> list
     boxes: dict[str, dict[Column, str]] = {}
     for column in columns:
         name = re.sub(r"(?i)^answer\.|\.(on|labels?)$", "", column.title)
-        is_box = is_one_of(sheet[column], ("true", "false", "")).all() and not blank(sheet[column]).all()
+        is_box = is_one_of(sheet[column], ("true", "false", "on", "")).all() and not blank(sheet[column]).all()
         if is_box and plain(name) not in inputs:
-            group, _, option = name.partition(".") if "." in name else ("Answer", "", name)
-            boxes.setdefault(group, {})[column] = option
+            group, _, option = name.partition(".")
+            is_bare = fold(option) in ("", fold(group))  # Answer.joy, or Answer.joy.joy
+            boxes.setdefault("Answer" if is_bare else group, {})[column] = group if is_bare else option
         else:
             field = Field.plain(sheet, column, name)
             fields.append(replace(field, cells=field.cells.replace("{}", None)))

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from descant.reading.cells import as_numbers, blank, is_one_of
+from descant.reading.cells import blank, is_one_of
 from descant.reading.columns import annotators
 from descant.reading.layouts import row_names
 from descant.reading.options import Request
-from descant.reading.platforms.common import UNANSWERED, Part, chosen, record_of, status_reasons, survey
+from descant.reading.platforms.common import UNANSWERED, Part, chosen, record_of, status_reasons, survey, whole_seconds
 from descant.reading.questions import Field, join_ticks
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet
@@ -54,7 +54,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     previews = status_reasons(sheet.get("DistributionChannel"), {"preview": "preview", "test": "preview"})
     about: Part = {
         "annotator": row_names(sheet) if unnamed else person,
-        "seconds": as_numbers(sheet.get("Duration (in seconds)")),
+        "seconds": whole_seconds(sheet.get("Duration (in seconds)")),
         "reason": status_reasons(sheet.get("Status"), STATUSES).fill_null(previews),
     }
     record = record_of(sheet.get("ResponseId"), sheet.get() if person is None else person)
