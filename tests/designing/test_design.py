@@ -123,6 +123,7 @@ def test_a_japanese_story_gets_japanese_controls():
 def test_other_english_labels_get_their_word_forms():
     assert list(control_terms("admiration", "en"))[:3] == ["admiration", "admired", "admiring"]
     assert "admiral" not in control_terms("admiration", "en")
+    assert list(control_terms("positive", "en"))[:2] == ["positive", "positively"]
     with pytest.raises(InputError, match="--controls FILE"):
         descant.design(WORDS, labels=["Freude", "Wut"])
     assert descant.design(WORDS, labels=["Freude", "Wut"], control_ratio=0).sequence["item"].is_in(WORDS).all()

@@ -126,3 +126,19 @@ def test_pseudonymised_output_names_no_file_and_no_other_column(save):
     published = f"{result.facts} {result._repr_html_()} {[table.write_csv() for table in result.files().values()]}"
     assert "margarethe" not in published
     assert "db8" not in published
+
+
+def test_mturk_checkboxes_that_carry_their_items_number(save, said):
+    titles = ["Input.word1", "Input.word2", "Answer.fear1.on", "Answer.fear2.on", "Answer.joy1.on", "Answer.joy2.on"]
+    path = save(batch(titles, ["gift", "war", "true", "true", "true", "false"]))
+    assert said(path) == ["gift w1 fear|joy", "war w1 fear"]
+
+
+@pytest.mark.parametrize(("dash", "joy", "doubt"), [("-", "1", "1"), (" - ", "1", "1"), (" - ", "joy", "self-doubt")])
+def test_qualtrics_split_columns_without_import_ids(dash, joy, doubt, save, said):
+    texts = [f"Feeling {n}{dash}{label}" for n in "ab" for label in ("joy", "self-doubt")]
+    rows = [["t", "R_1", joy, "", joy, doubt], ["t", "R_2", "", doubt, "", ""]]
+    path = save(
+        [["StartDate", "ResponseId", "Q1_1", "Q1_2", "Q2_1", "Q2_2"], ["Start Date", "Response ID", *texts], *rows]
+    )
+    assert said(path) == ["Q1 R_1 joy", "Q1 R_2 self-doubt", "Q2 R_1 joy|self-doubt"]

@@ -73,7 +73,9 @@ def word_forms(label: str) -> list[str]:
 
     word, stem = fold(label), stemmer("english").stemWord
     root = stem(word)
-    forms = (base + ending for ending in ENDINGS for base in (word, root, root.removesuffix("i")))
+    # The verb behind an adjective in -ive has drifted away from it: posited is not positive.
+    bases = (word,) if word.endswith("ive") else (word, root, root.removesuffix("i"))
+    forms = (base + ending for ending in ENDINGS for base in bases)
     related = [form for form in forms if english_words().get(form, 0) > RARE and stem(form) == root]
     return list(dict.fromkeys([word, *related]))
 

@@ -95,6 +95,12 @@ def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: set[str]) -> list
         else:
             field = Field.plain(sheet, column, name)
             fields.append(replace(field, cells=field.cells.replace("{}", None)))
+    numbered = {column: re.fullmatch(r"(.+?)[_-]?(\d+)", name) for column, name in boxes.get("Answer", {}).items()}
+    parts = {column: found.groups() for column, found in numbered.items() if found}
+    if parts and len(parts) == len(numbered) and all(len(set(side)) > 1 for side in zip(*parts.values(), strict=True)):
+        del boxes["Answer"]  # joy1, fear1, joy2 and fear2 are one question asked twice
+        for column, (option, number) in parts.items():
+            boxes.setdefault(f"Answer{number}", {})[column] = option
     for group, options in boxes.items():
         if len(options) == 1:
             fields += [Field.plain(sheet, column, group) for column in options]

@@ -11,7 +11,7 @@ from descant.reading.columns import annotators
 from descant.reading.layouts import row_names
 from descant.reading.options import Request
 from descant.reading.platforms.common import UNANSWERED, Part, chosen, record_of, status_reasons, survey, whole_seconds
-from descant.reading.questions import Field, join_ticks
+from descant.reading.questions import Field, join_ticks, shared_start
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet
 from descant.reading.splitting import TIGHT_COMMA
@@ -27,6 +27,7 @@ NOT_ANSWERS = re.compile(
 )
 IMPORT_ID = re.compile(r'"ImportId"\s*:\s*"([^"]*)"')
 CHOICE_ID = re.compile(r'"choiceId"\s*:\s*"?([^",}]*)')
+CHOICE_COLUMN = re.compile(r"(.+)_(\d+)")
 # Each by its name and by its number.
 PREVIEWS = ("survey preview", "survey test", "offline survey preview", "1", "2", "17")
 SPAM = ("spam", "survey preview spam", "imported spam", "ex spam", "8", "9", "12", "40")
@@ -82,10 +83,11 @@ def fields_of(
 ) -> list[Field]:
     """A multi-select that was split has a column for each choice, all with one import id."""
     groups: dict[object, list[Column]] = {}
+    guessed = {} if imports else split_questions(sheet, columns, texts)
     for column in columns:
         ids = imports.get(column, "")
         shared = IMPORT_ID.search(ids) if CHOICE_ID.search(ids) else None
-        groups.setdefault(shared[1] if shared else column, []).append(column)
+        groups.setdefault(shared[1] if shared else guessed.get(column, column), []).append(column)
     return [
         Field.plain(sheet, key, text=texts.get(key, ""))
         if isinstance(key, Column)
@@ -94,19 +96,37 @@ def fields_of(
     ]
 
 
+def split_questions(sheet: Sheet, columns: Sequence[Column], texts: dict[Column, str]) -> dict[Column, str]:
+    """Where there are no import ids, Q1_1 and Q1_2 are boxes if each holds only 1, or only its choice."""
+    series: dict[str, list[Column]] = {}
+    for column in columns:
+        if parts := CHOICE_COLUMN.fullmatch(column.title):
+            series.setdefault(parts[1], []).append(column)
+
+    def is_box(column: Column) -> bool:
+        said = set(sheet.text(column).drop_nulls().unique()) - {"", UNANSWERED}
+        return said <= {"1"} or (len(said) == 1 and texts.get(column, "").endswith(f"- {said.pop()}"))
+
+    return {box: name for name, boxes in series.items() if len(boxes) > 1 and all(map(is_box, boxes)) for box in boxes}
+
+
 def split_field(sheet: Sheet, boxes: list[Column], texts: dict[Column, str], imports: dict[Column, str]) -> Field:
     """A ticked box holds the choice's text or, in a numeric export, 1; then the question text ends with the choice."""
 
+    text = texts.get(boxes[0], "")
+    dash = " - " if " - " in text else "-"  # the legacy export has no spaces
+    question = shared_start([texts.get(column, "") for column in boxes]).rpartition(dash)[0]
+
     def label(column: Column) -> pl.Series:
-        _, dash, choice = texts.get(column, "").rpartition(" - ")
-        name = choice.removeprefix("Selected Choice") if dash else ""
+        name = texts[column][len(question + dash) :] if question else ""
+        name = name.removeprefix("Selected Choice").removeprefix(dash).strip()
+        number = CHOICE_ID.findall(imports.get(column, "")) or [column.title.rpartition("_")[2]]
         cells = sheet.text(column)
-        return cells.set(cells.str.contains(r"^\d+$").fill_null(False), name or CHOICE_ID.findall(imports[column])[0])
+        return cells.set(cells.str.contains(r"^\d+$").fill_null(False), name or number[0])
 
     ticks = pl.DataFrame([~is_one_of(sheet[column], ("", "0", UNANSWERED)) for column in boxes])
     states = pl.DataFrame([sheet.text(column) for column in boxes])
     unseen = pl.DataFrame(list(map(blank, states))).select(pl.all_horizontal(pl.all())).to_series()
     skipped = states.select(pl.all_horizontal(pl.all().eq_missing(UNANSWERED))).to_series()
     cells = join_ticks(ticks, map(label, boxes)).set(unseen, None).set(skipped, UNANSWERED)
-    text = texts.get(boxes[0], "")
-    return Field(re.sub(r"_\d+$", "", boxes[0].title), tuple(boxes), cells, text.rpartition(" - ")[0] or text)
+    return Field(re.sub(r"_\d+$", "", boxes[0].title), tuple(boxes), cells, question or text)
