@@ -83,6 +83,14 @@ def test_no_id_gives_a_control_away_and_results_have_the_owners_ids(stream, tmp_
     assert labels.filter(labels="fear")["item"].to_list() == ["line-001"]
 
 
+def test_numbered_terms_keep_their_ids_and_controls_follow_the_pattern():
+    terms = pl.DataFrame({"item": [f"t{n:03}" for n in range(60)], "text": [f"word{n}" for n in range(60)]})
+    study = descant.design(terms, "plutchik")
+    assert set(study.sequence["item"]) - set(study.controls["item"]) == set(terms["item"])
+    assert study.controls["item"].str.contains(r"^t\d{3}$").all()
+    assert descant.design(terms, "plutchik", controls=study.controls, seed=1).controls.equals(study.controls)
+
+
 def test_designing_again_gives_no_id_to_another_item():
     first = descant.design(STORY, "nakamura")
     again = descant.design(STORY.tail(-3), "nakamura", controls=first.controls.tail(-1), seed=1)

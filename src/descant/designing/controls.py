@@ -1,4 +1,4 @@
-"""The controls of a new study, written for its scheme or given by its owner, under ids that give none away."""
+"""The controls of a new study, written for its scheme or given by its owner."""
 
 import re
 from itertools import islice
@@ -6,12 +6,12 @@ from itertools import islice
 import polars as pl
 
 from descant.answers import SEPARATOR
-from descant.designing.items import are_terms, is_story, opaque_ids, with_cells
+from descant.designing.items import are_terms, is_story, with_cells
 from descant.designing.terms import TERMS_PER_LABEL, control_passages, control_terms
 from descant.errors import InputError
 from descant.reading.columns import ITEM
 from descant.reading.sheet import Sheet, listing
-from descant.reading.side_tables import ALIAS, parse_keys
+from descant.reading.side_tables import parse_keys
 from descant.scheme import Scheme, fold
 
 KINDS = ("term", "passage", "attention")
@@ -81,21 +81,3 @@ def spelt_key(key: str, options: str | None, scheme: Scheme, where: str) -> str:
             "Correct it, or list the control's own choices in the column options."
         )
     return SEPARATOR.join(filter(None, (offered[fold(part)] for part in parts)))
-
-
-def disguise(items: pl.DataFrame, controls: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Items and controls whose ids in sequence.csv cannot be told apart.
-
-    Where a term is its own id, so is a control. Any other ids may count up or name a source, which no control's can
-    imitate, so the sequence asks everything under opaque ones.
-    """
-    if controls.is_empty():
-        return items, controls
-    distinct = controls.unique("item", keep="first", maintain_order=True)
-    ids, texts = items["item"], distinct["text"]
-    are_words = "text" in items and ids.equals(items["text"].str.strip_chars())
-    are_words &= 2 * ids.str.contains("[0-9]").sum() < len(ids)
-    if are_words and pl.concat([texts.drop_nulls(), ids]).n_unique() == len(texts) + len(ids):
-        return items, controls.with_columns(item="text")
-    aliases, controls = opaque_ids(ids), controls.with_columns(item=opaque_ids(controls["item"], "control"))
-    return items if aliases.equals(ids) else items.with_columns(aliases.alias(ALIAS)), controls

@@ -12,7 +12,8 @@ import polars as pl
 from pydantic import ValidationError
 
 from descant.designing.commented import commented_toml
-from descant.designing.controls import COLUMNS, disguise, given_controls, written_controls
+from descant.designing.controls import COLUMNS, given_controls, written_controls
+from descant.designing.disguise import disguise
 from descant.designing.injection import control_count
 from descant.designing.items import is_story, load_items, most_varied
 from descant.designing.media import copied, locate_media
@@ -153,7 +154,7 @@ def design(
         fault = error.errors()[0]
         raise InputError(f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}") from None
 
-    table, checks = disguise(table, choose_controls(controls, table, settings, chosen, loader))
+    table, checks = disguise(table, choose_controls(controls, table, settings, chosen, loader), seed)
     media: dict[str, Path] = {}
     table = locate_media(table, items, media)
     checks = locate_media(checks, controls, media)

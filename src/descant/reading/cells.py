@@ -62,7 +62,7 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 
 def blank(cells: pl.Series) -> pl.Series:
-    return as_text(cells).str.strip_chars().fill_null("") == ""
+    return ~as_text(cells).str.contains(r"\S").fill_null(False)
 
 
 def words(cells: pl.Series) -> pl.Series:
