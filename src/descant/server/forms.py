@@ -25,21 +25,21 @@ class Fields(NamedTuple):
 
     name: str
     kind: str
-    options: list[str]
-    exclusive: list[str]
-    points: list[str]
+    options: tuple[str, ...]
+    exclusive: tuple[str, ...]
+    points: tuple[str, ...]
 
     @classmethod
     def of(cls, question: Question, turn: int, options: str) -> "Fields":
-        shown = options.split(SEPARATOR)
+        shown = tuple(options.split(SEPARATOR))
         kind = "single" if question.kind == "ratings" and set(shown) != set(question.labels) else question.kind
         offered = {
             "none": kind == "multi" or (question.kind == "single" and bool(question.neutral)),
             "cant_tell": question.allow_cant_tell,
             "skip": question.allow_skip,
         }
-        points = [str(point) for point in range(question.lowest, question.highest + 1)] if kind == "ratings" else []
-        return cls(f"q{turn}", kind, shown, [name for name in EXCLUSIVE if offered[name]], points)
+        points = tuple(map(str, range(question.lowest, question.highest + 1))) if kind == "ratings" else ()
+        return cls(f"q{turn}", kind, shown, tuple(name for name in EXCLUSIVE if offered[name]), points)
 
     def parse(self, form: Form) -> Reply | str:
         """The reply, or the name in the wording of what is wrong with it."""

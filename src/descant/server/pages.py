@@ -1,6 +1,7 @@
 """Turns views into HTML."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from descant import __version__
+from descant.server.forms import Fields
 from descant.server.journey import View
 from descant.server.opening import media_type
 from descant.server.script import Script
@@ -47,6 +49,12 @@ class Pages:
         self.templates.globals.update(
             words=script.words, settings=settings, total=script.length, story=script.is_story, version=__version__
         )
+        # The boxes are most of a page, and mostly the same for everyone.
+        self.templates.globals["blank_choices"] = lru_cache(512)(self._blank_choices)
+
+    def _blank_choices(self, fields: Fields) -> Any:
+        parts: Any = self.templates.get_template("parts.html").module
+        return parts.choices(fields, {})
 
     def render(self, view: View, **more: Any) -> HTMLResponse:
         html = self.templates.get_template(f"{view.template}.html").render(view.context, **more)
