@@ -101,3 +101,12 @@ def test_a_documents_mood_is_not_taken_for_its_readers_bias(crowds, team):
     items = pl.DataFrame({"item": np.arange(1000), "document": np.arange(1000) // 100})
     shares = crowds.in_order(descant.aggregate(crowds.ticked(item, who, ticks), items))
     assert [shares[mood == level].mean() for level in (0.1, 0.7)] == pytest.approx([0.1, 0.7], abs=0.04)
+
+
+def test_raters_who_were_given_the_intense_items_are_not_taken_for_loud(crowds):
+    rng = np.random.default_rng(5)
+    (item, who), intense = crowds.assign(rng, 400, 3, 10), np.arange(400) >= 200
+    truth = 50 + rng.normal(size=(400, 2)) * np.where(intense, 20, 5)[:, None]
+    result = descant.aggregate(crowds.rated(item, who + 10 * intense[item], truth[item] + rng.normal(0, 5, (1200, 2))))
+    assert result.annotators["scale"].to_numpy() == pytest.approx(1, abs=0.15)
+    assert ((crowds.in_order(result) - truth) ** 2).mean() < 1.3 * 25 / 3  # the plain mean scores 25 / 3

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import descant
+from descant.models.crowd.skew import Skew
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::descant.DescantWarning")
 
@@ -119,3 +120,23 @@ def test_ratings_stay_on_each_labels_own_scale(crowds, missing):
     error = (((crowds.in_order(result) - centre) / unit - truth) ** 2).mean(0)
     assert (error < (0.75 if missing > 0.1 else 0.62) * ((plain - truth) ** 2).mean(0)).all()
     assert (result.estimate.chosen == (result.estimate.shares > result.parameters["shrinkage"]["cut"].to_numpy())).all()
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_ratings_piled_at_either_end_gain_from_their_roots_and_keep_their_mean(crowds, side, monkeypatch):
+    rng = np.random.default_rng(4)
+    (item, who), level = crowds.assign(rng, 1500, 3, 30), rng.normal(-0.5, 1, (1500, 3))
+    truth = side * np.clip(level + rng.normal(size=(400, 1, 1)), 0, 4).mean(0)
+    ratings = side * np.clip(level[item] + rng.normal(size=(4500, 3)), 0, 4)
+    bent = crowds.in_order(descant.aggregate(crowds.rated(item, who, ratings)))
+    monkeypatch.setattr(Skew, "of", lambda *_: None)
+    straight = crowds.in_order(descant.aggregate(crowds.rated(item, who, ratings)))
+    assert ((bent - truth) ** 2).mean() < 0.99 * ((straight - truth) ** 2).mean()
+    assert bent.mean(0) == pytest.approx(ratings.mean(0), abs=0.01)
+
+
+def test_skewed_ratings_that_everyone_agrees_on_stand(crowds):
+    rng = np.random.default_rng(5)
+    (item, who), truth = crowds.assign(rng, 200, 3, 10), rng.choice([0, 0, 0, 0, 10, 30, 100], (200, 2))
+    result = descant.aggregate(crowds.rated(item, who, truth[item].astype(float)))
+    assert crowds.in_order(result) == pytest.approx(truth, abs=1.5)

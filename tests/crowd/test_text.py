@@ -12,7 +12,7 @@ from descant.models.crowd import wording
 from descant.models.crowd.components import Axes
 from descant.models.crowd.evidence import Evidence
 from descant.text import embeddings
-from descant.text.ngrams import Spelling, count_ngrams
+from descant.text.ngrams import Spelling, count_characters, count_words
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 CUES = ["うれしい", "こわい", "かなしい"]
@@ -68,16 +68,33 @@ def test_an_items_prediction_never_sees_its_own_answers(study):
 
     def predict(totals):
         evidence = InMemory([Evidence(totals, np.ones((1, 50)), None)])
-        return next(iter(wording.regress(shards, Axes(one, one, one), evidence, Spelling(texts))))[0]
+        return next(
+            iter(wording.regress(shards, Axes(one, one, one), evidence, Spelling(count_characters, texts, True)))
+        )[0]
 
     change = predict(totals + 10 * (np.arange(50) == 7)) - predict(totals)
     assert abs(change[7]) < 1e-4 < 0.1 < change.max()
 
 
 def test_ngrams_ignore_case_spacing_and_width_and_stay_within_a_text():
-    counts = count_ngrams(pl.Series(["Ab  C", "ａｂ c", ""]))
+    counts = count_characters(pl.Series(["Ab  C", "ａｂ c", ""]))
     assert (counts[[0]] != counts[[1]]).nnz == 0
     assert counts.sum(1).tolist() == [6 + 5 + 4 + 3, 18, 1]
+
+
+def test_words_and_their_pairs_stay_within_a_text():
+    counts = count_words(pl.Series(["Not  good!", "", "not good !", "good not!"]))
+    assert counts.sum(1).tolist() == [3 + 2, 0, 5, 5]
+    assert (counts @ counts.T).toarray()[0].tolist() == [5, 0, 5, 3]
+
+
+def test_word_order_is_evidence(crowds):
+    rng = np.random.default_rng(3)
+    bites, (item, who) = rng.integers(2, size=200), crowds.assign(rng, 200, 2, 10)
+    texts = [f"{['the dog bites the man', 'the man bites the dog'][b]} {rng.integers(10**9)}" for b in bites]
+    answers = crowds.ticked(item, who, crowds.draw(rng, (0.2 + 0.6 * np.eye(2)[bites])[item]))
+    result = descant.aggregate(answers, pl.DataFrame({"item": np.arange(200), "text": texts}), text=True)
+    assert dict(result.parameters["context"]["source", "explains"].rows())["words"] > 0.7
 
 
 def test_embeddings_put_like_meanings_together(hub_model):

@@ -47,3 +47,12 @@ def test_the_beta_approximation_matches_scipy(yes, no):
     beta, exact = Beta.of(np.array([yes / (yes + no)]), np.array([yes + no]), 0), stats.beta(yes, no)
     assert exact.cdf(np.concatenate(beta.interval())) == pytest.approx([0.05, 0.95], abs=0.015)
     assert 1 / (1 + normal_odds(beta.margin_over(0.25))) == pytest.approx(exact.sf(0.25), abs=0.015)
+
+
+def test_one_answer_for_each_item_is_not_overconfident_in_a_typical_crowd(crowds):
+    rng = np.random.default_rng(0)
+    truth, (item, who) = rng.dirichlet(np.full(8, 0.3), 2000), crowds.assign(rng, 2000, 1, 40)
+    with pytest.warns(descant.DescantWarning, match="No item has two answers"):
+        result = descant.aggregate(crowds.ticked(item, who, crowds.draw(rng, truth)))
+    right = crowds.in_order(result).argmax(1) == truth.argmax(1)
+    assert result.estimate.confidence.mean() == pytest.approx(right.mean(), abs=0.07)

@@ -22,6 +22,7 @@ from descant.models.crowd.context import Context, explained_sums
 from descant.models.crowd.decisions import Decider, Spread
 from descant.models.crowd.evidence import gather, raw_sums
 from descant.models.crowd.refinement import Refinement
+from descant.models.crowd.skew import Skew
 
 
 def no_prior(shard: Shard) -> Floats:
@@ -55,8 +56,9 @@ def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
     else:
         priors = shards.map(no_prior)
 
-    refinement = Refinement(survey, annotators, axes)
+    refinement = Refinement(survey, annotators, axes, Skew.of(shards, survey) if survey.rated else None)
     shares = shards.map(partial(refinement.shares, refinement.coefficients(shards, priors)), priors)
-    decider = Decider.of(survey, axes, task, shards.total(partial(Spread.of, axes), evidence, shares))
+    spread = shards.total(partial(Spread.of, axes), evidence, shares)
+    decider = Decider.of(survey, axes, task, spread, float(covariances.pairs.mean()))
     tables["shrinkage"] = partial(decider.table, task)
     return Fit(shards.map(decider.estimate, evidence, shares), annotators=columns, tables=tables)

@@ -92,7 +92,9 @@ def regression_sums(
         predictions = np.array(rows, float)
         gram.append(predictions * weight @ predictions.T)
         fit.append(predictions @ target)
-    return np.array(gram), np.array(fit), float((1 - doubt).sum(dtype=float))
+    # A single choice's shares sum to 1, so they cannot vary in the direction of that sum.
+    fixed = axes.back.sum(0) ** 2 * (shard.task.kind == "single")
+    return np.array(gram), np.array(fit), float((1 - doubt).sum(1, dtype=float) @ (1 - fixed / (fixed.sum() + TINY**2)))
 
 
 def blend(gram: Floats, fit: Floats, allowed: Floats) -> Floats:

@@ -8,13 +8,15 @@ from descant.answers import Floats, Ints, Shard, Task
 from descant.models.contract import Estimate, Table
 from descant.models.crowd.blocks import BLOCK_CELLS, TINY, Survey
 from descant.models.crowd.choices import choose_one, choose_set, price_choice, price_values
-from descant.models.crowd.components import Axes
+from descant.models.crowd.components import PRIOR_PAIRS, Axes
 from descant.models.crowd.evidence import Evidence
 from descant.models.crowd.uncertainty import Beta
 
 BINS = 1000
 # Sets are chosen for F1 plus so much SMC. F1 alone would tick too freely, and SMC alone hardly at all.
 SMC_WEIGHT = 0.9
+# With no two answers to one item, agreement is assumed, and real crowds' varies widely. Margins then lose this part.
+UNMEASURED = 0.3
 
 
 class Spread(NamedTuple):
@@ -55,12 +57,14 @@ class Decider(NamedTuple):
     noise: Floats
     cut: float
     items: int  # answered
+    trust: float  # in the margins, up to 1
 
     @classmethod
-    def of(cls, survey: Survey, axes: Axes, task: Task, spread: Spread) -> Self:
+    def of(cls, survey: Survey, axes: Axes, task: Task, spread: Spread, pairs: float) -> Self:
         noise = np.maximum(spread.noise / max(spread.items, 1), 0).astype(np.float32)
         answered = task.kind == "multi" and spread.items
-        return cls(survey, axes, noise, spread.cut() if answered else 0.5, max(spread.items, 1))
+        trust = 1 - UNMEASURED * PRIOR_PAIRS / (pairs + PRIOR_PAIRS)
+        return cls(survey, axes, noise, spread.cut() if answered else 0.5, max(spread.items, 1), trust)
 
     def table(self, task: Task) -> Table:
         low, span, mean = (column[:, 0] for column in (self.survey.low, self.survey.span, self.survey.mean))
@@ -99,4 +103,4 @@ class Decider(NamedTuple):
             (self.survey.low + self.survey.span * rows).T
             for rows in (shares, np.minimum(low, shares), np.maximum(high, shares))
         )
-        return Estimate(values, choice.chosen.T, choice.tied, choice.certainty(), low, high, worth, done)
+        return Estimate(values, choice.chosen.T, choice.tied, choice.certainty(self.trust), low, high, worth, done)

@@ -10,6 +10,7 @@ from descant.engine import Parts
 from descant.models.crowd.annotators import Annotators, Corrected, correct
 from descant.models.crowd.blocks import TINY, Block, Survey
 from descant.models.crowd.components import Axes
+from descant.models.crowd.skew import Skew
 
 # A correction is believed by half after so many answers in all; one label's own, after so many more.
 PRIOR_ANSWERS, LABEL_ANSWERS = 300, 3000
@@ -17,6 +18,8 @@ PRIOR_ANSWERS, LABEL_ANSWERS = 300, 3000
 FEW = 7
 # From about so many answers on, an item's own shares, plainly shrunk, count for more than the model's.
 PLENTY = 20
+# Before any data, ratings are bent by this much, times the share of the estimate that is still in doubt.
+BEND = 2.0
 
 
 def centred(products: Floats) -> tuple[Floats, Floats]:
@@ -29,6 +32,7 @@ class Refinement(NamedTuple):
     survey: Survey
     annotators: Annotators | None
     axes: Axes
+    skew: Skew | None  # of ratings
 
     def linear(
         self, block: Block, answers: Corrected, prior: Floats, leave_out: bool
@@ -40,23 +44,26 @@ class Refinement(NamedTuple):
         total, prior = (block.others, block.spread(prior)) if leave_out else (block.by_item, prior)
         mean, precision = self.survey.mean, total(answers.precision)
         surprise = total(answers.evidence) - precision * prior
-        moved = self.axes.effect(surprise, precision)
-        effect = prior + moved
+        effect = prior + self.axes.effect(surprise, precision)
+        step, bends = 1 / (precision + self.axes.typical_stiffness), []
+        if self.skew:
+            bends.append(self.axes.effect(total(self.skew.bend(block) * answers.gain), precision))
+            effect += BEND * self.axes.typical_stiffness * step * bends[0]
         share = np.clip(mean + effect, 0, 1)
-        noise, step = share * (1 - share), 1 / (precision + self.axes.typical_stiffness)
+        noise = share * (1 - share)
         unsettled = noise - 0.7 * mean * (1 - mean)  # about 0 for a typical item
         terms = (
             np.ones_like(precision),
             # Shares have a floor and a ceiling.
-            np.clip(0.1 - share, 0, 1),
             noise,
             noise * (share - 0.5),
             # One clear label crowds out the others, and a tick among many says less than a tick alone.
             share * (share.max(0) - 0.5),
             total(answers.evidence * block.values.sum(0)) * step,
-            # Other labels, and annotators' bias, move a share most where it is far from 0 and 1.
-            unsettled * (moved - surprise * step),
+            # Context, other labels and annotators' bias move a share most where it is far from 0 and 1.
+            unsettled * (effect - surprise * step),
             unsettled * total(answers.bias * answers.gain) * step,
+            *bends,
         )
         return effect, terms, 2 / (precision + 2)
 

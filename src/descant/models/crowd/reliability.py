@@ -50,7 +50,7 @@ class Ratio(NamedTuple):
 
 
 def compare(survey: Survey, biases: Biases, axes: Axes, variance: Floats, shard: Shard) -> tuple[Ratio, Ratio]:
-    """Each answer's slope on what the item's other answers predict, and its size against the usual size."""
+    """Each answer's slope on what the item's other answers predict, and its size against theirs."""
     slope, size = Ratio.empty(len(survey.workload)), Ratio.empty(len(survey.workload))
     for block in survey.blocks(shard):
         values = block.values - biases.behind(block)
@@ -58,9 +58,11 @@ def compare(survey: Survey, biases: Biases, axes: Axes, variance: Floats, shard:
         others = block.others(own)
         weighted = block.masked(others / (firmness + 1))
         slope.record(block.annotator, dot(own, weighted), dot(others / firmness, weighted))
-        size.record(
-            block.annotator, dot(values, values) / variance.sum(), (variance * block.seen).sum(0) / variance.sum()
-        )
+        # Someone who was given the intense items is not louder for that.
+        found, usual = dot(values, values)[None], (variance * block.seen).sum(0, keepdims=True)
+        start = variance.sum() * axes.typical_stiffness / 2
+        expected = usual * (block.others(found) + start) / (block.others(usual) + start)
+        size.record(block.annotator, found[0] / variance.sum(), expected[0] / variance.sum())
     return slope, size
 
 

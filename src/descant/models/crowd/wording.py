@@ -20,12 +20,13 @@ from descant.models.crowd.components import Axes
 from descant.models.crowd.context import testimony
 from descant.models.crowd.evidence import Evidence
 from descant.text.embeddings import Meaning
-from descant.text.ngrams import Spelling
+from descant.text.ngrams import Spelling, count_characters, count_words
 
 ANCHORS = 4096
+WORD_ANCHORS = 1024  # enough to span the common words
 BATCH = 2048
 # Against a kernel whose texts have unit variance, and items of average weight.
-RIDGE = 2.0
+RIDGE = 4.0
 
 
 def sample(texts: list[str]) -> list[str]:
@@ -111,7 +112,11 @@ def regress(shards: Parts[Shard], axes: Axes, evidence: Parts[Evidence], likenes
 def predict(shards: Parts[Shard], axes: Axes, evidence: Parts[Evidence], model: str | None) -> dict[str, Parts[Floats]]:
     """Sources of context, by name."""
     anchors = pl.Series(reduce(lambda some, more: sample(some + more), shards.each(candidates)), dtype=pl.String)
-    kinds: dict[str, Callable[[pl.Series], Spelling | Meaning]] = {"character n-grams": Spelling}
+    kinds: dict[str, Callable[[pl.Series], Spelling | Meaning]] = {
+        # Rare spellings find texts on one topic. Common words, such as "not", carry the tone.
+        "character n-grams": partial(Spelling, count_characters, idf=True),
+        "words": lambda texts: Spelling(count_words, texts.head(WORD_ANCHORS), idf=False),
+    }
     if model:
         kinds["sentence embeddings"] = partial(Meaning, model)
     return {name: regress(shards, axes, evidence, kind(anchors)) for name, kind in kinds.items() if len(anchors)}

@@ -1,0 +1,47 @@
+"""Where ratings pile up at one end of the scale, three people giving 30 say more than one giving 90.
+
+Square roots, taken from the crowded end, count a rating's first steps for more than its last. What they add to the
+ratings themselves is a further predictor of the crowd's mean, which stays on its own scale.
+"""
+
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from descant.answers import Floats, Shard
+from descant.engine import Parts
+from descant.models.crowd.blocks import TINY, Block, Survey
+
+
+def roots(mean: Floats, block: Block) -> Floats:
+    """Nearly a straight line for a label whose mean is in the middle."""
+    rating = np.clip(mean + block.values, 0, 1)
+    return (1 - mean) * np.sqrt(rating) - mean * np.sqrt(1 - rating)
+
+
+def line_sums(survey: Survey, shard: Shard) -> Floats:
+    def sums(block: Block) -> Floats:
+        rows = np.stack([np.ones_like(block.values), block.values, roots(survey.mean, block)], axis=1, dtype=float)
+        products: Floats = rows * (block.seen * block.spread(1 / (block.counts + 2)))[:, None] @ rows.mT
+        return products
+
+    return survey.total(sums, shard)
+
+
+class Skew(NamedTuple):
+    """(labels, 1) each label's mean, and the straight line through its roots."""
+
+    mean: Floats
+    intercept: Floats
+    slope: Floats
+
+    @classmethod
+    def of(cls, shards: Parts[Shard], survey: Survey) -> Self:
+        sums = shards.total(partial(line_sums, survey))
+        line = np.linalg.solve(sums[:, :2, :2] + TINY * np.eye(2), sums[:, :2, 2:]).astype(np.float32)
+        return cls(survey.mean, line[:, 0], np.maximum(line[:, 1], 0.5))
+
+    def bend(self, block: Block) -> Floats:
+        """(labels, answers) how far each root lies off that line, in the ratings' units."""
+        return block.masked((roots(self.mean, block) - self.intercept) / self.slope - block.values)
