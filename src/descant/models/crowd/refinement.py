@@ -34,8 +34,11 @@ class Refinement(NamedTuple):
     axes: Axes
     skew: Skew | None  # of ratings
 
+    def bend(self, block: Block, answers: Corrected) -> Floats | None:
+        return self.skew.bend(block) * answers.gain if self.skew else None
+
     def linear(
-        self, block: Block, answers: Corrected, prior: Floats, leave_out: bool
+        self, block: Block, answers: Corrected, bend: Floats | None, prior: Floats, leave_out: bool
     ) -> tuple[Floats, Sequence[Floats], Floats]:
         """Each item's effect, the terms that may correct it, and a factor by which they fade as answers come.
 
@@ -46,8 +49,8 @@ class Refinement(NamedTuple):
         surprise = total(answers.evidence) - precision * prior
         effect = prior + self.axes.effect(surprise, precision)
         step, bends = 1 / (precision + self.axes.typical_stiffness), []
-        if self.skew:
-            bends.append(self.axes.effect(total(self.skew.bend(block) * answers.gain), precision))
+        if bend is not None:
+            bends.append(self.axes.effect(total(bend), precision))
             effect += BEND * self.axes.typical_stiffness * step * bends[0]
         share = np.clip(mean + effect, 0, 1)
         noise = share * (1 - share)
@@ -83,10 +86,11 @@ class Refinement(NamedTuple):
 
         def sums(block: Block) -> tuple[Floats, Floats]:
             answers, priors = correct(self.annotators, block), prior.take(block.items, 1)
-            effect, terms, fading = self.linear(block, answers, priors, leave_out=True)
+            bend = self.bend(block, answers)
+            effect, terms, fading = self.linear(block, answers, bend, priors, leave_out=True)
             error = (answers.evidence - answers.precision * effect) / (answers.gain * fading)
             left_out = products((*terms, error), effect, block.seen * (block.spread(block.counts) > 1) * fading)
-            effect, terms, fading = self.linear(block, answers, priors, leave_out=False)
+            effect, terms, fading = self.linear(block, answers, bend, priors, leave_out=False)
             return left_out, products(terms, effect, np.sqrt(block.counts) * fading)
 
         return self.survey.total(sums, shard)
@@ -108,8 +112,8 @@ class Refinement(NamedTuple):
         mean = self.survey.mean
         shares = np.empty((len(mean), shard.n_items), np.float32)
         for block in self.survey.blocks(shard):
-            answers = correct(self.annotators, block)
-            effect, terms, fading = self.linear(block, answers, prior.take(block.items, 1), leave_out=False)
+            answers, priors = correct(self.annotators, block), prior.take(block.items, 1)
+            effect, terms, fading = self.linear(block, answers, self.bend(block, answers), priors, leave_out=False)
             count = block.by_item(block.seen)
             effect += sum(map(np.multiply, coefficients, terms)) * (fading / (1 + (count / FEW) ** 4))
             plain = block.by_item(block.values) / (count + self.axes.label_stiffness)

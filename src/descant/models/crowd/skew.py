@@ -21,12 +21,14 @@ def roots(mean: Floats, block: Block) -> Floats:
 
 
 def line_sums(survey: Survey, shard: Shard) -> Floats:
-    def sums(block: Block) -> Floats:
-        rows = np.stack([np.ones_like(block.values), block.values, roots(survey.mean, block)], axis=1, dtype=float)
-        products: Floats = rows * (block.seen * block.spread(1 / (block.counts + 2)))[:, None] @ rows.mT
-        return products
+    """(labels, 2, 3) the normal equations of the roots' regression on the ratings."""
 
-    return survey.total(sums, shard)
+    def sums(block: Block) -> Floats:
+        weight = np.broadcast_to(block.seen * block.spread(1 / (block.counts + 2)), block.values.shape)
+        terms = np.ones_like(block.values), block.values, roots(survey.mean, block)
+        return np.array([[np.vecdot(row, term) for term in terms] for row in (weight, weight * block.values)], float)
+
+    return survey.total(sums, shard).transpose(2, 0, 1)
 
 
 class Skew(NamedTuple):
@@ -39,7 +41,7 @@ class Skew(NamedTuple):
     @classmethod
     def of(cls, shards: Parts[Shard], survey: Survey) -> Self:
         sums = shards.total(partial(line_sums, survey))
-        line = np.linalg.solve(sums[:, :2, :2] + TINY * np.eye(2), sums[:, :2, 2:]).astype(np.float32)
+        line = np.linalg.solve(sums[..., :2] + TINY * np.eye(2), sums[..., 2:]).astype(np.float32)
         return cls(survey.mean, line[:, 0], np.maximum(line[:, 1], 0.5))
 
     def bend(self, block: Block) -> Floats:

@@ -1,7 +1,7 @@
 """What an item's text predicts of it: kernel ridge regression on all the other items.
 
-The regression is exact up to `ANCHORS` distinct texts. Beyond that every item still teaches it, but through its
-likeness to the anchors (the Nyström method), so that time stays linear and the sums add up across shards.
+The regression is exact while every distinct text is an anchor. Beyond that every item still teaches it, but through
+its likeness to the anchors (the Nyström method), so that time stays linear and the sums add up across shards.
 """
 
 from collections.abc import Callable, Iterator
