@@ -1,9 +1,10 @@
 """Collects a study's answers on the web."""
 
 import socket
+import sys
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 from os import PathLike
@@ -85,6 +86,9 @@ def serve(
         if not ip_address(listener.getsockname()[0]).is_loopback and not proxy:
             warn("Other machines can now connect, and plain HTTP shows them answers and secrets. See docs/hosting.md.")
         ready(links(site, listener))
-        with warnings.catch_warnings(), suppress(KeyboardInterrupt):
+        with warnings.catch_warnings(), suppress(KeyboardInterrupt), ExitStack() as restore:
+            # A request gives up the interpreter at every query, and a refit would then keep it for 5 ms each time.
+            restore.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(1e-4)
             warnings.simplefilter("ignore", DescantWarning)  # refits of a young study would repeat them endlessly
             web_server(site, proxy).run([listener])
