@@ -89,6 +89,15 @@ def test_a_dropped_persons_items_are_asked_again(study):
     assert set(again) - set(LABELS) == set(spammed) - set(LABELS)
 
 
+def test_items_are_asked_again_even_when_everyone_so_far_is_dropped(study):
+    running = study(10, KEYS, budget={"answers_per_item": 1, "questions_per_person": 20}, controls={"ratio": 0.5})
+    assert running.visitor("spam").finish(lambda text: []).code
+    assert running.visitor("late").request().status == 409
+    running.refit()
+    assert "everyone so far" in running.owner().request().html
+    assert running.visitor("late").finish(attentive).code
+
+
 def test_adaptive_allocation_is_even_first_and_then_follows_next(study):
     running = study(30, budget={"allocation": "adaptive", "first_round": 3, "questions_per_person": 10})
     random = Random(0)

@@ -90,7 +90,7 @@ def load(
 def prepare(study: Sharded, options: AggregateOptions) -> tuple[Verdicts, Options]:
     """Screens the annotators, and gathers what a model is to know besides the answers."""
     verdicts = judge(study.shards, study.checks, study.codebook, options.get("rule"), options.get("bar"))
-    verdicts.require_survivors()
+    verdicts.require_survivors(study.codebook)
     fitting: Any = {key: value for key, value in options.items() if key in Options.__annotations__ and value}
     evidence = control_answers(study.checks, study.codebook.labels)
     return verdicts, Options(**fitting, passed=verdicts.passed, control_answers=evidence)

@@ -91,5 +91,5 @@ def screen(
     """Judge each annotator. docs/screening.md describes the rules and their bars."""
     study = read(answers, items, controls, **options)
     verdicts = judge(InMemory(study.shard.split()), study.checks, study.codebook, rule or "evidence", bar)
-    verdicts.require_survivors()
+    verdicts.require_survivors(study.codebook)
     return Screening(study, verdicts)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from descant.answers import Bools, Ints, Shard
+from descant.answers import Bools, Codebook, Ints, Shard
 from descant.errors import InputError
 
 KEEP_ALL = np.iinfo(np.int32).max
@@ -18,6 +18,14 @@ REMEDIES = {
     "majority": "Lower --bar, or screen on controls.",
     "threshold": "Raise --bar, or screen on controls.",
 }
+
+
+class NobodyLeft(InputError):
+    """The rule drops everyone who answered a real item."""
+
+    def __init__(self, message: str, cutoffs: dict[str, int] | None = None) -> None:
+        super().__init__(message)
+        self.cutoffs = cutoffs or {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +66,21 @@ class Verdicts:
         """(answers,) which of the shard's answers stay."""
         return (0 if shard.order is None else shard.order) < self.cutoff.take(shard.annotator)
 
-    def require_survivors(self) -> None:
+    def cutoffs(self, codebook: Codebook) -> dict[str, int]:
+        """The cutoff of each person who loses answers, by name."""
+        losing = np.flatnonzero(self.cutoff != KEEP_ALL)
+        return dict(zip(codebook.annotators.gather(losing), self.cutoff[losing].tolist(), strict=True))
+
+    def require_survivors(self, codebook: Codebook) -> None:
         """Refuse to go on when nobody who answered a real item is left."""
         if "answers" not in self.annotators:
             return
         people = self.annotators.filter(pl.col("answers") > 0)
         if len(people) and (people["verdict"] == "dropped").all():
-            raise InputError(
+            raise NobodyLeft(
                 f"The rule {self.rule} at {self.bar:g} drops every annotator ({len(people):,}), so no answer is left. "
-                f"A typical reason: {people['reason'].mode().min()!s}. {REMEDIES[self.rule]}"
+                f"A typical reason: {people['reason'].mode().min()!s}. {REMEDIES[self.rule]}",
+                self.cutoffs(codebook),
             )
 
 

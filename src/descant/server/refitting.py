@@ -6,13 +6,12 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 import polars as pl
 
 from descant.allocation import rank_items
 from descant.errors import InputError
 from descant.pipeline.aggregation import Aggregation, aggregate
-from descant.screening.verdicts import KEEP_ALL
+from descant.screening.verdicts import NobodyLeft
 from descant.server.commits import Commits
 from descant.server.ledger import Ledger
 from descant.study import database
@@ -58,7 +57,12 @@ class Refitter:
         await self.commits.run(self.ledger.release_idle)
         version = self.ledger.db.total_changes, self.ledger.counted_version
         if version != self.fitted_version:
-            refit = await asyncio.get_running_loop().run_in_executor(None, self.fit)
+            try:
+                refit = await asyncio.get_running_loop().run_in_executor(None, self.fit)
+            except NobodyLeft as error:  # there is nothing to estimate, but their items must be asked again
+                await self.commits.run(partial(self.ledger.set_cutoffs, error.cutoffs))
+                self.latest, self.fitted_version, self.trouble = None, version, "everyone so far failed the controls."
+                return
             await self.commits.run(partial(self.apply, refit))
             self.latest, self.fitted_version, self.trouble = refit, version, ""
 
@@ -67,15 +71,13 @@ class Refitter:
             if not database.value(db, ANY_ANSWER):
                 return None
         result = aggregate(self.materials.folder)
-        names, cutoff = result.answers.codebook.annotators, result.verdicts.cutoff
-        cutoffs = {names[code]: int(cutoff[code]) for code in np.flatnonzero(cutoff != KEEP_ALL).tolist()}
         prices = None
         if self.ledger.pool.adaptive:
             counts = result.kept.items.select("item", answers=result.kept.shard.counts)
             prices = self.ledger.script.asked.to_frame()
             for table in (rank_items(result).table, counts):
                 prices = prices.join(table, "item", "left", maintain_order="left").fill_null(0)
-        return Refit(time.time(), result, cutoffs, prices)
+        return Refit(time.time(), result, result.verdicts.cutoffs(result.answers.codebook), prices)
 
     def apply(self, refit: Refit | None) -> None:
         self.ledger.set_cutoffs(refit.cutoffs if refit else {})

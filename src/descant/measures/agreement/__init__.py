@@ -37,7 +37,7 @@ def agreement(
     models.check(model)
     study = read(answers, items, controls, **options)
     verdicts = judge(InMemory(study.shard.split()), study.checks, study.codebook, rule, bar)
-    verdicts.require_survivors()
+    verdicts.require_survivors(study.codebook)
     kept = study.keep(verdicts.kept(study.shard))
     return measure(study, kept, distance, model, Options(passed=verdicts.passed), bool(options.get("labels")))
 
