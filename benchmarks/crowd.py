@@ -2,8 +2,8 @@
 
 DESCANT_DATA=FOLDER python -m benchmarks.crowd
 
-The model's constants were chosen on the sets in data/crowd. Those in data/truth played no part; here they are scored
-as crowds, against held-out people and not against their experts.
+The model's constants were chosen on the sets in data/crowd. Those in data/truth served only as a check; here they are
+scored as crowds, against held-out people and not against their experts.
 """
 
 import os
