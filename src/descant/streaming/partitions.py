@@ -50,6 +50,7 @@ class Router:
 
     def __call__(self, items: pl.Series) -> Ints:
         hashes = items.hash().to_numpy()
+        partition: Ints
         if self.setting.items is None:
             partition = (hashes % np.uint64(self.count)).astype(np.uint32)
         else:  # an item that is not listed lands anywhere, and is refused there
