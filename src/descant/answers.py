@@ -17,6 +17,7 @@ Kind = Literal["single", "multi", "ratings"]
 
 SEPARATOR = "|"
 SHARD_ANSWERS = 200_000
+ANSWERS_PER_ANNOTATOR = 5
 SMALLEST_SPLIT = 50_000
 
 
@@ -106,7 +107,9 @@ class Shard:
     def split(self, parts: int | None = None) -> list[Self]:
         """About `parts` shards of about equal size, in order. The default depends on the data, not the machine."""
         if parts is None:
-            parts = 1 if self.n_answers < SMALLEST_SPLIT else 2 * -(-self.n_answers // (2 * SHARD_ANSWERS))
+            # Each shard returns statistics for every annotator, which must stay small beside its answers.
+            size = max(SHARD_ANSWERS, ANSWERS_PER_ANNOTATOR * self.task.n_annotators)
+            parts = 1 if self.n_answers < SMALLEST_SPLIT else 2 * -(-self.n_answers // (2 * size))
         cuts = np.flatnonzero((np.diff(self.document) != 0) | (self.document[1:] < 0)) + 1
         if parts == 1 or not len(cuts):
             return [self]
