@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descant.answers import Floats, Ints
-from descant.reading.codes import encode_names, in_blocks, natural_order, places
+from descant.reading.codes import encode_names, in_blocks, natural_order, places, sort_in_place
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +35,10 @@ class Arrangement:
             # Lines with a speaker or a position need a document, so those that name none share one.
             document, documents = document + np.int32(1), pl.concat([documents.clear(1), documents])
         order = natural_order(items["item"])
-        if len(documents):
+        if len(documents):  # without any, the three arrays say the same of every item
             order = order[np.lexsort((position[order], document[order]))]
-        arrays = (document.take(order), speaker.take(order), position.take(order))
-        return cls(items[order], places(order), *arrays, documents, speakers)
+            document, speaker, position = document.take(order), speaker.take(order), position.take(order)
+        return cls(items[order], places(order), document, speaker, position, documents, speakers)
 
 
 def encode_optional(items: pl.DataFrame, name: str) -> tuple[Ints, pl.Series]:
@@ -78,7 +78,7 @@ def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple
             order[tied] = order[tied].take(np.lexsort((*breakers, packed[tied])))
         extras = {name: extra.take(order, axis=0) for name, extra in extras.items()}
     else:
-        packed.sort()
+        sort_in_place(packed)
     in_blocks(unpack, len(packed))
     return list(keys), extras
 

@@ -7,7 +7,7 @@ from descant.answers import Bools, Ints
 from descant.errors import InputError, warn
 from descant.reading.arrangement import Arrangement
 from descant.reading.cells import as_numbers
-from descant.reading.codes import encode_text, look_up, recode
+from descant.reading.codes import encode_text, in_blocks, look_up, recode
 from descant.reading.rows import Rows
 from descant.reading.sheet import listing
 from descant.reading.side_tables import ITEM_DETAILS, Setting
@@ -33,7 +33,7 @@ def identify_annotators(rows: Rows, coded: tuple[Ints, pl.Series] | None) -> tup
 
 def blank_names(names: pl.Series, what: str) -> Bools:
     """Also warns of names that only spaces tell apart, and of those that were rounded."""
-    is_odd = names.str.contains(rf"^\s|\s$|^$|{ROUNDED}")
+    is_odd = pl.concat(in_blocks(lambda rows: names[rows].str.contains(rf"^\s|\s$|^$|{ROUNDED}"), len(names)))
     odd = names.filter(is_odd).sort()
     for rounded in odd.filter(odd.str.contains(ROUNDED)).head(1):
         warn(f"{rounded!r} is a long id that was rounded as a number, so {what} may be merged. Use the original file.")

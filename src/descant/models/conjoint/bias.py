@@ -6,6 +6,7 @@ candidate of its line.
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from descant.models.conjoint.ragged import changes, find, spread
 from descant.models.vote import Candidates
 
 MOST_PAIRS = 200_000_000
+BLOCK_CELLS = 2**15
 
 
 class Cells(NamedTuple):
@@ -31,12 +33,17 @@ class Cells(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Bias:
     cells: Parts[Cells]
-    # (study's cells,) numbers the cell's annotator and true set.
+    # (study's cells,) numbers the cell's annotator and true set, in ascending order.
     row: Ints
 
     def log_chances(self, counts: Floats) -> Floats:
-        """(study's cells,) log P(answer | annotator, true set), from each cell's expected count."""
-        return np.log(counts / np.bincount(self.row, counts).take(self.row))
+        """(study's cells,) log P(answer | annotator, true set), written over each cell's expected count."""
+        edges = [*np.unique(np.searchsorted(self.row, self.row[::BLOCK_CELLS])), len(counts)]
+        for first, last in pairwise(edges):  # whole rows, few enough to stay in the processor's cache
+            row, block = self.row[first:last] - self.row[first], counts[first:last]
+            block /= np.bincount(row, block).take(row)
+            np.log(block, out=block)
+        return counts
 
 
 def index_cells(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> Bias:
