@@ -2,11 +2,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from descant.reading.codes import BLOCK, FEW, natural_order, sort_in_place
+from descant.reading.codes import FEW, natural_order
+from descant.sorting import LONG, sort_in_place
 
 
 def test_a_long_array_is_sorted_whole():
-    numbers = np.random.default_rng(0).integers(1000, size=2 * BLOCK + 1)
+    numbers = np.random.default_rng(0).integers(1000, size=LONG + 1)
     expected = np.sort(numbers)
     sort_in_place(numbers)
     assert (numbers == expected).all()

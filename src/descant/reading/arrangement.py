@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descant.answers import Floats, Ints
-from descant.reading.codes import encode_names, in_blocks, natural_order, places, sort_in_place
+from descant.reading.codes import encode_names, in_blocks, natural_order, places
+from descant.sorting import sort_in_place
 
 
 @dataclass(frozen=True, eq=False)

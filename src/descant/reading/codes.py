@@ -9,6 +9,7 @@ import polars as pl
 
 from descant.answers import Ints
 from descant.reading.cells import as_text
+from descant.sorting import sorting_order
 
 T = TypeVar("T")
 
@@ -26,16 +27,6 @@ def in_blocks(work: Callable[[slice], T], n_rows: int) -> list[T]:
         return [work(blocks[0])]
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(work, blocks))
-
-
-def sort_in_place(numbers: Ints) -> None:
-    """A long array is parted at its median, and its halves are sorted side by side."""
-    if len(numbers) < 2 * BLOCK:
-        numbers.sort()
-        return
-    numbers.partition(middle := len(numbers) // 2)
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(np.ndarray.sort, (numbers[:middle], numbers[middle:])))
 
 
 def recode(codes: Ints, table: Ints) -> Ints:
@@ -94,11 +85,7 @@ def expected_values(column: pl.Series) -> int:
 def natural_order(names: pl.Series) -> Ints:
     """The indices that sort names by what precedes their last digits, then length, then text: i2 before i10."""
     if len(names) > FEW and (keys := integer_keys(names)) is not None:
-        bits = len(keys).bit_length()
-        if int(keys.max()) >> (63 - bits):
-            return np.argsort(keys)
-        # Sorting keys that carry their index is three times as fast.
-        return np.sort(keys << bits | np.arange(len(keys))) & ((1 << bits) - 1)
+        return sorting_order(keys)
     columns = {"stem": names.str.strip_chars_end(DIGITS), "length": names.str.len_bytes(), "name": names}
     return pl.DataFrame(columns).select(pl.arg_sort_by(list(columns))).to_series().to_numpy()
 

@@ -6,7 +6,6 @@ candidate of its line.
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -15,12 +14,14 @@ from scipy.sparse import csr_array
 
 from descant.answers import Bools, Floats, Ints, Shard, Task
 from descant.engine import Parts
+from descant.engine.memory import in_parallel
 from descant.errors import InputError
 from descant.models.conjoint.ragged import changes, find, spread
 from descant.models.vote import Candidates
+from descant.sorting import sort_in_place, sorting_order
 
 MOST_PAIRS = 200_000_000
-BLOCK_CELLS = 2**15
+BLOCK_CELLS = 2**17
 
 
 class Cells(NamedTuple):
@@ -38,11 +39,15 @@ class Bias:
 
     def log_chances(self, counts: Floats) -> Floats:
         """(study's cells,) log P(answer | annotator, true set), written over each cell's expected count."""
-        edges = [*np.unique(np.searchsorted(self.row, self.row[::BLOCK_CELLS])), len(counts)]
-        for first, last in pairwise(edges):  # whole rows, few enough to stay in the processor's cache
+
+        def normalise(first: int, last: int) -> None:
             row, block = self.row[first:last] - self.row[first], counts[first:last]
             block /= np.bincount(row, block).take(row)
             np.log(block, out=block)
+
+        # Whole rows, few enough to stay in the processor's cache.
+        edges = [*np.unique(np.searchsorted(self.row, self.row[::BLOCK_CELLS])), len(counts)]
+        list(in_parallel(normalise, edges[:-1], edges[1:]))
         return counts
 
 
@@ -57,7 +62,7 @@ def index_cells(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> 
         raise too_varied(int(pairs[returning].sum()))
     keyed = shards.map(partial(shard_cells, returning), givens)
     keys = np.concatenate(list(keyed.each(attrgetter("place"))))
-    keys.sort()
+    sort_in_place(keys)
     keys = keys[changes(keys)]
     # Where a person gave only one answer under a true set, its chance is always 1.
     begins = changes(keys // n_sets)
@@ -91,8 +96,11 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> Cells:
     candidate, reply = spread(replies.starts, given.item)
     keys = (replies.annotator.astype(np.int64) * n_sets + replies.choice).take(reply)
     keys += (given.choice * (shard.task.n_annotators * n_sets)).take(candidate)
-    keys, cell = np.unique(keys, return_inverse=True)
-    index = (cell.astype(np.int32), starts.astype(np.int32))
+    del candidate
+    order = sorting_order(keys)
+    begins, cell = changes(keys := keys.take(order)), np.empty(len(keys), np.int32)
+    cell[order] = np.cumsum(begins, dtype=np.int32) - 1
+    keys, index = keys[begins], (cell, starts.astype(np.int32))
     return Cells(csr_array((repeats.take(reply), *index), (len(given.item), len(keys))), keys)
 
 

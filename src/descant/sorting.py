@@ -1,0 +1,31 @@
+"""Two sorts of long integer arrays that are quicker than numpy's plain calls."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from descant.answers import Ints
+
+LONG = 2**19
+
+
+def sort_in_place(numbers: Ints) -> None:
+    """A long array is parted at its median, and its halves are sorted side by side."""
+    if len(numbers) < LONG:
+        numbers.sort()
+        return
+    numbers.partition(middle := len(numbers) // 2)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(np.ndarray.sort, (numbers[:middle], numbers[middle:])))
+
+
+def sorting_order(keys: Ints) -> Ints:
+    """`argsort` for int64 keys of 0 or more. Where there is room, each key carries its index through a plain sort."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)) >> (63 - bits):
+        return np.argsort(keys)
+    packed = keys << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
