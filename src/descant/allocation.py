@@ -13,7 +13,7 @@ from descant.errors import InputError
 from descant.models.contract import Estimate
 from descant.pipeline.aggregation import AggregateOptions, Aggregation, aggregate
 from descant.reading import read_items, read_table
-from descant.reading.options import Source, Sources
+from descant.reading.options import Source, Sources, as_list
 from descant.writing import write_files
 
 NAMED_IN_SUMMARY = 5
@@ -90,7 +90,7 @@ def ranked(table: pl.DataFrame, account: Account) -> NextItems:
 
 def before_any_answer(answers: Sources, items: Source | None) -> NextItems | None:
     """All items in their given order, if they are known and nobody has answered one."""
-    sources: list[Any] = list(answers) if isinstance(answers, list | tuple) else [answers]
+    sources = as_list(answers)
     paths = {fspath(source): "" for source in (*sources, items) if isinstance(source, str | PathLike)}
     if len(sources) == 1 and isinstance(sources[0], str | PathLike) and Path(sources[0], "study.toml").exists():
         from descant.reading.study import read_study

@@ -24,7 +24,7 @@ from descant.progress import track
 from descant.reading import read
 from descant.reading.files import Loader
 from descant.reading.lexicon import Lexicon, read_lexicon
-from descant.reading.options import ReadOptions, Source, Sources
+from descant.reading.options import ReadOptions, Source, Sources, as_list
 from descant.reading.sheet import listing
 from descant.scheme import Scheme
 from descant.screening import ON_CONTROLS, RULES, judge
@@ -182,7 +182,7 @@ def leading(table: pl.DataFrame, **columns: pl.Expr) -> pl.DataFrame:
 def named(tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] | Source | Answers) -> dict[str, Any]:
     if isinstance(tasks, Mapping):
         return dict(tasks)
-    listed = list(tasks) if isinstance(tasks, list | tuple) else [tasks]
+    listed = as_list(tasks)
     names = [str(task) if isinstance(task, str | PathLike) else f"task {n}" for n, task in enumerate(listed, 1)]
     stems = [Path(name).stem for name in names]
     return dict(zip(stems if len(set(stems)) == len(stems) else names, listed, strict=True))

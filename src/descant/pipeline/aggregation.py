@@ -16,7 +16,7 @@ from descant.pipeline.evidence import control_answers
 from descant.pipeline.result import Aggregation
 from descant.pipeline.sharding import Scheduler, Sharded, shard_answers
 from descant.reading import read
-from descant.reading.options import ReadOptions, Source, Sources
+from descant.reading.options import ReadOptions, Source, Sources, as_list
 from descant.scheme import Scheme
 from descant.screening import judge
 from descant.screening.verdicts import KEEP_ALL, Verdicts
@@ -97,7 +97,7 @@ def prepare(study: Sharded, options: AggregateOptions) -> tuple[Verdicts, Option
 
 
 def stored_bytes(answers: Sources | Answers) -> int:
-    sources = answers if isinstance(answers, list | tuple) else [answers]
+    sources = as_list(answers)
     paths = [Path(source).expanduser() for source in sources if isinstance(source, str | PathLike)]
     return sum(path.stat().st_size for path in paths if path.is_file())
 

@@ -14,7 +14,7 @@ from descant.engine import Parts
 from descant.engine.disk import OnDisk
 from descant.errors import InputError, collected_warnings, warn
 from descant.pipeline.sharding import Scheduler, Sharded, with_items
-from descant.reading.options import ReadOptions, Source, Sources
+from descant.reading.options import ReadOptions, Source, Sources, as_list
 from descant.streaming.merging import merge, recode_checks, recode_shard
 from descant.streaming.partitions import read_share
 from descant.streaming.plan import HUGE_ROWS, File, NotStreamable, Plan
@@ -48,7 +48,7 @@ def stream(
 ) -> Sharded | None:
     """None when the input is better, or can only be, read in memory."""
     try:
-        files = [File.of(source) for source in (answers if isinstance(answers, list | tuple) else [answers])]
+        files = [File.of(source) for source in as_list(answers)]
         if not (insist or scheduler or sum(file.rows for file in files) > HUGE_ROWS):
             return None
         digests = {file.name: file.digest() for file in files}

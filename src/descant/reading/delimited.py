@@ -72,12 +72,16 @@ class Opening:
         return 2 * sum(cell != cell.strip(" ") for cell in cells) > len(cells)
 
 
+def best_opening(start: bytes) -> Opening:
+    return max((Opening.of(start, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
+
+
 def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
     """`data` is UTF-8. If it is mapped, it is the file at `path`."""
     if re.match(rb"[^\r\n]*+\r(?!\n)", data[:OPENING_BYTES]):  # an old Mac, or Python's csv module on Windows
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     start = data[:OPENING_BYTES]
-    opening = max((Opening.of(start, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
+    opening = best_opening(start)
     width = len(opening.titles)
     if width > MAX_COLUMNS:
         raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save it as a long table.")

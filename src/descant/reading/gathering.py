@@ -1,11 +1,9 @@
 """Gathers a study's files into one table of rows, and what is known beside them."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -16,7 +14,7 @@ from descant.reading.checks import one_row_each, platform_controls
 from descant.reading.combining import combine
 from descant.reading.files import Loader
 from descant.reading.layouts import long, ratings
-from descant.reading.options import ReadOptions, Request, Source, Sources
+from descant.reading.options import ReadOptions, Request, Source, Sources, as_list
 from descant.reading.recognition import read_rows
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet
@@ -29,7 +27,7 @@ from descant.scheme import choose_scheme
 def gather(
     answers: Sources, items: Source | None, controls: Source | None, options: ReadOptions
 ) -> tuple[Rows, Setting, Account]:
-    sources: list[Any] = list(answers) if isinstance(answers, list | tuple) else [answers]
+    sources = as_list(answers)
     loader, request = Loader(options.get("encoding")), Request.of(options)
     folders = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_dir()]
     if not sources:
@@ -72,8 +70,7 @@ def read_files(sources: list[Source], loader: Loader, request: Request, options:
         if not sheet.columns or (not len(sheet) and len(sources) == 1):
             raise InputError(f"{sheet.name} is empty: it has no answers. Check what was exported.")
         rows = read_rows(sheet, request, options.get("format"))
-        separator = options.get("separator")
-        files.append(replace(rows, pattern=re.escape(separator.replace("\\n", "\n"))) if separator else rows)
+        files.append(replace(rows, pattern=request.pattern or rows.pattern))
         # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
         path = Path(sheet.name).expanduser()
         digest = loader.files.get(str(path))

@@ -1,5 +1,6 @@
 """The ways to name input, and to say how it is to be read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -48,6 +49,7 @@ class Request:
     answer: tuple[str, ...] = ()
     scheme: Scheme | None = None
     panel: bool = False  # annotators are to be found in the recruiting panel's export
+    pattern: str | None = None  # what joins labels, if the user said
 
     @classmethod
     def of(cls, options: ReadOptions) -> Self:
@@ -57,7 +59,13 @@ class Request:
             several(options.get("answer")),
             choose_scheme(options.get("scheme"), several(options.get("labels"))),
             options.get("participants") is not None,
+            re.escape(separator.replace("\\n", "\n")) if (separator := options.get("separator")) else None,
         )
+
+
+def as_list(sources: object) -> list[Any]:
+    """One source, or several."""
+    return list(sources) if isinstance(sources, list | tuple) else [sources]
 
 
 def several(names: str | Sequence[str] | None) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Decides whether input can be streamed, and reads it in batches."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -11,7 +10,7 @@ import polars as pl
 
 from descant.errors import InputError
 from descant.reading.cells import unguard
-from descant.reading.delimited import DELIMITERS, Opening, lacks_cells
+from descant.reading.delimited import Opening, best_opening, lacks_cells
 from descant.reading.grid import without_empty_rows
 from descant.reading.layouts import LAYOUTS
 from descant.reading.options import ReadOptions, Request, Source
@@ -57,7 +56,7 @@ class File:
                 raise UnicodeError
         except (ValueError, pl.exceptions.PolarsError):
             raise NotStreamable(f"{name} is neither whole Parquet nor CSV in UTF-8") from None
-        opening = max((Opening.of(lines, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
+        opening = best_opening(lines)
         is_cut_short = not tail.endswith(b"\n") and lacks_cells(tail, opening)
         if is_cut_short or opening.is_padded() or not opening.body or b"\r\r\n" in lines:
             raise NotStreamable(f"{name} is not a complete, regular CSV file")
@@ -102,7 +101,6 @@ class Plan:
     files: tuple[File, ...]
     layout: str
     request: Request
-    separator: str | None
     items: Source | None
     controls: Source | None
 
@@ -117,7 +115,7 @@ class Plan:
         layout = format_named(format) if format else platform_of(first, request) or layout_of(Table(first, request))
         if layout not in ("long", "ratings"):
             raise NotStreamable(f"{first.name} is not a long table")
-        return cls(tuple(files), layout, request, options.get("separator"), items, controls)
+        return cls(tuple(files), layout, request, items, controls)
 
     @property
     def rows(self) -> int:
@@ -128,6 +126,5 @@ class Plan:
         for n, file in enumerate(self.files):
             for sheet in filter(len, file.sheets()):
                 rows = LAYOUTS[self.layout](Table(sheet, self.request))
-                pattern = re.escape(self.separator.replace("\\n", "\n")) if self.separator else rows.pattern
                 table = rows.table.drop("^(text|media)$").with_columns(file=pl.lit(n, pl.UInt32))
-                yield replace(rows, table=table, names=names, pattern=pattern)
+                yield replace(rows, table=table, names=names, pattern=self.request.pattern or rows.pattern)
