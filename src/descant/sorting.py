@@ -1,4 +1,4 @@
-"""Two sorts of long integer arrays that are quicker than numpy's plain calls."""
+"""Sorts of long integer arrays that are quicker than numpy's plain calls."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -29,3 +29,12 @@ def sorting_order(keys: Ints) -> Ints:
     packed.sort()
     packed &= (1 << bits) - 1
     return packed
+
+
+def number(keys: Ints) -> tuple[Ints, Ints]:
+    """Each int64 key's int32 place among the distinct keys, and those in ascending order. The keys are overwritten."""
+    order, begins, place = sorting_order(keys), np.ones(len(keys), bool), np.empty(len(keys), np.int32)
+    keys[:] = keys.take(order)
+    np.not_equal(keys[1:], keys[:-1], out=begins[1:])
+    place[order] = np.cumsum(begins, dtype=np.int32) - 1
+    return place, keys.compress(begins)

@@ -96,6 +96,21 @@ def test_row_order_names_label_order_and_shards_change_nothing(model, kind):
     assert (other.tied[rows] == result.estimate.tied[same]).all()
 
 
+def test_counts_that_meet_in_many_blocks_give_the_same_chances(monkeypatch):
+    crowd = descant.simulate(500, 4, 30, documents=20, labels=LABELS)
+    study = descant.read(crowd.answers, crowd.items)
+
+    def chances(parts):
+        shards = InMemory(study.shard.split(parts))
+        beliefs, _ = conjoint.converge(shards, shards.map(candidates), study.task, Options(iterations=3), True, 2)
+        return np.concatenate(list(beliefs))
+
+    whole = chances(1)
+    monkeypatch.setattr("descant.models.conjoint.bias.BLOCK_CELLS", 20)
+    monkeypatch.setattr("descant.models.conjoint.bias.SAMPLE_EVERY", 2)
+    assert chances(7) == pytest.approx(whole, abs=1e-7)
+
+
 @pytest.mark.parametrize("model", PAPER)
 def test_a_perfect_tie_is_flagged(model):
     table = pl.DataFrame({"item": ["i1"] * 3 + ["i2"] * 3, "annotator": list("abcabc"), "labels": LABELS[:3] * 2})
@@ -147,7 +162,7 @@ def test_lines_without_a_document_are_one_document_in_any_number_of_shards():
 
 
 def test_thousands_of_one_time_annotators_on_one_item_cost_no_pairs(monkeypatch):
-    monkeypatch.setattr("descant.models.conjoint.bias.MOST_PAIRS", 0)
+    monkeypatch.setattr("descant.models.conjoint.cells.MOST_PAIRS", 0)
     answers = descant.simulate(1, 3000, 3000, labels=28).answers
     voted, fitted = (descant.aggregate(answers, model=model, start="votes").labels for model in ("mv", "ec+"))
     assert fitted["labels"].item() == voted["labels"].item()

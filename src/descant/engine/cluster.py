@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from operator import getitem
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from distributed import Client, Future
 
@@ -41,6 +41,9 @@ class OnCluster(Parts[T_co]):
     def __len__(self) -> int:
         return len(self.futures)
 
+    def part(self, n: int) -> Future[T_co]:
+        return self.futures[n]
+
     def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
         return OnCluster(self.client, list(self.submit(function, others)))
 
@@ -49,5 +52,5 @@ class OnCluster(Parts[T_co]):
         return in_order(self.submit(function, others), ahead)
 
     def submit(self, function: Callable[..., T], others: tuple[Parts[Any], ...]) -> Iterator[Future[T]]:
-        for futures in zip(self.futures, *(cast(OnCluster[Any], parts).futures for parts in others), strict=True):
-            yield self.client.submit(function, *futures, pure=False)
+        for n in range(len(self)):
+            yield self.client.submit(function, *(parts.part(n) for parts in (self, *others)), pure=False)

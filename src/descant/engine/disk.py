@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any, cast
+from typing import Any
 
 from descant.answers import Task
 from descant.engine.memory import in_parallel
@@ -39,7 +39,7 @@ class OnDisk(Parts[T_co]):
         return in_parallel(lambda n: self.call(function, n, others), range(self.size))
 
     def call(self, function: Callable[..., T], n: int, others: tuple[Parts[Any], ...]) -> T:
-        return function(*(cast(OnDisk[Any], parts).load(n) for parts in (self, *others)))
+        return function(*(parts.part(n) for parts in (self, *others)))
 
     def save(self, n: int, value: object) -> None:
         tasks = self.tasks
@@ -51,7 +51,7 @@ class OnDisk(Parts[T_co]):
         with (self.folder / str(n)).open("wb") as file:
             Pickler(file, pickle.HIGHEST_PROTOCOL).dump(value)
 
-    def load(self, n: int) -> Any:
+    def part(self, n: int) -> Any:
         class Unpickler(pickle.Unpickler):
             persistent_load = self.tasks.__getitem__
 

@@ -33,6 +33,9 @@ class InMemory(Parts[T_co]):
     def __len__(self) -> int:
         return len(self.values)
 
+    def part(self, n: int) -> T_co:
+        return self.values[n]
+
     def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
         return InMemory(self.each(function, *others))
 

@@ -45,6 +45,7 @@ class Parts(ABC, Generic[T_co]):
 
     Functions must be pure and picklable, and must not change their arguments: on a cluster they may run twice.
     Each receives this collection's value for a shard, then the value of each of `others` for the same shard.
+    Others live where this collection does, or else in memory, and are then sent.
     """
 
     @abstractmethod
@@ -54,6 +55,10 @@ class Parts(ABC, Generic[T_co]):
     @abstractmethod
     def each(self, function: Callable[..., T], *others: "Parts[Any]") -> Iterator[T]:
         """Compute a value for each shard and bring it here, in order."""
+
+    @abstractmethod
+    def part(self, n: int) -> Any:
+        """The nth shard's value, in the form in which an engine passes it on."""
 
     @abstractmethod
     def __len__(self) -> int: ...

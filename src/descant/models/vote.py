@@ -52,30 +52,35 @@ class Candidates:
         return np.concatenate([[0], np.cumsum(np.bincount(self.item, minlength=self.n_items))])
 
     @cached_property
-    def shares(self) -> Floats:
-        """(candidates,) the share of its item's answers that each candidate has."""
-        return self.votes / self.total(self.votes)
+    def answers(self) -> Ints:
+        """(items,)"""
+        return np.bincount(self.item, self.votes, self.n_items).astype(np.int32)
 
     @cached_property
-    def preference(self) -> Ints:
-        """(candidates,) lower for a set nearer in size to its item's mean answer, and then for an earlier set.
+    def ticks(self) -> Ints:
+        """(items,) how many labels the answers tick in all."""
+        return np.bincount(self.item, self.votes * self.set_sizes.take(self.choice), self.n_items).astype(np.int64)
+
+    def preference(self, among: Ints) -> Ints:
+        """Lower for a set nearer in size to its item's mean answer, and then for an earlier set.
 
         Taking simply the first of tied sets would take the smallest, which is often the empty one.
         """
+        choice = self.choice.take(among).astype(np.int64)
         if self.set_sizes.min() == self.set_sizes.max():
-            return self.choice
-        size = self.set_sizes.take(self.choice)
-        oddness = np.abs(size * self.total(self.votes) - self.total(size * self.votes))
-        return np.asarray(oddness, np.int64) * len(self.set_sizes) + self.choice
+            return choice
+        answers, ticks = (total.take(self.item.take(among)) for total in (self.answers, self.ticks))
+        preference: Ints = np.abs(self.set_sizes.take(choice) * answers - ticks) * len(self.set_sizes) + choice
+        return preference
 
     def best(self, scores: Floats | Ints) -> tuple[Ints, Bools]:
         """(items,) each item's best set, or -1, and whether another ties with it."""
         top = np.flatnonzero(scores >= self.highest(scores) * (1 - TIE))
         item = self.item.take(top)
         preferred = np.full(self.n_items, np.iinfo(np.int64).max)
-        np.minimum.at(preferred, item, self.preference.take(top))
+        np.minimum.at(preferred, item, self.preference(top))
         rivals = np.bincount(item, minlength=self.n_items)
-        return np.where(rivals > 0, preferred % len(self.set_sizes), -1), rivals > 1
+        return np.where(rivals > 0, preferred % len(self.set_sizes), -1).astype(np.int32), rivals > 1
 
 
 def candidates(shard: Shard) -> Candidates:
@@ -84,8 +89,8 @@ def candidates(shard: Shard) -> Candidates:
     keys.sort()
     first = np.flatnonzero(np.diff(keys, prepend=-1) > 0)
     item = shard.item.take(first).astype(np.intp)
-    votes = np.diff(first, append=len(keys))
-    return Candidates(item, keys.take(first) - item * n_sets, votes, shard.n_items, shard.task.sets.sum(1))
+    choice, votes = (keys.take(first) - item * n_sets).astype(np.int32), np.diff(first, append=len(keys))
+    return Candidates(item, choice, votes.astype(np.int32), shard.n_items, shard.task.sets.sum(1))
 
 
 def estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:

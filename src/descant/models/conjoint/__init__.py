@@ -8,17 +8,18 @@ A line's candidates are the sets that someone gave it. A candidate's chance of b
 """
 
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, matmul
 from typing import NamedTuple
 
 import numpy as np
 
 from descant.answers import Floats, Ints, Shard, Task
-from descant.engine import Parts
+from descant.engine import InMemory, Parts
 from descant.errors import InputError
 from descant.models.conjoint import tables
-from descant.models.conjoint.bias import Cells, index_cells
-from descant.models.conjoint.context import Chain, Pool, add_cues, groupings
+from descant.models.conjoint.bias import into_blocks, log_chances
+from descant.models.conjoint.cells import Pairs, find_cells
+from descant.models.conjoint.context import Chain, add_cues, groupings, log_pooled, pools
 from descant.models.conjoint.ragged import spread
 from descant.models.conjoint.tree import tree_scores
 from descant.models.contract import Convergence, Estimate, Fit, Options
@@ -42,8 +43,8 @@ class Story(NamedTuple):
     given: Candidates
     n_sets: int
     chain: Chain
-    free: Ints  # the candidates of lines without a history
-    pools: tuple[Pool, ...]
+    free: Ints | slice  # the candidates of lines without a history
+    pools: tuple[Ints, ...]  # (candidates,) by document and by speaker
     homeless: int  # the first so many candidates are of lines without a document, which all shards share
 
 
@@ -53,13 +54,6 @@ class Belief(NamedTuple):
     # Under EC+: each line's best set in the round before, and the log priors that follow from those.
     best: Ints
     cues: Floats
-
-
-class Totals(NamedTuple):
-    """What a round needs to know of the whole study."""
-
-    log_chances: Floats  # (cells,) annotator bias
-    homeless: Floats  # (sets,) the tendency of the lines without a document
 
 
 def fit_ol(shards: Parts[Shard], task: Task, options: Options) -> Fit:
@@ -94,25 +88,29 @@ def converge(
     """Each candidate's final chance."""
     if options.start not in ("tree", "votes"):
         raise InputError(f"There is no start {options.start!r}. Choose tree or votes.")
-    bias = index_cells(shards, givens, task)
+    pairs, keys = find_cells(shards, givens, task)
+    blocks = into_blocks(keys, len(task.sets))
+    del keys
     stories = shards.map(partial(story_of, consistent, order), givens)
     lines = max(shards.total(count_answered), 1)
 
-    def step(state: tuple[Parts[Belief], Totals]) -> tuple[tuple[Parts[Belief], Totals], float]:
-        beliefs, totals = state
-        return summed(stories.map(partial(update, totals), bias.cells, beliefs))
+    def evidence(beliefs: Parts[Belief]) -> Parts[Floats]:
+        counts = list(pairs.each(expected_counts, beliefs))
+        return pairs.map(matmul, InMemory(log_chances(blocks, counts)))
 
-    def summed(beliefs: Parts[Belief]) -> tuple[tuple[Parts[Belief], Totals], float]:
-        counts, homeless, change = np.zeros(len(bias.row)), np.zeros(len(task.sets)), 0.0
-        for place, weight, tendency, moved in stories.each(statistics, bias.cells, beliefs):
-            np.add.at(counts, place, weight)
-            homeless[: len(tendency)] += tendency
-            change += moved
-        return (beliefs, Totals(bias.log_chances(counts), homeless)), change / lines
+    def step(beliefs: Parts[Belief]) -> tuple[Parts[Belief], float]:
+        homeless = stories.total(homeless_tendency, beliefs)
+        beliefs = stories.map(partial(update, homeless), evidence(beliefs), beliefs)
+        return beliefs, sum(beliefs.each(attrgetter("change"))) / lines
 
-    state, _ = summed(stories.map(partial(begin, task, options.start)))
-    state, convergence = iterate(step, state, tolerance=TOLERANCE, cap=MOST_ITERATIONS, exactly=options.iterations)
-    return state[0].map(attrgetter("expected")), convergence
+    beliefs, convergence = iterate(
+        step,
+        stories.map(partial(begin, task, options.start)),
+        tolerance=TOLERANCE,
+        cap=MOST_ITERATIONS,
+        exactly=options.iterations,
+    )
+    return beliefs.map(attrgetter("expected")), convergence
 
 
 def count_answered(shard: Shard) -> int:
@@ -124,30 +122,40 @@ def story_of(consistent: bool, order: int, shard: Shard, given: Candidates) -> S
     chain = Chain.of(shard, groups, order)
     free = np.ones(shard.n_items, bool)
     free[chain.item[chain.depth > 0]] = False
-    pools = tuple(Pool.of(group, free, given, n_sets) for group in groups)
+    scored = slice(None) if free.all() else np.flatnonzero(free.take(given.item))
     homeless = int(given.starts[np.searchsorted(shard.document, 0)]) if consistent else 0
-    return Story(given, n_sets, chain, np.flatnonzero(free.take(given.item)), pools, homeless)
+    return Story(given, n_sets, chain, scored, tuple(pools(group, scored, given, n_sets) for group in groups), homeless)
 
 
 def begin(task: Task, start: str, story: Story) -> Belief:
     given = story.given
-    expected = normalised(given, tree_scores(given, task)) if start == "tree" else given.shares
-    return Belief(expected, np.inf, np.full(given.n_items, -1), np.zeros(len(given.item)))
+    expected = (
+        normalised(given, tree_scores(given, task)) if start == "tree" else given.votes / given.total(given.votes)
+    )
+    return Belief(expected, np.inf, np.full(given.n_items, -1, np.int32), np.broadcast_to(0.0, len(expected)))
 
 
-def statistics(story: Story, cells: Cells, belief: Belief) -> tuple[Ints, Floats, Floats, float]:
-    homeless = np.bincount(story.given.choice[: story.homeless], belief.expected[: story.homeless])
-    return cells.place, cells.counts.T @ belief.expected, homeless.astype(float), belief.change
+def expected_counts(pairs: Pairs, belief: Belief) -> Floats:
+    """(the shard's cells,)"""
+    counts: Floats = pairs.T @ belief.expected
+    return counts
 
 
-def update(totals: Totals, story: Story, cells: Cells, belief: Belief) -> Belief:
+def homeless_tendency(story: Story, belief: Belief) -> Floats:
+    """(sets,) the summed chances of the lines without a document."""
+    lines = slice(story.homeless)
+    return np.bincount(story.given.choice[lines], belief.expected[lines], story.n_sets).astype(float)
+
+
+def update(homeless: Floats, story: Story, evidence: Floats, belief: Belief) -> Belief:
+    """`evidence` is (candidates,) the log chance of the line's answers, were the candidate true."""
     given = story.given
     best, cues = follow(story, belief) if story.chain.depth.any() else (belief.best, belief.cues)
-    scores = cells.counts @ totals.log_chances.take(cells.place) + cues
-    scores[story.free] += np.log(belief.expected.take(story.free))
-    scores[: story.homeless] += np.log(totals.homeless.take(given.choice[: story.homeless]))
+    scores = evidence + cues
+    scores[story.free] += np.log(belief.expected[story.free])
+    scores[: story.homeless] += np.log(homeless.take(given.choice[: story.homeless]))
     for pool in story.pools:
-        pool.add(scores, belief.expected)
+        scores[story.free] += log_pooled(pool, belief.expected).take(pool[story.free])
     expected = normalised(given, scores)
     return Belief(expected, float(np.abs(expected - belief.expected).sum()) / 2, best, cues)
 
@@ -159,15 +167,22 @@ def follow(story: Story, belief: Belief) -> tuple[Ints, Floats]:
     asked = chain.following(best != belief.best)
     cues = belief.cues.copy()
     _, stale = spread(given.starts, chain.item[asked])
-    cues[stale] = np.log(given.shares[stale])
+    cues[stale] = np.log(given.votes[stale])
     for group in chain.groups:
         add_cues(cues, chain, group, asked, given, best, story.n_sets)
     return best, cues
 
 
 def normalised(given: Candidates, scores: Floats) -> Floats:
-    chances = np.exp(np.rint(np.maximum(scores - given.highest(scores), LOWEST_SCORE) / GRID) * GRID)
-    return chances / given.total(chances)
+    """Log scores to chances, in place."""
+    scores -= given.highest(scores)
+    np.maximum(scores, LOWEST_SCORE, out=scores)
+    scores /= GRID
+    np.rint(scores, out=scores)
+    scores *= GRID
+    np.exp(scores, out=scores)
+    scores /= given.total(scores)
+    return scores
 
 
 def decide(shard: Shard, given: Candidates, expected: Floats) -> Estimate:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from descant.answers import Bools, Floats, Ints, Shard
-from descant.models.conjoint.ragged import changes, find, spread
+from descant.models.conjoint.ragged import changes, find, narrow, spread
 from descant.models.vote import Candidates
 
 
@@ -20,29 +20,21 @@ def groupings(shard: Shard) -> tuple[Ints, ...]:
     return np.where(shard.document < 0, -1, np.cumsum(changes(shard.document)) - 1), parts_played(shard)
 
 
-class Pool(NamedTuple):
-    """Candidates that are the same set in the same group of lines share a cell."""
+def pools(group: Ints, scored: Ints | slice, given: Candidates, n_sets: int) -> Ints:
+    """(candidates,) numbers each set within each group of lines, from 1. Those that no `scored` one shares get 0."""
+    keys = group.take(given.item) * n_sets + given.choice
+    members, wanted, pool = np.flatnonzero(keys >= 0), np.sort(keys[scored]), np.zeros(len(keys), np.intp)
+    found, place = find(wanted[changes(wanted) & (wanted >= 0)], keys.take(members))
+    pool[members.take(found)] = place + 1
+    return narrow(pool)
 
-    counted: Ints  # the candidates that share a cell with one that is scored
-    counted_cell: Ints
-    scored: Ints
-    scored_cell: Ints
 
-    @classmethod
-    def of(cls, group: Ints, wanted: Bools, given: Candidates, n_sets: int) -> Self:
-        """The pools that the (items,) `wanted` lines draw on."""
-        own = group.take(given.item)
-        members = np.flatnonzero(own >= 0)
-        keys = own[members] * n_sets + given.choice[members]
-        scored = wanted.take(given.item[members])
-        cells, scored_cell = np.unique(keys[scored], return_inverse=True)
-        counted, counted_cell = find(cells, keys)
-        return cls(members[counted], counted_cell, members[scored], scored_cell)
-
-    def add(self, scores: Floats, expected: Floats) -> None:
-        """Add the log of each set's total in its group. The mean differs from that by a constant for each line."""
-        totals = np.bincount(self.counted_cell, expected.take(self.counted))
-        scores[self.scored] += np.log(totals).take(self.scored_cell)
+def log_pooled(pool: Ints, expected: Floats) -> Floats:
+    """(pools,) the log of each set's total in its group. The mean differs from that by a constant for each line."""
+    totals = np.bincount(pool, expected, 1).astype(float, copy=False)
+    totals[0] = 1
+    np.log(totals, out=totals)
+    return totals
 
 
 class Chain(NamedTuple):
@@ -84,10 +76,13 @@ def add_cues(
     def descend(back: int, wanted: Ints) -> tuple[Ints, Ints, Floats]:
         """Each walker's steps, by the candidates of the line `back` places before its own, to a wanted key."""
         able = np.flatnonzero(chain.depth[walker] >= back)
-        source, candidate = spread(given.starts, chain.item[walker[able] - back])
+        lines = chain.item[walker[able] - back]
+        source, candidate = spread(given.starts, lines)
         found, place = find(wanted, (at[able] * n_sets).take(source) + given.choice.take(candidate))
-        source = able.take(source[found])
-        return walker.take(source), place, weight.take(source) * given.shares.take(candidate[found])
+        source = source.take(found)
+        share = given.votes.take(candidate.take(found)) / given.answers.take(lines).take(source)
+        source = able.take(source)
+        return walker.take(source), place, weight.take(source) * share
 
     for back in range(1, int(chain.depth[asked].max()) + 1):
         wanted, node = np.unique(node * n_sets + best[chain.item[asked - back]], return_inverse=True)

@@ -10,7 +10,14 @@ def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
     first = starts.take(rows)
     lengths = starts.take(rows + 1) - first
     owner = np.repeat(np.arange(len(rows)), lengths)
-    return owner, np.arange(len(owner)) + (first - np.cumsum(lengths) + lengths).take(owner)
+    index = (first - np.cumsum(lengths) + lengths).take(owner)
+    index += np.arange(len(owner))
+    return owner, index
+
+
+def narrow(numbers: Ints) -> Ints:
+    """Numbers of 0 or more in the least room, for keeping."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
 def find(known: Ints, keys: Ints) -> tuple[Ints, Ints]:

@@ -28,7 +28,7 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
         for batch in np.split(lines, cuts):
             line, at = spread(given.starts, batch)
             labels = np.nonzero(disputed[batch])[1].reshape(-1, width)
-            ticks = sets.take(labels.take(line, axis=0) + given.choice[at, None] * task.n_labels)
+            ticks = sets.take(labels.take(line, axis=0) + given.choice[at, None].astype(np.intp) * task.n_labels)
             scores[at] = log_probability(ticks, given.votes[at], line)
     return scores
 
