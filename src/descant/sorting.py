@@ -1,10 +1,9 @@
 """Sorts of long integer arrays that are quicker than numpy's plain calls."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from descant.answers import Ints
+from descant.threads import in_parallel
 
 LONG = 2**19
 
@@ -15,8 +14,7 @@ def sort_in_place(numbers: Ints) -> None:
         numbers.sort()
         return
     numbers.partition(middle := len(numbers) // 2)
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(np.ndarray.sort, (numbers[:middle], numbers[middle:])))
+    list(in_parallel(np.ndarray.sort, (numbers[:middle], numbers[middle:])))
 
 
 def sorting_order(keys: Ints) -> Ints:

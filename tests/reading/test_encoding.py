@@ -13,6 +13,7 @@ from descant import DescantWarning, InputError
 from descant.reading import read_items, read_ticks
 from descant.reading.arrangement import sort_answers
 from descant.reading.codes import encode_names
+from descant.reading.hashing import look_up
 from descant.scheme import SCHEMES
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
@@ -25,12 +26,31 @@ def natural(name):
 @pytest.mark.parametrize("pattern", ["{}", "i{:03}", "line{1}_{0}", "é{}x", "9000000000000000000{}"])
 @pytest.mark.parametrize("size", [1, 300, 30_000])
 def test_names_are_coded_exactly_in_natural_order(pattern, size, monkeypatch):
-    monkeypatch.setattr("descant.reading.codes.BLOCK", 2**13)
+    monkeypatch.setattr("descant.threads.BLOCK", 2**13)
     numbers = np.random.default_rng(size).integers(0, size, 2 * size)
     cells = [pattern.format(n, n % 7) for n in numbers] + ["i", "007"]
     codes, names = encode_names(pl.Series(cells))
     assert names.to_list() == sorted(set(cells), key=natural)
     assert (codes.dtype, names.gather(codes).to_list()) == (np.int32, cells)
+
+
+def test_names_that_a_sample_of_a_long_column_misses_are_coded():
+    numbers = np.tile(np.arange(4), 100_000)
+    numbers[1::1001] = np.arange(400) + 4
+    cells = "w" + pl.Series(numbers).cast(pl.String)
+    codes, names = encode_names(cells)
+    assert len(names) == 404
+    assert (codes == numbers).all()
+
+
+@pytest.mark.parametrize("size", [0, 1, 20_000])
+def test_names_are_looked_up_as_in_a_dictionary(size, monkeypatch):
+    monkeypatch.setattr("descant.threads.BLOCK", 2**13)
+    rng = np.random.default_rng(size)
+    places = {name: n for n, name in enumerate([*(f"i{n}" for n in rng.permutation(size)), None][: size * 2])}
+    wanted = [None, *(f"i{n}" for n in rng.integers(2 * size + 1, size=30_000))]
+    found = look_up(pl.Series(wanted), pl.Series(list(places), dtype=pl.String))
+    assert found.tolist() == [places.get(name, -1) for name in wanted]
 
 
 @pytest.mark.parametrize("top", [3, 2**30])

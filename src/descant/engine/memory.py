@@ -1,29 +1,10 @@
 """Shards in this process, worked on by one thread for each core."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any
 
-from descant.engine.parts import Parts, T, T_co, in_order
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@cache
-def threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(CORES)
-
-
-# A forked child inherits the pool but none of its threads.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=threads.cache_clear)
-
-
-def in_parallel(function: Callable[..., T], *arguments: Iterable[Any]) -> Iterator[T]:
-    """Like `map`, on every core."""
-    return in_order((threads().submit(function, *values) for values in zip(*arguments, strict=True)), 2 * CORES)
+from descant.engine.parts import Parts, T, T_co
+from descant.threads import in_parallel
 
 
 class InMemory(Parts[T_co]):

@@ -1,10 +1,9 @@
 """The interface that every engine offers."""
 
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from descant.progress import track
 
@@ -18,26 +17,6 @@ def add(first: T, second: T) -> T:
         sums = map(add, first, cast(tuple[Any, ...], second))
         return cast(T, getattr(first, "_make", tuple)(sums))
     return first if first is None else cast(T, cast(Any, first) + second)
-
-
-class Pending(Protocol[T_co]):
-    def result(self) -> T_co: ...
-    def cancel(self) -> object: ...
-
-
-def in_order(futures: Iterable[Pending[T]], ahead: int) -> Iterator[T]:
-    """Results of lazily submitted work, with at most `ahead` under way, so that a slow reader bounds memory."""
-    pending: deque[Pending[T]] = deque()
-    try:
-        for future in futures:
-            pending.append(future)
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
 
 
 class Parts(ABC, Generic[T_co]):

@@ -9,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descant.answers import Floats, Ints
-from descant.reading.codes import encode_names, in_blocks, natural_order, places
+from descant.reading.codes import encode_names, natural_order, places
 from descant.sorting import sort_in_place
+from descant.threads import in_blocks
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,8 @@ from descant.errors import InputError, warn
 from descant.reading.arrangement import sort_answers
 from descant.reading.cells import JOINT
 from descant.reading.checks import encode_checks
-from descant.reading.codes import encode_names, encode_text, factorise, in_blocks, look_up, recode
+from descant.reading.codes import encode_names, encode_text, recode
+from descant.reading.hashing import factorise, look_up
 from descant.reading.identity import identify_annotators, identify_items
 from descant.reading.labels import Mentions, alphabetical_rank, distinct_sets, ticks_of
 from descant.reading.ratings import gather_ratings
@@ -22,6 +23,7 @@ from descant.reading.sheet import Sheet, listing
 from descant.reading.side_tables import Setting, item_column, parse_keys
 from descant.reading.splitting import BAR, TYPED, Splitter
 from descant.scheme import Scheme, fold
+from descant.threads import in_blocks
 
 # Free text is noticed in this many distinct cells, before the rest are split.
 TRIAL_CELLS = 5_000

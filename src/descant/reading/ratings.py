@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from descant.answers import Ints
 from descant.errors import InputError
-from descant.reading.codes import factorise
+from descant.reading.hashing import factorise
 from descant.reading.limits import MAX_RATING_CELLS
 
 

@@ -11,12 +11,13 @@ import numpy as np
 import polars as pl
 
 from descant.errors import InputError
-from descant.reading.codes import BLOCK, in_blocks
 from descant.reading.limits import MAX_COLUMNS, MAX_NESTING
 from descant.reading.sheet import Sheet
+from descant.threads import BLOCK, in_blocks
 
 # A larger file is worth trying to parse without Python objects.
 QUICK_BYTES = 2**20
+SAMPLE_ROWS = 2**15
 # Half of an emoji, left where a text was cut. The group keeps an escaped backslash and a whole pair.
 LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]]+")
@@ -122,7 +123,7 @@ def as_cell(value: Any) -> str | None:
 
 def text_in_blocks(column: Any) -> pl.Series:
     """Converted at once, a long column would be copied twice. A very long one of few words is kept as codes."""
-    is_repetitive = len(column) > 8 * BLOCK and column.iloc[:BLOCK].nunique() < BLOCK // 20
+    is_repetitive = len(column) > 8 * BLOCK and pl.Series(column.iloc[:SAMPLE_ROWS]).n_unique() < SAMPLE_ROWS // 2
     kind = pl.Categorical(pl.Categories.random()) if is_repetitive else pl.String
     return pl.concat(in_blocks(lambda rows: pl.Series(column.iloc[rows]).cast(kind), len(column)))
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from descant.answers import Checks, Codebook, Ints, Shard
 from descant.errors import InputError
-from descant.reading.codes import look_up, natural_order
+from descant.reading.codes import natural_order
+from descant.reading.hashing import look_up
 from descant.reading.labels import distinct_sets
 
 

@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from descant.answers import Floats, Ints
-from descant.engine.memory import in_parallel
 from descant.models.conjoint.ragged import changes, narrow
 from descant.sorting import number
+from descant.threads import in_parallel
 
 Array = TypeVar("Array", Ints, Floats)
 
