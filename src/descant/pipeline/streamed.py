@@ -3,19 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
+from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
 import polars as pl
 
 from descant.answers import Account, Answers, Checks, Codebook, Shard
-from descant.engine import Parts
+from descant.engine import InMemory, Parts
 from descant.engine.disk import OnDisk
 from descant.errors import InputError, collected_warnings, warn
 from descant.pipeline.sharding import Scheduler, Sharded, with_items
 from descant.reading.options import ReadOptions, Source, Sources, as_list
-from descant.streaming.merging import merge, recode_checks, recode_shard
+from descant.streaming.merging import Recoding, merge, recode, recode_shard
 from descant.streaming.partitions import read_share
 from descant.streaming.plan import HUGE_ROWS, File, NotStreamable, Plan
 
@@ -33,7 +34,6 @@ class Preface(NamedTuple):
 class Piece(NamedTuple):
     shard: Shard
     items: pl.DataFrame
-    codebook: Codebook
     preface: Preface | None  # on a partition's first shard
 
 
@@ -70,19 +70,19 @@ def stream(
     else:
         pieces = OnDisk(read_pieces(plan, shards, 0, 1))
 
-    prefaces = list(filter(None, pieces.each(attrgetter("preface"))))
+    opening = list(pieces.each(attrgetter("preface")))
+    prefaces = list(filter(None, opening))
     for message in Counter(message for preface in prefaces for message in preface.warnings):
         warn(message)
     # A partition without answers has no scale of its own.
-    scale = next(preface.codebook.task.scale for preface in prefaces if preface.has_answers)
-    books = (
-        p.codebook if p.has_answers else replace(p.codebook, task=replace(p.codebook.task, scale=scale))
-        for p in prefaces
-    )
-    book, first = reduce(merge, books), prefaces[0]
-    checks = None if first.checks is None else recode_checks(first.checks, first.codebook, book)
-    account = replace(first.account, files=digests | first.account.files)
-    return Sharded(book, pieces.map(partial(recoded, book)), pieces.map(attrgetter("items")), checks, account)
+    lows, highs = zip(*(preface.codebook.task.scale for preface in prefaces if preface.has_answers), strict=True)
+    book, recodings = merge([preface.codebook for preface in prefaces], (min(lows), max(highs)))
+    own = InMemory(recodings[n - 1] for n in accumulate(preface is not None for preface in opening))
+    checks, account = prefaces[0].checks, prefaces[0].account
+    if checks is not None:
+        checks = replace(checks, annotator=recode(checks.annotator, recodings[0].annotator))
+    account = replace(account, files=digests | account.files)
+    return Sharded(book, pieces.map(recoded, own), pieces.map(attrgetter("items")), checks, account)
 
 
 def read_pieces(plan: Plan, shards: int | None, share: int, shares: int) -> Iterator[Piece]:
@@ -92,11 +92,10 @@ def read_pieces(plan: Plan, shards: int | None, share: int, shares: int) -> Iter
             answers = next(partitions, None)
         if answers is None:
             return
-        book = answers.codebook
-        preface = Preface(book, answers.shard.n_answers > 0, answers.checks, answers.account, warnings)
+        preface = Preface(answers.codebook, answers.shard.n_answers > 0, answers.checks, answers.account, warnings)
         for n, (shard, items) in enumerate(with_items(answers.shard.split(shards), answers.items)):
-            yield Piece(shard, items, book, None if n else preface)
+            yield Piece(shard, items, None if n else preface)
 
 
-def recoded(book: Codebook, piece: Piece) -> Shard:
-    return recode_shard(piece.shard, piece.codebook, book)
+def recoded(piece: Piece, recoding: Recoding) -> Shard:
+    return recode_shard(piece.shard, recoding)

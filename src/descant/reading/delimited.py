@@ -61,6 +61,17 @@ class Opening:
     def body(self) -> list[list[str]]:
         return [record for record in self.records[self.header + 1 :] if filled(record)]
 
+    def dialect(self) -> dict[str, Any]:
+        """How polars is to read the rows under the header."""
+        return {
+            "glob": False,
+            "has_header": False,
+            "separator": self.delimiter,
+            "skip_lines": self.lines[self.header],
+            "schema": {str(n): pl.String for n in range(len(self.titles))},
+            "missing_columns": "insert",
+        }
+
     def merit(self) -> tuple[bool, float, int]:
         used = [record for record in self.records if filled(record)]
         split = sum(len(record) > 1 for record in used) / max(len(used), 1)
@@ -96,8 +107,9 @@ def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
         if whole is not None and data[data.rfind(b"\n") :].count(b'"') % 2:
             raise cut_short(name, opening.header + 2 + len(whole))
     if cells is None:
-        schema = {str(n): pl.String for n in range(width)}
-        cells = pl.DataFrame(list(parse_leniently(bytes(data), opening, name)), schema, orient="row")
+        cells = pl.DataFrame(
+            list(parse_leniently(bytes(data), opening, name)), opening.dialect()["schema"], orient="row"
+        )
     if is_open and (lacks_cells(data, opening) or ends_mid_word(cells[:, -1])):
         raise cut_short(name, opening.header + 1 + len(cells))
     titles = opening.titles
@@ -109,16 +121,7 @@ def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
 def parse_quickly(source: bytes | Path, opening: Opening) -> pl.DataFrame | None:
     """None unless the file keeps to RFC 4180."""
     try:
-        return pl.read_csv(
-            source,
-            glob=False,
-            has_header=False,
-            separator=opening.delimiter,
-            skip_lines=opening.lines[opening.header],
-            schema={str(n): pl.String for n in range(len(opening.titles))},
-            missing_columns="insert",
-            raise_if_empty=False,
-        )
+        return pl.read_csv(source, raise_if_empty=False, **opening.dialect())
     except pl.exceptions.PolarsError:
         return None
 

@@ -18,7 +18,7 @@ from descant.reading.options import ReadOptions, Request, Source, Sources, as_li
 from descant.reading.recognition import read_rows
 from descant.reading.rows import Rows
 from descant.reading.sheet import Sheet
-from descant.reading.side_tables import Setting, parse_items, parse_keys, under_own_ids
+from descant.reading.side_tables import Setting, under_own_ids
 from descant.reading.splitting import BAR
 from descant.reading.table import Table
 from descant.scheme import choose_scheme
@@ -49,13 +49,8 @@ def gather(
     if rows.table.is_empty():
         raise InputError(f"{rows.name}: {account}, so there are no answers. Check the file, and what --answer chose.")
 
-    if items is not None:
-        sheet = loader.load(items, "items")
-        setting = replace(setting, items=parse_items(sheet), items_name=sheet.name.replace("The ", "the ", 1))
+    setting = setting.with_tables(loader, items, controls)
     rows = under_own_ids(rows, setting.items)
-    if controls is not None:
-        sheet = loader.load(controls, "controls")
-        setting = replace(setting, controls=parse_keys(sheet), controls_name=sheet.name)
     keys = platform_controls(rows) if setting.controls is None else setting.controls
     setting = replace(setting, controls=None if keys is None or keys.is_empty() else one_row_each(keys))
     if (known := options.get("known")) is not None:

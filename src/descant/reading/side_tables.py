@@ -1,6 +1,7 @@
 """The tables beside the answers: items, and the item,labels tables of controls and known answers."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,8 @@ from descant.answers import Kind
 from descant.errors import InputError
 from descant.reading.cells import FALSE, TRUE, as_text, blank, is_one_of
 from descant.reading.columns import ANSWER, ITEM, TEXT
+from descant.reading.files import Loader
+from descant.reading.options import Source
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet
 from descant.scheme import Scheme
@@ -30,6 +33,17 @@ class Setting:
     kind: Kind | None = None  # given by a study folder
     items_name: str = "the items table"
     controls_name: str | None = None  # only of controls that the user gave, which may not fit the answers
+
+    def with_tables(self, loader: Loader, items: Source | None, controls: Source | None) -> Self:
+        """With the user's own tables in place of any others. The controls still have a row for each answer."""
+        setting = self
+        if items is not None:
+            sheet = loader.load(items, "items")
+            setting = replace(setting, items=parse_items(sheet), items_name=sheet.name.replace("The ", "the ", 1))
+        if controls is not None:
+            sheet = loader.load(controls, "controls")
+            setting = replace(setting, controls=parse_keys(sheet), controls_name=sheet.name)
+        return setting
 
 
 def item_column(sheet: Sheet) -> Column:

@@ -1,62 +1,71 @@
 """Gives partitions that were encoded apart the same codes. Names are sorted alike everywhere, so no row moves."""
 
+from collections.abc import Sequence, Sized
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from descant.answers import Checks, Codebook, Ints, Shard
+from descant.answers import Codebook, Ints, Shard, Task
 from descant.errors import InputError
-from descant.reading.codes import natural_order
-from descant.reading.hashing import look_up
+from descant.reading.codes import natural_order, places
+from descant.reading.hashing import factorise
 from descant.reading.labels import distinct_sets
 
 
-def merge(first: Codebook, second: Codebook) -> Codebook:
-    if first.labels != second.labels:
+class Recoding(NamedTuple):
+    """The study's code for each of a partition's own."""
+
+    task: Task
+    annotator: Ints
+    choice: Ints
+    document: Ints
+    speaker: Ints
+
+
+def merge(books: Sequence[Codebook], scale: tuple[float, float]) -> tuple[Codebook, list[Recoding]]:
+    first = books[0]
+    if any(book.labels != first.labels for book in books):
         raise InputError(
             "Only some items are rated on neutral, so the input cannot be streamed. Give --labels neutral."
         )
-    one, other = first.task, second.task
-    annotators = union(first.annotators, second.annotators)
-    documents, speakers = union(first.documents, second.documents), union(first.speakers, second.speakers)
-    task = replace(
-        one,
-        sets=distinct_sets(np.concatenate([one.sets, other.sets]), one.rank)[1],
-        n_annotators=max(len(annotators), 1),
-        anonymous=annotators.is_empty(),
-        n_documents=len(documents),
-        n_speakers=len(speakers),
-        scale=(min(one.scale[0], other.scale[0]), max(one.scale[1], other.scale[1])),
-    )
-    return Codebook(task, first.labels, annotators, documents, speakers)
+    who, annotators = union([book.annotators for book in books])
+    document, documents = union([book.documents for book in books])
+    speaker, speakers = union([book.speakers for book in books])
+    own_sets = [book.task.sets for book in books]
+    choice, sets = distinct_sets(np.concatenate(own_sets), first.task.rank)
+    sizes = max(len(annotators), 1), annotators.is_empty(), len(documents), len(speakers)
+    task = Task(first.task.kind, sets, first.task.rank, *sizes, scale)
+    recodings = [Recoding(task, *own) for own in zip(who, cut(choice, own_sets), document, speaker, strict=True)]
+    return Codebook(task, first.labels, annotators, documents, speakers), recodings
 
 
-def union(first: pl.Series, second: pl.Series) -> pl.Series:
-    names = pl.concat([first, second]).unique()
-    named = names.drop_nulls()
-    return pl.concat([names.clear(names.null_count()), named.gather(natural_order(named))], rechunk=True)
+def union(names: list[pl.Series]) -> tuple[list[Ints], pl.Series]:
+    """The places of each list's names among the distinct ones, which are in natural order after any null."""
+    codes, distinct = factorise(pl.concat(names))
+    is_null = distinct.is_null().to_numpy()
+    order = np.append(np.flatnonzero(is_null), np.flatnonzero(~is_null).take(natural_order(distinct.drop_nulls())))
+    return cut(places(order).take(codes), names), distinct.gather(order)
 
 
-def recode(codes: Ints, own: pl.Series, merged: pl.Series) -> Ints:
-    if own.is_empty():
-        return codes
-    return np.append(look_up(own, merged), np.int32(-1)).take(codes)
+def cut(codes: Ints, like: Sequence[Sized]) -> list[Ints]:
+    return np.split(codes, np.cumsum([len(part) for part in like[:-1]], dtype=int))
 
 
-def recode_shard(shard: Shard, own: Codebook, merged: Codebook) -> Shard:
-    if own.task.anonymous and not merged.task.anonymous and shard.n_answers:
+def recode(codes: Ints, table: Ints) -> Ints:
+    """The code -1 stays, and so do the codes of a partition that has no names."""
+    return np.append(table, np.int32(-1)).take(codes) if len(table) else codes
+
+
+def recode_shard(shard: Shard, recoding: Recoding) -> Shard:
+    if shard.task.anonymous and not recoding.task.anonymous and shard.n_answers:
         raise InputError("Some answers have no annotator, but others have one. Fill them in, or give --annotator none.")
-    task = merged.task
     return replace(
         shard,
-        task=task,
-        annotator=recode(shard.annotator, own.annotators, merged.annotators),
-        choice=distinct_sets(np.concatenate([own.task.sets, task.sets]), task.rank)[0].take(shard.choice),
-        document=recode(shard.document, own.documents, merged.documents),
-        speaker=recode(shard.speaker, own.speakers, merged.speakers),
+        task=recoding.task,
+        annotator=recode(shard.annotator, recoding.annotator),
+        choice=recode(shard.choice, recoding.choice),
+        document=recode(shard.document, recoding.document),
+        speaker=recode(shard.speaker, recoding.speaker),
     )
-
-
-def recode_checks(checks: Checks, own: Codebook, merged: Codebook) -> Checks:
-    return replace(checks, annotator=recode(checks.annotator, own.annotators, merged.annotators))

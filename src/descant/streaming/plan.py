@@ -71,16 +71,7 @@ class File:
         if opening is None:
             scan, row = pl.scan_parquet(self.path, glob=False), 1
         else:
-            schema, row = {str(n): pl.String for n in range(len(opening.titles))}, opening.header + 2
-            scan = pl.scan_csv(
-                self.path,
-                has_header=False,
-                separator=opening.delimiter,
-                skip_lines=opening.lines[opening.header],
-                schema=schema,
-                missing_columns="insert",
-                glob=False,
-            )
+            scan, row = pl.scan_csv(self.path, **opening.dialect()), opening.header + 2
         try:
             for cells in [scan.head(limit).collect()] if limit else scan.collect_batches(chunk_size=BATCH_ROWS):
                 if opening is None:

@@ -8,8 +8,9 @@ import numpy as np
 from descant.answers import Floats, Shard
 from descant.engine import Parts
 from descant.models.contract import Table
-from descant.models.crowd.blocks import TINY, Block, Survey, add_by
+from descant.models.crowd.blocks import TINY, Block, Survey
 from descant.models.crowd.components import Axes, Covariances, Sums, group_weight
+from descant.models.crowd.ledger import Ledger
 from descant.models.crowd.uncertainty import Z90
 
 
@@ -21,20 +22,21 @@ def contrasts(block: Block) -> tuple[Floats, Floats]:
 
 
 def contrast_sums(survey: Survey, shard: Shard) -> tuple[Floats, Floats, Sums]:
-    evidence, precision = (np.zeros((rows, len(survey.workload))) for rows in (len(survey.mean), survey.count_rows))
+    evidence, precision = (Ledger(rows, len(survey.workload)) for rows in (len(survey.mean), survey.count_rows))
 
     def tally(block: Block) -> Sums:
         distance, information = contrasts(block)
-        add_by(evidence, block.annotator, distance)
-        add_by(precision, block.annotator, information)
+        evidence.add(block.annotator, distance)
+        precision.add(block.annotator, information)
         return Sums.of(distance, information, group_weight(survey.workload[block.annotator]))
 
-    return evidence, precision, survey.total(tally, shard)
+    observations = survey.total(tally, shard)
+    return evidence.sums(), precision.sums(), observations
 
 
 class Biases(NamedTuple):
     axes: Axes
-    evidence: Floats  # (labels, annotators)
+    evidence: Floats  # (labels, annotators) with each annotator's figures side by side in memory
     precision: Floats
     # (annotators,) A distance from the others overstates a distance from the crowd, which includes the annotator.
     rest: Floats
@@ -46,7 +48,7 @@ class Biases(NamedTuple):
         groups = Sums.of(evidence, precision, group_weight(survey.workload))
         axes = Axes.of(Covariances.of(observations, groups), expected=0.05, least=0.001)
         share = survey.workload / np.float32(survey.workload.sum(dtype=np.float64) + TINY)
-        evidence, precision = evidence.astype(np.float32), precision.astype(np.float32)
+        evidence, precision = evidence.astype(np.float32, order="F"), precision.astype(np.float32, order="F")
         centre = axes.effect(evidence, precision) @ (share * (1 - share))
         return cls(axes, evidence, precision, 1 - share, centre[:, None])
 
@@ -54,7 +56,8 @@ class Biases(NamedTuple):
         """(labels, answers) the bias of each answer's author, judged from their other answers."""
         distance, information = contrasts(block)
         who = block.annotator
-        bias = self.axes.effect(self.evidence.take(who, 1) - distance, self.precision.take(who, 1) - information)
+        evidence, precision = (table.T.take(who, 0).T for table in (self.evidence, self.precision))
+        bias = self.axes.effect(np.subtract(evidence, distance, out=distance), precision - information)
         return block.masked(bias * self.rest[who] - self.centre)
 
     def means(self) -> Floats:

@@ -70,12 +70,6 @@ class Block:
         return rows if len(self.seen) == 1 else rows * self.seen
 
 
-def add_by(totals: Floats, codes: Ints, rows: Floats) -> None:
-    """Add each column of `rows` to the column of `totals` that its code names."""
-    for total, row in zip(totals, rows, strict=True):
-        np.add.at(total, codes, row.astype(total.dtype))
-
-
 def dot(first: Floats, second: Floats) -> Floats:
     """The product of each pair of columns."""
     products: Floats = np.einsum("ka,ka->a", first, second)

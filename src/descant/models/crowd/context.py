@@ -13,9 +13,10 @@ import numpy as np
 from descant.answers import Floats, Ints, Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
-from descant.models.crowd.blocks import TINY, add_by
+from descant.models.crowd.blocks import TINY
 from descant.models.crowd.components import Axes, group_weight
 from descant.models.crowd.evidence import Evidence
+from descant.models.crowd.ledger import Ledger
 
 DECAY = 0.6  # from one line to the next
 # A source's mean starts from so many average items.
@@ -51,10 +52,10 @@ def testimony(axes: Axes, evidence: Evidence) -> Floats:
 
 
 def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
-    rows = testimony(axes, evidence)
-    sums = np.zeros((len(rows), shard.task.n_speakers + 1))  # the last is no speaker
-    add_by(sums, shard.speaker, rows)
-    return sums
+    rows, places = testimony(axes, evidence), shard.task.n_speakers + 1  # the last is no speaker
+    ledger = Ledger(len(rows), places)
+    ledger.add(shard.speaker % places, rows)
+    return ledger.sums()
 
 
 def surroundings(rows: Floats, speakers: Floats | None, shard: Shard) -> Iterator[Floats]:

@@ -12,8 +12,9 @@ import numpy as np
 from descant.answers import Bools, Floats, Ints, Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
-from descant.models.crowd.blocks import TINY, Survey, add_by, dot
-from descant.models.crowd.reliability import Ratio, Reliabilities
+from descant.models.crowd.blocks import TINY, Survey, dot
+from descant.models.crowd.ledger import Ledger
+from descant.models.crowd.reliability import Ratio, Reliabilities, Samples
 from descant.models.crowd.uncertainty import Z90
 
 FULL_WEIGHT_FROM = 0.85
@@ -31,22 +32,22 @@ class Hearing(NamedTuple):
 
 
 def hear(survey: Survey, bias: Floats, place: Ints, directions: Floats, signal: float, shard: Shard) -> Hearing:
-    """`place` numbers the annotators in doubt, and is -1 for the rest."""
+    """`bias` is (doubted, labels). `place` numbers the annotators in doubt, and is -1 for the rest."""
     doubted = place.max() + 1
-    sums = Hearing(Ratio.empty(doubted), np.zeros((directions.size, doubted)), np.zeros((2, doubted)))
+    samples, products, chance = Samples(doubted), Ledger(directions.size, doubted), Ledger(2, doubted)
     for block in survey.blocks(shard):
         theirs = np.flatnonzero(place[block.annotator] >= 0)
         who = place[block.annotator[theirs]]
         values, present = np.zeros_like(block.values), np.zeros_like(block.seen[:1])
-        own = (block.values.take(theirs, 1) - bias.take(who, 1)) * block.seen.take(theirs, 1)
+        own = (block.values.take(theirs, 1) - bias.take(who, 0).T) * block.seen.take(theirs, 1)
         values[:, theirs], present[:, theirs] = own, 1
         peers, company = block.others(present)[0, theirs], block.spread(block.counts)[theirs] - 1
         agreement = dot(own, block.others(values).take(theirs, 1)) / signal
-        sums.agreement.record(who, agreement / (peers + 2), peers / (peers + 2))
+        samples.record(who, agreement / (peers + 2), peers / (peers + 2))
         reading = block.others(directions @ block.values).take(theirs, 1) / (company + 2)
-        add_by(sums.products, who, (reading[:, None] * own).reshape(directions.size, -1))
-        add_by(sums.chance, who, np.array([dot(own, own) * dot(reading, reading), company / (company + 2)]))
-    return sums
+        products.add(who, (reading[:, None] * own).reshape(directions.size, -1))
+        chance.add(who, np.array([dot(own, own) * dot(reading, reading), company / (company + 2)]))
+    return Hearing(samples.ratio(), products.sums(), chance.sums())
 
 
 def credit(
@@ -60,7 +61,7 @@ def credit(
     if in_doubt.any() and sizes.sum() > TINY:
         place = np.where(in_doubt, in_doubt.cumsum() - 1, -1)
         leading = directions.T[-DIRECTIONS:].astype(np.float32)
-        sums = shards.total(partial(hear, survey, biases.means()[:, in_doubt], place, leading, float(sizes.sum())))
+        sums = shards.total(partial(hear, survey, biases.means().T[in_doubt], place, leading, float(sizes.sum())))
         chance, shown = sums.chance
         # Chance adds its size once on average; taking it twice leaves only clear evidence.
         mapped = ((sums.products**2).sum(0) - 2 * chance) / ((sizes[-DIRECTIONS:] ** 2).sum() * (shown + 1) ** 2)

@@ -8,8 +8,9 @@ import numpy as np
 from descant.answers import Floats, Ints, Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
-from descant.models.crowd.blocks import TINY, Survey, add_by, dot
+from descant.models.crowd.blocks import TINY, Survey, dot
 from descant.models.crowd.components import Axes, Covariances
+from descant.models.crowd.ledger import Ledger
 
 # Before any data, annotators' ratios differ with this variance; the belief counts as so many annotators.
 PRIOR_VARIANCE, PRIOR_ANNOTATORS = 0.2, 5
@@ -23,15 +24,6 @@ class Ratio(NamedTuple):
 
     sums: Floats  # (2, annotators) found and expected
     products: Floats  # (2, 2) of the two, over all answers
-
-    @classmethod
-    def empty(cls, annotators: int) -> Self:
-        return cls(np.zeros((2, annotators)), np.zeros((2, 2)))
-
-    def record(self, who: Ints, found: Floats, expected: Floats) -> None:
-        pair = np.array([found, expected], np.float64)
-        add_by(self.sums, who, pair)
-        self.products[...] += pair @ pair.T
 
     def shrunk(self, workload: Floats, usual: float) -> tuple[Floats, Floats, float]:
         """Each ratio, pulled towards the mean by as much as the differences look like noise; its error; the mean."""
@@ -49,9 +41,24 @@ class Ratio(NamedTuple):
         return mean + repeated * excess / noise / precision, precision**-0.5, mean
 
 
+class Samples:
+    """Collects a `Ratio`."""
+
+    def __init__(self, annotators: int) -> None:
+        self.ledger, self.products = Ledger(2, annotators), np.zeros((2, 2))
+
+    def record(self, who: Ints, found: Floats, expected: Floats) -> None:
+        pair = np.array([found, expected], np.float64)
+        self.ledger.add(who, pair)
+        self.products += pair @ pair.T
+
+    def ratio(self) -> Ratio:
+        return Ratio(self.ledger.sums(), self.products)
+
+
 def compare(survey: Survey, biases: Biases, axes: Axes, variance: Floats, shard: Shard) -> tuple[Ratio, Ratio]:
     """Each answer's slope on what the item's other answers predict, and its size against theirs."""
-    slope, size = Ratio.empty(len(survey.workload)), Ratio.empty(len(survey.workload))
+    slope, size = Samples(len(survey.workload)), Samples(len(survey.workload))
     for block in survey.blocks(shard):
         values = block.values - biases.behind(block)
         own, firmness = axes.into @ values, axes.stiffness + block.others(block.seen)
@@ -63,7 +70,7 @@ def compare(survey: Survey, biases: Biases, axes: Axes, variance: Floats, shard:
         start = variance.sum() * axes.typical_stiffness / 2
         expected = usual * (block.others(found) + start) / (block.others(usual) + start)
         size.record(block.annotator, found[0] / variance.sum(), expected[0] / variance.sum())
-    return slope, size
+    return slope.ratio(), size.ratio()
 
 
 class Reliabilities(NamedTuple):
