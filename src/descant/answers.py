@@ -18,7 +18,7 @@ Kind = Literal["single", "multi", "ratings"]
 SEPARATOR = "|"
 SHARD_ANSWERS = 200_000
 MOST_SHARD_ANSWERS = 800_000
-ANSWERS_PER_ANNOTATOR = 50
+ANSWERS_PER_STATISTIC = 2
 SMALLEST_SPLIT = 50_000
 
 
@@ -109,7 +109,8 @@ class Shard:
         """About `parts` shards of about equal size, in order. The default depends on the data, not the machine."""
         if parts is None:
             # Each shard returns statistics for every annotator, which must stay small beside its answers.
-            size = min(max(SHARD_ANSWERS, ANSWERS_PER_ANNOTATOR * self.task.n_annotators), MOST_SHARD_ANSWERS)
+            statistics = self.task.n_annotators * self.task.n_labels ** (2 if self.task.kind == "single" else 1)
+            size = min(max(SHARD_ANSWERS, ANSWERS_PER_STATISTIC * statistics), MOST_SHARD_ANSWERS)
             parts = 1 if self.n_answers < SMALLEST_SPLIT else 2 * -(-self.n_answers // (2 * size))
         cuts = np.flatnonzero((np.diff(self.document) != 0) | (self.document[1:] < 0)) + 1
         if parts == 1 or not len(cuts):

@@ -88,9 +88,9 @@ def candidates(shard: Shard) -> Candidates:
     keys = shard.item.astype(np.min_scalar_type(-max(shard.n_items * n_sets, 2**31))) * n_sets + shard.choice
     keys.sort()
     first = np.flatnonzero(np.diff(keys, prepend=-1) > 0)
-    item = shard.item.take(first).astype(np.intp)
-    choice, votes = (keys.take(first) - item * n_sets).astype(np.int32), np.diff(first, append=len(keys))
-    return Candidates(item, choice, votes.astype(np.int32), shard.n_items, shard.task.sets.sum(1))
+    item, votes = shard.item.take(first), np.diff(first, append=len(keys)).astype(np.int32)
+    choice = (keys.take(first) - item.astype(keys.dtype) * n_sets).astype(np.int32)
+    return Candidates(item, choice, votes, shard.n_items, shard.task.sets.sum(1))
 
 
 def estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:

@@ -24,7 +24,8 @@ def looks_like_formula(cells: pl.Expr) -> pl.Expr:
 
 
 def guard(cells: pl.Series) -> pl.Series:
-    if not cells.str.contains(FORMULA).any():
+    # Comparing is quicker than matching, and clears whatever starts with a Latin letter.
+    if not cells.filter((cells < "A") | (cells > "~")).str.contains(FORMULA).any():
         return cells
     cell = pl.first()
     guarded = pl.when(looks_like_formula(cell)).then("'" + cell).otherwise(cell)

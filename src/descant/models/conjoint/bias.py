@@ -17,6 +17,7 @@ from descant.threads import in_parallel
 
 Array = TypeVar("Array", Ints, Floats)
 
+# Most blocks of this many entries can number their cells in 16 bits.
 BLOCK_CELLS = 60_000
 SAMPLE_EVERY = 64
 

@@ -56,7 +56,8 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[Pair
     if lengths.sum() > MOST_PAIRS:
         raise too_varied(lengths.sum())
     reply = spread(replies.starts, given.item)[1]
-    keys, repeats = (replies.annotator.astype(np.int64) * n_sets + replies.choice).take(reply), repeats.take(reply)
+    keys = (replies.annotator.astype(np.int64) * n_sets + replies.choice).take(reply)
+    repeats = repeats.take(reply) if len(first) < shard.n_answers else np.broadcast_to(np.uint8(1), len(reply))
     del reply
     keys += np.repeat(given.choice.astype(np.int64) * (shard.task.n_annotators * n_sets), lengths)
     cell, distinct = number(keys)

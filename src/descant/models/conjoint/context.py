@@ -49,7 +49,7 @@ class Chain(NamedTuple):
         item = np.flatnonzero((shard.counts > 0) & ~np.isnan(shard.position))
         document = shard.document[item]
         depth = np.minimum(np.arange(len(item)) - np.searchsorted(document, document), order - 1)
-        return cls(item, depth, tuple(group[item] for group in groups))
+        return cls(item.astype(np.int32), depth.astype(np.int8), tuple(g[item].astype(np.int32) for g in groups))
 
     def following(self, changed: Bools) -> Ints:
         """The places of the lines whose history holds an item marked in (items,) `changed`."""
@@ -68,7 +68,7 @@ def add_cues(
     asked = asked[group[asked] >= 0]
     if not len(asked):
         return
-    node = group[asked]
+    node: Ints = group[asked].astype(np.int64)
     walker: Ints = np.flatnonzero(np.isin(group, node, kind="table"))
     at = group[walker]
     weight: Floats = np.ones(len(walker))
@@ -78,7 +78,7 @@ def add_cues(
         able = np.flatnonzero(chain.depth[walker] >= back)
         lines = chain.item[walker[able] - back]
         source, candidate = spread(given.starts, lines)
-        found, place = find(wanted, (at[able] * n_sets).take(source) + given.choice.take(candidate))
+        found, place = find(wanted, (at[able].astype(np.int64) * n_sets).take(source) + given.choice.take(candidate))
         source = source.take(found)
         share = given.votes.take(candidate.take(found)) / given.answers.take(lines).take(source)
         source = able.take(source)
