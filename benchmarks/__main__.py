@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.commands import COMMANDS, time_command
 from benchmarks.crowds import SHAPES
 
 SIZES = [2_000, 100_000, 1_000_000, 5_000_000]
@@ -23,9 +24,11 @@ CONTESTS = {
     "read": ("multi", "pandas read_csv"),
     **dict.fromkeys(["screen", "evaluate", "write"], ("multi", None)),
     "descant aggregate": ("multi", "import crowd-kit"),
+    **{f"descant {name}": ("single", None) for name in ("mv", "dawid-skene", "truth")},
+    **{f"descant {name}": ("multi", None) for name in ("ol", "ec", "ec+")},
     **{f"descant {name}": ("multi", None) for name in ("screen", "agreement", "next", "evaluate", "convert")},
 }
-ROW = "{:18} {:>8} {:>7} {:>6} {:>7} | {:22} {:>8} {:>7} {:>6} | {:>7} {:>7}"
+ROW = "{:20} {:>8} {:>7} {:>6} {:>7} | {:22} {:>8} {:>7} {:>6} | {:>7} {:>7}"
 HEADER = ROW.format("job", "seconds", "MiB", "F1", "growth", "beside", "seconds", "MiB", "F1", "speed", "memory")
 
 
@@ -52,7 +55,7 @@ def compare(shape, size, jobs, with_rivals, earlier):
 
         @cache
         def measure(job, kind):
-            return json.loads(run("jobs", job, crowd(kind)))
+            return time_command(job, crowd(kind)) if job in COMMANDS else json.loads(run("jobs", job, crowd(kind)))
 
         for job in jobs:
             kind, rival = CONTESTS[job]
@@ -61,7 +64,7 @@ def compare(shape, size, jobs, with_rivals, earlier):
             growth = f"{pace / earlier[shape, job]:.2f}" if (shape, job) in earlier else ""
             earlier[shape, job] = pace
             speed = f"{theirs['seconds'] / ours['seconds']:.1f}x" if theirs else ""
-            memory = f"{ours['memory'] / theirs['memory']:.2f}" if theirs.get("memory") and ours["memory"] else ""
+            memory = f"{ours['memory'] / theirs['memory']:.2f}" if theirs.get("memory") else ""
             beside = rival if theirs else ""
             print(ROW.format(job, *figures(ours), growth, beside, *figures(theirs), speed, memory), flush=True)
 

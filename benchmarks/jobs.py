@@ -5,7 +5,6 @@ python -m benchmarks.jobs JOB FOLDER
 
 import json
 import resource
-import subprocess
 import sys
 import warnings
 from functools import partial
@@ -16,11 +15,9 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
+from benchmarks.commands import MIB, MOST_REPEATS, PATIENCE_SECONDS
+
 ITERATIONS = 20
-# A job is repeated until it has run this long, and its best time counts.
-PATIENCE_SECONDS = 3
-MOST_REPEATS = 5
-MIB = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def load(folder, name):
@@ -99,23 +96,11 @@ def writing(folder):
     return partial(descant.aggregate(folder / "answers.csv").write, folder / "out")
 
 
-def command(*words):
-    def prepare(folder):
-        return partial(subprocess.run, [sys.executable, *words], cwd=folder, check=True, capture_output=True)
-
-    return prepare
-
-
-def descant_command(name, *words):
-    return command("-m", "descant", name, *(words or ["answers.csv"]), "--out", "out")
-
-
 JOBS = {
     "crowd-kit vote": kit_vote,
     "crowd-kit Dawid-Skene": lambda folder: partial(kit_dawid_skene, kit_frame(folder)),
     "crowd-kit by label": kit_by_label,
     "crowd-kit alpha": kit_alpha,
-    "import crowd-kit": command("-c", "import crowdkit.aggregation"),
     "pandas read_csv": lambda folder: partial(pd.read_csv, folder / "answers.csv"),
     "mv": model("mv"),
     "dawid-skene": model("dawid-skene", iterations=ITERATIONS),
@@ -130,9 +115,6 @@ JOBS = {
     "evaluate": function("evaluate"),
     "read": reading,
     "write": writing,
-    "descant aggregate": descant_command("aggregate", "answers.csv", "--items", "items.csv"),
-    "descant screen": descant_command("screen", "controlled.csv", "--controls", "controls.csv"),
-    **{f"descant {name}": descant_command(name) for name in ("agreement", "next", "evaluate", "convert")},
 }
 
 
@@ -159,9 +141,7 @@ def measure(name, folder):
         times.append(perf_counter() - began)
         if len(times) == 1:
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - imports
-    # A command's peak cannot be told from that of the process that started it.
-    memory = None if isinstance(result, subprocess.CompletedProcess) else peak / MIB
-    return {"seconds": min(times), "memory": memory, "f1": f1(result, folder)}
+    return {"seconds": min(times), "memory": peak / MIB, "f1": f1(result, folder)}
 
 
 if __name__ == "__main__":

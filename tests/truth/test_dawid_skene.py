@@ -74,3 +74,9 @@ def test_recovers_confusion_matrices_and_priors(crowd):
     assert table["answers"].sum() == pytest.approx(len(simulated.answers), rel=1e-4)
     accuracy = np.einsum("acc,c->a", simulated.confusion, [0.5, 0.3, 0.2])
     assert result.annotators.sort("annotator")["accuracy"].to_numpy() == pytest.approx(accuracy, abs=0.02)
+
+
+def test_shards_agree_where_a_sparse_crowd_magnifies_rounding():
+    answers = descant.read(descant.simulate(4000, 5, 2000, kind="single", labels=5, seed=4).answers)
+    one, many = (descant.aggregate(answers, model="dawid-skene", shards=n).estimate.shares for n in (1, 7))
+    assert np.abs(one - many).max() < 1e-6

@@ -40,6 +40,8 @@ class Tally(NamedTuple):
     given: Ints  # each column's class
     voices: Floats  # (items,) the sum of each row
     known: Ints | None
+    # Sums in float32 depend on how the study is sharded, and plain EM magnifies that ten thousand times.
+    summing: type[np.floating[Any]] = np.float64
 
     def scores(self, logs: Logs) -> Floats:
         """(states, items) log odds."""
@@ -69,9 +71,8 @@ class Tally(NamedTuple):
         """The shard's cells and their counts, over the `counted` items. The others' posteriors become 0."""
         if not counted.all():
             posterior *= counted
-        # In float32, a busy annotator's sums drift enough to depend on how the study is sharded.
-        answers = self.answers.T @ posterior.T.astype(float, order="C")
-        return self.cells, Counts(answers, posterior.sum(1), posterior**2 @ self.voices)
+        answers = self.answers.T @ posterior.T.astype(self.summing, order="C")
+        return self.cells, Counts(answers, posterior.sum(1, self.summing), posterior**2 @ self.voices)
 
 
 def keys(shard: Shard) -> Ints:
@@ -86,8 +87,10 @@ def used_keys(shard: Shard) -> Bools:
 
 
 def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> Tally:
-    """Only the shard's own cells get columns, so a sweep costs no more when other shards bring other annotators."""
+    """A shard that lacks most of the study's cells gets no columns for them, so other annotators cost it nothing."""
     used = used_keys(shard)
+    if 2 * np.count_nonzero(used) > len(study_keys):
+        used[study_keys] = True
     columns = (np.cumsum(used, dtype=np.int32) - 1).take(keys(shard))
     own = np.flatnonzero(used)
     weights = np.ones(shard.n_answers, np.float32) if weights is None else weights

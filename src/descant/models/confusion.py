@@ -70,7 +70,10 @@ class Cells:
         """Add up shards' counts, each of which covers only its own cells."""
         answers, (items, squares) = np.zeros((len(self.keys), self.n_states)), np.zeros((2, self.n_states))
         for cells, counts in shards:
-            answers[cells] = answers.take(cells, axis=0) + counts.answers  # quicker than +=
+            if len(cells) == len(answers):
+                answers += counts.answers
+            else:
+                answers[cells] = answers.take(cells, axis=0) + counts.answers  # quicker than +=
             items += counts.items
             squares += counts.squares
         return Counts(answers, items, squares)

@@ -11,6 +11,8 @@ from descant.models.truth.learning import KINDS, Model
 # up to this.
 MOST_CORRELATION = 0.2
 TINY = 1e-12
+# This model damps rounding errors, so a cell of up to this many answers can be summed in float32, which is quicker.
+BUSY_CELL = 256
 
 
 def tally_people(study_keys: Ints, shard: Shard) -> Tally:
@@ -19,7 +21,9 @@ def tally_people(study_keys: Ints, shard: Shard) -> Tally:
         return tally(study_keys, shard)
     first = (np.diff(shard.item, prepend=-1) != 0) | (np.diff(shard.annotator, prepend=-1) != 0)
     repeats = np.diff(np.flatnonzero(first), append=shard.n_answers)
-    return tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
+    found = tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
+    is_busy = np.bincount(found.answers.indices).max(initial=0) > BUSY_CELL
+    return found if is_busy else found._replace(summing=np.float32)
 
 
 def telling(answers: Tally) -> Bools:
