@@ -24,7 +24,7 @@ def sorting_order(keys: Ints) -> Ints:
         return np.argsort(keys)
     packed = keys << bits
     packed |= np.arange(len(keys))
-    packed.sort()
+    sort_in_place(packed)
     packed &= (1 << bits) - 1
     return packed
 

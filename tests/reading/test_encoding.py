@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ import descant
 from descant import DescantWarning, InputError
 from descant.reading import read_items, read_ticks
 from descant.reading.arrangement import sort_answers
+from descant.reading.cells import as_text
 from descant.reading.codes import encode_names
 from descant.reading.hashing import look_up
 from descant.scheme import SCHEMES
@@ -43,6 +45,23 @@ def test_names_that_a_sample_of_a_long_column_misses_are_coded():
     assert (codes == numbers).all()
 
 
+@pytest.mark.parametrize("kind", [pl.Int16, pl.UInt64, pl.Int128, pl.Categorical, pl.Date, pl.Duration("ms")])
+@pytest.mark.parametrize("lowest", [-3, 5])
+def test_a_long_column_of_numbers_or_categories_is_coded_like_its_text(kind, lowest):
+    numbers = pl.Series(3 * np.random.default_rng(0).integers(lowest, 900, 300_000))
+    cells = (numbers.cast(pl.String) if kind == pl.Categorical else numbers).cast(kind, strict=False)
+    (codes, names), (text_codes, text_names) = encode_names(cells), encode_names(as_text(cells))
+    assert names.to_list() == text_names.to_list()
+    assert (codes == text_codes).all()
+
+
+def test_a_long_pandas_column_of_few_words_keeps_its_gaps(monkeypatch):
+    monkeypatch.setattr("descant.reading.records.BLOCK", 4)
+    cells = ["joy", None, "fear|joy", ""] * 20
+    frame = pd.DataFrame({"item": [f"i{n}" for n in range(80)], "labels": pd.array(cells, "str")})
+    assert descant.read(frame).table()["labels"].to_list() == [cell or "" for cell in cells]
+
+
 @pytest.mark.parametrize("size", [0, 1, 20_000])
 def test_names_are_looked_up_as_in_a_dictionary(size, monkeypatch):
     monkeypatch.setattr("descant.threads.BLOCK", 2**13)
@@ -53,10 +72,10 @@ def test_names_are_looked_up_as_in_a_dictionary(size, monkeypatch):
     assert found.tolist() == [places.get(name, -1) for name in wanted]
 
 
-@pytest.mark.parametrize("top", [3, 2**30])
+@pytest.mark.parametrize("top", [3, 2**19 + 1, 2**30])
 def test_sorting_agrees_with_python(top):
     rng = np.random.default_rng(0)
-    keys, seconds = [rng.choice([0, top], 200).astype(np.int32) for _ in range(3)], rng.random(200)
+    keys, seconds = [rng.choice([0, 1, top], 200).astype(np.int32) for _ in range(3)], rng.random(200)
     ordered, extras = sort_answers([key.copy() for key in keys], {"seconds": seconds})
     assert list(zip(*ordered, extras["seconds"], strict=True)) == sorted(zip(*keys, seconds, strict=True))
 

@@ -77,6 +77,6 @@ def test_recovers_confusion_matrices_and_priors(crowd):
 
 
 def test_shards_agree_where_a_sparse_crowd_magnifies_rounding():
-    answers = descant.read(descant.simulate(4000, 5, 2000, kind="single", labels=5, seed=4).answers)
+    answers = descant.read(descant.simulate(10_000, 5, 5_000, kind="single", labels=5, seed=2).answers)
     one, many = (descant.aggregate(answers, model="dawid-skene", shards=n).estimate.shares for n in (1, 7))
     assert np.abs(one - many).max() < 1e-6

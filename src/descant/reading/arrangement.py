@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from descant.answers import Floats, Ints
 from descant.reading.codes import encode_names, natural_order, places
-from descant.sorting import sort_in_place
+from descant.sorting import sort_in_place, sorting_order
 from descant.threads import in_blocks
 
 
@@ -55,6 +55,7 @@ def encode_optional(items: pl.DataFrame, name: str) -> tuple[Ints, pl.Series]:
 def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple[list[Ints], dict[str, NDArray[Any]]]:
     """Sorts by the keys, and equal answers by their extras, so that row order leaves no trace. Keys are reused."""
     widths = [int(key.max(initial=0)).bit_length() for key in keys]
+    order: Ints
     if sum(widths) > 63:  # too wide for one integer
         order = np.lexsort((*tie_breakers(extras), *keys[::-1]))
         return [key.take(order) for key in keys], {name: extra[order] for name, extra in extras.items()}
@@ -71,18 +72,27 @@ def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple
 
     in_blocks(pack, len(packed))
     if extras:
-        order = np.argsort(packed)
-        packed = packed.take(order)
-        repeats = packed[1:] == packed[:-1]
+        # Sorting is quickest if an index fits beside the key. The bits that make room for it count among the ties.
+        coarse = max(sum(widths) + len(packed).bit_length() - 63, 0)
+        order = sorting_order(packed >> coarse)
+        packed = reordered(packed, order)
+        repeats = np.diff(packed >> coarse) == 0
         if repeats.any():
             tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
             breakers = [breaker.take(order[tied]) for breaker in tie_breakers(extras)]
-            order[tied] = order[tied].take(np.lexsort((*breakers, packed[tied])))
-        extras = {name: extra.take(order, axis=0) for name, extra in extras.items()}
+            within = tied.take(np.lexsort((*breakers, packed[tied])))
+            order[tied], packed[tied] = order[within], packed[within]
+        extras = {name: reordered(extra, order) for name, extra in extras.items()}
     else:
         sort_in_place(packed)
     in_blocks(unpack, len(packed))
     return list(keys), extras
+
+
+def reordered(rows: NDArray[Any], order: Ints) -> NDArray[Any]:
+    result = np.empty(rows.shape, rows.dtype)
+    in_blocks(lambda some: np.copyto(result[some], rows.take(order[some], axis=0)), len(order))
+    return result
 
 
 def tie_breakers(extras: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:

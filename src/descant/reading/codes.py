@@ -5,19 +5,12 @@ import polars as pl
 
 from descant.answers import Ints
 from descant.reading.cells import as_text
-from descant.reading.hashing import factorise
+from descant.reading.hashing import factorise, recode
 from descant.sorting import sorting_order
-from descant.threads import in_blocks
 
 DIGITS = "0123456789"
 # Below this, one polars call is quicker than several of numpy's.
 FEW = 5_000
-
-
-def recode(codes: Ints, table: Ints) -> Ints:
-    """table[codes], written over the codes."""
-    in_blocks(lambda rows: np.copyto(codes[rows], table.take(codes[rows])), len(codes))
-    return codes
 
 
 def natural_order(names: pl.Series) -> Ints:

@@ -13,8 +13,8 @@ from descant.errors import InputError, warn
 from descant.reading.arrangement import sort_answers
 from descant.reading.cells import JOINT
 from descant.reading.checks import encode_checks
-from descant.reading.codes import encode_names, encode_text, recode
-from descant.reading.hashing import factorise, look_up
+from descant.reading.codes import encode_names, encode_text
+from descant.reading.hashing import factorise, look_up, recode
 from descant.reading.identity import identify_annotators, identify_items
 from descant.reading.labels import Mentions, alphabetical_rank, distinct_sets, ticks_of
 from descant.reading.ratings import gather_ratings

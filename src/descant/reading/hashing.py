@@ -1,5 +1,7 @@
 """Finds equal cells by hashing. This is most of the cost of reading, so it runs on all cores."""
 
+from typing import cast
+
 import numpy as np
 import polars as pl
 
@@ -50,6 +52,9 @@ class Slots:
 
 def factorise(column: pl.Series, seed: int = 0) -> tuple[Ints, pl.Series]:
     """Each row's int32 code, and the distinct values in no useful order."""
+    if len(column) > BLOCK and is_compact(numbers := column.to_physical()):
+        codes, rows = renumber(numbers)
+        return codes, column.gather(rows)
     expected = expected_values(column)
     step = 0 if seed else len(column) // (ROWS_PER_VALUE * max(expected, SAMPLE_ROWS // 2))
     slots, claimants = Slots(expected, len(column), seed), column.gather_every(step) if step > 1 else column
@@ -68,6 +73,31 @@ def factorise(column: pl.Series, seed: int = 0) -> tuple[Ints, pl.Series]:
     later, more = factorise(cells, seed + 1)
     codes[missed] = later + len(values)
     return codes, pl.concat([values, more], rechunk=True)
+
+
+def is_compact(numbers: pl.Series) -> bool:
+    if not numbers.dtype.is_integer() or numbers.has_nulls():
+        return False
+    return cast(int, numbers.min()) >= 0 and cast(int, numbers.max()) < len(numbers)
+
+
+def renumber(numbers: pl.Series) -> tuple[Ints, Ints]:
+    """Small numbers are their own slots. Gives each row's code, and a row for each code."""
+    owner, codes = np.full(cast(int, numbers.max()) + 1, -1, np.int32), np.empty(len(numbers), np.int32)
+
+    def claim(rows: slice) -> None:
+        codes[rows] = numbers[rows].cast(pl.Int32).to_numpy()
+        free = np.flatnonzero(owner.take(codes[rows]) < 0)  # cores that write to the same slots wait for each other
+        owner[codes[rows].take(free)] = free + rows.start
+
+    in_blocks(claim, len(numbers))
+    return recode(codes, np.cumsum(owner >= 0, dtype=np.int32) - 1), owner.compress(owner >= 0)
+
+
+def recode(codes: Ints, table: Ints) -> Ints:
+    """table[codes], written over the codes."""
+    in_blocks(lambda rows: np.copyto(codes[rows], table.take(codes[rows])), len(codes))
+    return codes
 
 
 def look_up(wanted: pl.Series, names: pl.Series, seed: int = 0) -> Ints:

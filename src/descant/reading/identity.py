@@ -7,8 +7,8 @@ from descant.answers import Bools, Ints
 from descant.errors import InputError, warn
 from descant.reading.arrangement import Arrangement
 from descant.reading.cells import as_numbers
-from descant.reading.codes import encode_text, recode
-from descant.reading.hashing import look_up
+from descant.reading.codes import encode_text
+from descant.reading.hashing import look_up, recode
 from descant.reading.rows import Rows
 from descant.reading.sheet import listing
 from descant.reading.side_tables import ITEM_DETAILS, Setting

@@ -123,9 +123,16 @@ def as_cell(value: Any) -> str | None:
 
 def text_in_blocks(column: Any) -> pl.Series:
     """Converted at once, a long column would be copied twice. A very long one of few words is kept as codes."""
+    kind = pl.Categorical(pl.Categories.random())
     is_repetitive = len(column) > 8 * BLOCK and pl.Series(column.iloc[:SAMPLE_ROWS]).n_unique() < SAMPLE_ROWS // 2
-    kind = pl.Categorical(pl.Categories.random()) if is_repetitive else pl.String
-    return pl.concat(in_blocks(lambda rows: pl.Series(column.iloc[rows]).cast(kind), len(column)))
+
+    def convert(rows: slice) -> pl.Series:
+        if not is_repetitive:
+            return pl.Series(column.iloc[rows])
+        codes, words = column.iloc[rows].factorize(use_na_sentinel=False)
+        return pl.Series(words).cast(kind).gather(codes)
+
+    return pl.concat(in_blocks(convert, len(column)))
 
 
 def from_pandas(frame: Any, name: str) -> Sheet:
