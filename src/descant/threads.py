@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import current_thread
@@ -48,7 +48,8 @@ def in_order(futures: Iterable[Pending[T]], ahead: int) -> Iterator[T]:
 
 def in_parallel(function: Callable[..., T], *arguments: Iterable[Any]) -> Iterator[T]:
     """Like `map`, on every core."""
-    if current_thread().name.startswith(NAME):  # the pool's threads would wait for each other
+    is_single = isinstance(arguments[0], Sized) and len(arguments[0]) == 1
+    if is_single or current_thread().name.startswith(NAME):  # the pool's threads would wait for each other
         return map(function, *arguments)
     return in_order((pool().submit(function, *values) for values in zip(*arguments, strict=True)), 2 * CORES)
 
@@ -56,4 +57,4 @@ def in_parallel(function: Callable[..., T], *arguments: Iterable[Any]) -> Iterat
 def in_blocks(work: Callable[[slice], T], n_rows: int) -> list[T]:
     """On all cores, and in pieces whose temporary arrays stay in the processor's cache."""
     blocks = [slice(start, min(start + BLOCK, n_rows)) for start in range(0, max(n_rows, 1), BLOCK)]
-    return list((map if len(blocks) == 1 else in_parallel)(work, blocks))
+    return list(in_parallel(work, blocks))

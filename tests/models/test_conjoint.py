@@ -108,6 +108,7 @@ def test_counts_that_meet_in_many_blocks_give_the_same_chances(monkeypatch):
     whole = chances(1)
     monkeypatch.setattr("descant.models.conjoint.bias.BLOCK_CELLS", 20)
     monkeypatch.setattr("descant.models.conjoint.bias.SAMPLE_EVERY", 2)
+    monkeypatch.setattr("descant.models.conjoint.cells.PASSAGE_ANSWERS", 100)
     assert chances(7) == pytest.approx(whole, abs=1e-7)
 
 

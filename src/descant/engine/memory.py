@@ -21,7 +21,7 @@ class InMemory(Parts[T_co]):
         return InMemory(self.each(function, *others))
 
     def each(self, function: Callable[..., T], *others: Parts[Any]) -> Iterator[T]:
-        return (map if len(self.values) == 1 else in_parallel)(function, self.values, *others)
+        return in_parallel(function, self.values, *others)
 
     def __iter__(self) -> Iterator[T_co]:
         return iter(self.values)

@@ -8,17 +8,16 @@ A line's candidates are the sets that someone gave it. A candidate's chance of b
 """
 
 from functools import partial
-from operator import attrgetter, matmul
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from descant.answers import Floats, Ints, Shard, Task
-from descant.engine import InMemory, Parts
+from descant.engine import Parts
 from descant.errors import InputError
 from descant.models.conjoint import tables
-from descant.models.conjoint.bias import into_blocks, log_chances
-from descant.models.conjoint.cells import Pairs, find_cells
+from descant.models.conjoint.cells import Cells
 from descant.models.conjoint.context import Chain, add_cues, groupings, log_pooled, pools
 from descant.models.conjoint.ragged import spread
 from descant.models.conjoint.tree import tree_scores
@@ -88,19 +87,14 @@ def converge(
     """Each candidate's final chance."""
     if options.start not in ("tree", "votes"):
         raise InputError(f"There is no start {options.start!r}. Choose tree or votes.")
-    pairs, keys = find_cells(shards, givens, task)
-    blocks = into_blocks(keys, len(task.sets))
-    del keys
+    cells = Cells.of(shards, givens, task)
     stories = shards.map(partial(story_of, consistent, order), givens)
     lines = max(shards.total(count_answered), 1)
 
-    def evidence(beliefs: Parts[Belief]) -> Parts[Floats]:
-        counts = list(pairs.each(expected_counts, beliefs))
-        return pairs.map(matmul, InMemory(log_chances(blocks, counts)))
-
     def step(beliefs: Parts[Belief]) -> tuple[Parts[Belief], float]:
         homeless = stories.total(homeless_tendency, beliefs)
-        beliefs = stories.map(partial(update, homeless), evidence(beliefs), beliefs)
+        evidence = cells.evidence(beliefs.map(attrgetter("expected")))
+        beliefs = stories.map(partial(update, homeless), evidence, beliefs)
         return beliefs, sum(beliefs.each(attrgetter("change"))) / lines
 
     beliefs, convergence = iterate(
@@ -135,12 +129,6 @@ def begin(task: Task, start: str, story: Story) -> Belief:
     return Belief(expected, np.inf, np.full(given.n_items, -1, np.int32), np.broadcast_to(0.0, len(expected)))
 
 
-def expected_counts(pairs: Pairs, belief: Belief) -> Floats:
-    """(the shard's cells,)"""
-    counts: Floats = pairs.T @ belief.expected
-    return counts
-
-
 def homeless_tendency(story: Story, belief: Belief) -> Floats:
     """(sets,) the summed chances of the lines without a document."""
     lines = slice(story.homeless)
@@ -148,7 +136,6 @@ def homeless_tendency(story: Story, belief: Belief) -> Floats:
 
 
 def update(homeless: Floats, story: Story, evidence: Floats, belief: Belief) -> Belief:
-    """`evidence` is (candidates,) the log chance of the line's answers, were the candidate true."""
     given = story.given
     best, cues = follow(story, belief) if story.chain.depth.any() else (belief.best, belief.cues)
     scores = evidence + cues

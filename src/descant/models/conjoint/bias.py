@@ -1,23 +1,24 @@
 """Annotator bias: how often a person answers one set when another is true.
 
-No table of the whole study is built. Each shard counts its own cells, and gets back the chances of those cells. In
-between, the shards' counts meet in blocks that stay in the processor's cache, so a large study is no slower per answer.
+No table of the whole study is built. Each passage counts its own cells, and gets back the chances of those cells. In
+between, the counts meet in blocks that stay in the processor's cache, so a large study is no slower per answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from descant.answers import Floats, Ints
+from descant.answers import Bools, Floats, Ints
 from descant.models.conjoint.ragged import changes, narrow
 from descant.sorting import number
 from descant.threads import in_parallel
 
-Array = TypeVar("Array", Ints, Floats)
+T = TypeVar("T")
 
-# Most blocks of this many entries can number their cells in 16 bits.
+# So few entries can number their cells in 16 bits.
 BLOCK_CELLS = 60_000
 SAMPLE_EVERY = 64
 
@@ -25,40 +26,57 @@ SAMPLE_EVERY = 64
 class Block(NamedTuple):
     """All cells of some rows. A row is a true set and an annotator."""
 
-    spans: list[slice]  # of each shard's cells
-    cell: Ints  # of each entry in those spans
+    edges: Ints  # (2, passages) where the block begins and ends among each passage's cells
+    cell: Ints  # of each entry between those edges
     lengths: Ints  # of the rows, in cells
 
+    @classmethod
+    def of(cls, keys: list[Ints], n_sets: int, edges: Ints) -> "Block":
+        cell, distinct = number(np.concatenate(pieces(keys, edges)))
+        rows = np.flatnonzero(changes(distinct // n_sets))
+        return cls(edges, narrow(cell), narrow(np.diff(rows, append=len(distinct))))
 
-def pieces(arrays: Sequence[Array], spans: list[slice]) -> list[Array]:
-    return [array[span] for array, span in zip(arrays, spans, strict=True)]
+
+def pieces(arrays: Sequence[NDArray[Any]], edges: Ints) -> list[NDArray[Any]]:
+    return [array[first:last] for array, first, last in zip(arrays, *edges.tolist(), strict=True)]
+
+
+def hand_back(joined: NDArray[Any], own: list[NDArray[Any]]) -> None:
+    done = 0
+    for piece in own:
+        piece[:] = joined[done : (done := done + len(piece))]
+
+
+def by_block(work: Callable[[Block], T], keys: list[Ints], n_sets: int) -> list[T]:
+    """From the keys of each passage's cells."""
+    sample = np.sort(np.concatenate([own[::SAMPLE_EVERY] for own in keys]))
+    lowest = np.unique(sample[:: BLOCK_CELLS // SAMPLE_EVERY] // n_sets) * n_sets
+    cuts = np.array([np.append(np.searchsorted(own, lowest), len(own)) for own in keys]).T
+    return list(in_parallel(lambda edges: work(Block.of(keys, n_sets, edges)), np.stack([cuts[:-1], cuts[1:]], 1)))
 
 
 def into_blocks(keys: list[Ints], n_sets: int) -> list[Block]:
-    """From the keys of each shard's cells."""
-
-    def block(firsts: Ints, lasts: Ints) -> Block:
-        spans = list(map(slice, firsts.tolist(), lasts.tolist()))
-        cell, distinct = number(np.concatenate(pieces(keys, spans)))
-        rows = np.flatnonzero(changes(distinct // n_sets))
-        return Block(spans, narrow(cell), narrow(np.diff(rows, append=len(distinct))))
-
-    sample = np.sort(np.concatenate([own[::SAMPLE_EVERY] for own in keys]))
-    lowest = np.unique(sample[:: BLOCK_CELLS // SAMPLE_EVERY] // n_sets) * n_sets
-    edges = np.array([np.append(np.searchsorted(own, lowest), len(own)) for own in keys]).T
-    return list(in_parallel(block, edges[:-1], edges[1:]))
+    return by_block(lambda block: block, keys, n_sets)
 
 
-def log_chances(blocks: list[Block], counts: list[Floats]) -> list[Floats]:
-    """log P(answer | annotator, true set), written over the expected counts of each shard's cells."""
+def varied_cells(keys: list[Ints], n_sets: int) -> list[Bools]:
+    """Where a person gave only one answer under a true set, its chance is always 1. This marks the other cells."""
+    varied = [np.empty(len(own), bool) for own in keys]
+
+    def mark(block: Block) -> None:
+        hand_back(np.repeat(block.lengths > 1, block.lengths).take(block.cell), pieces(varied, block.edges))
+
+    by_block(mark, keys, n_sets)
+    return varied
+
+
+def to_log_chances(blocks: list[Block], counts: list[Floats]) -> None:
+    """Writes log P(answer | annotator, true set) over the expected counts of each passage's cells."""
     list(in_parallel(partial(normalise, counts), blocks))
-    return counts
 
 
 def normalise(counts: list[Floats], block: Block) -> None:
-    own, cell, lengths = pieces(counts, block.spans), block.cell.astype(np.intp), block.lengths.astype(np.intp)
+    own, cell, lengths = pieces(counts, block.edges), block.cell.astype(np.intp), block.lengths.astype(np.intp)
     totals = np.bincount(cell, np.concatenate(own)).astype(float, copy=False)
     totals /= np.repeat(np.add.reduceat(totals, np.cumsum(lengths) - lengths), lengths)
-    logs, done = np.log(totals, out=totals).take(cell), 0
-    for piece in own:
-        piece[:] = logs[done : (done := done + len(piece))]
+    hand_back(np.log(totals, out=totals).take(cell), own)

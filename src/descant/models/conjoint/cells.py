@@ -1,35 +1,63 @@
-"""The cells (true set, annotator, answer) that a shard's lines bring about: each answer, paired with each candidate."""
+"""The cells (true set, annotator, answer) that lines bring about: each answer, paired with each candidate of its line.
 
+A shard is worked on in passages of a few lines, which keeps one long document in the cache and on all cores.
+"""
+
+from dataclasses import dataclass
 from functools import partial
-from operator import itemgetter
-from typing import Any, TypeAlias
+from itertools import chain, islice
+from operator import itemgetter, matmul
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from descant.answers import Bools, Floats, Ints, Shard, Task
-from descant.engine import Parts
+from descant.engine import InMemory, Parts
 from descant.errors import InputError
+from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
 from descant.models.conjoint.ragged import changes, narrow, spread
 from descant.models.vote import Candidates
 from descant.sorting import number
+from descant.threads import in_parallel
 
 MOST_PAIRS = 200_000_000
+PASSAGE_ANSWERS = 200_000
 
-# (candidates, the shard's cells) how many of the line's answers fall in the cell if the candidate is true.
-Pairs: TypeAlias = "csr_array[Any]"
+# (candidates, the passage's cells) how many of the line's answers fall in the cell if the candidate is true.
+Passage: TypeAlias = "csr_array[Any]"
 
 
-def find_cells(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> tuple[Parts[Pairs], list[Ints]]:
-    """Each shard's pairs, and its cells' keys in ascending order. A key's last digit, in base `sets`, is the answer."""
-    lines, pairs = shards.total(workloads, givens)
-    # Someone who answered one line has the same bias whichever of its candidates is true.
-    returning = lines > 1
-    possible = task.n_annotators * len(task.sets) ** 2
-    if min(pairs[returning].sum(), possible) > MOST_PAIRS or possible >= 2**63:
-        raise too_varied(int(pairs[returning].sum()))
-    found = shards.map(partial(shard_cells, returning), givens)
-    return found.map(itemgetter(0)), list(found.each(itemgetter(1)))
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The study's cells, but for those that cannot favour one candidate over another."""
+
+    passages: Parts[list[Passage]]
+    blocks: list[Block]
+
+    @classmethod
+    def of(cls, shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> Self:
+        lines, pairs = shards.total(workloads, givens)
+        # Someone who answered one line has the same bias whichever of its candidates is true.
+        returning, n_sets = lines > 1, len(task.sets)
+        possible = task.n_annotators * n_sets**2
+        if min(pairs[returning].sum(), possible) > MOST_PAIRS or possible >= 2**63:
+            raise too_varied(int(pairs[returning].sum()))
+        found = shards.map(partial(shard_cells, returning), givens)
+        passages, keys = found.map(itemgetter(0)), list(chain.from_iterable(found.each(itemgetter(1))))
+        del found  # the keys outweigh all else, and are never held twice
+        varied = varied_cells(keys, n_sets)
+        for n, chosen in enumerate(varied):
+            keys[n] = keys[n].compress(chosen)
+        blocks, marks = into_blocks(keys, n_sets), iter(varied)
+        del keys
+        return cls(passages.map(only, InMemory(list(islice(marks, n)) for n in passages.each(len))), blocks)
+
+    def evidence(self, expected: Parts[Floats]) -> Parts[Floats]:
+        """(candidates,) the log chance of the line's answers, were the candidate true and bias as `expected` has it."""
+        tables = list(self.passages.each(expected_counts, expected))
+        to_log_chances(self.blocks, list(chain.from_iterable(tables)))
+        return self.passages.map(summed, InMemory(tables))
 
 
 def too_varied(pairs: int) -> InputError:
@@ -47,19 +75,44 @@ def workloads(shard: Shard, given: Candidates) -> tuple[Ints, Floats]:
     return np.bincount(shard.annotator[changes(shard.item, shard.annotator)], minlength=n), pairs.astype(float)
 
 
-def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[Pairs, Ints]:
-    n_sets = len(shard.task.sets)
+def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list[Passage], list[Ints]]:
+    """Each passage, and its cells' keys in ascending order. A key's last digit, in base `sets`, is the answer."""
+    n_sets, n_passages = len(shard.task.sets), max(round(shard.n_answers / PASSAGE_ANSWERS), 1)
     shard = shard.keep(returning[shard.annotator])
     first = np.flatnonzero(changes(shard.item, shard.annotator, shard.choice))
     repeats, replies = narrow(np.diff(first, append=shard.n_answers)), shard.keep(first)
-    lengths = replies.counts.take(given.item)
-    if lengths.sum() > MOST_PAIRS:
-        raise too_varied(lengths.sum())
-    reply = spread(replies.starts, given.item)[1]
-    keys = (replies.annotator.astype(np.int64) * n_sets + replies.choice).take(reply)
-    repeats = repeats.take(reply) if len(first) < shard.n_answers else np.broadcast_to(np.uint8(1), len(reply))
-    del reply
-    keys += np.repeat(given.choice.astype(np.int64) * (shard.task.n_annotators * n_sets), lengths)
-    cell, distinct = number(keys)
-    starts = np.concatenate([[0], np.cumsum(lengths)], dtype=np.int32, casting="unsafe")
-    return csr_array((repeats, cell, starts), (len(given.item), len(distinct))), distinct
+    reply_keys = replies.annotator.astype(np.int64) * n_sets + replies.choice
+    starts = np.concatenate([[0], np.cumsum(replies.counts.take(given.item))])
+    if starts[-1] > MOST_PAIRS:
+        raise too_varied(starts[-1])
+
+    def passage(first: int, last: int) -> tuple[Passage, Ints]:
+        candidate, reply = spread(replies.starts, given.item[first:last])
+        keys = (given.choice[first:last].astype(np.int64) * (shard.task.n_annotators * n_sets)).take(candidate)
+        keys += reply_keys.take(reply)
+        cell, distinct = number(keys)
+        own = (starts[first : last + 1] - starts[first]).astype(np.int32)
+        return csr_array((repeats.take(reply), cell, own), (last - first, len(distinct))), distinct
+
+    edges = np.linspace(0, len(given.item), n_passages + 1, dtype=int).tolist()
+    passages, keys = zip(*in_parallel(passage, edges[:-1], edges[1:]), strict=True)
+    return list(passages), list(keys)
+
+
+def only(passages: list[Passage], varied: list[Bools]) -> list[Passage]:
+    def columns(passage: Any, chosen: Bools) -> Passage:
+        kept: Passage = passage[:, np.flatnonzero(chosen)]
+        if kept.data.max(initial=0) == 1:  # where nobody repeats an answer, the counts take no room
+            kept.data = np.broadcast_to(kept.data[0], kept.nnz)
+        return kept
+
+    return list(in_parallel(columns, passages, varied))
+
+
+def expected_counts(passages: list[Passage], expected: Floats) -> list[Floats]:
+    chances = np.split(expected, np.cumsum([passage.shape[0] for passage in passages])[:-1])
+    return list(in_parallel(matmul, [passage.T for passage in passages], chances))
+
+
+def summed(passages: list[Passage], log_chances: list[Floats]) -> Floats:
+    return np.concatenate(list(in_parallel(matmul, passages, log_chances)))
