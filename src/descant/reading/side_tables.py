@@ -15,6 +15,8 @@ from descant.reading.options import Source
 from descant.reading.rows import Rows
 from descant.reading.sheet import Column, Sheet
 from descant.scheme import Scheme
+from descant.sorting import sort_in_place
+from descant.threads import in_blocks
 
 ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
 CONTROL_DETAILS = ("text", "kind", "options", "speaker", "media")
@@ -56,7 +58,7 @@ def parse_items(sheet: Sheet) -> pl.DataFrame:
     """item, then any of document, position, speaker, text, media and sequence_item, then ask."""
     column = item_column(sheet)
     items = pl.DataFrame({"item": sheet.text(column)})
-    if may_repeat(items["item"].hash()):
+    if may_repeat(items.select("item")):
         sheet.refuse(~items["item"].is_first_distinct(), column, "is listed twice. Give each item one row.")
     for name in (*ITEM_DETAILS, ALIAS):
         if found := sheet.find(*TEXT) if name == "text" else sheet.find(name):
@@ -80,16 +82,17 @@ def without_blanks(cells: pl.Series) -> pl.Series:
     return cells.set(is_blank, None) if is_blank.sum() > cells.null_count() else cells
 
 
-def may_repeat(hashes: pl.Series) -> bool:
-    """Sorting hashes takes a tenth of the memory that counting distinct strings does."""
-    ordered = np.sort(hashes.to_numpy())
-    return bool((ordered[1:] == ordered[:-1]).any())
+def may_repeat(table: pl.DataFrame) -> bool:
+    """Sorting hashes takes a tenth of the memory that counting distinct rows does."""
+    hashes = np.concatenate(in_blocks(lambda rows: table[rows].hash_rows().to_numpy(), len(table)))
+    sort_in_place(hashes)
+    return bool((hashes[1:] == hashes[:-1]).any())
 
 
 def check_positions(items: pl.DataFrame, sheet: Sheet) -> None:
     key = [name for name in ("document", "position") if name in items]
     places = items.select("item", *key, row=sheet.rows).drop_nulls("position")
-    if may_repeat(places.select(key).hash_rows()) and len(clashes := places.filter(pl.struct(key).is_duplicated())):
+    if may_repeat(places.select(key)) and len(clashes := places.filter(pl.struct(key).is_duplicated())):
         clashes = clashes.sort(*key, "row")
         first, second = clashes.head(2).iter_rows(named=True)
         of = f" of document {first['document']!r}" if first.get("document") else ""

@@ -28,13 +28,12 @@ class Block(NamedTuple):
 
     edges: Ints  # (2, passages) where the block begins and ends among each passage's cells
     cell: Ints  # of each entry between those edges
-    lengths: Ints  # of the rows, in cells
+    begins: Bools  # (cells,) the first of each row
 
     @classmethod
     def of(cls, keys: list[Ints], n_sets: int, edges: Ints) -> "Block":
         cell, distinct = number(np.concatenate(pieces(keys, edges)))
-        rows = np.flatnonzero(changes(distinct // n_sets))
-        return cls(edges, narrow(cell), narrow(np.diff(rows, append=len(distinct))))
+        return cls(edges, narrow(cell), changes(distinct // n_sets))
 
 
 def pieces(arrays: Sequence[NDArray[Any]], edges: Ints) -> list[NDArray[Any]]:
@@ -64,7 +63,8 @@ def varied_cells(keys: list[Ints], n_sets: int) -> list[Bools]:
     varied = [np.empty(len(own), bool) for own in keys]
 
     def mark(block: Block) -> None:
-        hand_back(np.repeat(block.lengths > 1, block.lengths).take(block.cell), pieces(varied, block.edges))
+        alone = block.begins & np.roll(block.begins, -1)
+        hand_back(~alone.take(block.cell), pieces(varied, block.edges))
 
     by_block(mark, keys, n_sets)
     return varied
@@ -76,7 +76,7 @@ def to_log_chances(blocks: list[Block], counts: list[Floats]) -> None:
 
 
 def normalise(counts: list[Floats], block: Block) -> None:
-    own, cell, lengths = pieces(counts, block.edges), block.cell.astype(np.intp), block.lengths.astype(np.intp)
+    own, cell, row = pieces(counts, block.edges), block.cell.astype(np.intp), block.begins.astype(np.intp).cumsum()
     totals = np.bincount(cell, np.concatenate(own)).astype(float, copy=False)
-    totals /= np.repeat(np.add.reduceat(totals, np.cumsum(lengths) - lengths), lengths)
+    totals /= np.bincount(row, totals).take(row)
     hand_back(np.log(totals, out=totals).take(cell), own)

@@ -47,10 +47,13 @@ class Cells:
         passages, keys = found.map(itemgetter(0)), list(chain.from_iterable(found.each(itemgetter(1))))
         del found  # the keys outweigh all else, and are never held twice
         varied = varied_cells(keys, n_sets)
-        for n, chosen in enumerate(varied):
-            keys[n] = keys[n].compress(chosen)
+
+        def thin(n: int) -> None:
+            keys[n] = keys[n].compress(varied[n])
+
+        list(in_parallel(thin, range(len(keys))))
         blocks, marks = into_blocks(keys, n_sets), iter(varied)
-        del keys
+        keys.clear()
         return cls(passages.map(only, InMemory(list(islice(marks, n)) for n in passages.each(len))), blocks)
 
     def evidence(self, expected: Parts[Floats]) -> Parts[Floats]:
