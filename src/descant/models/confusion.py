@@ -20,6 +20,7 @@ from descant.models.iteration import iterate
 
 MOST_PARAMETERS = 200_000_000
 MOST_STEPS = 500
+CACHED_NUMBERS = 2**16
 # Someone's reported figures start from this many answers of the crowd's average quality.
 AVERAGE_ANSWERS = 3
 # The confusion table leaves out rows that stand for fewer answers than this.
@@ -70,13 +71,21 @@ class Cells:
         """Add up shards' counts, each of which covers only its own cells."""
         answers, (items, squares) = np.zeros((len(self.keys), self.n_states)), np.zeros((2, self.n_states))
         for cells, counts in shards:
-            if len(cells) == len(answers):
-                answers += counts.answers
-            else:
-                answers[cells] = answers.take(cells, axis=0) + counts.answers  # quicker than +=
+            add_rows(answers, cells, counts.answers)
             items += counts.items
             squares += counts.squares
         return Counts(answers, items, squares)
+
+
+def add_rows(table: Floats, places: Ints, rows: Floats) -> None:
+    """`table[places] += rows`, for ascending places, in pieces that stay in the processor's cache."""
+    if len(places) == len(table):
+        table += rows
+        return
+    step = max(CACHED_NUMBERS // table.shape[1], 1)
+    for first in range(0, len(places), step):
+        own = places[first : first + step]
+        table[own] = table.take(own, axis=0) + rows[first : first + step]
 
 
 def check_size(task: Task, parameters: int) -> None:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from descant.answers import Bools, Floats, Ints, Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Estimate, Fit, Options
+from descant.models.ragged import narrow
 
 # Scores within this fraction of the best are tied with it.
 TIE = 1e-6
@@ -28,7 +29,7 @@ def raw_shares(shard: Shard) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """The distinct sets that each item was given, ordered by item and set."""
+    """The distinct sets that each item was given, ordered by item and set. `choice` and `votes` may have 8 bits."""
 
     item: Ints
     choice: Ints
@@ -49,7 +50,7 @@ class Candidates:
     @cached_property
     def starts(self) -> Ints:
         """(items + 1,) item i has the candidates starts[i]:starts[i + 1]."""
-        return np.concatenate([[0], np.cumsum(np.bincount(self.item, minlength=self.n_items))])
+        return np.concatenate([[0], np.cumsum(np.bincount(self.item, minlength=self.n_items))]).astype(np.int32)
 
     @cached_property
     def answers(self) -> Ints:
@@ -88,8 +89,8 @@ def candidates(shard: Shard) -> Candidates:
     keys = shard.item.astype(np.min_scalar_type(-max(shard.n_items * n_sets, 2**31))) * n_sets + shard.choice
     keys.sort()
     first = np.flatnonzero(np.diff(keys, prepend=-1) > 0)
-    item, votes = shard.item.take(first), np.diff(first, append=len(keys)).astype(np.int32)
-    choice = (keys.take(first) - item.astype(keys.dtype) * n_sets).astype(np.int32)
+    item, votes = shard.item.take(first), narrow(np.diff(first, append=len(keys)))
+    choice = narrow(keys.take(first) - item.astype(keys.dtype) * n_sets)
     return Candidates(item, choice, votes, shard.n_items, shard.task.sets.sum(1))
 
 

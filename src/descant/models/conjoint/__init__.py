@@ -19,10 +19,10 @@ from descant.errors import InputError
 from descant.models.conjoint import tables
 from descant.models.conjoint.cells import Cells
 from descant.models.conjoint.context import Chain, add_cues, groupings, log_pooled, pools
-from descant.models.conjoint.ragged import spread
 from descant.models.conjoint.tree import tree_scores
 from descant.models.contract import Convergence, Estimate, Fit, Options
 from descant.models.iteration import iterate
+from descant.models.ragged import spread
 from descant.models.vote import Candidates, candidates, estimate
 
 # The chance that an average line moves between candidates in a round.
@@ -154,7 +154,7 @@ def follow(story: Story, belief: Belief) -> tuple[Ints, Floats]:
     asked = chain.following(best != belief.best)
     cues = belief.cues.copy()
     _, stale = spread(given.starts, chain.item[asked])
-    cues[stale] = np.log(given.votes[stale])
+    cues[stale] = np.log(given.votes[stale], dtype=float)
     for group in chain.groups:
         add_cues(cues, chain, group, asked, given, best, story.n_sets)
     return best, cues

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descant.answers import Bools, Floats, Ints
-from descant.models.conjoint.ragged import changes, narrow
+from descant.models.ragged import changes, narrow
 from descant.sorting import number
 from descant.threads import in_parallel
 

@@ -16,7 +16,7 @@ from descant.answers import Bools, Floats, Ints, Shard, Task
 from descant.engine import InMemory, Parts
 from descant.errors import InputError
 from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
-from descant.models.conjoint.ragged import changes, narrow, spread
+from descant.models.ragged import changes, narrow, spread
 from descant.models.vote import Candidates
 from descant.sorting import number
 from descant.threads import in_parallel

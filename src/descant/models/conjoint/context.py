@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from descant.answers import Bools, Floats, Ints, Shard
-from descant.models.conjoint.ragged import changes, find, narrow, spread
+from descant.models.ragged import changes, find, narrow, spread
 from descant.models.vote import Candidates
 
 

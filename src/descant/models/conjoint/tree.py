@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from descant.answers import Bools, Floats, Ints, Task
-from descant.models.conjoint.ragged import spread
+from descant.models.ragged import spread
 from descant.models.vote import Candidates, label_totals
 
 BATCH_CELLS = 2_000_000
@@ -21,7 +21,7 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
     held = label_totals(np.ones(len(given.item), np.float32), given.choice, given.starts, sets)
     disputed = (held > 0) & (held < sizes[:, None])
     widths = np.where(sizes > 2, disputed.sum(1), 0)
-    scores = np.log(given.votes)
+    scores = np.log(given.votes, dtype=float)
     for width in np.unique(widths[widths > 2]).tolist():
         lines = np.flatnonzero(widths == width)
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes[lines]) * width**2 // BATCH_CELLS)) + 1
@@ -29,7 +29,7 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
             line, at = spread(given.starts, batch)
             labels = np.nonzero(disputed[batch])[1].reshape(-1, width)
             ticks = sets.take(labels.take(line, axis=0) + given.choice[at, None].astype(np.intp) * task.n_labels)
-            scores[at] = log_probability(ticks, given.votes[at], line)
+            scores[at] = log_probability(ticks, given.votes[at].astype(np.intp), line)
     return scores
 
 
