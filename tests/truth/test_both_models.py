@@ -104,3 +104,11 @@ def test_too_many_parameters_are_refused(model, monkeypatch):
     monkeypatch.setattr(confusion, "MOST_PARAMETERS", 10)
     with pytest.raises(InputError, match=r"3 annotators and 3 labels need .* --model mv"):
         descant.aggregate(table("abc", "bbc"), model=model)
+
+
+def test_a_table_that_is_worked_on_in_bands_gives_the_same_result(model, monkeypatch):
+    answers = descant.read(descant.simulate(600, 4, 300, kind="single", labels=4).answers)
+    whole = descant.aggregate(answers, model=model).estimate.shares
+    monkeypatch.setattr("descant.models.confusion.BAND_NUMBERS", 200)
+    monkeypatch.setattr("descant.models.confusion.CACHED_NUMBERS", 50)
+    assert descant.aggregate(answers, model=model, shards=9).estimate.shares == pytest.approx(whole, abs=1e-5)

@@ -4,9 +4,10 @@ Only cells that occur have a row, so many annotators or many classes never cost 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, cast
+from itertools import pairwise
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -17,10 +18,13 @@ from descant.errors import InputError
 from descant.models.classes import Counts, Logs, used_keys
 from descant.models.contract import Convergence, Table
 from descant.models.iteration import iterate
+from descant.threads import in_parallel
+
+T = TypeVar("T")
 
 MOST_PARAMETERS = 200_000_000
 MOST_STEPS = 500
-CACHED_NUMBERS = 2**16
+CACHED_NUMBERS, BAND_NUMBERS = 2**16, 2**18
 # Someone's reported figures start from this many answers of the crowd's average quality.
 AVERAGE_ANSWERS = 3
 # The confusion table leaves out rows that stand for fewer answers than this.
@@ -66,6 +70,24 @@ class Cells:
         """(kinds, cells) the places in a flat (cells, states) array where the given class is the right one."""
         first = np.arange(len(self.keys)) * self.n_states + self.given
         return first + np.arange(0, self.n_states, len(self.task.sets))[:, None]
+
+    @cached_property
+    def bands(self) -> list[tuple[slice, Self]]:
+        """Runs of whole annotators, so that a wide crowd's table is worked on in the cache and on all cores."""
+        firsts = np.unique(self.annotator[:: max(BAND_NUMBERS // self.n_states, 1)])[1:].tolist()
+        return [self._band(first, last) for first, last in pairwise([0, *firsts, self.task.n_annotators])]
+
+    def _band(self, first: int, last: int) -> tuple[slice, Self]:
+        rows, task = (
+            slice(*np.searchsorted(self.annotator, [first, last])),
+            replace(self.task, n_annotators=last - first),
+        )
+        keys, annotator = self.keys[rows] - first * len(task.sets), self.annotator[rows] - first
+        return rows, type(self)(task, keys, annotator, self.given[rows], self.n_states)
+
+    def by_band(self, work: Callable[[slice, Self], T]) -> list[T]:
+        """`work` gets a band's rows among all cells, and its cells as those of a study of their own."""
+        return list(in_parallel(work, *zip(*self.bands, strict=True)))
 
     def collect(self, shards: Iterable[tuple[Ints, Counts]]) -> Counts:
         """Add up shards' counts, each of which covers only its own cells."""

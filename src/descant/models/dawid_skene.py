@@ -35,9 +35,15 @@ def expect(logs: Logs, answers: Tally) -> tuple[Ints, Counts]:
 
 
 def maximise(cells: Cells, counts: Counts) -> Logs:
-    answers, items = np.maximum(counts.answers, FLOOR, dtype=np.float32), np.maximum(counts.items, FLOOR)
-    answers /= (cells.by_annotator @ answers).take(cells.annotator, axis=0)
-    return Logs(np.log(answers, out=answers), np.log(items / items.sum()).astype(np.float32))
+    logs, items = np.empty(counts.answers.shape, np.float32), np.maximum(counts.items, FLOOR)
+
+    def normalise(rows: slice, band: Cells) -> None:
+        answers = np.maximum(counts.answers[rows], FLOOR, dtype=np.float32)
+        answers /= (band.by_annotator @ answers).take(band.annotator, axis=0)
+        np.log(answers, out=logs[rows])
+
+    cells.by_band(normalise)
+    return Logs(logs, np.log(items / items.sum()).astype(np.float32))
 
 
 def estimate(task: Task, logs: Logs, answers: Tally) -> Estimate:

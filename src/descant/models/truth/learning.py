@@ -54,38 +54,55 @@ def learn(cells: Cells, winners: Floats, counts: Counts) -> Model:
         matrix: Floats = share * right + (1 - share) * guess[:, None]
         return matrix
 
-    pooled = cells.by_given @ counts.answers + KNOWING_ANSWERS * knowing(KNOWING)
+    observed = sum(cells.by_band(lambda rows, band: band.by_given @ counts.answers[rows]), np.zeros(right.shape))
+    pooled = observed + KNOWING_ANSWERS * knowing(KNOWING)
     accuracy = float((pooled * right).sum() / pooled.sum())
     crowd = (1 - ANCHOR) * pooled / pooled.sum(0) + ANCHOR * knowing(accuracy)
 
-    own = counts.answers.astype(np.float32)
-    met = cells.by_annotator @ own
-    typical, agreement = tilt(cells, crowd.astype(np.float32), accuracy, own, met)
-    weight = strength(cells, own, met, typical, agreement, (counts.squares / pooled.sum(0)).astype(np.float32))
-    typical *= weight
-    typical += own
+    usual, sureness = observed.sum(1) + 1, (counts.squares / pooled.sum(0)).astype(np.float32)
+    usual = (usual * PERSONAL_ANSWERS / usual.sum()).astype(np.float32)
+    answers = np.empty(counts.answers.shape, np.float32)
+
+    def compare(rows: slice, band: Cells) -> tuple[Floats, tuple[float, float]]:
+        own = counts.answers[rows].astype(np.float32)
+        met = band.by_annotator @ own
+        answers[rows], agreement = tilt(band, crowd.astype(np.float32), usual, accuracy, own, met)
+        return met, straying(band, own, met, answers[rows], agreement, sureness)
+
+    def shrink(rows: slice, band: Cells) -> None:
+        answers[rows] *= weight
+        answers[rows] += counts.answers[rows].astype(np.float32)
+
+    met, sums = zip(*cells.by_band(compare), strict=True)
+    weight = strength(*np.sum(sums, axis=0).tolist())
+    cells.by_band(shrink)
 
     items = counts.items + 1
     prior = items * np.tile(1 + VOTE_ITEMS * guess / by_class(items), KINDS)
-    return Model(typical, met + weight, (prior / prior.sum()).astype(np.float32), difficulty(pooled))
+    return Model(answers, np.concatenate(met) + weight, (prior / prior.sum()).astype(np.float32), difficulty(pooled))
 
 
 def maximise(cells: Cells, winners: Floats, counts: Counts) -> Logs:
     answers, totals, prior, _ = learn(cells, winners, counts)
-    answers /= totals.take(cells.annotator, axis=0)
-    return Logs(np.log(answers, out=answers), np.log(prior))
+
+    def normalise(rows: slice, band: Cells) -> None:
+        np.log(answers[rows] / totals.take(cells.annotator[rows], axis=0), out=answers[rows])
+
+    cells.by_band(normalise)
+    return Logs(answers, np.log(prior))
 
 
-def tilt(cells: Cells, crowd: Floats, accuracy: float, own: Floats, met: Floats) -> tuple[Floats, Floats]:
+def tilt(
+    cells: Cells, crowd: Floats, usual: Floats, accuracy: float, own: Floats, met: Floats
+) -> tuple[Floats, Floats]:
     """(cells, states) typical probabilities, and (annotators, states) the chance that two answers from them agree.
 
-    `own` is (cells, states) counts and `met` their sums by annotator. Leaning and skill both compare what someone did
-    with what was expected of them. Leaning comes first, or never giving a rare class would pass for skill.
+    `own` is (cells, states) counts and `met` their sums by annotator. `usual` is (classes,) the prior answers behind a
+    leaning. Leaning and skill both compare what someone did with what was expected of them. Leaning comes first, or
+    never giving a rare class would pass for skill.
     """
     gave = np.zeros((len(met), len(crowd)), np.float32)
     gave.put(cells.keys, np.einsum("cs->c", own))
-    usual = np.einsum("ag->g", gave) + 1
-    usual *= PERSONAL_ANSWERS / usual.sum()
     leaning = (gave + usual) / (met @ crowd.T + usual)
     total, right = leaning @ crowd, leaning @ (crowd * np.tile(np.eye(len(crowd), dtype=bool), KINDS))
 
@@ -105,8 +122,10 @@ def tilt(cells: Cells, crowd: Floats, accuracy: float, own: Floats, met: Floats)
     return typical, (leaning**2 @ crowd**2 + skilled**2 - right**2) / total**2
 
 
-def strength(cells: Cells, own: Floats, met: Floats, typical: Floats, agreement: Floats, sureness: Floats) -> float:
-    """A moment estimate of the Dirichlet concentration: how far people's counts stray from what is typical of them.
+def straying(
+    cells: Cells, own: Floats, met: Floats, typical: Floats, agreement: Floats, sureness: Floats
+) -> tuple[float, float]:
+    """How far people's counts stray from what is typical of them, and how far they could.
 
     It looks at pairs of one person's answers to items of one state. An answer paired with itself says nothing, and
     `sureness`, (states,) a posterior's mean square over its mean, takes those out.
@@ -115,8 +134,12 @@ def strength(cells: Cells, own: Floats, met: Floats, typical: Floats, agreement:
     pairs = met * others
     alike = cells.by_annotator @ (own * own) - met * sureness
     excess = alike - 2 * others * (cells.by_annotator @ (own * typical)) + pairs * agreement
-    most = np.vdot(pairs * (1 - agreement), weight)
-    correlation = float((np.vdot(excess, weight) + USUAL_ANSWERS / USUAL_STRENGTH) / (most + USUAL_ANSWERS))
+    return float(np.vdot(excess, weight)), float(np.vdot(pairs * (1 - agreement), weight))
+
+
+def strength(excess: float, most: float) -> float:
+    """A moment estimate of the Dirichlet concentration."""
+    correlation = (excess + USUAL_ANSWERS / USUAL_STRENGTH) / (most + USUAL_ANSWERS)
     return 1 / min(max(correlation, 1 / STRONGEST), 1 / WEAKEST)
 
 
