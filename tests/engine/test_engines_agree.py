@@ -122,6 +122,12 @@ def test_what_cannot_be_streamed_says_why(tmp_path):
         descant.aggregate(tmp_path / "answers.csv", stream=True)
 
 
+def test_a_row_of_totals_is_never_streamed_as_an_answer(tmp_path):
+    (tmp_path / "answers.csv").write_text("item,annotator,labels\ni1,w1,joy\ni1,w2,joy\nTotal,2,2\n,,\n")
+    with pytest.raises(descant.InputError, match="row of totals"):
+        descant.aggregate(tmp_path / "answers.csv", stream=True)
+
+
 def test_scratch_files_go_with_the_result(studies, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     result = run(studies["multi"], "crowd", stream=True)

@@ -73,7 +73,8 @@ def test_a_markdown_table(save, said):
 
 def test_a_row_of_totals_is_left_out(save):
     with pytest.warns(DescantWarning, match="row 4.*totals"):
-        assert descant.read(save("item,joy,fear\ni1,2,1\ni2,0,3\nTotal,2,4\n"), format="counts").shard.n_answers == 6
+        study = descant.read(save("item,joy,fear\ni1,2,1\ni2,0,3\nTotal,2,4\n"), format="counts")
+    assert (study.shard.n_answers, study.account.read, study.account.set_aside) == (6, 3, {"totals": 1})
     with pytest.warns(DescantWarning, match="row 4.*totals"):
         assert len(read_items(save("item,position,text\ni1,1,a\ni2,2,b\nTotal,3,\n"))) == 2
 

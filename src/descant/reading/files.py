@@ -50,6 +50,7 @@ class Loader:
 
     encoding: str | None = None
     files: dict[str, str] = field(default_factory=dict)
+    totals: int = 0  # rows of totals that were left out of the answers
 
     def load(self, source: Source, role: str = "table") -> Sheet:
         if isinstance(source, str | PathLike):
@@ -82,7 +83,9 @@ class Loader:
             overlong = pl.any_horizontal((text.str.len_bytes() > MAX_CELL_BYTES) & ~text.str.starts_with("[{"))
             for row in sheet.rows.filter(sheet.cells.select(overlong).to_series()).head(1):
                 raise too_long(name, row)
-        return without_total(sheet)
+        table = without_total(sheet)
+        self.totals += (len(sheet) - len(table)) * (role == "answers")
+        return table
 
     def parse(self, data: bytes | mmap, name: str, path: Path, tab: str | None, role: str) -> Sheet:
         if data[:4].startswith((GZIP, ZIP)):

@@ -36,11 +36,11 @@ def gather(
         raise InputError(
             f"{folders[0]} is a folder, which is read alone. To join a study with others, convert it first."
         )
-    earlier: dict[str, int] = {}
     if folders:
         rows, setting, earlier = read_folder(folders[0], loader, request)
     else:
         rows, setting = read_files(sources, loader, request, options), Setting(scheme=request.scheme)
+        earlier = {"totals": loader.totals}
     if (participants := options.get("participants")) is not None:
         rows = without_leavers(rows, participants, loader)
     rows, account = rows.settle()

@@ -11,12 +11,12 @@ import polars as pl
 from descant.errors import InputError
 from descant.reading.cells import unguard
 from descant.reading.delimited import Opening, best_opening, lacks_cells
-from descant.reading.grid import without_empty_rows
+from descant.reading.grid import TOTAL, without_empty_rows
 from descant.reading.layouts import LAYOUTS
 from descant.reading.options import ReadOptions, Request, Source
 from descant.reading.recognition import format_named, layout_of, platform_of
 from descant.reading.rows import Rows
-from descant.reading.sheet import Sheet
+from descant.reading.sheet import Sheet, plain
 from descant.reading.table import Table
 
 BATCH_ROWS = 500_000
@@ -60,6 +60,9 @@ class File:
         is_cut_short = not tail.endswith(b"\n") and lacks_cells(tail, opening)
         if is_cut_short or opening.is_padded() or not opening.body or b"\r\r\n" in lines:
             raise NotStreamable(f"{name} is not a complete, regular CSV file")
+        last = tail.decode(errors="replace").rstrip(f"\r\n {opening.delimiter}").rpartition("\n")[2]
+        if TOTAL.fullmatch(plain(last.partition(opening.delimiter)[0].strip('"'))):
+            raise NotStreamable(f"{name} may end with a row of totals")
         return cls(name, path, size // CSV_ROW_BYTES, opening)
 
     def digest(self) -> str:
