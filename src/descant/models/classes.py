@@ -7,10 +7,11 @@ Arrays are (states, items), because numpy reduces a short last axis slowly.
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from descant.answers import Bools, Floats, Ints, Shard, Task
 from descant.models.contract import Estimate
+from descant.models.ragged import narrow
 
 TIE = 1e-5
 # Smaller probabilities soon turn into denormal float32s, which are many times slower to work with.
@@ -35,7 +36,7 @@ class Counts(NamedTuple):
 class Tally(NamedTuple):
     """A shard's answers by item and cell. A cell is one annotator giving one class."""
 
-    answers: "csr_array[Any]"  # (items, the shard's cells)
+    answers: "csr_array[Any] | csc_array[Any]"  # (items, the shard's cells), ordered by whichever are more
     cells: Ints  # each column's number among the study's cells
     given: Ints  # each column's class
     voices: Floats  # (items,) the sum of each row
@@ -45,7 +46,8 @@ class Tally(NamedTuple):
 
     def scores(self, logs: Logs) -> Floats:
         """(states, items) log odds."""
-        by_item: Floats = self.answers @ logs.answers.take(self.cells, axis=0)
+        own = logs.answers if len(self.cells) == len(logs.answers) else logs.answers.take(self.cells, axis=0)
+        by_item: Floats = self.answers @ own
         scores: Floats = np.add(by_item.T, logs.prior[:, None], order="C")
         return scores
 
@@ -97,7 +99,8 @@ def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> Tall
     answers = csr_array((weights, columns, shard.starts.copy()), shape=(shard.n_items, len(own)), dtype=np.float32)
     answers.sum_duplicates()
     voices = np.rint(answers @ np.ones(len(own), np.float32))
-    return Tally(answers, np.searchsorted(study_keys, own), own % len(shard.task.sets), voices, shard.known)
+    cells, given = np.searchsorted(study_keys, own).astype(np.int32), narrow(own % len(shard.task.sets))
+    return Tally(answers.tocsc() if len(own) > shard.n_items else answers, cells, given, voices, shard.known)
 
 
 def softmax(scores: Floats) -> Floats:

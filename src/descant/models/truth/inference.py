@@ -22,7 +22,7 @@ def tally_people(study_keys: Ints, shard: Shard) -> Tally:
     first = (np.diff(shard.item, prepend=-1) != 0) | (np.diff(shard.annotator, prepend=-1) != 0)
     repeats = np.diff(np.flatnonzero(first), append=shard.n_answers)
     found = tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
-    is_busy = np.bincount(found.answers.indices).max(initial=0) > BUSY_CELL
+    is_busy = found.answers.sum(0).max(initial=0) > BUSY_CELL
     return found if is_busy else found._replace(summing=np.float32)
 
 
@@ -62,7 +62,7 @@ def left_out_scores(logs: Logs, model: Model, annotator: Ints, answers: Tally) -
 
     `logs` gave the posteriors that were counted into `model`, so they tell what to take out again.
     """
-    matrix, scores = answers.answers, posterior(logs, answers) * telling(answers)
+    matrix, scores = answers.answers.tocsr(), posterior(logs, answers) * telling(answers)
     item, column = np.repeat(np.arange(len(answers.voices)), np.diff(matrix.indptr)), matrix.indices.astype(np.intp)
     by_item = csr_array((matrix.data, np.arange(len(item)), matrix.indptr), shape=(len(answers.voices), len(item)))
     given, totals = model.answers.take(answers.cells, axis=0), model.totals.take(annotator.take(answers.cells), axis=0)
