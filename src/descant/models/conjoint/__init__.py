@@ -18,12 +18,13 @@ from descant.engine import Parts
 from descant.errors import InputError
 from descant.models.conjoint import tables
 from descant.models.conjoint.cells import Cells
-from descant.models.conjoint.context import Chain, add_cues, groupings, log_pooled, pools
+from descant.models.conjoint.context import Chain, group_cues, groupings, log_pooled, pools
 from descant.models.conjoint.tree import tree_scores
 from descant.models.contract import Convergence, Estimate, Fit, Options
 from descant.models.iteration import iterate
 from descant.models.ragged import spread
 from descant.models.vote import Candidates, candidates, estimate
+from descant.threads import in_parallel
 
 # The chance that an average line moves between candidates in a round.
 TOLERANCE = 1e-4
@@ -155,8 +156,9 @@ def follow(story: Story, belief: Belief) -> tuple[Ints, Floats]:
     cues = belief.cues.copy()
     _, stale = spread(given.starts, chain.item[asked])
     cues[stale] = np.log(given.votes[stale], dtype=float)
-    for group in chain.groups:
-        add_cues(cues, chain, group, asked, given, best, story.n_sets)
+    for batches in in_parallel(partial(group_cues, chain, asked, given, best, story.n_sets), chain.groups):
+        for candidate, logs in batches:
+            cues[candidate] += logs
     return best, cues
 
 

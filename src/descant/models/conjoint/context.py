@@ -57,17 +57,17 @@ class Chain(NamedTuple):
         return np.flatnonzero(before[:-1] > before.take(np.arange(len(self.item)) - self.depth))
 
 
-def add_cues(
-    scores: Floats, chain: Chain, group: Ints, asked: Ints, given: Candidates, best: Ints, n_sets: int
-) -> None:
-    """Add to the asked lines' candidates J: log sum over the group's lines j of f[j, J] * prod_t f[j - t, P_t].
+def group_cues(
+    chain: Chain, asked: Ints, given: Candidates, best: Ints, n_sets: int, group: Ints
+) -> list[tuple[Ints, Floats]]:
+    """The asked lines' candidates J, in batches, with log sum over the group's lines j of f[j, J] * prod f[j - t, P_t].
 
     P_t is the best set of the line t places before the asked one. The histories that are asked for form a trie, and
     each line j walks down it through its predecessors' candidates, so that nothing is sized sets ** order.
     """
-    asked = asked[group[asked] >= 0]
+    asked, batches = asked[group[asked] >= 0], []
     if not len(asked):
-        return
+        return []
     node: Ints = group[asked].astype(np.int64)
     walker: Ints = np.flatnonzero(np.isin(group, node, kind="table"))
     at = group[walker]
@@ -92,5 +92,6 @@ def add_cues(
             line, candidate = spread(given.starts, chain.item[asked[whole]])
             wanted, cell = np.unique(node[whole][line] * n_sets + given.choice[candidate], return_inverse=True)
             _, place, joint = descend(0, wanted)
-            scores[candidate] += np.log(np.bincount(place, joint).take(cell))
+            batches.append((candidate, np.log(np.bincount(place, joint)).take(cell)))
             asked, node = asked[~whole], node[~whole]
+    return batches
