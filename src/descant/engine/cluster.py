@@ -53,5 +53,5 @@ class OnCluster(Parts[T_co]):
         return in_order(self.submit(function, others), ahead)
 
     def submit(self, function: Callable[..., T], others: tuple[Parts[Any], ...]) -> Iterator[Future[T]]:
-        for n in range(len(self)):
-            yield self.client.submit(function, *(parts.part(n) for parts in (self, *others)), pure=False)
+        for values in zip(*(map(parts.part, range(len(parts))) for parts in (self, *others)), strict=True):
+            yield self.client.submit(function, *values, pure=False)
