@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.answers import Ints
+from descant.answers import Bools, Ints
 from descant.threads import in_parallel
 
 LONG = 2**19
@@ -29,10 +29,17 @@ def sorting_order(keys: Ints) -> Ints:
     return packed
 
 
+def changes(*columns: Ints) -> Bools:
+    """Where a run of equal rows begins."""
+    begins = np.ones(len(columns[0]), bool)
+    begins[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return begins
+
+
 def number(keys: Ints) -> tuple[Ints, Ints]:
     """Each int64 key's int32 place among the distinct keys, and those in ascending order. The keys are overwritten."""
-    order, begins, place = sorting_order(keys), np.ones(len(keys), bool), np.empty(len(keys), np.int32)
+    order, place = sorting_order(keys), np.empty(len(keys), np.int32)
     keys[:] = keys.take(order)
-    np.not_equal(keys[1:], keys[:-1], out=begins[1:])
+    begins = changes(keys)
     place[order] = np.cumsum(begins, dtype=np.int32) - 1
     return place, keys.compress(begins)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.answers import Bools, Ints
+from descant.answers import Ints
 
 
 def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
@@ -33,10 +33,3 @@ def find(known: Ints, keys: Ints) -> tuple[Ints, Ints]:
         place = np.searchsorted(known, keys)
         found = np.flatnonzero(known.take(place, mode="clip") == keys)
     return found, place.take(found)
-
-
-def changes(*columns: Ints) -> Bools:
-    """Where a run of equal rows begins."""
-    begins = np.ones(len(columns[0]), bool)
-    begins[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
-    return begins

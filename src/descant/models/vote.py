@@ -10,6 +10,7 @@ from descant.answers import Bools, Floats, Ints, Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Estimate, Fit, Options
 from descant.models.ragged import narrow
+from descant.sorting import changes
 
 # Scores within this fraction of the best are tied with it.
 TIE = 1e-6
@@ -62,15 +63,15 @@ class Candidates:
         """(items,) how many labels the answers tick in all."""
         return np.bincount(self.item, self.votes * self.set_sizes.take(self.choice), self.n_items).astype(np.int64)
 
-    def preference(self, among: Ints) -> Ints:
+    def preference(self, item: Ints, choice: Ints) -> Ints:
         """Lower for a set nearer in size to its item's mean answer, and then for an earlier set.
 
         Taking simply the first of tied sets would take the smallest, which is often the empty one.
         """
-        choice = self.choice.take(among).astype(np.int64)
+        choice = choice.astype(np.int64)
         if self.set_sizes.min() == self.set_sizes.max():
             return choice
-        answers, ticks = (total.take(self.item.take(among)) for total in (self.answers, self.ticks))
+        answers, ticks = self.answers.take(item), self.ticks.take(item)
         preference: Ints = np.abs(self.set_sizes.take(choice) * answers - ticks) * len(self.set_sizes) + choice
         return preference
 
@@ -79,7 +80,7 @@ class Candidates:
         top = np.flatnonzero(scores >= self.highest(scores) * (1 - TIE))
         item = self.item.take(top)
         preferred = np.full(self.n_items, np.iinfo(np.int64).max)
-        np.minimum.at(preferred, item, self.preference(top))
+        np.minimum.at(preferred, item, self.preference(item, self.choice.take(top)))
         rivals = np.bincount(item, minlength=self.n_items)
         return np.where(rivals > 0, preferred % len(self.set_sizes), -1).astype(np.int32), rivals > 1
 
@@ -88,7 +89,7 @@ def candidates(shard: Shard) -> Candidates:
     n_sets = len(shard.task.sets)
     keys = shard.item.astype(np.min_scalar_type(-max(shard.n_items * n_sets, 2**31))) * n_sets + shard.choice
     keys.sort()
-    first = np.flatnonzero(np.diff(keys, prepend=-1) > 0)
+    first = np.flatnonzero(changes(keys))
     item, votes = shard.item.take(first), narrow(np.diff(first, append=len(keys)))
     choice = narrow(keys.take(first) - item.astype(keys.dtype) * n_sets)
     return Candidates(item, choice, votes, shard.n_items, shard.task.sets.sum(1))

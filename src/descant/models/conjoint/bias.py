@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descant.answers import Bools, Floats, Ints
-from descant.models.ragged import changes, narrow
-from descant.sorting import number
+from descant.models.ragged import narrow
+from descant.sorting import changes, number
 from descant.threads import in_parallel
 
 T = TypeVar("T")

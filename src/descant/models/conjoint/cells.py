@@ -1,6 +1,6 @@
 """The cells (true set, annotator, answer) that lines bring about: each answer, paired with each candidate of its line.
 
-A shard is worked on in passages of a few lines, which keeps one long document in the cache and on all cores.
+A shard is worked on in passages of consecutive lines, so that even one long document uses the cache and all cores.
 """
 
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ from descant.answers import Bools, Floats, Ints, Shard, Task
 from descant.engine import InMemory, Parts
 from descant.errors import InputError
 from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
-from descant.models.ragged import changes, narrow, spread
+from descant.models.ragged import narrow, spread
 from descant.models.vote import Candidates
-from descant.sorting import number
+from descant.sorting import changes, number
 from descant.threads import in_parallel
 
 MOST_PAIRS = 200_000_000

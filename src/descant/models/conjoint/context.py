@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from descant.answers import Bools, Floats, Ints, Shard
-from descant.models.ragged import changes, find, narrow, spread
+from descant.models.ragged import find, narrow, spread
 from descant.models.vote import Candidates
+from descant.sorting import changes
 
 
 def parts_played(shard: Shard) -> Ints:

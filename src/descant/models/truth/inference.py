@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from descant.answers import Bools, Floats, Ints, Shard
 from descant.models.classes import Counts, Logs, Tally, leaders, softmax, tally
 from descant.models.truth.learning import KINDS, Model
+from descant.sorting import changes
 
 # Answers to one item err together. Their correlation is taken to be twice the spread between easy and hard items,
 # up to this.
@@ -19,7 +20,7 @@ def tally_people(study_keys: Ints, shard: Shard) -> Tally:
     """Someone who answers an item again gets no second voice: their answers share one."""
     if shard.task.anonymous:
         return tally(study_keys, shard)
-    first = (np.diff(shard.item, prepend=-1) != 0) | (np.diff(shard.annotator, prepend=-1) != 0)
+    first = changes(shard.item, shard.annotator)
     repeats = np.diff(np.flatnonzero(first), append=shard.n_answers)
     found = tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
     is_busy = found.answers.sum(0).max(initial=0) > BUSY_CELL
