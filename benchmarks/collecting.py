@@ -19,7 +19,7 @@ import polars as pl
 
 import descant
 from benchmarks.visitor import Visitor, served
-from descant.reading import read_ticks
+from descant.io import read_ticks
 
 LENGTH, AT_ONCE, PAUSE = 50, 10, 0.02
 TARGETS = ("labels against a person", "p >= 0.5 against a majority", "labels against a majority")

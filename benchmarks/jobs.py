@@ -132,7 +132,7 @@ def f1(result, folder):
 
 
 def measure(name, folder):
-    import_module("crowdkit.aggregation" if name.startswith("crowd-kit") else "descant.pipeline.aggregation")
+    import_module("crowdkit.aggregation" if name.startswith("crowd-kit") else "descant.api.aggregation")
     imports = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     work, times = JOBS[name](folder), []
     while sum(times) < PATIENCE_SECONDS and len(times) < MOST_REPEATS:

@@ -15,12 +15,12 @@ import numpy as np
 import polars as pl
 
 import descant
-from descant.designing.injection import plan
-from descant.designing.terms import PLUTCHIK_TERMS
+from descant.core.scheme import SCHEMES
 from descant.engine import InMemory
-from descant.reading.lexicon import read_lexicon
-from descant.scheme import SCHEMES
+from descant.io.lexicon import read_lexicon
 from descant.screening import judge
+from descant.study.design.injection import plan
+from descant.study.design.terms import PLUTCHIK_TERMS
 
 PLUTCHIK = SCHEMES["plutchik"]
 KEYS = {term: label for label, terms in PLUTCHIK_TERMS.items() for term in terms}

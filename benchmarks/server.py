@@ -21,7 +21,7 @@ import psutil
 import tomli_w
 
 from benchmarks.visitor import Page, Visitor, served
-from descant.scheme import SCHEMES
+from descant.core.scheme import SCHEMES
 from descant.server.site import Site
 
 LABELS = SCHEMES["nakamura"].labels

@@ -3,44 +3,44 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from descant.errors import DescantWarning, InputError
+from descant.core.errors import DescantWarning, InputError
 
 if TYPE_CHECKING:
-    from descant.allocation import next_items as next_items
-    from descant.designing.study import design as design
+    from descant.api.aggregation import aggregate as aggregate
+    from descant.api.conversion import convert as convert
+    from descant.api.lexicon import lexicon as lexicon
+    from descant.api.next_items import next_items as next_items
+    from descant.api.screen import screen as screen
+    from descant.core.scheme import Scheme as Scheme
+    from descant.io import read as read
     from descant.measures.agreement import agreement as agreement
     from descant.measures.evaluation import evaluate as evaluate
     from descant.measures.filters import compare_filters as compare_filters
-    from descant.paying import forget as forget
-    from descant.paying import pay as pay
-    from descant.pipeline.aggregation import aggregate as aggregate
-    from descant.pipeline.conversion import convert as convert
-    from descant.pipeline.lexicon import lexicon as lexicon
-    from descant.pipeline.screen import screen as screen
-    from descant.reading import read as read
     from descant.reporting import report as report
-    from descant.scheme import Scheme as Scheme
     from descant.server import serve as serve
     from descant.simulation import simulate as simulate
+    from descant.study.design.study import design as design
+    from descant.study.payments import forget as forget
+    from descant.study.payments import pay as pay
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that `descant --help` loads no numerical library.
 _HOMES = {
-    "Scheme": "scheme",
-    "aggregate": "pipeline.aggregation",
+    "Scheme": "core.scheme",
+    "aggregate": "api.aggregation",
     "agreement": "measures.agreement",
     "compare_filters": "measures.filters",
-    "convert": "pipeline.conversion",
-    "design": "designing.study",
+    "convert": "api.conversion",
+    "design": "study.design.study",
     "evaluate": "measures.evaluation",
-    "forget": "paying",
-    "lexicon": "pipeline.lexicon",
-    "next_items": "allocation",
-    "pay": "paying",
-    "read": "reading",
+    "forget": "study.payments",
+    "lexicon": "api.lexicon",
+    "next_items": "api.next_items",
+    "pay": "study.payments",
+    "read": "io",
     "report": "reporting",
-    "screen": "pipeline.screen",
+    "screen": "api.screen",
     "serve": "server",
     "simulate": "simulation",
 }

@@ -15,8 +15,8 @@ from polars.testing import assert_frame_equal
 
 import descant
 from descant.engine.cluster import OnCluster
+from descant.io.streaming import partitions, plan
 from descant.models import MODELS
-from descant.streaming import partitions, plan
 
 CASES = [(model, kind) for model, (*_, kinds) in MODELS.items() for kind in kinds if model in ("crowd", "truth")]
 CASES += [("mv", "multi"), ("ol", "multi"), ("ec", "single"), ("ec+", "multi"), ("dawid-skene", "single")]

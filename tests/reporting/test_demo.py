@@ -4,14 +4,14 @@ import polars as pl
 import pytest
 
 import descant
-from descant.demo import demo
+from descant.api.demo import demo
 
 run_once = cache(demo)
 
 
 @pytest.fixture(autouse=True)
 def one_demo(monkeypatch):
-    monkeypatch.setattr("descant.demo.demo", run_once)
+    monkeypatch.setattr("descant.api.demo.demo", run_once)
 
 
 def test_the_demo_runs_every_step_and_says_that_it_is_simulated(cli, tmp_path, open_page):

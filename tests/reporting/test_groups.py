@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 import descant
+from descant.io.files import Loader
 from descant.measures.groups import compare_groups, read_groups
-from descant.reading.files import Loader
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 

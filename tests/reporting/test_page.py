@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import descant
-from descant.scheme import NAKAMURA_JAPANESE
+from descant.core.scheme import NAKAMURA_JAPANESE
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import descant
-from descant.designing.injection import plan
-from descant.reading.study import read_materials, read_study
+from descant.io.study import read_materials, read_study
 from descant.server.script import Script
+from descant.study.design.injection import plan
 
 LABELS = ["joy", "fear", "anger"]
 KEYS = {"item": ["k1", "k2", "k3"], "labels": LABELS, "text": LABELS}

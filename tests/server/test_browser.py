@@ -8,8 +8,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from descant.reading.study import read_study
-from descant.scheme import SCHEMES
+from descant.core.scheme import SCHEMES
+from descant.io.study import read_study
 
 WIDTHS = {"desktop": 1100, "phone": 360}
 STORY = [

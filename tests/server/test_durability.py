@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 
 from benchmarks.visitor import Visitor, served
-from descant.reading.study import read_study
+from descant.io.study import read_study
 
 LABELS = ["joy", "fear", "anger"]
 KILLS, PEOPLE = 20, 6

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from descant.reading.study import read_study
+from descant.io.study import read_study
 from descant.server.limits import HEADER_BYTES
 from descant.study.settings import built_in_wording
 

@@ -10,8 +10,8 @@ import pytest
 
 import descant
 from benchmarks.visitor import Visitor, served
-from descant.errors import InputError
-from descant.reading.study import read_study
+from descant.core.errors import InputError
+from descant.io.study import read_study
 from descant.server.site import Site
 
 

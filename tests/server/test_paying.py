@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 
 import descant
-from descant.errors import InputError
-from descant.reading.participants import left_out
-from descant.reading.study import read_study
+from descant.core.errors import InputError
+from descant.io.participants import left_out
+from descant.io.study import read_study
 
 CHECKS = {
     "item": ["a1", "a2", "k1"],

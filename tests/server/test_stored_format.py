@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import descant
-from descant.errors import InputError
-from descant.reading.study import read_study
+from descant.core.errors import InputError
+from descant.io.study import read_study
 from descant.study.settings import load_settings
 
 FROZEN = Path(__file__).parent / "format1"

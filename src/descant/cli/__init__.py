@@ -11,7 +11,7 @@ import click
 
 from descant import __version__
 from descant.cli.bar import progress_bar
-from descant.errors import DescantWarning, InputError
+from descant.core.errors import DescantWarning, InputError
 
 COMMANDS = (
     "demo", "report", "aggregate", "design", "serve", "pay", "forget",

@@ -18,7 +18,7 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant aggregate answers.csv --items items.csv --controls controls.csv --out out
     """
-    from descant.pipeline.aggregation import aggregate
+    from descant.api.aggregation import aggregate
 
     result = aggregate(**options)
     result.write(out)

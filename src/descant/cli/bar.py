@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import TypeVar
 
-from descant.progress import watcher
+from descant.core.progress import watcher
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 0.5

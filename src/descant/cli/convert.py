@@ -18,7 +18,7 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant convert Batch_123_batch_results.csv --answer emotion --pseudonymise --out plain
     """
-    from descant.pipeline.conversion import convert
+    from descant.api.conversion import convert
 
     result = convert(**options)
     result.write(out)

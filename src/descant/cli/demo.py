@@ -14,7 +14,7 @@ def command(seed: int, out: str, as_json: bool) -> None:
     Example:
       descant demo --out descant-demo
     """
-    from descant.demo import demo
+    from descant.api.demo import demo
 
     result = demo(seed)
     page = result.write(out) / "report.html"

@@ -36,7 +36,7 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant design words.txt --scheme plutchik --control-ratio 1/5 --out study
     """
-    from descant.designing.study import design
+    from descant.study.design.study import design
 
     result = design(**options)
     result.write(out)

@@ -73,7 +73,7 @@ def command(reference: tuple[str, ...], filters: bool, out: str, as_json: bool, 
 
 
 def reading_only(options: dict[str, Any]) -> dict[str, Any]:
-    from descant.reading.options import ReadOptions
+    from descant.io.options import ReadOptions
 
     context, reading = click.get_current_context(), {"items", "controls", *ReadOptions.__annotations__}
     for name in sorted(options.keys() - reading):

@@ -16,7 +16,7 @@ def command(study: str, participant: str, as_json: bool) -> None:
     Example:
       descant forget study 5f3c9a1e2b7d4c6e8a0b1d2f
     """
-    from descant.paying import forget
+    from descant.study.payments import forget
 
     result = forget(study, participant)
     show(result.summary(), asdict(result), as_json)

@@ -25,7 +25,7 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant lexicon answers.csv --controls controls.csv --out lexicon
     """
-    from descant.pipeline.lexicon import lexicon
+    from descant.api.lexicon import lexicon
 
     result = lexicon(**options)
     result.write(out)

@@ -18,7 +18,7 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant next answers.csv --items items.csv --out out
     """
-    from descant.allocation import next_items
+    from descant.api.next_items import next_items
 
     result = next_items(**options)
     result.write(out)

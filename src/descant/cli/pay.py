@@ -16,7 +16,7 @@ def command(study: str, participants: str | None, record: bool, out: str, as_jso
     Example:
       descant pay study --participants prolific_export.csv --out pay
     """
-    from descant.paying import pay
+    from descant.study.payments import pay
 
     result = pay(study, participants)
     result.write(out)

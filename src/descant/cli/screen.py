@@ -18,7 +18,7 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant screen answers.csv --controls controls.csv --out screened
     """
-    from descant.pipeline.screen import screen
+    from descant.api.screen import screen
 
     result = screen(**options)
     result.write(out)

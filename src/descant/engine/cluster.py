@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from distributed import Client, Future
 
+from descant.core.errors import InputError
+from descant.core.threads import in_order
 from descant.engine.parts import Parts, T, T_co
-from descant.errors import InputError
-from descant.threads import in_order
 
 CONNECT_SECONDS = 10
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from descant.answers import Task
+from descant.core.answers import Task
+from descant.core.threads import in_parallel
 from descant.engine.parts import Parts, T, T_co
-from descant.threads import in_parallel
 
 
 class OnDisk(Parts[T_co]):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from descant.core.threads import in_parallel
 from descant.engine.parts import Parts, T, T_co
-from descant.threads import in_parallel
 
 
 class InMemory(Parts[T_co]):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any, Generic, TypeVar, cast
 
-from descant.progress import track
+from descant.core.progress import track
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)

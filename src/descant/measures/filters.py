@@ -12,24 +12,24 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from descant.answers import Answers, Shard
-from descant.display import Displayed
+from descant.api.lexicon import terms_of
+from descant.core.answers import Answers, Shard
+from descant.core.display import Displayed
+from descant.core.errors import InputError
+from descant.core.progress import track
+from descant.core.scheme import Scheme
 from descant.engine import InMemory
-from descant.errors import InputError
+from descant.io import read
+from descant.io.files import Loader
+from descant.io.lexicon import Lexicon, read_lexicon
+from descant.io.options import ReadOptions, Source, Sources, as_list
+from descant.io.sheet import listing
+from descant.io.writing import write_files
 from descant.measures import tasks as describe
 from descant.measures.lexicon import adjusted_score, diversity, regress, spearman
 from descant.measures.tallies import item_sums, ratio
-from descant.pipeline.lexicon import terms_of
-from descant.progress import track
-from descant.reading import read
-from descant.reading.files import Loader
-from descant.reading.lexicon import Lexicon, read_lexicon
-from descant.reading.options import ReadOptions, Source, Sources, as_list
-from descant.reading.sheet import listing
-from descant.scheme import Scheme
 from descant.screening import ON_CONTROLS, RULES, judge
 from descant.screening.verdicts import DROP_ALL
-from descant.writing import write_files
 
 BARS = {
     "threshold": (0.2, 0.3, 0.4, 0.5),

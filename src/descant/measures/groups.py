@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr, stdtrit
 
-from descant.answers import Answers, Bools, Floats, Ints, Shard
-from descant.errors import InputError, warn
+from descant.core.answers import Answers, Bools, Floats, Ints, Shard
+from descant.core.errors import InputError, warn
+from descant.core.scheme import fold
+from descant.io.sheet import Sheet
 from descant.measures.tallies import answer_sums, item_sums, ratio, sum_rows
-from descant.reading.sheet import Sheet
-from descant.scheme import fold
 
 SMALLEST_GROUP = 5
 MOST_GROUPS = 12

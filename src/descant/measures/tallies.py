@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.answers import Floats, Ints, Shard
+from descant.core.answers import Floats, Ints, Shard
 
 
 def add_up(group: Ints, values: Floats, groups: int = 0) -> Floats:

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from descant.answers import Answers
+from descant.core.answers import Answers
+from descant.io.lexicon import Lexicon
 from descant.measures.tallies import prevalence, ratio
-from descant.reading.lexicon import Lexicon
 from descant.screening.controls import Options, closest_key, mark, passing
 
 

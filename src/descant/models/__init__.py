@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from descant.answers import Shard, Task
+from descant.core.answers import Shard, Task
+from descant.core.errors import InputError
 from descant.engine import Parts
 from descant.engine.blas import single_threaded_blas
-from descant.errors import InputError
 from descant.models.contract import Fit, Options
 
 SETS = ("single", "multi")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from descant.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.answers import Bools, Floats, Ints, Shard, Task
 from descant.models.contract import Estimate
 from descant.models.ragged import narrow
 

@@ -12,13 +12,13 @@ from typing import Any, Self, TypeVar, cast
 import numpy as np
 from scipy.sparse import csc_array
 
-from descant.answers import Floats, Ints, Shard, Task
+from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.errors import InputError
+from descant.core.threads import in_parallel
 from descant.engine import Parts
-from descant.errors import InputError
 from descant.models.classes import Counts, Logs, used_keys
 from descant.models.contract import Convergence, Table
 from descant.models.iteration import iterate
-from descant.threads import in_parallel
 
 T = TypeVar("T")
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from descant.core.progress import track
 from descant.models.contract import Convergence
-from descant.progress import track
 
 State = TypeVar("State")
 

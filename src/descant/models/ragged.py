@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.answers import Ints
+from descant.core.answers import Ints
 
 
 def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.sorting import changes
 from descant.engine import Parts
 from descant.models.contract import Estimate, Fit, Options
 from descant.models.ragged import narrow
-from descant.sorting import changes
 
 # Scores within this fraction of the best are tied with it.
 TIE = 1e-6

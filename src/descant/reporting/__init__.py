@@ -2,14 +2,14 @@
 
 from typing import Unpack
 
-from descant.allocation import rank_items
-from descant.answers import Answers
-from descant.errors import InputError
+from descant.api.aggregation import AggregateOptions, aggregate, recorded
+from descant.api.next_items import rank_items
+from descant.core.answers import Answers
+from descant.core.errors import InputError
+from descant.io.files import Loader
+from descant.io.options import Source, Sources
 from descant.measures.agreement import measure
 from descant.measures.groups import compare_groups, read_groups
-from descant.pipeline.aggregation import AggregateOptions, aggregate, recorded
-from descant.reading.files import Loader
-from descant.reading.options import Source, Sources
 from descant.reporting import analysis
 from descant.reporting.findings import Findings, pseudonyms
 from descant.reporting.result import Report

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from descant import models
-from descant.errors import DescantWarning
+from descant.api.aggregation import Aggregation
+from descant.core.errors import DescantWarning
+from descant.io.options import Source
 from descant.measures.agreement.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Evaluation, evaluate, usual_models
 from descant.measures.filters import FilterComparison, compare_filters
-from descant.pipeline.aggregation import Aggregation
-from descant.reading.options import Source
 
 ANSWERS_TO_EVALUATE = 20_000
 FITTING = ("rule", "bar", "start", "order", "iterations", "text", "text_model")

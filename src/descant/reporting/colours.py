@@ -7,7 +7,7 @@ of thirty can be told apart at a glance, so a label's name always stands beside 
 from collections.abc import Sequence
 from itertools import cycle
 
-from descant.scheme import NAKAMURA_JAPANESE, fold
+from descant.core.scheme import NAKAMURA_JAPANESE, fold
 
 # A common emotion has the same colour in every report.
 USUAL = {

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.allocation import NextItems
-from descant.answers import Answers, Floats, Ints
+from descant.api.aggregation import Aggregation
+from descant.api.next_items import NextItems
+from descant.core.answers import Answers, Floats, Ints
 from descant.measures.agreement import Agreement
 from descant.measures.evaluation import Evaluation
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import Groups
 from descant.measures.tallies import item_sums, prevalence, ratio
-from descant.pipeline.aggregation import Aggregation
 from descant.reporting.blocks import SHARE, Shades
 from descant.reporting.colours import label_colours
 

@@ -9,8 +9,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from descant import __version__
-from descant.answers import SEPARATOR
-from descant.progress import track
+from descant.core.answers import SEPARATOR
+from descant.core.progress import track
 from descant.reporting import blocks, drawing
 from descant.reporting.blocks import Block, Section
 

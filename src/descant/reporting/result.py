@@ -8,14 +8,14 @@ from pathlib import Path
 from textwrap import fill
 from typing import Any
 
+from descant.api.aggregation import Aggregation
+from descant.api.result import earlier_tables
+from descant.io.writing import write_files
 from descant.measures.agreement import Agreement
-from descant.pipeline.aggregation import Aggregation
-from descant.pipeline.result import earlier_tables
 from descant.reporting import drawing, page
 from descant.reporting.blocks import Card, Chart, Section, count, figures
 from descant.reporting.findings import Findings
 from descant.reporting.sections import agreement, annotators, filters, groups, labels, methods, opening, quality, story
-from descant.writing import write_files
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from importlib import import_module
 import numpy as np
 import polars as pl
 
-from descant.answers import Checks, Codebook, Shard
+from descant.core.answers import Checks, Codebook, Shard
+from descant.core.errors import InputError, warn
 from descant.engine import Parts
-from descant.errors import InputError, warn
 from descant.screening.verdicts import KEEP_ALL, Verdicts
 
 # Each rule's module, imported only when it is used, and its default bar.

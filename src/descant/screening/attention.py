@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.answers import Bools, Checks, Floats, Ints
+from descant.core.answers import Bools, Checks, Floats, Ints
 from descant.models.iteration import iterate
 from descant.screening import RULES
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descant.answers import SEPARATOR, Bools, Checks, Floats
+from descant.core.answers import SEPARATOR, Bools, Checks, Floats
 
 T = TypeVar("T")
 Options = frozenset[str]

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from descant.answers import Checks, Codebook, Floats, Ints, Shard
+from descant.core.answers import Checks, Codebook, Floats, Ints, Shard
+from descant.core.errors import InputError, warn
 from descant.engine import Parts
-from descant.errors import InputError, warn
-from descant.reading.sheet import listing
+from descant.io.sheet import listing
 from descant.screening import attention
 from descant.screening.attention import FEWEST_MISSES, Record
 from descant.screening.controls import control_results, guessing_rates, passing

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from descant.answers import Checks, Codebook, Ints, Shard
+from descant.core.answers import Checks, Codebook, Ints, Shard
+from descant.core.errors import InputError
 from descant.engine import Parts
-from descant.errors import InputError
 from descant.screening.controls import Options, closest_key, control_results, mark, passing
 from descant.screening.verdicts import Verdicts, percent
 

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from descant.answers import Bools, Codebook, Ints, Shard
-from descant.errors import InputError
+from descant.core.answers import Bools, Codebook, Ints, Shard
+from descant.core.errors import InputError
 
 KEEP_ALL = np.iinfo(np.int32).max
 DROP_ALL = np.iinfo(np.int32).min

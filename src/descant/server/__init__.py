@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 import uvicorn
 
-from descant.errors import DescantWarning, InputError, warn
+from descant.core.errors import DescantWarning, InputError, warn
 from descant.server.limits import LOOPBACK, LimitedHeaders
 from descant.server.pages import SAFETY_HEADERS
 from descant.server.site import Site

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any
 
-from descant.answers import SEPARATOR
-from descant.designing.injection import plan
+from descant.core.answers import SEPARATOR
 from descant.screening.verdicts import KEEP_ALL
 from descant.server.forms import Reply
 from descant.server.pool import ANSWERED, PASSED, WAITING, Pool
 from descant.server.script import Script
 from descant.study.database import value
+from descant.study.design.injection import plan
 
 Person = sqlite3.Row
 

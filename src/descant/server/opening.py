@@ -7,11 +7,11 @@ from pathlib import Path
 
 import polars as pl
 
-from descant.answers import SEPARATOR
-from descant.errors import InputError, warn
-from descant.progress import track
-from descant.reading.study import study_checks
-from descant.scheme import fold
+from descant.core.answers import SEPARATOR
+from descant.core.errors import InputError, warn
+from descant.core.progress import track
+from descant.core.scheme import fold
+from descant.io.study import study_checks
 from descant.server.script import Script
 from descant.study import database
 from descant.study.materials import STORED, Materials

@@ -16,8 +16,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
-from descant.errors import InputError
-from descant.reading.study import collected
+from descant.core.errors import InputError
+from descant.io.study import collected
+from descant.io.writing import write_files
 from descant.server.entrance import Entrance
 from descant.server.journey import Journey, View
 from descant.server.ledger import Ledger
@@ -27,7 +28,6 @@ from descant.server.pool import ANSWERED
 from descant.server.refitting import Refitter
 from descant.study import database
 from descant.study.records import people_table, questions_table, spend
-from descant.writing import write_files
 
 ROWS_SHOWN = 50
 LABELS_SHOWN = 3

@@ -8,9 +8,9 @@ from functools import partial
 
 import polars as pl
 
-from descant.allocation import rank_items
-from descant.errors import InputError
-from descant.pipeline.aggregation import Aggregation, aggregate
+from descant.api.aggregation import Aggregation, aggregate
+from descant.api.next_items import rank_items
+from descant.core.errors import InputError
 from descant.screening.verdicts import NobodyLeft
 from descant.server.commits import Commits
 from descant.server.ledger import Ledger

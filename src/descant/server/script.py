@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from descant.designing.injection import control_count, control_groups
-from descant.designing.study import submission_length
-from descant.errors import InputError
+from descant.core.errors import InputError
+from descant.study.design.injection import control_count, control_groups
+from descant.study.design.study import submission_length
 from descant.study.materials import Materials
 from descant.study.settings import built_in_wording
 

@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from descant.reading.study import read_materials
+from descant.io.study import read_materials
 from descant.server.entrance import Entrance
 from descant.server.journey import Journey
 from descant.server.ledger import Ledger

@@ -10,17 +10,17 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
-from descant.answers import SEPARATOR, Bools, Codebook, Floats, Ints, Kind, Task
-from descant.display import Displayed
-from descant.errors import InputError
-from descant.progress import track
-from descant.reading import read_controls, read_items, read_table, read_ticks
-from descant.reading.limits import MAX_LABELS
-from descant.reading.options import Source
-from descant.scheme import SCHEMES, Scheme, choose_scheme
+from descant.core.answers import SEPARATOR, Bools, Codebook, Floats, Ints, Kind, Task
+from descant.core.display import Displayed
+from descant.core.errors import InputError
+from descant.core.progress import track
+from descant.core.scheme import SCHEMES, Scheme, choose_scheme
+from descant.io import read_controls, read_items, read_table, read_ticks
+from descant.io.limits import MAX_LABELS
+from descant.io.options import Source
+from descant.io.writing import write_files
 from descant.simulation.lines import Lines, intended, invented, numbered
 from descant.simulation.people import ROLES, People, assign, felt, large_crowd, obvious, recruit, respond
-from descant.writing import write_files
 
 BATCH = 25_000
 MOST_CELLS = 2_000_000_000

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.answers import Bools, Floats, Ints, Kind
+from descant.core.answers import Bools, Floats, Ints, Kind
 from descant.simulation.lines import Lines
 
 ROLES = ("honest", "dissenter", "spammer")

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from descant.errors import InputError
+from descant.core.errors import InputError
 
 NAME = "study.sqlite"
 FORMAT = 1

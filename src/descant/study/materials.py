@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from descant.errors import InputError
+from descant.core.errors import InputError
 from descant.study import database
 from descant.study.settings import Settings
 

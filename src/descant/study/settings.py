@@ -8,9 +8,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from descant.answers import SEPARATOR
-from descant.errors import InputError
-from descant.scheme import SCHEMES, Scheme, fold
+from descant.core.answers import SEPARATOR
+from descant.core.errors import InputError
+from descant.core.scheme import SCHEMES, Scheme, fold
 
 
 class Section(BaseModel):

@@ -5,14 +5,14 @@ from typing import Unpack
 import numpy as np
 
 from descant import models
-from descant.answers import Answers, Floats
+from descant.core.answers import Answers, Floats
+from descant.core.errors import InputError
 from descant.engine import InMemory
-from descant.errors import InputError
+from descant.io import read
+from descant.io.options import ReadOptions, Source, Sources
 from descant.measures.agreement.pairs import Pairs
 from descant.measures.agreement.result import DISTANCE_NAMES, Agreement
 from descant.models.contract import Options
-from descant.reading import read
-from descant.reading.options import ReadOptions, Source, Sources
 from descant.screening import judge
 
 __all__ = ["Agreement", "agreement", "measure"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.answers import Floats, Ints, Shard
+from descant.core.answers import Floats, Ints, Shard
 from descant.measures.agreement.bootstrap import column_intervals, intervals
 from descant.measures.agreement.disagreement import Disagreement, alpha, between_sets, between_ticks, between_values
 from descant.measures.agreement.sets import SIMILARITIES

@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from descant import models
-from descant.answers import Floats, Ints, Shard
+from descant.core.answers import Floats, Ints, Shard
+from descant.core.progress import track
 from descant.engine import InMemory
 from descant.measures.agreement.pairs import Pairs
 from descant.measures.agreement.sets import pack
 from descant.measures.tallies import ratio
 from descant.models.contract import Estimate, Options
-from descant.progress import track
 
 # What is compared: the chosen labels one by one, whole sets of them, and the p_ or value_ columns.
 RESULTS = {"single": ("labels", "shares"), "multi": ("labels", "sets", "shares"), "ratings": ("values",)}

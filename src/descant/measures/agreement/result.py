@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.answers import Answers, Ints
-from descant.display import Displayed
+from descant.core.answers import Answers, Ints
+from descant.core.display import Displayed
+from descant.io.writing import write_files
 from descant.measures.agreement.bootstrap import FEWEST_UNITS
 from descant.measures.agreement.pairs import Columns, Pairs
 from descant.measures.agreement.reliability import spearman_brown, split_halves, usual_count
 from descant.measures.tallies import prevalence
 from descant.models.contract import Options
-from descant.writing import write_files
 
 DISTANCE_NAMES = {
     "nominal": "nominal",

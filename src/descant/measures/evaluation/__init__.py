@@ -7,8 +7,12 @@ import numpy as np
 import polars as pl
 
 from descant import __version__
-from descant.answers import Answers, Bools, Ints, Kind
-from descant.errors import InputError
+from descant.api.aggregation import AggregateOptions, load, prepare
+from descant.core.answers import Answers, Bools, Ints, Kind
+from descant.core.errors import InputError
+from descant.core.scheme import choose_scheme
+from descant.io.files import Loader
+from descant.io.options import Source, Sources
 from descant.measures.evaluation.accuracy import METRICS, label_scores
 from descant.measures.evaluation.baselines import BASELINES
 from descant.measures.evaluation.experiment import Experiment, Trial, score_table
@@ -18,10 +22,6 @@ from descant.measures.evaluation.result import Evaluation
 from descant.measures.evaluation.splits import choose_sizes, only, sample_items
 from descant.models import MODELS, check
 from descant.models.contract import Options
-from descant.pipeline.aggregation import AggregateOptions, load, prepare
-from descant.reading.files import Loader
-from descant.reading.options import Source, Sources
-from descant.scheme import choose_scheme
 
 __all__ = ["Evaluation", "evaluate"]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.answers import Bools, Floats, Shard
+from descant.core.answers import Bools, Floats, Shard
 from descant.measures.tallies import item_sums, ratio
 from descant.models.contract import Estimate
 

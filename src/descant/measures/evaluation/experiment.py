@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 
 from descant import models
-from descant.answers import Floats, Ints, Shard
+from descant.core.answers import Floats, Ints, Shard
+from descant.core.errors import warn
+from descant.core.progress import track
 from descant.engine import InMemory, add
-from descant.errors import warn
 from descant.measures.evaluation.accuracy import Lots, Marks, mark, resampled, with_ends
 from descant.measures.evaluation.baselines import BASELINES
 from descant.measures.evaluation.golds import Gold, as_gold
 from descant.measures.evaluation.splits import groups
 from descant.models.contract import Estimate, Options
-from descant.progress import track
 
 
 class Trial(NamedTuple):

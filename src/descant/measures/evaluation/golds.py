@@ -6,17 +6,17 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from descant.answers import Answers, Bools, Floats, Ints, Shard
-from descant.errors import InputError, warn
+from descant.core.answers import Answers, Bools, Floats, Ints, Shard
+from descant.core.errors import InputError, warn
+from descant.core.scheme import SCHEMES, Scheme, fold
+from descant.io import read
+from descant.io.files import Loader
+from descant.io.labels import Mentions, ticks_of
+from descant.io.options import Source
+from descant.io.sheet import Sheet, listing
+from descant.io.side_tables import item_column, parse_keys
+from descant.io.splitting import Splitter
 from descant.models.vote import vote
-from descant.reading import read
-from descant.reading.files import Loader
-from descant.reading.labels import Mentions, ticks_of
-from descant.reading.options import Source
-from descant.reading.sheet import Sheet, listing
-from descant.reading.side_tables import item_column, parse_keys
-from descant.reading.splitting import Splitter
-from descant.scheme import SCHEMES, Scheme, fold
 
 
 class Gold(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from descant.io.options import Source
 from descant.measures.filters import FilterComparison, compare_filters, named
-from descant.reading.options import Source
 
 
 def compare_against(tasks: Sequence[Source], references: Sequence[Source], **options: Any) -> FilterComparison:

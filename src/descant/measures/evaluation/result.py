@@ -9,9 +9,9 @@ from typing import Any
 
 import polars as pl
 
-from descant.display import Displayed
+from descant.core.display import Displayed
+from descant.io.writing import write_files
 from descant.measures.evaluation.planning import REACH
-from descant.writing import write_files
 
 AGAINST = {
     "held-out": "each answer that the model did not see. People disagree, so even a perfect estimate misses some",

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from descant.answers import Bools, Ints, Shard
-from descant.errors import InputError
+from descant.core.answers import Bools, Ints, Shard
+from descant.core.errors import InputError
 
 USUAL_SIZES = (1, 2, 3, 5, 10, 15, 30)
 MOST_SIZES = 50

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.answers import Floats, Ints, Shard, Task
+from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.errors import InputError
+from descant.core.threads import in_parallel
 from descant.engine import Parts
-from descant.errors import InputError
 from descant.models.conjoint import tables
 from descant.models.conjoint.cells import Cells
 from descant.models.conjoint.context import Chain, group_cues, groupings, log_pooled, pools
@@ -24,7 +25,6 @@ from descant.models.contract import Convergence, Estimate, Fit, Options
 from descant.models.iteration import iterate
 from descant.models.ragged import spread
 from descant.models.vote import Candidates, candidates, estimate
-from descant.threads import in_parallel
 
 # The chance that an average line moves between candidates in a round.
 TOLERANCE = 1e-4

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from descant.answers import Bools, Floats, Ints
+from descant.core.answers import Bools, Floats, Ints
+from descant.core.sorting import changes, number
+from descant.core.threads import in_parallel
 from descant.models.ragged import narrow
-from descant.sorting import changes, number
-from descant.threads import in_parallel
 
 T = TypeVar("T")
 

@@ -12,14 +12,14 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.errors import InputError
+from descant.core.sorting import changes, number
+from descant.core.threads import in_parallel
 from descant.engine import InMemory, Parts
-from descant.errors import InputError
 from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
 from descant.models.ragged import narrow, spread
 from descant.models.vote import Candidates
-from descant.sorting import changes, number
-from descant.threads import in_parallel
 
 MOST_PAIRS = 200_000_000
 PASSAGE_ANSWERS = 200_000

@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.answers import Bools, Floats, Ints, Shard
+from descant.core.answers import Bools, Floats, Ints, Shard
+from descant.core.sorting import changes
 from descant.models.ragged import find, narrow, spread
 from descant.models.vote import Candidates
-from descant.sorting import changes
 
 
 def parts_played(shard: Shard) -> Ints:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.answers import Bools, Floats, Ints, Task
+from descant.core.answers import Bools, Floats, Ints, Task
 from descant.models.ragged import spread
 from descant.models.vote import Candidates, label_totals
 

@@ -12,7 +12,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from descant.answers import Floats, Shard, Task
+from descant.core.answers import Floats, Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Fit, Options, Table
 from descant.models.crowd.annotators import Annotators

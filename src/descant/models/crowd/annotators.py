@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.answers import Bools, Floats, Shard
+from descant.core.answers import Bools, Floats, Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
 from descant.models.crowd.blocks import TINY, Block, Survey

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.answers import Bools, Floats, Task
+from descant.core.answers import Bools, Floats, Task
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.uncertainty import Beta, normal_odds
 

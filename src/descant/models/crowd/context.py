@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.answers import Floats, Ints, Shard, Task
+from descant.core.answers import Floats, Ints, Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
 from descant.models.crowd.blocks import TINY

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.answers import Floats, Ints, Shard, Task
+from descant.core.answers import Floats, Ints, Shard, Task
 from descant.models.contract import Estimate, Table
 from descant.models.crowd.blocks import BLOCK_CELLS, TINY, Survey
 from descant.models.crowd.choices import choose_one, choose_set, price_choice, price_values

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.answers import Bools, Floats, Ints, Shard
+from descant.core.answers import Bools, Floats, Ints, Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
 from descant.models.crowd.blocks import TINY, Survey, dot

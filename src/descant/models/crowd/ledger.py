@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.answers import Floats, Ints
+from descant.core.answers import Floats, Ints
 
 ANSWERS_PER_PASS = 4
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.answers import Floats, Shard
+from descant.core.answers import Floats, Shard
 from descant.engine import Parts
 from descant.models.crowd.annotators import Annotators, Corrected, correct
 from descant.models.crowd.blocks import TINY, Block, Survey

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.answers import Floats, Shard
+from descant.core.answers import Floats, Shard
 from descant.engine import Parts
 from descant.models.crowd.blocks import TINY, Block, Survey
 

@@ -13,14 +13,14 @@ import numpy as np
 import polars as pl
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 
-from descant.answers import Floats, Shard
+from descant.core.answers import Floats, Shard
 from descant.engine import Parts, add
 from descant.models.crowd.blocks import TINY, dot
 from descant.models.crowd.components import Axes
 from descant.models.crowd.context import testimony
 from descant.models.crowd.evidence import Evidence
-from descant.text.embeddings import Meaning
-from descant.text.ngrams import Spelling, count_characters, count_words
+from descant.models.text.embeddings import Meaning
+from descant.models.text.ngrams import Spelling, count_characters, count_words
 
 ANCHORS = 4096
 WORD_ANCHORS = 1024  # enough to span the common words

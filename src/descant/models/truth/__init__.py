@@ -12,13 +12,13 @@ from functools import partial
 
 import numpy as np
 
-from descant.answers import Floats, Shard, Task
+from descant.core.answers import Floats, Shard, Task
+from descant.core.progress import track
 from descant.engine import Parts
 from descant.models.classes import TIE, choose
 from descant.models.confusion import confusion_table, prior_table
 from descant.models.contract import ControlAnswers, Convergence, Estimate, Fit, Options, Table
 from descant.models.truth.single import classify
-from descant.progress import track
 
 NO_OR_YES = np.eye(2, dtype=bool)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.answers import Ints, Task
+from descant.core.answers import Ints, Task
 from descant.models.classes import Counts
 from descant.models.confusion import Cells
 from descant.models.contract import ControlAnswers

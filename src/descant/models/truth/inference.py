@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.answers import Bools, Floats, Ints, Shard
+from descant.core.answers import Bools, Floats, Ints, Shard
+from descant.core.sorting import changes
 from descant.models.classes import Counts, Logs, Tally, leaders, softmax, tally
 from descant.models.truth.learning import KINDS, Model
-from descant.sorting import changes
 
 # Answers to one item err together. Their correlation is taken to be twice the spread between easy and hard items,
 # up to this.

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from descant.answers import Floats, Ints, Shard, Task
+from descant.core.answers import Floats, Ints, Shard, Task
 from descant.engine import Parts, add
 from descant.models.classes import Logs, Tally
 from descant.models.confusion import Cells, alternate, describe

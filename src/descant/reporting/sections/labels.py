@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from descant.answers import Floats
+from descant.core.answers import Floats
 from descant.measures.tallies import item_sums, ratio
 from descant.reporting import charts
 from descant.reporting.blocks import COUNT, FIGURE, LABELS, PROSE, SHARE, Block, Figure, Table, count, fitting

@@ -1,0 +1,129 @@
+"""The whole pipeline on a bundled story and a simulated crowd."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from descant.api.conversion import convert
+from descant.api.result import earlier_tables
+from descant.core.errors import InputError
+from descant.io.study import read_materials
+from descant.io.writing import write_files
+from descant.reporting import Report, report
+from descant.server.forms import Reply
+from descant.server.ledger import Ledger
+from descant.server.opening import record_study
+from descant.server.script import Script
+from descant.simulation import Simulation, simulate_story
+from descant.study import database
+from descant.study.design.study import Design, design
+from descant.study.payments import pay
+
+TITLE = "The Last Ferry"
+NOTICE = "This is a demo. The crowd is simulated: no person gave these answers, and the two groups are made up."
+# Marks a folder as a demo's, and so as safe to write over.
+MARKER = "SIMULATED.txt"
+PEOPLE = 24
+# Some places stay open, so that the study can be served and tried.
+PLACES = 30
+REWARD = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Demo:
+    report: Report
+    # What each step before the report said, by its command.
+    steps: dict[str, str]
+    files: dict[str, Any]
+
+    def summary(self) -> str:
+        steps = [f"{command}: " + said.replace("\n", "\n  ") for command, said in self.steps.items()]
+        return "\n".join([NOTICE, "", *steps, "", self.report.summary()])
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        folder, files = Path(out).expanduser(), self.files | self.report.files()
+        taken = [name for name in files if (folder / name).exists()]
+        if taken and not (folder / MARKER).exists():
+            raise InputError(f"{folder / taken[0]} is not a demo's, and would be overwritten. Choose another --out.")
+        journals = dict.fromkeys(f"{database.NAME}-{kind}" for kind in ("wal", "shm"))
+        return write_files(folder, earlier_tables(folder) | journals | files)
+
+
+def demo(seed: int = 0) -> Demo:
+    """Design a study, collect simulated answers, pay, screen, aggregate and report."""
+    crowd = simulate_story(seed, PEOPLE, PEOPLE)
+    study = design(
+        crowd.items,
+        crowd.scheme,
+        controls=crowd.controls,
+        answers_per_item=PLACES,
+        questions_per_person=2 * len(crowd.items),
+        title=TITLE,
+        seed=seed,
+    )
+    rates = study.settings.pay.model_copy(update={"reward": REWARD})
+    study = replace(study, settings=study.settings.model_copy(update={"pay": rates}))
+    with TemporaryDirectory() as scratch:
+        folder = study.write(scratch)
+        collect(crowd, study, folder)
+        payments, answers = pay(folder), convert(folder).answers
+        payments.write(folder / "pay")
+        made = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+        files: dict[str, Any] = {path.relative_to(folder).as_posix(): path.read_bytes() for path in made}
+
+    # Group B is the dissenters, and two who read like the rest.
+    kind = pl.col("kind")
+    in_b = (kind == "dissenter") | (kind == "honest") & (pl.int_range(pl.len()).over(kind) < 2)
+    groups = crowd.annotators.select("annotator", group=pl.when(in_b).then(pl.lit("B")).otherwise(pl.lit("A")))
+    result = report(
+        answers, study.items, study.controls, scheme=crowd.scheme, annotators=groups, by="group", title=TITLE
+    )
+    found = result.findings
+    for part in (result.agreement, found.evaluation, found.filters):
+        files |= {} if part is None else part.files()
+    files |= {
+        MARKER: NOTICE + "\n",
+        "answers.csv": answers,
+        "truth.csv": crowd.truth,
+        "truth_annotators.csv": crowd.annotators,
+        "groups.csv": groups,
+        "kept.csv": found.kept.table(),
+    }
+    steps = {
+        "design": study.summary().partition("\n")[0],
+        "serve": f"{PEOPLE} simulated people took part, and gave {len(answers):,} answers.",
+        "pay": payments.summary(),
+    }
+    return Demo(replace(result, notice=NOTICE), steps, files)
+
+
+def collect(crowd: Simulation, study: Design, folder: Path) -> None:
+    """Take each simulated person through the server's own ledger, on a simulated clock."""
+    assert crowd.controls is not None
+    # The design gave the controls new ids.
+    renamed = dict(crowd.controls.join(study.controls, "text").select("item", "item_right").rows())
+    answers = crowd.answers.with_columns(pl.col("item").replace(renamed))
+    materials, now = read_materials(folder), time.time()
+    with closing(database.connect(folder / database.NAME)) as db:
+        script = Script(materials)
+        record_study(db, materials, script, accept_edits=False)
+        ledger = Ledger(db, script, lambda: now)
+        with ledger.transaction():
+            for (name,), own in answers.group_by("annotator", maintain_order=True):
+                replies = {item: rest for item, *rest in own.select("item", "labels", "seconds").iter_rows()}
+                ledger.admit(name, None, "")
+                person = ledger.find(name)
+                assert person is not None
+                ledger.deal(person)
+                for page in range(1, script.length + 1, script.page_size):
+                    ledger.open_page(person, page)
+                    given = {row["turn"]: replies[row["item"]] for row in ledger.questions(person, script.turns(page))}
+                    now += (seconds := sum(seconds for _, seconds in given.values()))
+                    ledger.record(person, {turn: Reply("answered", cell) for turn, (cell, _) in given.items()}, seconds)
+                ledger.update(person, page=None, status="finished", finished_at=now)

@@ -1,0 +1,109 @@
+"""Where to spend the next answer."""
+
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+from descant import models
+from descant.api.aggregation import AggregateOptions, Aggregation, aggregate
+from descant.core.answers import Account, Answers, Shard
+from descant.core.errors import InputError
+from descant.io import read_items, read_table
+from descant.io.options import Source, Sources, as_list
+from descant.io.writing import write_files
+from descant.models.contract import Estimate
+
+NAMED_IN_SUMMARY = 5
+
+
+@dataclass(frozen=True, eq=False)
+class NextItems:
+    """`table` is item, worth and done, best first."""
+
+    table: pl.DataFrame
+    unanswered: int
+    account: Account
+
+    def facts(self) -> dict[str, Any]:
+        open_items = self.table.filter(~pl.col("done"))["item"]
+        return {
+            "items": len(self.table),
+            "unanswered": self.unanswered,
+            "done": len(self.table) - len(open_items),
+            "first": open_items.head(NAMED_IN_SUMMARY).to_list(),
+        }
+
+    def summary(self) -> str:
+        facts = self.facts()
+        counts = "Ranked {items:,} items: {unanswered:,} unanswered, {done:,} done.".format(**facts)
+        advice = f"Ask first: {', '.join(facts['first'])}" if facts["first"] else "More answers would change little."
+        return f"{self.account}.\n{counts}\n{advice}"
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        return write_files(out, {"next.csv": self.table}, self.account.files)
+
+
+def next_items(
+    answers: Sources | Answers,
+    items: Source | None = None,
+    controls: Source | None = None,
+    model: str = "crowd",
+    **options: Unpack[AggregateOptions],
+) -> NextItems:
+    """Rank every item that is asked by what one more answer is worth, unanswered items first."""
+    try:
+        return rank_items(aggregate(answers, items, controls, model, **options))
+    except InputError:
+        if isinstance(answers, Answers) or (waiting := before_any_answer(answers, items)) is None:
+            raise
+        return waiting
+
+
+def rank_items(result: Aggregation) -> NextItems:
+    """Rank the items of a finished aggregation. A model that cannot price an answer borrows `crowd`'s prices."""
+    fit = result.fit
+    if not fit.estimates.total(has_prices):
+        fit = models.fit("crowd", result.shards, result.study.codebook.task, result.options)
+    return ranked(pl.concat(result.study.items.each(prices, result.shards, fit.estimates)), result.study.account)
+
+
+def has_prices(estimate: Estimate) -> bool:
+    return estimate.worth is not None and estimate.done is not None
+
+
+def prices(items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
+    return items.with_columns(worth=estimate.worth, done=estimate.done, unanswered=shard.counts == 0)
+
+
+def ranked(table: pl.DataFrame, account: Account) -> NextItems:
+    """A first answer is worth more than any other, since it gives an item its row in the results."""
+    unanswered, worth = pl.col("unanswered"), pl.col("worth").cast(pl.Float64)
+    # Rounded, so that items with equal evidence stay in reading order.
+    worth = (worth + unanswered * worth.max().ceil().clip(1)).round(6)
+    table = table.filter("ask").with_columns(worth, done=pl.col("done") & ~unanswered)
+    table = table.sort("worth", descending=True, maintain_order=True)
+    return NextItems(table.select("item", "worth", "done"), int(table["unanswered"].sum()), account)
+
+
+def before_any_answer(answers: Sources, items: Source | None) -> NextItems | None:
+    """All items in their given order, if they are known and nobody has answered one."""
+    sources = as_list(answers)
+    paths = {fspath(source): "" for source in (*sources, items) if isinstance(source, str | PathLike)}
+    if len(sources) == 1 and isinstance(sources[0], str | PathLike) and Path(sources[0], "study.toml").exists():
+        from descant.io.study import read_study
+        from descant.study import database
+
+        folder = Path(sources[0])
+        listed = read_items(folder / "items.csv")
+        given = read_study(folder).answers["item"] if (folder / database.NAME).exists() else listed["item"].clear()
+        rows, started = len(given), given.is_in(listed["item"].implode()).any()
+    elif items is not None:
+        listed, rows = read_items(items), 0
+        started = any(len(read_table(source)) for source in sources)
+    else:
+        return None
+    table = listed.with_columns(worth=0.0, done=False, unanswered=True)
+    return None if started else ranked(table, Account(rows, rows, files=paths))

@@ -1,0 +1,48 @@
+"""Counts that summarise a run, added up over shards."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant.core.answers import Ints, Shard
+from descant.models.contract import Estimate
+
+ENOUGH_ANSWERS = 3
+
+
+class Tally(NamedTuple):
+    items: int
+    tied: int
+    empty: int
+    labelled: Ints  # (labels,) items whose set has the label
+    kept: int
+    given: int
+    # Answered items by how many answers they were given, up to ENOUGH_ANSWERS.
+    sizes: Ints
+
+
+def tally(given: Shard, kept: Shard, estimate: Estimate) -> Tally:
+    answered = kept.counts > 0
+    chosen = estimate.chosen & answered[:, None]
+    return Tally(
+        int(answered.sum()),
+        int((estimate.tied & answered).sum()),
+        int(answered.sum() - chosen.any(axis=1).sum()),
+        chosen.sum(axis=0),
+        kept.n_answers,
+        given.n_answers,
+        np.bincount(np.minimum(given.counts, ENOUGH_ANSWERS), minlength=ENOUGH_ANSWERS + 1)[1:],
+    )
+
+
+def usual_answers(sizes: Ints) -> int:
+    """The median number of answers to an item before screening, up to ENOUGH_ANSWERS."""
+    return int(np.searchsorted(sizes.cumsum(), sizes.sum() / 2)) + 1
+
+
+def short_items(wanted: int, given: Shard, kept: Shard, items: pl.DataFrame) -> pl.DataFrame:
+    """The items that are asked and have fewer than `wanted` answers left."""
+    rows = np.flatnonzero((kept.counts < wanted) & items["ask"].to_numpy())
+    left = kept.counts[rows]
+    return items[rows, ["item"]].with_columns(answers=left, removed=given.counts[rows] - left, missing=wanted - left)

@@ -1,0 +1,75 @@
+"""Encodes control items and the answers given to them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from descant.core.answers import Checks, Ints
+from descant.core.scheme import Scheme, fold
+from descant.io.cells import JOINT, as_text
+from descant.io.codes import encode_text, natural_order
+from descant.io.rows import ALTERNATIVE, Rows
+from descant.io.splitting import BAR, TYPED, Splitter
+
+
+def platform_controls(rows: Rows) -> pl.DataFrame | None:
+    """The platform's own gold, as a controls table."""
+    if "gold" not in rows.table or not rows.table["gold"].count():
+        return None
+    table = rows.table.drop_nulls("gold").select("item", pl.col("gold").alias("labels"), "^text$")
+    table = table.with_columns(as_text(table["item"]), pl.col("labels").str.split(ALTERNATIVE)).unique()
+    return table.explode("labels").sort(pl.all())
+
+
+def one_row_each(controls: pl.DataFrame) -> pl.DataFrame:
+    """In natural order, with a list of the acceptable answers."""
+    others = pl.exclude("item", "labels").drop_nulls().min()
+    table = controls.group_by("item").agg(pl.col("labels").unique().sort(), others)
+    return table[natural_order(table["item"])]
+
+
+def encode_checks(
+    controls: pl.DataFrame, answers: pl.DataFrame, scheme: Scheme, splitter: Splitter, lowest: float = 0.0
+) -> Checks:
+    """`controls` has one row each. `answers` has their codes in control and who, and what else `Rows` has."""
+    typed = Splitter(f"{BAR}|{TYPED}", frozenset(scheme.meanings))
+
+    def options(parts: Iterable[str]) -> frozenset[str]:
+        return frozenset(scheme.meanings.get(key, key) for key in map(fold, parts)) - {""}
+
+    def key(cell: str) -> frozenset[str]:
+        """'joy, fear' is two of the task's labels, but 'Yes, I am' is one option."""
+        parts = typed.split_one(cell)
+        are_labels = all(fold(part) in scheme.meanings for part in parts)
+        return options(parts if are_labels else Splitter(BAR, typed.whole).split_one(cell))
+
+    keys = tuple(tuple(dict.fromkeys(map(key, cells))) for cells in controls["labels"].to_list())
+    whole = splitter.whole | {fold(option) for accepted in keys for answer in accepted for option in answer}
+    answers = as_choices(answers, lowest) if "value" in answers else answers
+    codes, cells = encode_text(answers["labels"])
+    given = list(map(options, Splitter(splitter.pattern, whole).split(cells).to_list()))
+    responses = sorted(set(given), key=lambda response: (len(response), sorted(response)))
+    place = {response: n for n, response in enumerate(responses)}
+    response: Ints = np.array([place[answer] for answer in given], np.int32).take(codes)
+    extras = [name for name in ("order", "seconds") if name in answers]
+    answers = answers.with_columns(response=response).sort("control", "who", *extras, "response")
+    return Checks(
+        controls.drop("labels"),
+        keys,
+        tuple(responses),
+        answers["control"].to_numpy(),
+        answers["who"].to_numpy(),
+        answers["response"].to_numpy(),
+        **{name: answers[name].to_numpy() for name in extras},
+    )
+
+
+def as_choices(answers: pl.DataFrame, lowest: float) -> pl.DataFrame:
+    """Where a control was rated, the response is the label rated highest, or none if all stayed at the lowest."""
+    value = pl.col("value")
+    top = (value == value.max()) & ((value > lowest) | (pl.len() == 1))
+    sitting = ["control", "who", *(name for name in ("order", "sitting") if name in answers)]
+    rated = answers.with_columns(as_text(answers["label"])).drop_nulls("value").group_by(sitting)
+    chosen = rated.agg(pl.col("^seconds$").max(), labels=pl.col("label").filter(top).str.join(JOINT) + JOINT)
+    return pl.concat([chosen, answers.filter(value.is_null())], how="diagonal_relaxed")

@@ -1,0 +1,116 @@
+"""Finds the columns that options name, and those that hold the item, the annotator and the item's text."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+
+import polars as pl
+
+from descant.core.errors import InputError
+from descant.core.scheme import fold
+from descant.io.cells import blank
+from descant.io.options import Request
+from descant.io.sheet import Column, Sheet, listing
+
+# Each in order of preference. Case, spaces, hyphens and underscores do not matter.
+ITEM = (
+    "item", "item id", "task", "task id", "text id", "instance id", "unit", "unit id", "example id", "sentence id",
+    "tweet id", "comment id", "stimulus", "stimulus id", "question id", "question", "id",
+)  # fmt: skip
+PEOPLE = ("annotator", "worker", "performer", "rater", "coder", "labeler", "judge", "participant", "respondent", "user")
+ANNOTATOR = (*(name + ending for name in PEOPLE for ending in ("", " id", " name")), "prolific pid")
+ANSWER = ("labels", "label", "answer", "response", "annotation", "choice", "choices", "emotions", "emotion")
+TEXT = ("text", "text content", "content", "sentence", "utterance", "tweet", "tweet text", "input", "review", "line")
+MEDIA = ("media", "image", "image url", "audio", "audio url", "video", "video url")
+PROSE = r"\pL\S* \S+ \S+ "
+MEDIA_LINK = r"(?i)^\S+\.(?:jpe?g|png|gif|webp|wav|mp3|ogg|m4a|flac|mp4|webm)$"
+
+Aliases = Mapping[Column, Sequence[str]]
+
+
+def select(
+    sheet: Sheet, patterns: Sequence[str], option: str, aliases: Aliases | None = None, exact_only: bool = False
+) -> list[Column]:
+    """The columns that the patterns name, in the patterns' order."""
+    found: dict[Column, None] = {}
+    for pattern in patterns:
+        if not (columns := matches(sheet, pattern, aliases, exact_only)):
+            titles = listing((column.title for column in sheet.columns), 60)
+            raise InputError(f"{sheet.name} has no column that matches {option} {pattern!r}. Its columns are {titles}.")
+        found |= dict.fromkeys(columns)
+    return list(found)
+
+
+def matches(sheet: Sheet, pattern: str, aliases: Aliases | None = None, exact_only: bool = False) -> list[Column]:
+    """A pattern is a title, an alias, a position (col5 or col5-col9), a glob or, failing those, part of a title.
+
+    Globs and parts match only the columns that have aliases, if any have.
+    """
+    wanted, aliases = fold(pattern), aliases or dict.fromkeys(sheet.columns, ())
+    names = {column: [fold(name) for name in (column.title, *aliases.get(column, ()))] for column in sheet.columns}
+    if found := [column for column in sheet.columns if wanted in names[column]]:
+        return found
+    if span := re.fullmatch(r"col(\d{1,6})(?:-col(\d{1,6}))?", wanted):
+        return [column for column in sheet.columns if int(span[1]) <= column.position <= int(span[2] or span[1])]
+    glob = wanted.replace("[", "[[]")  # brackets are common in questions
+    for attempt in [glob] if exact_only else [glob, f"*{glob}*"]:
+        if found := [column for column in aliases if any(fnmatchcase(name, attempt) for name in names[column])]:
+            return found
+    return []
+
+
+def short_names(sheet: Sheet) -> Aliases:
+    """Lets 'text' name Input.text, INPUT:text or data.text."""
+    return {column: [re.sub(r"(?i)^(input|data|assignment)[.:]", "", column.title)] for column in sheet.columns}
+
+
+def item_columns(sheet: Sheet, request: Request, *usual: str) -> list[Column]:
+    if request.item:
+        return select(sheet, request.item, "--item", short_names(sheet), exact_only=True)
+    return [column] if (column := sheet.find(*usual)) else []
+
+
+def item_key(sheet: Sheet, columns: Sequence[Column]) -> pl.Series:
+    if not columns:
+        raise sheet.missing("item", "Name the column that tells items apart with --item.")
+    if len(columns) == 1:
+        return sheet[columns[0]]
+    parts = pl.DataFrame([sheet.text(column).fill_null("") for column in columns])
+    key = parts.select(pl.concat_str(pl.all(), separator=" ")).to_series()
+    if key.n_unique() < parts.n_unique():  # 'a b' and 'c' must not become the item that 'a' and 'b c' are
+        key = parts.select(pl.struct(pl.all()).struct.json_encode()).to_series()
+    return key
+
+
+def annotator_column(sheet: Sheet, request: Request, *usual: str) -> Column | None:
+    if request.annotator is None:
+        return sheet.find(*usual)
+    if request.annotator in ("file", "none") and not sheet.has(request.annotator):
+        return None
+    first, *others = select(sheet, [request.annotator], "--annotator", short_names(sheet), exact_only=True)
+    if others:
+        raise InputError(f"{sheet.name}: --annotator matches several columns. Name one, such as col{first.position}.")
+    return first
+
+
+def annotators(sheet: Sheet, request: Request, *usual: str) -> pl.Series | None:
+    return sheet[column] if (column := annotator_column(sheet, request, *usual)) else None
+
+
+def item_content(sheet: Sheet, sources: Iterable[Column]) -> dict[str, pl.Series | None]:
+    """The item's text and media, from the columns that a platform showed: by their names, or else by their cells."""
+    short = short_names(sheet)
+    cells = {re.sub(r"[\s_-]+", " ", fold(short[column][0])): sheet.text(column) for column in sources}
+    cells = {name: column for name, column in cells.items() if not blank(column.head(1_000)).all()}
+
+    def pick(usual: Sequence[str], look: str) -> pl.Series | None:
+        alike = [column for column in cells.values() if 2 * column.str.contains(look).sum() > len(column)]
+        return next((cells[name] for name in usual if name in cells), alike[0] if len(alike) == 1 else None)
+
+    return {"text": pick(TEXT, PROSE), "media": pick(MEDIA, MEDIA_LINK)}
+
+
+def varies(item: pl.Series, cells: pl.Series) -> bool:
+    """Whether some item has different cells, as answers do and the item's own data does not."""
+    pairs = pl.DataFrame({"item": item, "cell": cells})
+    return any(part.n_unique() > part["item"].n_unique() for part in (pairs.head(1_000), pairs))

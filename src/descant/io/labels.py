@@ -1,0 +1,114 @@
+"""From distinct cells to labels, ticks and sets."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+import polars as pl
+
+from descant.core.answers import Bools, Ints
+from descant.core.errors import InputError, warn
+from descant.core.scheme import Scheme, fold
+from descant.io.codes import encode_text, places
+from descant.io.limits import MAX_LABELS
+from descant.io.sheet import listing
+from descant.io.splitting import Splitter
+
+# Names the file and row at which any of these distinct cells first occurs.
+Where = Callable[[Ints], str]
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """Every label named in some distinct cells."""
+
+    n_cells: int
+    cell: Ints  # for each mention
+    spelling: Ints  # for each mention
+    spellings: pl.Series
+
+    @classmethod
+    def of(cls, cells: pl.Series, splitter: Splitter) -> "Mentions":
+        lists = splitter.split(cells)
+        cell = np.repeat(np.arange(len(cells)), lists.list.len().to_numpy())
+        return cls(len(cells), cell, *encode_text(lists.explode(empty_as_null=False)))
+
+    def check_number(self, name: str) -> None:
+        some = self.spellings.head(20 * MAX_LABELS)
+        if len(some) > MAX_LABELS and (
+            len(some) < len(self.spellings) or len(set(map(fold, some)) - {""}) > MAX_LABELS
+        ):
+            raise InputError(
+                f"{name}: the answers hold more than {MAX_LABELS:,} different labels, which is the limit, such as "
+                f"{listing(some.head(3))}. Is this a column of free text or ids? Choose another with --answer."
+            )
+
+    def discover(self, counts: Ints, name: str) -> Scheme:
+        """The labels that these cells use, each in its commonest spelling. `counts` are the answers with each cell."""
+        self.check_number(name)
+        uses = np.bincount(self.spelling, counts.take(self.cell), len(self.spellings))
+        best: dict[str, str] = {}
+        totals: dict[str, float] = {}
+        for used, spelling in sorted(
+            zip(-uses, self.spellings, strict=True), key=lambda pair: (pair[0], pair[1].swapcase())
+        ):
+            if key := fold(spelling):
+                best.setdefault(key, " ".join(unicodedata.normalize("NFC", spelling).split()))
+                totals[key] = totals.get(key, 0) - used
+        notice_free_text({best[key]: total for key, total in totals.items()}, name)
+        return Scheme(tuple(sorted(best.values())))
+
+    def ticks(self, scheme: Scheme, where: Where) -> Bools:
+        """(cells, labels)"""
+        column = {label: n for n, label in enumerate(scheme.labels)} | {"": len(scheme.labels)}
+        meanings = {"": ""} | scheme.meanings
+        columns = np.empty(len(self.spellings), np.int32)
+        for n, spelling in enumerate(self.spellings):
+            if (key := fold(spelling)) not in meanings:
+                close = get_close_matches(key, scheme.meanings, 1)
+                hint = f" Is it {meanings[close[0]] or close[0]!r}?" if close else ""
+                raise InputError(
+                    f"{where(self.cell[self.spelling == n])}: {listing([spelling.strip()])} is not one "
+                    f"of the labels {listing(scheme.labels)}.{hint} Fix the row, or add it with --labels."
+                )
+            columns[n] = column[meanings[key]]
+        ticks = np.zeros((self.n_cells, len(column)), bool)
+        ticks[self.cell, columns.take(self.spelling)] = True
+        return ticks[:, :-1]
+
+
+def notice_free_text(uses: dict[str, float], name: str) -> None:
+    """Answers that nearly all differ, or many sentences that a few answers each repeat, as an item's own text does."""
+    answers, once = sum(uses.values()), sum(n == 1 for n in uses.values())
+    words = sum(len(label.split()) for label in uses) / max(len(uses), 1)
+    differ = once >= 8 and 2 * once > answers
+    notice = (
+        f"{name}: the answers look like free text: {len(uses):,} different labels, such as {listing(sorted(uses)[:3])}."
+    )
+    if (differ and (once >= 50 or words > 2)) or (len(uses) >= 20 and words > 5 and answers < 20 * len(uses)):
+        raise InputError(f"{notice} Choose another column with --answer, or name the labels with --labels.")
+    if differ:
+        warn(f"{notice} If this is the wrong column, choose another with --answer.")
+
+
+def ticks_of(cells: pl.Series, scheme: Scheme, name: str, rows: pl.Series) -> Bools:
+    """(rows, labels) of a side table's labels column."""
+    codes, distinct = encode_text(cells)
+    mentions = Mentions.of(distinct, Splitter.learn(distinct, None, scheme.meanings))
+    return mentions.ticks(scheme, lambda bad: f"{name}, row {rows[int(np.isin(codes, bad).argmax())]}")[codes]
+
+
+def alphabetical_rank(labels: tuple[str, ...]) -> Ints:
+    return places(np.array(sorted(range(len(labels)), key=labels.__getitem__), np.int32))
+
+
+def distinct_sets(ticks: Bools, rank: Ints) -> tuple[Ints, Bools]:
+    """Each row's code, and the distinct rows, ordered by size and then by their labels' names."""
+    packed = np.packbits(~ticks[:, np.argsort(rank)], axis=1)
+    order = np.lexsort((*packed.T[::-1], ticks.sum(axis=1)))
+    packed = packed[order]
+    new = np.ones(len(order), bool)
+    new[1:] = (packed[1:] != packed[:-1]).any(axis=1)
+    return (np.cumsum(new, dtype=np.int32) - 1).take(places(order)), ticks[order[new]]

@@ -1,0 +1,72 @@
+"""The ways to name input, and to say how it is to be read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, Protocol, Self, TypedDict
+
+import polars as pl
+
+from descant.core.scheme import Scheme, choose_scheme
+
+
+class Frame(Protocol):
+    """A pandas frame, named without importing pandas."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Source = str | PathLike[str] | pl.DataFrame | Frame
+Sources = Source | Sequence[Source]
+
+
+class ReadOptions(TypedDict, total=False):
+    """None and () mean that an option is not given."""
+
+    item: str | Sequence[str]
+    # A column, 'file' for one file each, or 'none'.
+    annotator: str | None
+    answer: str | Sequence[str]
+    labels: Sequence[str]
+    scheme: str | Scheme | None
+    format: str | None
+    separator: str | None
+    encoding: str | None
+    # item,labels: the right answers of some real items.
+    known: Source | None
+    # The recruiting panel's own export.
+    participants: Source | None
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the options say about the columns of an answers file."""
+
+    item: tuple[str, ...] = ()
+    annotator: str | None = None
+    answer: tuple[str, ...] = ()
+    scheme: Scheme | None = None
+    panel: bool = False  # annotators are to be found in the recruiting panel's export
+    pattern: str | None = None  # what joins labels, if the user said
+
+    @classmethod
+    def of(cls, options: ReadOptions) -> Self:
+        return cls(
+            several(options.get("item")),
+            options.get("annotator") or None,
+            several(options.get("answer")),
+            choose_scheme(options.get("scheme"), several(options.get("labels"))),
+            options.get("participants") is not None,
+            re.escape(separator.replace("\\n", "\n")) if (separator := options.get("separator")) else None,
+        )
+
+
+def as_list(sources: object) -> list[Any]:
+    """One source, or several."""
+    return list(sources) if isinstance(sources, list | tuple) else [sources]
+
+
+def several(names: str | Sequence[str] | None) -> tuple[str, ...]:
+    return () if names is None else (names,) if isinstance(names, str) else tuple(map(str, names))

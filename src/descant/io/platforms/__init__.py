@@ -1,0 +1,27 @@
+"""One small reader for each platform's export."""
+
+from typing import Protocol
+
+from descant.io.options import Request
+from descant.io.platforms import appen, goemotions, google_forms, label_studio, mturk, prodigy, qualtrics, toloka
+from descant.io.rows import Rows
+from descant.io.sheet import Sheet
+
+
+class Platform(Protocol):
+    def recognise(self, sheet: Sheet) -> bool: ...
+
+    def read(self, sheet: Sheet, request: Request) -> Rows: ...
+
+
+# Tried in this order.
+PLATFORMS: dict[str, Platform] = {
+    "mturk": mturk,
+    "label-studio": label_studio,
+    "qualtrics": qualtrics,
+    "appen": appen,
+    "toloka": toloka,
+    "prodigy": prodigy,
+    "goemotions": goemotions,
+    "google-forms": google_forms,
+}

@@ -1,0 +1,158 @@
+"""Mechanical Turk's batch results: a row for each assignment, with Input.* and Answer.* columns."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from descant.core.errors import InputError
+from descant.core.scheme import fold
+from descant.io.cells import blank, is_one_of
+from descant.io.columns import annotators, item_columns, item_content, item_key, varies
+from descant.io.options import Request
+from descant.io.platforms.common import Part, chosen, record_of, status_reasons, whole_seconds
+from descant.io.questions import Field, Question, answered, closed, only, radio_gaps
+from descant.io.records import from_records
+from descant.io.rows import Rows
+from descant.io.sheet import Column, Sheet, plain
+from descant.io.splitting import BAR
+from descant.io.table import NUMBERED
+
+ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
+
+
+def recognise(sheet: Sheet) -> bool:
+    return (sheet.has("HITId") or sheet.has("WorkerId")) and bool(sheet.starting("answer."))
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    sheet = with_task_answers(sheet)
+    inputs = sheet.starting("input.")
+    aliases = {column: names(column) for column in sheet.starting("answer.")}
+    fields = fields_of(sheet, chosen(sheet, request, aliases), {plain(column.title[6:]) for column in inputs})
+    partners = pair(sheet, fields_of(sheet, list(aliases), set()) + fields, item_columns(sheet, request) or inputs)
+    questions: dict[str, list[Field]] = {}
+    for field in fields if request.answer else closed(fields) or fields[:1]:
+        questions.setdefault(partners[field.name][0] if field.name in partners else field.name, []).append(field)
+    question: Question = only(sheet, list(questions.values()), aliases)
+
+    reason = status_reasons(sheet.get("AssignmentStatus"), {"rejected": "rejected"})
+    reason = reason.set(~blank(sheet.get("Reject")), "rejected")  # marked in the file, to be uploaded
+    seconds = whole_seconds(sheet.get("WorkTimeInSeconds"))
+    record = record_of(*map(sheet.get, ("AssignmentId", "WorkerId", "HITId")))
+    about: Part = {"annotator": annotators(sheet, request, "WorkerId"), "record": record}
+    none_if = BAR if not any(field.cells.str.contains(BAR).any() for field in question) else "(?s)."
+    if question[0].name in partners:
+        items = [partners[field.name][1] for field in question]
+        asked = pl.DataFrame([~blank(sheet[item]) for item in items]).sum_horizontal()
+        parts = [
+            about
+            | {"item": sheet[item], "shown": ~blank(sheet[item]), "seconds": seconds / asked}
+            | item_content(sheet, beside(item, inputs))
+            | answered(field.cells, reason, none_if)
+            for field, item in zip(question, items, strict=True)
+        ]
+        return Rows.of(sheet, *parts, pattern=BAR)
+    key = item_columns(sheet, request) if request.item else own_id(sheet, inputs)
+    about |= {"item": item_key(sheet, key or item_columns(sheet, request, "HITId")), "seconds": seconds}
+    about |= item_content(sheet, inputs) | answered(question[0].cells, reason, BAR)
+    return Rows.of(sheet, about, pattern=BAR, serial_items=not key)
+
+
+def names(column: Column) -> list[str]:
+    """Answer.emotion.joy also goes by emotion.joy, emotion and Answer.emotion."""
+    name = column.title[len("answer.") :]
+    return [name, name.partition(".")[0], "Answer." + name.partition(".")[0]]
+
+
+def beside(item: Column, inputs: Sequence[Column]) -> list[Column]:
+    """The other inputs with the item's number, as Input.text3 is to Input.id3."""
+    number = {column: parts[2] for column in inputs if (parts := NUMBERED.fullmatch(column.plain))}
+    return [column for column in number if column != item and number[column] == number.get(item)]
+
+
+def own_id(sheet: Sheet, inputs: Sequence[Column]) -> list[Column]:
+    """The requester's id for the item, if one tells the inputs apart. Unlike HITId, it holds across batches."""
+    for column in inputs:
+        cells = sheet[column]
+        if ID.fullmatch(column.title) and not blank(cells).any() and not any(varies(cells, sheet[c]) for c in inputs):
+            return [column]
+    return []
+
+
+def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: set[str]) -> list[Field]:
+    fields: list[Field] = []
+    boxes: dict[str, dict[Column, str]] = {}
+    for column in columns:
+        name = re.sub(r"(?i)^answer\.|\.(on|labels?)$", "", column.title)
+        is_box = is_one_of(sheet[column], ("true", "false", "on", "")).all() and not blank(sheet[column]).all()
+        if is_box and plain(name) not in inputs:
+            group, _, option = name.partition(".")
+            is_bare = fold(option) in ("", fold(group))  # Answer.joy, or Answer.joy.joy
+            boxes.setdefault("Answer" if is_bare else group, {})[column] = group if is_bare else option
+        else:
+            field = Field.plain(sheet, column, name)
+            fields.append(replace(field, cells=field.cells.replace("{}", None)))
+    numbered = {column: re.fullmatch(r"(.+?)[_-]?(\d+)", name) for column, name in boxes.get("Answer", {}).items()}
+    parts = {column: found.groups() for column, found in numbered.items() if found}
+    if parts and len(parts) == len(numbered) and all(len(set(side)) > 1 for side in zip(*parts.values(), strict=True)):
+        del boxes["Answer"]  # joy1, fear1, joy2 and fear2 are one question asked twice
+        for column, (option, number) in parts.items():
+            boxes.setdefault(f"Answer{number}", {})[column] = option
+    for group, options in boxes.items():
+        if len(options) == 1:
+            fields += [Field.plain(sheet, column, group) for column in options]
+        else:
+            field = Field.checkboxes(sheet, group, options)
+            fields.append(replace(field, cells=radio_gaps(field.cells)))
+    return fields
+
+
+def pair(sheet: Sheet, fields: Sequence[Field], inputs: Sequence[Column]) -> dict[str, tuple[str, Column]]:
+    """Where a HIT holds several items: each field's question, and the input that it is about.
+
+    Answer.image1 is about Input.image1, and Answer.topic_1 about Input.word_1.
+    """
+    by_name = {plain(column.title[len("input.") :]): column for column in inputs}
+    partners = {field.name: ("", by_name[plain(field.name)]) for field in fields if plain(field.name) in by_name}
+    partners = partners if len(partners) > 1 else {}
+    series: dict[str, dict[str, Column]] = {}
+    for name, column in by_name.items():
+        if parts := NUMBERED.fullmatch(name):
+            series.setdefault(parts[1], {})[parts[2]] = column
+    asked: dict[str, dict[str, str]] = {}
+    for field in fields:
+        if field.name not in partners and (parts := NUMBERED.fullmatch(plain(field.name))):
+            asked.setdefault(parts[1], {})[parts[2]] = field.name
+
+    def merit(stem: str) -> tuple[int, bool]:
+        return pl.concat(sheet.text(column) for column in series[stem].values()).n_unique(), stem.endswith("id")
+
+    for stem, numbers in asked.items():
+        fitting = [other for other, columns in series.items() if len(numbers) > 1 and numbers.keys() <= columns.keys()]
+        if best := max(fitting, key=merit, default=None):
+            partners |= {name: (f"{stem}*", series[best][number]) for number, name in numbers.items()}
+    return partners
+
+
+def with_task_answers(sheet: Sheet) -> Sheet:
+    """Spreads Answer.taskAnswers, a JSON list of one object, into the columns that other batches have."""
+    column = sheet.find("Answer.taskAnswers")
+    if column is None:
+        return sheet
+    records = []
+    for row, cell in zip(sheet.rows, sheet.text(column), strict=True):
+        try:
+            records.append({f"Answer.{key}": value for part in json.loads(cell or "[]") for key, value in part.items()})
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise InputError(
+                f"{sheet.name}, row {row}: Answer.taskAnswers is damaged. Download the file again."
+            ) from None
+    spread, kept = from_records(records, sheet.name), [other for other in sheet.columns if other != column]
+    cells = [sheet[other] for other in kept] + [spread[other] for other in spread.columns]
+    titles = [other.title for other in (*kept, *spread.columns)]
+    return replace(
+        Sheet.of(sheet.name, titles, pl.DataFrame({str(n): c for n, c in enumerate(cells)}), 0), rows=sheet.rows
+    )

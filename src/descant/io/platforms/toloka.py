@@ -1,0 +1,61 @@
+"""Toloka's assignments: a row for each task, with INPUT:, OUTPUT:, GOLDEN: and ASSIGNMENT: columns."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from descant.io.cells import JOINT, blank, is_one_of
+from descant.io.columns import annotators, item_columns, item_content, item_key
+from descant.io.options import Request
+from descant.io.platforms.common import aggregated, chosen, one_field, page_seconds, record_of, status_reasons
+from descant.io.questions import Field, answered
+from descant.io.rows import Rows
+from descant.io.sheet import Column, Sheet
+
+STATUSES = {"rejected": "rejected", "expired": "expired", "skipped": "skipped", "active": "unfinished"}
+
+
+def recognise(sheet: Sheet) -> bool:
+    return bool(sheet.starting("output:")) and bool(sheet.starting("input:") or sheet.starting("assignment:"))
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    if sheet.starting("confidence:") and not sheet.has("ASSIGNMENT:worker_id"):
+        raise aggregated(sheet, "Download the pool's results without aggregation.")
+    inputs = sheet.starting("input:")
+    aliases = {column: [short(column)] for column in sheet.starting("output:")}
+    field = one_field(sheet, request, fields_of(sheet, chosen(sheet, request, aliases)), aliases)
+    golden = [column for answer in field.columns if (column := sheet.find(f"GOLDEN:{short(answer)}"))]
+    key = item_columns(sheet, request, "ASSIGNMENT:task_id")
+    item, page = item_key(sheet, key or inputs), sheet.get("ASSIGNMENT:assignment_id")
+    times = (sheet.get(f"ASSIGNMENT:{name}").str.strip_suffix("Z") for name in ("started", "submitted"))
+    about = {
+        "item": item,
+        "annotator": annotators(sheet, request, "ASSIGNMENT:worker_id"),
+        "record": record_of(page, sheet.get("ASSIGNMENT:worker_id"), sheet.get("ASSIGNMENT:task_id"), item),
+        "seconds": page_seconds(next(times), next(times), "%Y-%m-%dT%H:%M:%S%.f", page),
+        "gold": gold(sheet, golden),
+    }
+    about |= item_content(sheet, inputs) | answered(
+        field.cells, status_reasons(sheet.get("ASSIGNMENT:status"), STATUSES)
+    )
+    return Rows.of(sheet, about, pattern=JOINT, serial_items=bool(key) and not request.item)
+
+
+def short(column: Column) -> str:
+    return column.title.partition(":")[2]
+
+
+def fields_of(sheet: Sheet, columns: Sequence[Column]) -> list[Field]:
+    """Several boolean outputs are one question's checkboxes."""
+    boxes = [c for c in columns if is_one_of(sheet[c], ("true", "false", "")).all() and not blank(sheet[c]).all()]
+    boxes = boxes if len(boxes) > 1 else []
+    fields = [Field.plain(sheet, column, short(column)) for column in columns if column not in boxes]
+    return [*fields, Field.checkboxes(sheet, "checkboxes", {c: short(c) for c in boxes})] if boxes else fields
+
+
+def gold(sheet: Sheet, columns: Sequence[Column]) -> pl.Series | None:
+    if len(columns) < 2:
+        return Field.plain(sheet, columns[0]).cells if columns else None
+    unset = pl.DataFrame([blank(sheet[column]) for column in columns]).select(pl.all_horizontal(pl.all())).to_series()
+    return Field.checkboxes(sheet, "gold", {column: short(column) for column in columns}).cells.set(unset, None)

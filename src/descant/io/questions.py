@@ -1,0 +1,178 @@
+"""Tells a file's questions apart, and asks which one is meant."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, takewhile
+
+import polars as pl
+
+from descant.core.errors import InputError
+from descant.core.scheme import fold
+from descant.io.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
+from descant.io.columns import Aliases, matches
+from descant.io.rows import SKIPPED
+from descant.io.sheet import Column, Sheet, listing
+
+MOST_LISTED = 20
+# A column is judged by this many of its cells.
+SAMPLE = 2_000
+NOTHING = pl.Series([None], dtype=pl.String)
+REMARKS = re.compile(r"(?i)(?:(?:any|other|optional|worker)[ _]?)?(?:comments?|feedback|notes?|remarks?)\??")
+NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?(?:e[-+]?\d+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A question as it was asked once: one column, or one for each checkbox. A null cell is no answer."""
+
+    name: str
+    columns: tuple[Column, ...]
+    cells: pl.Series
+    text: str = ""
+
+    @classmethod
+    def plain(cls, sheet: Sheet, column: Column, name: str = "", text: str = "") -> "Field":
+        cells = sheet.text(column)
+        return cls(name or column.title or column.key, (column,), cells.zip_with(~blank(cells), NOTHING), text)
+
+    @classmethod
+    def checkboxes(cls, sheet: Sheet, name: str, options: dict[Column, str]) -> "Field":
+        """A row in which no box says either yes or no was not asked, unless that is how the file says no."""
+        boxes = pl.DataFrame([ticked(sheet[column]) for column in options])
+        empty = pl.DataFrame([blank(sheet[column]) for column in options])
+        says_no = any((~box & ~gap).any() for box, gap in zip(boxes, empty, strict=True))
+        unasked = empty.select(pl.all_horizontal(pl.all()) & says_no).to_series()
+        return cls(name, tuple(options), join_ticks(boxes, options.values()).set(unasked, None))
+
+    @cached_property
+    def sample(self) -> Counter[str]:
+        """Some of the answers, folded. Python judges a short column much sooner than polars can."""
+        typed = Counter(self.cells.drop_nulls().head(SAMPLE).to_list())
+        folded: Counter[str] = Counter()
+        for cell, n in typed.items():
+            folded[fold(re.sub(f"[\n{JOINT}]", "|", cell))] += n
+        return folded
+
+    @cached_property
+    def choices(self) -> Counter[str]:
+        """What lies between any separators, since the field's own is not known yet."""
+        parts: Counter[str] = Counter()
+        for cell, n in self.sample.items():
+            parts.update(dict.fromkeys({part.strip() for part in re.split("[|;,]", cell)} - {"", "-"}, n))
+        return parts
+
+    @property
+    def ticks(self) -> float:
+        """The share of its answers that say ticked or unticked."""
+        said = (n for cell, n in self.sample.items() if cell in TRUE or cell in FALSE or re.match(BIT, cell))
+        return sum(said) / max(self.sample.total(), 1)
+
+    @property
+    def numbers(self) -> float:
+        """The share of its answers that are numbers."""
+        said = {cell: n for cell, n in self.sample.items() if cell not in NO_NUMBER}
+        return sum(n for cell, n in said.items() if NUMBER.fullmatch(cell)) / max(sum(said.values()), 1)
+
+
+Question = Sequence[Field]
+
+
+def join_ticks(boxes: pl.DataFrame, labels: Iterable[str | pl.Series]) -> pl.Series:
+    named = [pl.when(pl.nth(n)).then(pl.lit(label)) for n, label in enumerate(labels)]
+    return boxes.select(pl.concat_str(named, separator=JOINT, ignore_nulls=True) + JOINT).to_series()
+
+
+def answered(cells: pl.Series, reason: pl.Series | None = None, none_if: str = "") -> dict[str, pl.Series]:
+    """Labels and reason for a question that was shown. A blank is a skip, or 'none of these' if any cell matches."""
+    gaps = blank(cells)
+    if none_if and as_text(cells).str.contains(none_if).any():
+        gaps = gaps & False
+    skips = pl.repeat(None, len(cells), dtype=pl.String, eager=True).set(gaps, SKIPPED)
+    return {"labels": cells, "reason": skips if reason is None else reason.fill_null(skips)}
+
+
+def radio_gaps(cells: pl.Series) -> pl.Series:
+    """Where no one ever ticked two boxes they are radio buttons, and none ticked is a skip."""
+    is_radio = not cells.str.contains(f"{JOINT}.").any()
+    return cells.set(cells == JOINT, None) if is_radio else cells
+
+
+def closed(fields: Iterable[Field]) -> list[Field]:
+    """Without the fields that no one answered and those of free text, unless there are no others."""
+    used = [field for field in fields if field.sample]
+    pooled: Counter[str] = Counter()
+    for field in used:
+        pooled.update(field.choices)
+
+    def is_free(field: Field) -> bool:
+        lonely = sum(pooled[part] == 1 and not NUMBER.fullmatch(part) for part in field.choices)
+        return 8 <= field.choices.total() < 2 * lonely or bool(REMARKS.fullmatch(field.name))
+
+    return [field for field in used if not is_free(field)] or used
+
+
+def group(fields: Sequence[Field], overlap: float = 0.5) -> list[Question]:
+    """Fields are one question if they have one wording, or this share of their choices and no wording against it."""
+    worded: dict[str, list[Field]] = {}
+    for field in fields:
+        worded.setdefault(re.sub(r"\s*\[.*\]$", "", fold(field.text or field.name)), []).append(field)
+    choices = {wording: set().union(*(field.choices for field in same)) for wording, same in worded.items()}
+
+    def is_like(one: str, other: str) -> bool:
+        shared = len(choices[one] & choices[other])
+        if not shared or shared < overlap * min(len(choices[one]), len(choices[other])):
+            return False
+        is_repeated = max(len(worded[one]), len(worded[other])) > 1
+        return not is_repeated or 2 * len(shared_start([one, other])) > min(len(one), len(other))
+
+    questions: dict[str, list[Field]] = {}
+    for wording in sorted(worded, key=lambda wording: -len(choices[wording])):
+        first = next((first for first in islice(questions, MOST_LISTED) if is_like(wording, first)), wording)
+        choices[first] |= choices[wording]
+        questions.setdefault(first, []).extend(worded[wording])
+
+    def position(field: Field) -> int:
+        return field.columns[0].position
+
+    return sorted((sorted(members, key=position) for members in questions.values()), key=lambda q: position(q[0]))
+
+
+def shared_start(texts: Sequence[str]) -> str:
+    pairs = zip(min(texts), max(texts), strict=False)
+    return "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = None, advice: str = "") -> Question:
+    if not questions:
+        titles = listing(column.title for column in sheet.columns)
+        raise InputError(
+            f"{sheet.name} has no labels column, or no answers in it. Its columns are {titles}. Name it with --answer."
+        )
+    if len(questions) == 1:
+        return questions[0]
+    lines = [f"{sheet.name} holds {len(questions):,} questions. Add the --answer of one, to any command:"]
+    for question in sorted(questions, key=len, reverse=True)[:MOST_LISTED]:
+        first, times = question[0], f" and {len(question) - 1:,} more like it" if len(question) > 1 else ""
+        choices = sum((field.choices for field in question[:MOST_LISTED]), Counter[str]()).most_common()
+        lines.append(f"  {listing([first.text or first.name])}{times}, answered {listing(dict(choices), 4)}")
+        lines.append(f"    {sheet.command('answer', *patterns_for(sheet, question, aliases))}")
+    raise InputError("\n".join([*lines, advice]).rstrip())
+
+
+def patterns_for(sheet: Sheet, question: Question, aliases: Aliases | None) -> list[str]:
+    """The shortest way to name just this question."""
+    columns = sorted((column for field in question for column in field.columns), key=lambda column: column.position)
+    texts, names = [field.text for field in question], [field.name for field in question]
+    for pattern in (names[0], shared_start(texts)[:40].rpartition(" ")[0] + "*", shared_start(names) + "*", texts[0]):
+        if pattern.strip("*") and matches(sheet, pattern, aliases) == columns:
+            return [pattern]
+    spans: list[list[int]] = []
+    for column in columns:
+        if spans and spans[-1][1] == column.position - 1:
+            spans[-1][1] += 1
+        else:
+            spans.append([column.position] * 2)
+    return [f"col{first}" if first == last else f"col{first}-col{last}" for first, last in spans]

@@ -1,0 +1,151 @@
+"""Reads JSON, JSON Lines and pandas frames, whose cells may be any Python value."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from descant.core.errors import InputError
+from descant.core.threads import BLOCK, in_blocks
+from descant.io.limits import MAX_COLUMNS, MAX_NESTING
+from descant.io.sheet import Sheet
+
+# A larger file is worth trying to parse without Python objects.
+QUICK_BYTES = 2**20
+SAMPLE_ROWS = 2**15
+# Half of an emoji, left where a text was cut. The group keeps an escaped backslash and a whole pair.
+LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+BETWEEN_RECORDS = re.compile(r"[\s,\[\]]+")
+AS_JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
+NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+
+def nesting(data: bytes) -> int:
+    """How deep the brackets outside strings go."""
+    marks = np.frombuffer(data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, NOT_STRUCTURE), np.uint8)
+    quotes = marks == ord('"')
+    brackets = marks[~(np.logical_xor.accumulate(quotes) | quotes)]
+    return int(np.where(np.isin(brackets, list(b"[{")), np.int8(1), np.int8(-1)).cumsum(dtype=np.int32).max(initial=0))
+
+
+def read_json(data: bytes, name: str) -> Sheet:
+    """A list of records, or one record after another."""
+    if nesting(data) > MAX_NESTING:
+        raise InputError(f"{name} nests JSON more than {MAX_NESTING} levels deep, which is the limit. Is it an export?")
+    if len(data) > QUICK_BYTES and (frame := parse_flat_lines(data)) is not None:
+        return Sheet.of(name, frame.columns, frame, 1)
+    text = LONE_SURROGATE.sub(lambda match: match[1] or "\ufffd", data.decode("utf-8-sig"))
+    try:
+        sheet = from_records(each_record(text, name), name)
+    except json.JSONDecodeError as error:
+        cut = not data.rstrip().endswith((b"]", b"}")) or error.pos >= len(text.rstrip())
+        cause = "the JSON ends early, so the file was probably truncated" if cut else f"not valid JSON ({error.msg})"
+        raise InputError(f"{name}, line {error.lineno}: {cause}. Export it again.") from None
+    if not sheet.columns:
+        raise InputError(f"{name} is empty: it holds no records. Check what was exported.")
+    return sheet
+
+
+def each_record(text: str, name: str) -> Iterator[dict[str, Any]]:
+    """One at a time, since the garbage collector slows down while all of them exist."""
+    # Numbers stay as typed, since they may be ids.
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+    at, open_lists = 0, 0
+    for row in count(1):
+        if gap := BETWEEN_RECORDS.match(text, at):
+            at, open_lists = gap.end(), open_lists + gap[0].count("[") - gap[0].count("]")
+        if at == len(text) and not open_lists:
+            return
+        record, at = decoder.raw_decode(text, at)
+        if not isinstance(record, dict):
+            raise InputError(f"{name}, row {row}: this is not a JSON object. Give a list of objects, or one to a line.")
+        if (
+            row == 1
+            and record
+            and all(isinstance(value, list | dict) for value in record.values())
+            and not text[at:].strip()
+        ):
+            raise InputError(f"{name} holds columns, not records. Save a list of objects, as orient='records' does.")
+        yield record
+
+
+def parse_flat_lines(data: bytes) -> pl.DataFrame | None:
+    """None unless every line is a record with the keys of the first, and no object inside it."""
+    with suppress(ValueError, pl.exceptions.PolarsError):
+        if isinstance(first := json.loads(data[: data.find(b"\n")]), dict) and first:
+            frame = pl.read_ndjson(data, schema=dict.fromkeys(first, pl.String))
+            return frame if data.count(b'":') == len(frame) * len(first) else None
+    return None
+
+
+def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
+    """An object inside a record becomes columns such as data.text; anything deeper stays JSON."""
+    columns: dict[str, tuple[list[int], list[str | None]]] = {}
+    row = -1
+    for row, record in enumerate(records):
+        for title, value in flatten(record):
+            if title not in columns:
+                if len(columns) == MAX_COLUMNS:
+                    raise InputError(f"{name} has more than {MAX_COLUMNS:,} different keys, which is the limit.")
+                columns[title] = [], []
+            rows, cells = columns[title]
+            rows.append(row)
+            cells.append(value if type(value) is str else as_cell(value))
+    table = [
+        pl.Series(title, cells, pl.String)
+        if len(rows) == row + 1
+        else pl.repeat(None, row + 1, dtype=pl.String, eager=True).scatter(rows, cells).alias(title)
+        for title, (rows, cells) in columns.items()
+    ]
+    return Sheet.of(name, list(columns), pl.DataFrame(table), 1)
+
+
+def flatten(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if type(value) is dict and "choices" not in value:
+            yield from ((f"{key}.{inner}", cell) for inner, cell in value.items())
+        else:
+            yield key, value
+
+
+def as_cell(value: Any) -> str | None:
+    if isinstance(value, set | frozenset | tuple | np.ndarray):
+        value = list(value)
+    if isinstance(value, list | dict | bool):
+        return AS_JSON(value)
+    return None if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
+
+
+def text_in_blocks(column: Any) -> pl.Series:
+    """Converted at once, a long column would be copied twice. A very long one of few words is kept as codes."""
+    kind = pl.Categorical(pl.Categories.random())
+    is_repetitive = len(column) > 8 * BLOCK and pl.Series(column.iloc[:SAMPLE_ROWS]).n_unique() < SAMPLE_ROWS // 2
+
+    def convert(rows: slice) -> pl.Series:
+        if not is_repetitive:
+            return pl.Series(column.iloc[rows])
+        codes, words = column.iloc[rows].factorize(use_na_sentinel=False)
+        return pl.Series(words).cast(kind).gather(codes)
+
+    return pl.concat(in_blocks(convert, len(column)))
+
+
+def from_pandas(frame: Any, name: str) -> Sheet:
+    is_named = any(level is not None and level not in frame.columns for level in frame.index.names)
+    if is_named or (frame.index.names == [None] and frame.index.inferred_type == "string"):
+        frame = frame.reset_index(allow_duplicates=True)
+
+    def convert(column: Any) -> pl.Series:
+        try:
+            return text_in_blocks(column) if str(column.dtype) in ("str", "string") else pl.Series(column)
+        except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):  # mixed types, or sets
+            cells = [None if absent else as_cell(cell) for cell, absent in zip(column, column.isna(), strict=True)]
+            return pl.Series(cells, dtype=pl.String)
+
+    cells = pl.DataFrame({str(n): convert(frame.iloc[:, n].rename("")) for n in range(frame.shape[1])})
+    return Sheet.of(name, list(map(str, frame.columns)), cells, 0)

@@ -1,0 +1,143 @@
+"""A table as someone saved it, whose columns can be found by name and whose rows can be named in a message."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from shlex import quote
+from typing import Self
+
+import polars as pl
+
+from descant.core.errors import InputError
+from descant.core.scheme import fold
+from descant.io.cells import NO_NUMBER, as_numbers, as_text, words
+
+# What a sheet with no file is called.
+FRAME = "The {} frame"
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str  # its name in `Sheet.cells`: the folded title, made unique
+    title: str
+    position: int  # from 1
+
+    @cached_property
+    def plain(self) -> str:
+        return plain(self.title)
+
+
+def plain(title: str) -> str:
+    """The form in which 'Worker ID', 'worker_id' and 'WorkerId' are equal."""
+    return re.sub(r"[\s_-]+", "", fold(title))
+
+
+def tidy(titles: Iterable[str | None]) -> tuple[Column, ...]:
+    """Columns for a header, whose titles may repeat or be missing."""
+    columns: dict[str, Column] = {}
+    for position, typed in enumerate(titles, 1):
+        title = " ".join((typed or "").split())
+        key = fold(title) or f"col{position}"
+        while key in columns:
+            key += f" #{position}"
+        columns[key] = Column(key, title, position)
+    return tuple(columns.values())
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Users' words for a message, quoted and cut short."""
+    shown = [repr(text if len(text := str(name)) <= 60 else text[:57] + "...") for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    columns: tuple[Column, ...]
+    cells: pl.DataFrame  # text if it came from a text file; a frame keeps its types
+    rows: pl.Series  # as a spreadsheet, or the frame, numbers them
+
+    @classmethod
+    def of(cls, name: str, titles: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Self:
+        columns = tidy(titles)
+        cells = cells.clone()
+        cells.columns = [column.key for column in columns]
+        return cls(name, columns, cells, pl.int_range(first_row, first_row + len(cells), dtype=pl.UInt32, eager=True))
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, column: Column) -> pl.Series:
+        return self.cells[column.key]
+
+    def text(self, column: Column) -> pl.Series:
+        return as_text(self[column])
+
+    def filter(self, chosen: pl.Series) -> Self:
+        return replace(self, cells=self.cells.filter(chosen), rows=self.rows.filter(chosen))
+
+    @cached_property
+    def titled(self) -> dict[str, list[Column]]:
+        titled: dict[str, list[Column]] = {}
+        for column in self.columns:
+            titled.setdefault(column.plain, []).append(column)
+        return titled
+
+    def find(self, *names: str) -> Column | None:
+        """The column with the first of these names that the sheet has."""
+        for name in names:
+            if found := self.titled.get(plain(name)):
+                if len(found) > 1:
+                    numbers = " and ".join(str(column.position) for column in found[:2])
+                    raise InputError(f"{self.name}: columns {numbers} are both called {name!r}. Rename one of them.")
+                return found[0]
+        return None
+
+    def has(self, *names: str) -> bool:
+        return all(plain(name) in self.titled for name in names)
+
+    def starting(self, prefix: str) -> list[Column]:
+        return [column for column in self.columns if column.key.startswith(prefix)]
+
+    def get(self, *names: str) -> pl.Series:
+        """That column's text, or nulls."""
+        column = self.find(*names)
+        return self.text(column) if column else pl.repeat(None, len(self), dtype=pl.String, eager=True)
+
+    def require(self, *names: str, remedy: str = "") -> Column:
+        if column := self.find(*names):
+            return column
+        raise self.missing(names[0], remedy or f"Give it a header row with a column called {names[0]}.")
+
+    def missing(self, name: str, remedy: str) -> InputError:
+        titles = listing(column.title for column in self.columns)
+        return InputError(f"{self.name} has no {name} column. Its columns are {titles}. {remedy}")
+
+    def command(self, option: str, *values: str) -> str:
+        """How to read this sheet with the option."""
+        if re.fullmatch(FRAME.format(r"\w+"), self.name):
+            return f"descant.read(frame, {option}={values[0] if len(values) == 1 else list(values)!r})"
+        return " ".join([f"descant convert {quote(self.name)}", *(f"--{option} {quote(value)}" for value in values)])
+
+    def refuse(self, faulty: pl.Series, column: Column, fault: str) -> None:
+        """Stops at the first faulty row, if there is one."""
+        if faulty.any():
+            at = faulty.arg_true()[0]
+            cell = self.text(column)[at]
+            found = f"{column.title or column.key} {listing([cell])}" if cell else column.title or column.key
+            raise InputError(f"{self.name}, row {self.rows[at]}: the {found} {fault}")
+
+    def numbers(self, column: Column) -> pl.Series:
+        """Float64, null where the cell is empty."""
+        cells = self[column]
+        numbers = as_numbers(cells)
+        if numbers.null_count() > cells.null_count():
+            self.refuse(numbers.is_null() & ~words(cells).is_in(NO_NUMBER), column, "is not a number. Fix the cell.")
+        if cells.dtype == pl.String and (commas := cells.str.contains(",", literal=True)).any():
+            thousands = r"^\s*[+-]?[1-9]\d{0,2}%s\d{3}\s*$"
+            grouped, dotted = (cells.str.contains(thousands % mark) for mark in (",", r"\."))
+            if (grouped == commas).all():
+                self.refuse(grouped, column, "could hold a decimal comma or thousands. Write it without the comma.")
+            self.refuse(dotted, column, "could hold a decimal point or thousands. Use one decimal mark throughout.")
+        return numbers

@@ -1,0 +1,118 @@
+"""The tables beside the answers: items, and the item,labels tables of controls and known answers."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from descant.core.answers import Kind
+from descant.core.errors import InputError
+from descant.core.scheme import Scheme
+from descant.core.sorting import sort_in_place
+from descant.core.threads import in_blocks
+from descant.io.cells import FALSE, TRUE, as_text, blank, is_one_of
+from descant.io.columns import ANSWER, ITEM, TEXT
+from descant.io.files import Loader
+from descant.io.options import Source
+from descant.io.rows import Rows
+from descant.io.sheet import Column, Sheet
+
+ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
+CONTROL_DETAILS = ("text", "kind", "options", "speaker", "media")
+# The id under which a designed study's sequence.csv asks an item.
+ALIAS = "sequence_item"
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What is known about a study apart from its answers."""
+
+    items: pl.DataFrame | None = None
+    controls: pl.DataFrame | None = None  # one row each, with a list of acceptable answers
+    known: Sheet | None = None
+    scheme: Scheme | None = None
+    kind: Kind | None = None  # given by a study folder
+    items_name: str = "the items table"
+    controls_name: str | None = None  # only of controls that the user gave, which may not fit the answers
+
+    def with_tables(self, loader: Loader, items: Source | None, controls: Source | None) -> Self:
+        """With the user's own tables in place of any others. The controls still have a row for each answer."""
+        setting = self
+        if items is not None:
+            sheet = loader.load(items, "items")
+            setting = replace(setting, items=parse_items(sheet), items_name=sheet.name.replace("The ", "the ", 1))
+        if controls is not None:
+            sheet = loader.load(controls, "controls")
+            setting = replace(setting, controls=parse_keys(sheet), controls_name=sheet.name)
+        return setting
+
+
+def item_column(sheet: Sheet) -> Column:
+    column = sheet.require(*ITEM)
+    sheet.refuse(blank(sheet[column]), column, "is empty. Give every row an item.")
+    return column
+
+
+def parse_items(sheet: Sheet) -> pl.DataFrame:
+    """item, then any of document, position, speaker, text, media and sequence_item, then ask."""
+    column = item_column(sheet)
+    items = pl.DataFrame({"item": sheet.text(column)})
+    if may_repeat(items.select("item")):
+        sheet.refuse(~items["item"].is_first_distinct(), column, "is listed twice. Give each item one row.")
+    for name in (*ITEM_DETAILS, ALIAS):
+        if found := sheet.find(*TEXT) if name == "text" else sheet.find(name):
+            cells = sheet.numbers(found) if name == "position" else without_blanks(sheet.text(found))
+            items = items.with_columns(cells.alias(name))
+    if alias := sheet.find(ALIAS):
+        is_taken = ~items[ALIAS].is_first_distinct() & items[ALIAS].is_not_null()
+        sheet.refuse(is_taken, alias, "is listed twice. Leave it empty for an item that sequence.csv does not ask.")
+    if "position" in items:
+        check_positions(items, sheet)
+    ask = sheet.find("ask")
+    if ask is None:
+        return items.with_columns(ask=True)
+    narration = is_one_of(sheet[ask], FALSE)
+    sheet.refuse(~narration & ~is_one_of(sheet[ask], (*TRUE, "")), ask, "is neither true nor false. Fix the cell.")
+    return items.with_columns(ask=~narration)
+
+
+def without_blanks(cells: pl.Series) -> pl.Series:
+    is_blank = blank(cells)
+    return cells.set(is_blank, None) if is_blank.sum() > cells.null_count() else cells
+
+
+def may_repeat(table: pl.DataFrame) -> bool:
+    """Sorting hashes takes a tenth of the memory that counting distinct rows does."""
+    hashes = np.concatenate(in_blocks(lambda rows: table[rows].hash_rows().to_numpy(), len(table)))
+    sort_in_place(hashes)
+    return bool((hashes[1:] == hashes[:-1]).any())
+
+
+def check_positions(items: pl.DataFrame, sheet: Sheet) -> None:
+    key = [name for name in ("document", "position") if name in items]
+    places = items.select("item", *key, row=sheet.rows).drop_nulls("position")
+    if may_repeat(places.select(key)) and len(clashes := places.filter(pl.struct(key).is_duplicated())):
+        clashes = clashes.sort(*key, "row")
+        first, second = clashes.head(2).iter_rows(named=True)
+        of = f" of document {first['document']!r}" if first.get("document") else ""
+        raise InputError(
+            f"{sheet.name}, row {second['row']}: the items {first['item']!r} and {second['item']!r} are both at "
+            f"position {first['position']:.15g}{of}. Give each line its own position, or its own document."
+        )
+
+
+def parse_keys(sheet: Sheet) -> pl.DataFrame:
+    """item and labels ('' for none), then any of text, kind, options, speaker and media."""
+    item, labels = item_column(sheet), sheet.require(*ANSWER[:3], "correct answer", "gold", "key", "truth", *ANSWER[3:])
+    named = {"item": sheet.text(item), "labels": sheet.text(labels).fill_null("")}
+    return pl.DataFrame(named | {name: sheet.get(name) for name in CONTROL_DETAILS if sheet.has(name)})
+
+
+def under_own_ids(rows: Rows, items: pl.DataFrame | None) -> Rows:
+    """Answers that were collected under sequence.csv's ids become answers to the items' own."""
+    if items is None or ALIAS not in items:
+        return rows
+    aliased = items.drop_nulls(ALIAS)
+    item = as_text(rows.table["item"]).replace(aliased[ALIAS], aliased["item"])
+    return replace(rows, table=rows.table.with_columns(item))

@@ -1,0 +1,50 @@
+"""Gives controls ids that cannot be told from the items' in sequence.csv."""
+
+import re
+import string
+from collections.abc import Iterator
+from itertools import count
+from random import Random
+
+import polars as pl
+
+from descant.io.side_tables import ALIAS
+from descant.study.design.items import OPAQUE, is_story, opaque_ids
+
+# After this many clashes, an id's number gets another digit.
+TRIES = 30
+
+
+def disguise(items: pl.DataFrame, controls: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Where a term is its own id, so is a control. Among shuffled items, a control's id follows their pattern.
+
+    A story's ids may count up, which no control's can imitate, so its sequence asks everything under opaque ids.
+    """
+    if controls.is_empty():
+        return items, controls
+    distinct = controls.unique("item", keep="first", maintain_order=True)
+    ids, texts = items["item"], distinct["text"]
+    are_words = "text" in items and ids.equals(items["text"].str.strip_chars())
+    are_words &= 2 * ids.str.contains("[0-9]").sum() < len(ids)
+    if are_words and pl.concat([texts.drop_nulls(), ids]).n_unique() == len(texts) + len(ids):
+        return items, controls.with_columns(item="text")
+    are_numbered = ids.str.contains("[0-9]").all() and not any(map(OPAQUE.fullmatch, ids.head(1)))
+    if are_numbered and not is_story(items):
+        patterns, own = (names.str.replace_all("[0-9]+", "0") for names in (ids, distinct["item"]))
+        stands_out = distinct["item"].filter(~own.is_in(patterns.unique().implode()))
+        unused = lookalikes(ids, {*ids, *distinct["item"]}, Random(seed))
+        return items, controls.with_columns(pl.col("item").replace(dict(zip(stands_out, unused, strict=False))))
+    aliases, controls = opaque_ids(ids), controls.with_columns(item=opaque_ids(controls["item"], "control"))
+    return items if aliases.equals(ids) else items.with_columns(aliases.alias(ALIAS)), controls
+
+
+def lookalikes(ids: pl.Series, taken: set[str], random: Random) -> Iterator[str]:
+    """Unused ids, each a real one with another last number."""
+    while True:
+        for attempt in count():
+            head, number, tail = re.split(r"([0-9]+)(?=[^0-9]*\Z)", ids[random.randrange(len(ids))])
+            other = "".join(random.choices(string.digits, k=len(number) + attempt // TRIES))
+            if (number[0] == "0" or other[0] != "0") and (name := head + other + tail) not in taken:
+                taken.add(name)
+                yield name
+                break

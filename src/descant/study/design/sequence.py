@@ -1,0 +1,65 @@
+"""sequence.csv: every submission's questions in order, for those who collect their answers elsewhere."""
+
+import numpy as np
+import polars as pl
+
+from descant.core.answers import Ints
+from descant.core.progress import track
+from descant.io.side_tables import ALIAS
+from descant.study.design.injection import control_count, control_groups, plan
+from descant.study.design.items import is_story
+from descant.study.settings import Settings
+
+SHOWN = ("item", "speaker", "text", "media", "options", "ask")
+
+
+def deal(items: int, hand: int, places: int, in_order: bool, seed: int) -> Ints:
+    """(places, hand) item numbers. Items are dealt in rounds, so all get as many places, give or take one."""
+    if in_order:
+        return np.sort(np.arange(places * hand).reshape(places, hand) % items, axis=1)
+    random = np.random.default_rng(seed)
+    dealt = np.empty(places * hand + items, np.int64)
+    for start in range(0, places * hand, items):
+        deck = random.permutation(items)
+        # Whoever's hand spans two rounds must not get an item twice.
+        is_held = np.isin(deck, dealt[start - start % hand : start])
+        dealt[start : start + items] = np.concatenate([deck[~is_held], deck[is_held]])
+    return dealt[: places * hand].reshape(places, hand)
+
+
+def sequence(items: pl.DataFrame, controls: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """submission, order and what to show. Narration comes with its next line, and has no order."""
+    budget, ratio = settings.budget, settings.controls.ratio
+    length, groups = budget.questions_per_person, control_groups(controls.iter_rows(named=True))
+    controls = controls.unique("item", keep="first", maintain_order=True).with_columns(ask=True)
+    items = items.with_columns(item=ALIAS) if ALIAS in items else items
+    shown = pl.concat([items, controls], how="diagonal_relaxed")
+    row_of = {None: -1} | {item: row for row, item in enumerate(controls["item"], len(items))}
+    places = track(range(budget.places), "Ordering questions")
+    rows = np.array([[row_of[slot] for slot in plan(length, ratio, groups, f"{settings.seed}/{n}")] for n in places])
+    asked = items["ask"].arg_true().to_numpy()
+    hands = deal(len(asked), length - control_count(length, ratio), budget.places, is_story(items), settings.seed)
+    rows[rows < 0] = asked[hands.ravel()]
+
+    place, turn = np.divmod(np.arange(rows.size), length)
+    table = pl.DataFrame({"submission": place + 1, "order": turn + 1, "row": rows.ravel()})
+    if not items["ask"].all():
+        table = with_narration(table, items)
+    table = table.hstack(shown.select(name for name in SHOWN if name in shown)[table["row"]])
+    if "speaker" in table:  # a control without a speaker borrows that of the next line asked
+        following = pl.col("speaker").gather(pl.when("ask").then(pl.row_index()).shift(-1).backward_fill())
+        borrowed = pl.when(pl.col("row") >= len(items)).then(following)
+        table = table.with_columns(pl.coalesce("speaker", borrowed))
+    return table.drop("row") if not items["ask"].all() else table.drop("row", "ask")
+
+
+def with_narration(questions: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
+    """Narration goes with the next line that its document asks or, at the end, with the last."""
+    asked = pl.when("ask").then("row")
+    host = asked.backward_fill().fill_null(asked.forward_fill())
+    lines = items.with_columns(row=pl.int_range(pl.len()))
+    lines = lines.select("row", "ask", host=host.over("document") if "document" in items else host)
+    narration = questions.join(lines.filter(~pl.col("ask")), left_on="row", right_on="host")
+    narration = narration.select("submission", "order", row="row_right", ask=False)
+    table = pl.concat([questions.with_columns(ask=True), narration]).sort("submission", "order", "row")
+    return table.with_columns(pl.when("ask").then("order")).drop("ask")

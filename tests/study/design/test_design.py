@@ -1,0 +1,207 @@
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import descant
+from descant import DescantWarning, InputError
+from descant.io.study import read_materials
+from descant.study import database
+from descant.study.design.terms import control_terms
+from descant.study.settings import Settings
+
+WORDS = [f"word{letter}{other}" for letter in "abcdefghij" for other in "abcdefgh"]
+STORY = pl.DataFrame(
+    {
+        "item": [f"line-{n:03}" for n in range(90)],
+        "document": ["second"] * 45 + ["first"] * 45,
+        "speaker": [None, "Ann", "Bob"] * 30,
+        "text": [f"This is line {n}, as it is written." for n in range(90)],
+        "ask": [False, True, True] * 30,
+    }
+)
+
+
+def test_a_word_list_becomes_a_study_that_the_server_can_read(cli):
+    Path("words.txt").write_text("\n".join(WORDS))
+    result = cli("design", "words.txt", "--scheme", "plutchik", "--control-ratio", "1/5", "--json")
+    facts = json.loads(result.stdout)
+    assert (facts["items"], facts["places"], facts["controls_per_person"], facts["added_cost"]) == (80, 10, 10, 0.25)
+
+    study = read_materials(Path("study"))
+    assert study.items["item"].to_list() == WORDS
+    assert study.settings.question.kind == "single"
+    assert study.controls.filter(labels="joy")["text"].to_list() == ["joyful", "joyous", "joy"]
+    sequence = pl.read_csv("study/sequence.csv")
+    assert sequence.columns == ["submission", "order", "item", "text"]
+    assert set(sequence.filter(pl.col("item").is_in(WORDS))["item"].value_counts()["count"]) == {5}
+
+
+def test_study_toml_has_every_setting_with_its_comment(tmp_path):
+    study = descant.design(WORDS, "ekman", title='A "quoted"\n# title')
+    text = (study.write(tmp_path) / "study.toml").read_text()
+    assert Settings.model_validate(tomllib.loads(text)) == study.settings
+    assert "# The version of this file's format.\nversion = 1\n" in text
+
+
+def test_the_seed_fixes_the_sequence():
+    first, again, other = (descant.design(WORDS, "plutchik", seed=seed).sequence for seed in (1, 1, 2))
+    assert first.equals(again)
+    assert not first.equals(other)
+
+
+def test_a_story_stays_in_order_with_its_narration():
+    study = descant.design(STORY, "nakamura", questions_per_person=25)
+    assert (study.settings.question.kind, study.settings.question.neutral) == ("multi", "neutral")
+    assert set(study.controls["kind"]) == {"passage"}
+    own = dict(study.items["sequence_item", "item"].rows())
+    assert not set(study.controls["item"]) & set(STORY["item"])
+    for _, shown in study.sequence.group_by("submission"):
+        lines = [int(own[item][5:]) for item in shown["item"] if item in own]
+        assert lines == sorted(lines)
+        assert all(line - 1 in lines for line in lines if line % 3 == 1)
+        asked = shown.filter("ask")
+        assert asked["order"].to_list() == list(range(1, 26))
+        assert set(asked["speaker"]) == {"Ann", "Bob"}
+
+
+@pytest.mark.filterwarnings("ignore::descant.DescantWarning")
+@pytest.mark.parametrize("stream", [False, True])
+def test_no_id_gives_a_control_away_and_results_have_the_owners_ids(stream, tmp_path):
+    study = descant.design(STORY, "nakamura")
+    study.write(tmp_path)
+    assert all(re.fullmatch("q[0-9a-f]{16}", item) for item in study.sequence["item"])
+    asked = study.sequence.filter("ask").join(study.controls["item", "labels"], "item", "left")
+    said = pl.when(pl.col("text").str.contains("line 1,")).then(pl.lit("fear")).otherwise(pl.lit("anger"))
+    asked.select("item", annotator="submission", labels=pl.coalesce("labels", said)).write_csv(tmp_path / "said.csv")
+    files = (tmp_path / name for name in ("said.csv", "items.csv", "controls.csv"))
+    labels = descant.aggregate(*files, model="mv", stream=stream).labels
+    assert sorted(labels["item"]) == STORY.filter("ask")["item"].to_list()
+    assert labels.filter(labels="fear")["item"].to_list() == ["line-001"]
+
+
+def test_numbered_terms_keep_their_ids_and_controls_follow_the_pattern():
+    terms = pl.DataFrame({"item": [f"t{n:03}" for n in range(60)], "text": [f"word{n}" for n in range(60)]})
+    study = descant.design(terms, "plutchik")
+    assert set(study.sequence["item"]) - set(study.controls["item"]) == set(terms["item"])
+    assert study.controls["item"].str.contains(r"^t\d{3}$").all()
+    assert descant.design(terms, "plutchik", controls=study.controls, seed=1).controls.equals(study.controls)
+
+
+def test_designing_again_gives_no_id_to_another_item():
+    first = descant.design(STORY, "nakamura")
+    again = descant.design(STORY.tail(-3), "nakamura", controls=first.controls.tail(-1), seed=1)
+    assert again.items["item", "sequence_item"].equals(first.items["item", "sequence_item"].tail(-3))
+    assert again.controls.equals(first.controls.tail(-1))
+
+
+@pytest.mark.filterwarnings("ignore:Each person meets only")
+def test_items_without_a_text_column_are_all_kept():
+    with pytest.warns(DescantWarning, match="shown the ids.*'code'"):
+        assert len(descant.design(pl.DataFrame({"id": [1, 2, 3], "code": list("abc")}), "ekman").items) == 3
+
+
+@pytest.mark.filterwarnings("ignore:Each person meets only")
+@pytest.mark.parametrize(
+    ("name", "text", "wanted"),
+    [
+        ("list.txt", 'Well, well.\r\n\r\n"No," she said.\r\n', ["Well, well.", '"No," she said.']),
+        ("list.txt", "word\nnull\n007\n", ["null", "007"]),
+        ("list.csv", "apple\nice cream\n", ["apple", "ice cream"]),
+        ("list.csv", "gift\nwar\ntask\nrain\n", ["gift", "war", "task", "rain"]),
+        ("list.csv", "My words\n\nword\ngift\nwar\n", ["gift", "war"]),
+        ("table.csv", "id,headline\n1,We won it all\n2,We lost it all\n", ["We won it all", "We lost it all"]),
+        ("table.txt", "id,text\n1,apple\n2,pear\n", ["apple", "pear"]),
+    ],
+)
+def test_lists_are_read_as_they_are_typed(tmp_path, name, text, wanted):
+    (tmp_path / name).write_text(text, newline="")
+    assert descant.design(tmp_path / name, "ekman").items["text"].to_list() == wanted
+
+
+def test_a_japanese_story_gets_japanese_controls():
+    study = descant.design(STORY.with_columns(text=pl.lit("おはようございます。")), "nakamura-ja")
+    assert study.settings.language == "ja"
+    assert all("怒り" in text for text in study.controls.filter(labels="怒")["text"])
+
+
+def test_other_english_labels_get_their_word_forms():
+    assert list(control_terms("admiration", "en"))[:3] == ["admiration", "admired", "admiring"]
+    assert "admiral" not in control_terms("admiration", "en")
+    assert list(control_terms("positive", "en"))[:2] == ["positive", "positively"]
+    with pytest.raises(InputError, match="--controls FILE"):
+        descant.design(WORDS, labels=["Freude", "Wut"])
+    assert descant.design(WORDS, labels=["Freude", "Wut"], control_ratio=0).sequence["item"].is_in(WORDS).all()
+
+
+def test_a_real_item_is_never_also_a_control():
+    assert "joyful" not in descant.design([*WORDS, "Joyful"], "plutchik").controls["text"]
+    with pytest.raises(InputError, match="also a real item"):
+        descant.design(WORDS, "plutchik", controls=pl.DataFrame({"item": WORDS[:1], "labels": ["joy"]}))
+
+
+def test_own_controls_keep_their_answers_and_lose_telling_ids():
+    own = pl.DataFrame(
+        {
+            "item": ["control_1", "control_1", "attention_1"],
+            "labels": ["Anger", "disgust", "blue"],
+            "text": ["Ich hasse dich!", None, "Choose blue."],
+            "kind": [None, None, "Attention"],
+            "options": [None, None, "Red|Blue"],
+        }
+    )
+    controls = descant.design(STORY, "nakamura", controls=own).controls
+    assert controls["item"].str.contains("^q[0-9a-f]{16}$").all()
+    assert controls["item"].n_unique() == 2
+    assert controls["labels", "kind"].rows() == [("anger", "passage"), ("disgust", "passage"), ("Blue", "attention")]
+    with pytest.raises(InputError, match="'blue' is not one of"):
+        descant.design(STORY, "nakamura", controls=own.drop("options"))
+
+
+def test_select_takes_the_terms_that_vary_most_in_every_lexicon():
+    first = pl.DataFrame({"term": WORDS[:4], "joy": [1, 1, 9, 1], "fear": [0, 1, 1, 1]})
+    second = first.head(3)
+    with pytest.warns(DescantWarning, match="meets only"):
+        study = descant.design(WORDS, labels=["joy", "fear"], lexicons=[first, second], select=2)
+    assert study.items["item"].to_list() == WORDS[1:3]
+
+
+def test_media_are_copied_under_names_that_tell_nothing(cli):
+    Path("clips").mkdir()
+    Path("clips/angry.wav").write_bytes(b"sound")
+    Path("clips/items.csv").write_text("item,media\na1,angry.wav\n")
+    assert cli("design", "clips/items.csv", "--scheme", "ekman", "--control-ratio", 0).exit_code == 0
+    (name,) = read_materials(Path("study")).items["media"]
+    assert "angry" not in Path("study/sequence.csv").read_text()
+    assert Path("study", name).read_bytes() == b"sound"
+
+    Path("clips/angry.wav").unlink()
+    result = cli("design", "clips/items.csv", "--scheme", "ekman", "--control-ratio", 0, "--out", "other")
+    assert (result.exit_code, Path("other").exists()) == (2, False)
+
+
+def test_a_study_that_has_been_served_is_never_overwritten(tmp_path):
+    descant.design(WORDS, "plutchik").write(tmp_path)
+    database.connect(tmp_path / database.NAME).close()
+    before = (tmp_path / "study.toml").read_text()
+    with pytest.raises(InputError, match="has been served"):
+        descant.design(WORDS, "ekman").write(tmp_path)
+    assert (tmp_path / "study.toml").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "needs labels"),
+        ({"scheme": "ekman", "control_ratio": "60%"}, "from 0 to 1/2"),
+        ({"scheme": "ekman", "control_ratio": "half"}, "not a number"),
+        ({"scheme": "ekman", "select": 3}, "Give both"),
+        ({"labels": ["a|b", "c"]}, "cannot contain"),
+    ],
+)
+def test_bad_options_are_explained(options, message):
+    with pytest.raises(InputError, match=message):
+        descant.design(WORDS, **options)
