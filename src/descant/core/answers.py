@@ -37,8 +37,10 @@ class Task:
     anonymous: bool = False
     n_documents: int = 0
     n_speakers: int = 0
-    # The lowest and highest value that an answer gives a label.
+    # The ends of the scale that people were offered, whether or not anyone used them.
     scale: tuple[float, float] = (0.0, 1.0)
+    # The scale runs between opposites, as valence does, so its low end does not mean that a label is absent.
+    bipolar: bool = False
 
     @property
     def n_labels(self) -> int:

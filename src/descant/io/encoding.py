@@ -81,7 +81,7 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
     (item, who, choice), extras = sort_answers((item, who, choice), extras)
 
     names = (annotators.alias("annotator"), arrangement.documents, arrangement.speakers)
-    task = Task(kind, sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]), scale)
+    task = Task(kind, sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]), scale, scale[0] < 0)
     even_round = extras.pop("even_round", None)
     per_item = (arrangement.document, arrangement.speaker, arrangement.position)
     shard = Shard(task, item, who, choice, *per_item, known=known, **extras)  # type: ignore[arg-type]

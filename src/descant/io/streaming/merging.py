@@ -36,7 +36,7 @@ def merge(books: Sequence[Codebook], scale: tuple[float, float]) -> tuple[Codebo
     own_sets = [book.task.sets for book in books]
     choice, sets = distinct_sets(np.concatenate(own_sets), first.task.rank)
     sizes = max(len(annotators), 1), annotators.is_empty(), len(documents), len(speakers)
-    task = Task(first.task.kind, sets, first.task.rank, *sizes, scale)
+    task = Task(first.task.kind, sets, first.task.rank, *sizes, scale, scale[0] < 0)
     recodings = [Recoding(task, *own) for own in zip(who, cut(choice, own_sets), document, speaker, strict=True)]
     return Codebook(task, first.labels, annotators, documents, speakers), recodings
 
