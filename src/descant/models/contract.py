@@ -31,6 +31,10 @@ class Options:
     iterations: int | None = None
     # Text is evidence when the shards carry it; this adds sentence embeddings.
     text_model: str | None = None
+    # Give the labels whose share is at least this, in place of the model's own rule.
+    cut: float | None = None
+    # Whether an item's neighbours, speaker and document may shape its estimate.
+    context: bool = True
     # (annotators,) who met controls and was kept on them.
     passed: Bools | None = None
     control_answers: ControlAnswers | None = None
@@ -68,3 +72,5 @@ class Fit:
     annotators: dict[str, Floats] = field(default_factory=dict)
     # Fitted parameters for users to read, each written as NAME.csv. Building one may be put off until it is wanted.
     tables: dict[str, Callable[[], Table]] = field(default_factory=dict)
+    # (annotators,) False for people whose answers say nothing about the items. None if the model does not tell.
+    informative: Bools | None = None
