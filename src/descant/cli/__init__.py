@@ -11,7 +11,7 @@ import click
 
 from descant import __version__
 from descant.cli.bar import progress_bar
-from descant.core.errors import DescantWarning, InputError
+from descant.core.errors import DescantWarning, InputError, options_as_flags
 
 COMMANDS = (
     "demo", "report", "aggregate", "design", "serve", "pay", "forget",
@@ -38,7 +38,7 @@ class Descant(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings(), progress_bar():
+        with warnings.catch_warnings(), progress_bar(), options_as_flags():
             warnings.simplefilter("default", DescantWarning)
             warnings.showwarning = show_warning
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed

@@ -1,9 +1,12 @@
-"""What descant raises and warns."""
+"""What descant raises and warns, and how messages name options."""
 
+import json
+import shlex
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 
 
 class InputError(ValueError):
@@ -33,3 +36,27 @@ def collected_warnings() -> Iterator[list[str]]:
         yield messages
     finally:
         _collected.reset(token)
+
+
+# Not a context variable, since the threads that a command starts must see it too.
+_on_command_line = Event()
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option as its user would type it: `--model crowd` in a command, and `model="crowd"` in Python."""
+    if not _on_command_line.is_set():
+        typed = json.dumps(value, ensure_ascii=False) if isinstance(value, str | list) else repr(value)
+        return f"`{keyword}={'' if value is None else typed}`"
+    flag = f"--{'no-' * (value is False)}{keyword.replace('_', '-')}"
+    if value is None or isinstance(value, bool):
+        return flag
+    return " ".join(f"{flag} {shlex.quote(str(each))}" for each in (value if isinstance(value, list) else [value]))
+
+
+@contextmanager
+def options_as_flags() -> Iterator[None]:
+    _on_command_line.set()
+    try:
+        yield
+    finally:
+        _on_command_line.clear()
