@@ -99,7 +99,7 @@ def test_encoding_is_canonical_and_loses_nothing(rows, random):
     order = list(zip(shard.item, shard.annotator, shard.choice, strict=True))
     assert order == sorted(order)
     assert sets == sorted(sets, key=lambda labels: (len(labels), labels))
-    assert study.task.kind == ("single" if all(len(row[2]) == 1 for row in rows) else "multi")
+    assert study.task.kind.name == ("single" if all(len(row[2]) == 1 for row in rows) else "multi")
     assert {array.dtype for array in (shard.item, shard.annotator, shard.choice)} == {np.dtype(np.int32)}
 
 

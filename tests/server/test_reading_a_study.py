@@ -8,6 +8,6 @@ def test_none_of_these_is_one_more_option_of_a_single_choice(make_study, run):
         person = running.visitor(name)
         person.send(person.start().form(lambda _, choice=choice: choice))
     study = descant.read(running.folder)
-    assert (study.task.kind, study.account.kept) == ("single", 5)
+    assert (study.task.kind.name, study.account.kept) == ("single", 5)
     assert sorted(study.table()["labels"]) == ["anger", "fear", "joy", "joy", "neutral"]
     assert descant.aggregate(running.folder, model="mv").labels["labels"].to_list() == ["joy"]

@@ -17,7 +17,7 @@ def shares(crowd):
 def test_a_large_honest_crowd_gives_the_true_shares(kind):
     crowd = simulate(12, 3000, 3000, labels=4, kind=kind, spammers=0, dissenters=0.3)
     study = descant.read(crowd.answers, crowd.items, labels=crowd.scheme.labels)
-    assert study.task.kind == kind
+    assert study.task.kind.name == kind
     means = study.shard.vectors().reshape(12, 3000, 4).mean(1)
     assert means == pytest.approx(shares(crowd), abs=0.1 if kind == "ratings" else 0.035)
 

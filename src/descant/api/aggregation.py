@@ -12,9 +12,10 @@ from descant import models
 from descant.api.evidence import control_answers
 from descant.api.result import Aggregation
 from descant.api.sharding import Scheduler, Sharded, shard_answers
-from descant.core.answers import Answers, Shard
+from descant.core.dataset import Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import Scheme
+from descant.core.shard import Shard
 from descant.io import read
 from descant.io.options import ReadOptions, Source, Sources, as_list
 from descant.models.contract import Options
@@ -41,7 +42,7 @@ class AggregateOptions(ReadOptions, total=False):
 
 
 def aggregate(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None = None,
     controls: Source | None = None,
     model: str = "crowd",
@@ -70,7 +71,7 @@ def aggregate(
 
 
 def load(
-    answers: Sources | Answers, items: Source | None, controls: Source | None, model: str, options: AggregateOptions
+    answers: Sources | Question, items: Source | None, controls: Source | None, model: str, options: AggregateOptions
 ) -> Sharded:
     reading: Any = {key: value for key, value in options.items() if key in ReadOptions.__annotations__}
     wants_text = options.get("text") or options.get("text_model")
@@ -96,13 +97,13 @@ def prepare(study: Sharded, options: AggregateOptions) -> tuple[Verdicts, Option
     return verdicts, Options(**fitting, passed=verdicts.passed, control_answers=evidence)
 
 
-def stored_bytes(answers: Sources | Answers) -> int:
+def stored_bytes(answers: Sources | Question) -> int:
     sources = as_list(answers)
     paths = [Path(source).expanduser() for source in sources if isinstance(source, str | PathLike)]
     return sum(path.stat().st_size for path in paths if path.is_file())
 
 
-def with_text(answers: Answers, model: str) -> Answers:
+def with_text(answers: Question, model: str) -> Question:
     if model != "crowd":
         warn(f"Only the model crowd uses text, so --text changes nothing under {model}.")
     elif "text" not in answers.items or not answers.items["text"].str.len_bytes().sum():

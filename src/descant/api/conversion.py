@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from descant.core.answers import SEPARATOR, Answers, Checks
+from descant.core.dataset import SEPARATOR, Checks, Question
 from descant.core.display import Displayed
 from descant.core.errors import warn
 from descant.core.scheme import fold
@@ -35,7 +35,7 @@ DISTINCTIVE_ID = 8
 class Conversion(Displayed):
     """The plain tables. `answers` includes the answers to controls."""
 
-    study: Answers
+    study: Question
     answers: pl.DataFrame
     items: pl.DataFrame | None
     controls: pl.DataFrame | None
@@ -49,7 +49,7 @@ class Conversion(Displayed):
             "answers": study.shard.n_answers,
             "items": study.shard.n_items,
             "annotators": None if study.task.anonymous else study.task.n_annotators,
-            "kind": study.task.kind,
+            "kind": study.task.kind.name,
             "labels": list(study.labels),
             "controls": len(study.checks.controls) if study.checks else 0,
             "control_answers": len(study.checks.control) if study.checks else 0,
@@ -100,7 +100,7 @@ def convert(
     rows, setting, account = gather(answers, items, controls, options)
     study = encode(rows, setting, account)
     table, keys = study.table(), None
-    if study.task.kind != "ratings" and not all(map(can_be_joined, study.labels)):
+    if study.task.kind.name != "ratings" and not all(map(can_be_joined, study.labels)):
         cells = [as_cell(np.array(study.labels, object)[ticks]) for ticks in study.task.sets]
         table = table.with_columns(labels=pl.Series(cells).gather(study.shard.choice))
     if study.checks:
@@ -137,14 +137,14 @@ def spellings(rows: Rows, checks: Checks, controls: pl.DataFrame | None) -> dict
     return {fold(option): option.strip() for option in options.sort(descending=True)}
 
 
-def control_answers(study: Answers, checks: Checks, spelling: dict[str, str]) -> pl.DataFrame:
+def control_answers(study: Question, checks: Checks, spelling: dict[str, str]) -> pl.DataFrame:
     table = pl.DataFrame({"item": checks.controls["item"].gather(checks.control)})
     if not study.task.anonymous:
         table = table.with_columns(annotator=study.codebook.annotators.gather(checks.annotator))
     extras = {name: column for name in ("seconds", "order") if (column := getattr(checks, name)) is not None}
     table = table.with_columns(**extras).fill_nan(None)
     responses = [sorted(spelling.get(option, option) for option in response) for response in checks.responses]
-    if study.task.kind != "ratings":
+    if study.task.kind.name != "ratings":
         return table.with_columns(labels=pl.Series(map(as_cell, responses), dtype=pl.String).gather(checks.response))
     # A choice stands among ratings as the top rating of what was chosen.
     chosen = pl.Series([response or [""] for response in responses], dtype=pl.List(pl.String)).gather(checks.response)

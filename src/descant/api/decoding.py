@@ -3,13 +3,14 @@
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Codebook, Shard
+from descant.core.dataset import Codebook
+from descant.core.shard import Shard
 from descant.models.contract import Estimate, Table
 
 
 def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """labels.csv. An item without answers has no row, since an empty set would say 'none of these'."""
-    prefix = "value" if book.task.kind == "ratings" else "p"
+    prefix = "value" if book.task.kind.name == "ratings" else "p"
     confidence, counts = estimate.confidence, shard.counts
     table = pl.DataFrame(
         {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.core.answers import Checks
+from descant.core.dataset import Checks
 from descant.models.contract import ControlAnswers
 
 

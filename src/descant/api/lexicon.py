@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from descant.api.aggregation import AggregateOptions, Aggregation, aggregate
-from descant.core.answers import Answers
+from descant.core.dataset import Question
 from descant.core.display import Displayed
 from descant.io.options import Source, Sources
 from descant.io.writing import Content, presentable, write_files
@@ -66,7 +66,7 @@ class EmotionLexicon(Displayed):
 
 
 def lexicon(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None = None,
     controls: Source | None = None,
     model: str = "mv",

@@ -9,8 +9,9 @@ import polars as pl
 
 from descant import models
 from descant.api.aggregation import AggregateOptions, Aggregation, aggregate
-from descant.core.answers import Account, Answers, Shard
+from descant.core.dataset import Account, Question
 from descant.core.errors import InputError
+from descant.core.shard import Shard
 from descant.io import read_items, read_table
 from descant.io.options import Source, Sources, as_list
 from descant.io.writing import write_files
@@ -47,7 +48,7 @@ class NextItems:
 
 
 def next_items(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None = None,
     controls: Source | None = None,
     model: str = "crowd",
@@ -57,7 +58,7 @@ def next_items(
     try:
         return rank_items(aggregate(answers, items, controls, model, **options))
     except InputError:
-        if isinstance(answers, Answers) or (waiting := before_any_answer(answers, items)) is None:
+        if isinstance(answers, Question) or (waiting := before_any_answer(answers, items)) is None:
             raise
         return waiting
 

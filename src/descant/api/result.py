@@ -16,10 +16,11 @@ from descant import __version__
 from descant.api.decoding import interval_table, label_table, parameter_table
 from descant.api.sharding import Sharded
 from descant.api.tally import Tally, short_items, tally, usual_answers
-from descant.core.answers import Answers, Shard
+from descant.core.dataset import Question
 from descant.core.display import Displayed
 from descant.core.errors import InputError
 from descant.core.progress import track
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io.writing import write_files
 from descant.models.contract import Estimate, Fit, Options
@@ -84,14 +85,14 @@ class Aggregation(Displayed):
         return self.study.shards.total(tally, self.shards, self.fit.estimates)
 
     @property
-    def answers(self) -> Answers:
+    def answers(self) -> Question:
         """The answers as read."""
         if self.study.whole is None:
             raise InputError("This needs all answers in memory, but they were streamed. Run it with --no-stream.")
         return self.study.whole
 
     @cached_property
-    def kept(self) -> Answers:
+    def kept(self) -> Question:
         """The answers after screening."""
         return self.answers.keep(self.verdicts.kept(self.answers.shard))
 
@@ -110,7 +111,7 @@ class Aggregation(Displayed):
             "options": self.settings | {"rule": self.verdicts.rule},
             "inputs": account.files,
             "rows": {"read": account.read, "kept": account.kept, "set_aside": account.set_aside},
-            "kind": book.task.kind,
+            "kind": book.task.kind.name,
             "labels": list(book.labels),
             "items": self.tally.items,
             "tied": self.tally.tied,

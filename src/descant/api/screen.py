@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from descant.core.answers import Answers
+from descant.core.dataset import Question
 from descant.core.display import Displayed
 from descant.engine import InMemory
 from descant.io import read
@@ -22,13 +22,13 @@ VERDICTS = ("kept", "dropped", "partial", "unchecked")
 
 @dataclass(frozen=True, eq=False)
 class Screening(Displayed):
-    answers: Answers  # as read
+    answers: Question  # as read
     verdicts: Verdicts
 
     shown = ("annotators", "control_results")
 
     @cached_property
-    def survivors(self) -> Answers:
+    def survivors(self) -> Question:
         """The kept answers, encoded: any other function takes them as its input."""
         return self.answers.keep(self.verdicts.kept(self.answers.shard))
 
@@ -80,7 +80,7 @@ class Screening(Displayed):
 
 
 def screen(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     controls: Source | None = None,
     rule: str | None = "evidence",
     bar: float | None = None,

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 
 import polars as pl
 
-from descant.core.answers import Account, Answers, Checks, Codebook, Shard
+from descant.core.dataset import Account, Checks, Codebook, Question
+from descant.core.shard import Shard
 from descant.engine import InMemory, Parts
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ class Sharded:
     items: Parts[pl.DataFrame]  # item and ask, for each shard's items
     checks: Checks | None
     account: Account
-    whole: Answers | None = None  # None when streamed
+    whole: Question | None = None  # None when streamed
 
 
 def with_items(shards: list[Shard], items: pl.DataFrame) -> list[tuple[Shard, pl.DataFrame]]:
@@ -32,7 +33,7 @@ def with_items(shards: list[Shard], items: pl.DataFrame) -> list[tuple[Shard, pl
     return [(shard, items[end - shard.n_items : end, ["item", "ask"]]) for shard, end in zip(shards, ends, strict=True)]
 
 
-def shard_answers(answers: Answers, count: int | None = None, scheduler: Scheduler | None = None) -> Sharded:
+def shard_answers(answers: Question, count: int | None = None, scheduler: Scheduler | None = None) -> Sharded:
     pairs = with_items(answers.shard.split(count), answers.items)
     both: Parts[tuple[Shard, pl.DataFrame]] = InMemory(pairs)
     if scheduler:

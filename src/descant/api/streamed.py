@@ -11,8 +11,9 @@ from typing import NamedTuple
 import polars as pl
 
 from descant.api.sharding import Scheduler, Sharded, with_items
-from descant.core.answers import Account, Answers, Checks, Codebook, Shard
+from descant.core.dataset import Account, Checks, Codebook, Question
 from descant.core.errors import InputError, collected_warnings, warn
+from descant.core.shard import Shard
 from descant.engine import InMemory, Parts
 from descant.engine.disk import OnDisk
 from descant.io.options import ReadOptions, Source, Sources, as_list
@@ -38,7 +39,7 @@ class Piece(NamedTuple):
 
 
 def stream(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None,
     controls: Source | None,
     options: ReadOptions,

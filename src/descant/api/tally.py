@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Ints, Shard
+from descant.core.arrays import Ints
+from descant.core.shard import Shard
 from descant.models.contract import Estimate
 
 ENOUGH_ANSWERS = 3

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.core.answers import Bools, Ints
+from descant.core.arrays import Bools, Ints
 from descant.core.threads import in_parallel
 
 LONG = 2**19

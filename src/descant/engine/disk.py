@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from descant.core.answers import Task
+from descant.core.shard import Task
 from descant.core.threads import in_parallel
 from descant.engine.parts import Parts, T, T_co
 

@@ -6,7 +6,8 @@ from typing import Unpack
 
 import polars as pl
 
-from descant.core.answers import Answers, Bools
+from descant.core.arrays import Bools
+from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.core.scheme import Scheme
 from descant.io.encoding import encode
@@ -18,16 +19,16 @@ from descant.io.side_tables import parse_items, parse_keys
 
 
 def read(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None = None,
     controls: Source | None = None,
     **options: Unpack[ReadOptions],
-) -> Answers:
+) -> Question:
     """Read and encode a study: files in any supported format, frames, or a study folder.
 
     Answers that are encoded already pass through. docs/input.md describes the formats and the options.
     """
-    if not isinstance(answers, Answers):
+    if not isinstance(answers, Question):
         return encode(*gather(answers, items, controls, options))
     if items is not None or controls is not None:
         raise InputError("These answers are encoded already. Give the items and controls to descant.read with them.")

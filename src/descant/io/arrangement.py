@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 from descant.core.sorting import sort_in_place, sorting_order
 from descant.core.threads import in_blocks
 from descant.io.codes import encode_names, natural_order, places

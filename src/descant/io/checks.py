@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Checks, Ints
+from descant.core.arrays import Ints
+from descant.core.dataset import Checks
 from descant.core.scheme import Scheme, fold
 from descant.io.cells import JOINT, as_text
 from descant.io.codes import encode_text, natural_order

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Ints
+from descant.core.arrays import Ints
 from descant.core.sorting import sorting_order
 from descant.io.cells import as_text
 from descant.io.hashing import factorise, recode

@@ -13,7 +13,7 @@ from typing import Any
 
 import polars as pl
 
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.io.cells import unguard
 from descant.io.grid import OPENING_ROWS, filled, header_index, known_titles, without_empty_rows

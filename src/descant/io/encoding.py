@@ -8,9 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descant.core.answers import Account, Answers, Bools, Codebook, Ints, Kind, Shard, Task
+from descant.core.arrays import Bools, Ints
+from descant.core.dataset import Account, Codebook, Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import Scheme, fold
+from descant.core.shard import Shard, Task
 from descant.core.threads import in_blocks
 from descant.io.arrangement import sort_answers
 from descant.io.cells import JOINT
@@ -24,6 +26,7 @@ from descant.io.rows import Rows
 from descant.io.sheet import Sheet, listing
 from descant.io.side_tables import Setting, item_column, parse_keys
 from descant.io.splitting import BAR, TYPED, Splitter
+from descant.kinds import KINDS
 
 # Free text is noticed in this many distinct cells, before the rest are split.
 TRIAL_CELLS = 5_000
@@ -39,7 +42,7 @@ class Meaning:
     ticks: Bools  # (cells, labels)
 
 
-def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
+def encode(rows: Rows, setting: Setting, account: Account) -> Question:
     rows = with_typed_extras(rows)
     is_rated = "value" in rows.table
     with ThreadPoolExecutor(1) as pool:  # much of the work on items needs only one core
@@ -62,7 +65,7 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
     extras: dict[str, NDArray[Any]]
     choice: Ints
     if is_rated:
-        kind: Kind = "ratings"
+        kind = "ratings"
         label = meaning.ticks.argmax(axis=1).take(cell) if len(cell) else cell
         item, who, extras = gather_ratings(rows.table, item, who, label, len(labels), anonymous)
         choice, sets = np.zeros(len(item), np.int32), np.zeros((1, len(labels)), bool)
@@ -81,14 +84,16 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Answers:
     (item, who, choice), extras = sort_answers((item, who, choice), extras)
 
     names = (annotators.alias("annotator"), arrangement.documents, arrangement.speakers)
-    task = Task(kind, sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]), scale, scale[0] < 0)
+    task = Task(
+        KINDS[kind], sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]), scale, scale[0] < 0
+    )
     even_round = extras.pop("even_round", None)
     per_item = (arrangement.document, arrangement.speaker, arrangement.position)
     shard = Shard(task, item, who, choice, *per_item, known=known, **extras)  # type: ignore[arg-type]
     checks = None
     if setting.controls is not None and asked is not None:
         checks = encode_checks(setting.controls, asked, meaning.scheme, meaning.splitter, scale[0])
-    return Answers(Codebook(task, labels, *names), shard, arrangement.items, account, checks, even_round)
+    return Question(Codebook(task, labels, *names), shard, arrangement.items, account, checks, even_round)
 
 
 def with_typed_extras(rows: Rows) -> Rows:
@@ -143,7 +148,7 @@ def understand_ratings(rows: Rows, cell: Ints, cells: pl.Series, setting: Settin
     return replace(meaning, splitter=Splitter.learn(cells.clear(), rows.pattern))
 
 
-def read_known(sheet: Sheet | None, items: pl.Series, scheme: Scheme, kind: Kind) -> tuple[Ints, Bools]:
+def read_known(sheet: Sheet | None, items: pl.Series, scheme: Scheme, kind: str) -> tuple[Ints, Bools]:
     """The items whose right answer is known, and (those items, labels) the answers."""
     if sheet is None:
         return np.zeros(0, np.int32), np.zeros((0, len(scheme.labels)), bool)

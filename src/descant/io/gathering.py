@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from descant.core.answers import Account
+from descant.core.dataset import Account
 from descant.core.errors import InputError
 from descant.core.scheme import choose_scheme
 from descant.io.cells import as_text

@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Ints
+from descant.core.arrays import Ints
 from descant.core.threads import BLOCK, in_blocks
 
 SLOTS_PER_VALUE = 3

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Bools, Ints
+from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, warn
 from descant.core.threads import in_blocks
 from descant.io.arrangement import Arrangement

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Bools, Ints
+from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, warn
 from descant.core.scheme import Scheme, fold
 from descant.io.codes import encode_text, places

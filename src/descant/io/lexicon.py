@@ -6,7 +6,7 @@ from os import PathLike
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Floats
+from descant.core.arrays import Floats
 from descant.core.errors import InputError, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.io.cells import as_numbers, blank

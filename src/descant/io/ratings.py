@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descant.core.answers import Ints
+from descant.core.arrays import Ints
 from descant.core.errors import InputError
 from descant.io.hashing import factorise
 from descant.io.limits import MAX_RATING_CELLS

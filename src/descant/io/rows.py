@@ -6,7 +6,8 @@ from typing import Self
 
 import polars as pl
 
-from descant.core.answers import Account, Bools, Ints
+from descant.core.arrays import Bools, Ints
+from descant.core.dataset import Account
 from descant.core.errors import warn
 from descant.io.sheet import Sheet
 

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Kind
 from descant.core.errors import InputError
 from descant.core.scheme import Scheme
 from descant.core.sorting import sort_in_place
@@ -32,7 +31,7 @@ class Setting:
     controls: pl.DataFrame | None = None  # one row each, with a list of acceptable answers
     known: Sheet | None = None
     scheme: Scheme | None = None
-    kind: Kind | None = None  # given by a study folder
+    kind: str | None = None  # given by a study folder
     items_name: str = "the items table"
     controls_name: str | None = None  # only of controls that the user gave, which may not fit the answers
 

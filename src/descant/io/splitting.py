@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import warn
 from descant.core.scheme import fold
 from descant.io.cells import JOINT

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from descant import io
-from descant.core.answers import SEPARATOR, Checks, Kind
+from descant.core.dataset import SEPARATOR, Checks
 from descant.core.scheme import Scheme
 from descant.io.checks import encode_checks, one_row_each
 from descant.io.splitting import BAR, Splitter
@@ -35,7 +35,7 @@ class Study:
     items: pl.DataFrame
     controls: pl.DataFrame | None
     scheme: Scheme
-    kind: Kind
+    kind: str
     set_aside: dict[str, int]
     files: dict[str, str]
 

@@ -13,11 +13,12 @@ import numpy as np
 import polars as pl
 
 from descant.api.lexicon import terms_of
-from descant.core.answers import Answers, Shard
+from descant.core.dataset import Question
 from descant.core.display import Displayed
 from descant.core.errors import InputError
 from descant.core.progress import track
 from descant.core.scheme import Scheme
+from descant.core.shard import Shard
 from descant.engine import InMemory
 from descant.io import read
 from descant.io.files import Loader
@@ -101,17 +102,17 @@ def cell(figure: float | None) -> str:
     return "-" if figure is None else f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"
 
 
-def settings(task: Answers) -> Iterator[tuple[str, float | None]]:
+def settings(task: Question) -> Iterator[tuple[str, float | None]]:
     """The filters that can apply to a task."""
     yield "none", None
     has_controls = task.checks is not None and len(task.checks.control) > 0
     for rule, bars in BARS.items():
-        if not task.task.anonymous and (has_controls if rule in ON_CONTROLS else task.task.kind != "ratings"):
+        if not task.task.anonymous and (has_controls if rule in ON_CONTROLS else task.task.kind.name != "ratings"):
             yield from ((rule, bar) for bar in bars)
 
 
 def score(
-    task: Answers, kept: Shard, terms: pl.Series, reference: Lexicon | None, rows: pl.Series
+    task: Question, kept: Shard, terms: pl.Series, reference: Lexicon | None, rows: pl.Series
 ) -> dict[str, pl.DataFrame]:
     """One filter's rows of the tables. `rows` has each item's row of the reference."""
     answered, left = task.shard.counts > 0, kept.counts > 0
@@ -147,7 +148,7 @@ def score(
     return {"filters": row, "terms": table.filter(answered), "diversity": line}
 
 
-def measure(task: Answers, reference: Lexicon | None, name: str) -> Iterator[tuple[str, pl.DataFrame]]:
+def measure(task: Question, reference: Lexicon | None, name: str) -> Iterator[tuple[str, pl.DataFrame]]:
     """Pieces of the tables, by the table's name."""
     if not task.shard.n_answers:
         raise InputError(f"{name} has no answers to real items, so there is nothing to compare.")
@@ -179,7 +180,7 @@ def leading(table: pl.DataFrame, **columns: pl.Expr) -> pl.DataFrame:
     return table.with_columns(**columns).select(*columns, *table.columns)
 
 
-def named(tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] | Source | Answers) -> dict[str, Any]:
+def named(tasks: Mapping[str, Sources | Question] | Sequence[Sources | Question] | Source | Question) -> dict[str, Any]:
     if isinstance(tasks, Mapping):
         return dict(tasks)
     listed = as_list(tasks)
@@ -189,7 +190,7 @@ def named(tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] |
 
 
 def compare_filters(
-    tasks: Mapping[str, Sources | Answers] | Sequence[Sources | Answers] | Source | Answers,
+    tasks: Mapping[str, Sources | Question] | Sequence[Sources | Question] | Source | Question,
     reference: Source | None = None,
     items: Source | None = None,
     controls: Source | None = None,
@@ -203,7 +204,7 @@ def compare_filters(
         return None if reference is None else read_lexicon(reference, Scheme(labels), loader)
 
     for name, source in named(tasks).items():
-        task = source if isinstance(source, Answers) else read(source, items, controls, **options)
+        task = source if isinstance(source, Question) else read(source, items, controls, **options)
         loader.files |= task.account.files
         for table, piece in measure(task, lexicon(task.labels), name):
             pieces[table].append(leading(piece, task=pl.lit(name)))

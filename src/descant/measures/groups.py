@@ -10,9 +10,11 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr, stdtrit
 
-from descant.core.answers import Answers, Bools, Floats, Ints, Shard
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.dataset import Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import fold
+from descant.core.shard import Shard
 from descant.io.sheet import Sheet
 from descant.measures.tallies import answer_sums, item_sums, ratio, sum_rows
 
@@ -37,7 +39,7 @@ class Groups:
     left_out: bool
 
 
-def read_groups(answers: Answers, sheet: Sheet, by: str) -> pl.Series:
+def read_groups(answers: Question, sheet: Sheet, by: str) -> pl.Series:
     """Each annotator code's group, or null."""
     if answers.task.anonymous:
         raise InputError("The answers have no annotator ids, so they cannot be split by group. Leave out --annotators.")
@@ -60,7 +62,7 @@ def read_groups(answers: Answers, sheet: Sheet, by: str) -> pl.Series:
     return people.replace_strict(table["annotator"], table["group"], default=None, return_dtype=pl.String)
 
 
-def compare_groups(answers: Answers, membership: pl.Series, by: str) -> Groups:
+def compare_groups(answers: Question, membership: pl.Series, by: str) -> Groups:
     active = np.bincount(answers.shard.annotator, minlength=len(membership)) > 0
     sizes = membership.alias("group").filter(active).drop_nulls().value_counts(name="people")
     sizes = sizes.filter(pl.col("people") >= SMALLEST_GROUP).sort("people", "group", descending=[True, False])
@@ -109,7 +111,7 @@ def _label_gaps(shard: Shard, inside: Bools, groups: int) -> dict[str, Floats | 
     return {"gap": gap, "low": gap - reach, "high": gap + reach, "clear": np.abs(gap) > strict + 1e-6}
 
 
-def _item_gaps(answers: Answers, shard: Shard, inside: Bools, hidden: Ints) -> pl.DataFrame:
+def _item_gaps(answers: Question, shard: Shard, inside: Bools, hidden: Ints) -> pl.DataFrame:
     """Each item and label on which the group is above the others, with its one-sided p."""
     sides = shard.keep(inside), shard.keep(~inside)
     (first, ours), (second, theirs) = map(item_sums, sides)

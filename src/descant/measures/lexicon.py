@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 from descant.measures.tallies import ratio
 
 

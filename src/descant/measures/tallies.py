@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard
 
 
 def add_up(group: Ints, values: Floats, groups: int = 0) -> Floats:

@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Answers
+from descant.core.dataset import Question
 from descant.io.lexicon import Lexicon
 from descant.measures.tallies import prevalence, ratio
 from descant.screening.controls import Options, closest_key, mark, passing
 
 
-def workloads(task: Answers) -> pl.DataFrame:
+def workloads(task: Question) -> pl.DataFrame:
     """For each annotator: real answers, controls met, their share, and the median seconds of a real answer."""
     shard, names = task.shard, task.codebook.annotators
     met = np.zeros(0, int) if task.checks is None else task.checks.annotator
@@ -28,7 +28,7 @@ def workloads(task: Answers) -> pl.DataFrame:
     )
 
 
-def overview(task: Answers, people: pl.DataFrame) -> pl.DataFrame:
+def overview(task: Question, people: pl.DataFrame) -> pl.DataFrame:
     """One row. `people` is the task's workloads."""
     passed = pl.Series([] if task.checks is None else passing(task.checks), dtype=pl.Boolean)
     seconds = pl.Series([] if task.shard.seconds is None else task.shard.seconds).cast(pl.Float64).fill_nan(None)
@@ -45,7 +45,7 @@ def overview(task: Answers, people: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([counts | figures], schema_overrides=dict.fromkeys(figures, pl.Float64))
 
 
-def control_f1(task: Answers) -> pl.DataFrame:
+def control_f1(task: Question) -> pl.DataFrame:
     """Each label's F1 on the controls, and how many answers were to controls that have it as their key."""
 
     def ticks(response: Options, keys: tuple[Options, ...]) -> list[list[bool]]:
@@ -59,7 +59,7 @@ def control_f1(task: Answers) -> pl.DataFrame:
     return pl.DataFrame({"label": task.labels, "answers": right, "f1": f1}, nan_to_null=True)
 
 
-def distribution(task: Answers, reference: Lexicon | None, rows: pl.Series) -> pl.DataFrame:
+def distribution(task: Question, reference: Lexicon | None, rows: pl.Series) -> pl.DataFrame:
     """Each label's share of the answers and, on the terms in common (`rows`), its mean share in the reference."""
     share, error = prevalence(task.shard)
     table = pl.DataFrame({"label": task.labels, "share": share, "standard_error": error}, nan_to_null=True)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from descant.core.answers import Shard, Task
 from descant.core.errors import InputError
+from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.engine.blas import single_threaded_blas
 from descant.models.contract import Fit, Options
@@ -30,9 +30,9 @@ def check(model: str) -> None:
 def fit(model: str, shards: Parts[Shard], task: Task, options: Options | None = None) -> Fit:
     check(model)
     module, function, kinds = MODELS[model]
-    if task.kind not in kinds:
-        able = ", ".join(name for name, (*_, kinds) in MODELS.items() if task.kind in kinds)
-        raise InputError(f"These answers are {KIND_NAMES[task.kind]}, which {model} cannot model. Use --model {able}.")
+    if task.kind.name not in kinds:
+        able = ", ".join(name for name, (*_, kinds) in MODELS.items() if task.kind.name in kinds)
+        raise InputError(f"{model} cannot model {KIND_NAMES[task.kind.name]}. Use --model {able}.")
     run: Callable[..., Fit] = getattr(import_module(f"descant.models.{module}"), function)
     with single_threaded_blas():
         return run(shards, task, options or Options())

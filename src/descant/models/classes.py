@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from descant.core.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Shard, Task
 from descant.models.contract import Estimate
 from descant.models.ragged import narrow
 

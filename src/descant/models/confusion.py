@@ -12,8 +12,9 @@ from typing import Any, Self, TypeVar, cast
 import numpy as np
 from scipy.sparse import csc_array
 
-from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.arrays import Floats, Ints
 from descant.core.errors import InputError
+from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
 from descant.models.classes import Counts, Logs, used_keys

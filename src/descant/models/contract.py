@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from descant.core.answers import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints
 from descant.engine import Parts
 
 # Columns of equal length. Those named annotator, document, speaker, label or *_label hold codes (-1 for none), and

@@ -11,7 +11,8 @@ from functools import partial
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.classes import Counts, Logs, Tally, choose, softmax, tally
 from descant.models.confusion import Cells, alternate, confusion_table, describe, prior_table

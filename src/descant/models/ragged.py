@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.core.answers import Ints
+from descant.core.arrays import Ints
 
 
 def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Shard, Task
 from descant.core.sorting import changes
 from descant.engine import Parts
 from descant.models.contract import Estimate, Fit, Options

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Bools, Ints, Shard, Task
+from descant.core.arrays import Bools, Ints
+from descant.core.shard import Shard, Task
 
 # A rating counts as a vote for its label from this far up the scale: 1 on 0 to 3, 20 on 0 to 100.
 PRESENT_FROM = 0.2

@@ -4,7 +4,7 @@ from typing import Unpack
 
 from descant.api.aggregation import AggregateOptions, aggregate, recorded
 from descant.api.next_items import rank_items
-from descant.core.answers import Answers
+from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.io.files import Loader
 from descant.io.options import Source, Sources
@@ -18,7 +18,7 @@ __all__ = ["Report", "report"]
 
 
 def report(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None = None,
     controls: Source | None = None,
     model: str = "crowd",

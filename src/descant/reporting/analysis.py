@@ -33,7 +33,7 @@ def evaluation(result: Aggregation) -> Evaluation | None:
     if len(counts) < FEWEST_UNITS or np.quantile(counts, 0.25, method="higher") < 3:
         return None
     fitting: Any = {name: options[name] for name in FITTING if name in options}
-    compared = [result.model, *usual_models(shard.task.kind, None)]
+    compared = [result.model, *usual_models(shard.task.kind.name, None)]
     with quietly():
         return evaluate(result.answers, models=compared, max_answers=ANSWERS_TO_EVALUATE, **fitting)
 
@@ -42,7 +42,7 @@ def filters(result: Aggregation, reference: Source | None) -> FilterComparison |
     study = result.answers
     if reference is not None:
         return compare_filters(study, reference)
-    if len(study.codebook.annotators) < 3 or (study.checks is None and study.task.kind == "ratings"):
+    if len(study.codebook.annotators) < 3 or (study.checks is None and study.task.kind.name == "ratings"):
         return None
     with quietly():
         return compare_filters(study)

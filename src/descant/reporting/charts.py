@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Floats
+from descant.core.arrays import Floats
 from descant.reporting.blocks import Chart
 from descant.reporting.colours import INK, SERIES
 from descant.reporting.drawing import printable

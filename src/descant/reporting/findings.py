@@ -10,7 +10,8 @@ import polars as pl
 
 from descant.api.aggregation import Aggregation
 from descant.api.next_items import NextItems
-from descant.core.answers import Answers, Floats, Ints
+from descant.core.arrays import Floats, Ints
+from descant.core.dataset import Question
 from descant.measures.agreement import Agreement
 from descant.measures.evaluation import Evaluation
 from descant.measures.filters import FilterComparison
@@ -35,12 +36,12 @@ class Findings:
     pseudonyms: pl.DataFrame | None
 
     @property
-    def kept(self) -> Answers:
+    def kept(self) -> Question:
         return self.aggregation.kept
 
     @property
     def rated(self) -> bool:
-        return self.kept.task.kind == "ratings"
+        return self.kept.task.kind.name == "ratings"
 
     @cached_property
     def answered(self) -> Ints:
@@ -115,7 +116,7 @@ class Findings:
         return Shades(self.shown.tolist(), values, strengths, self.form)
 
 
-def pseudonyms(answers: Answers) -> pl.DataFrame:
+def pseudonyms(answers: Question) -> pl.DataFrame:
     """Numbers people by workload. The answers seed the order of ties, so a list of ids is not enough to undo it."""
     names, shard = answers.codebook.annotators, answers.shard
     seed = sha256((shard.choice if shard.values is None else np.nan_to_num(shard.values)).tobytes()).digest()

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from descant import __version__
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.core.progress import track
 from descant.reporting import blocks, drawing
 from descant.reporting.blocks import Block, Section

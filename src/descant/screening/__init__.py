@@ -5,8 +5,9 @@ from importlib import import_module
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Checks, Codebook, Shard
+from descant.core.dataset import Checks, Codebook
 from descant.core.errors import InputError, warn
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.screening.verdicts import KEEP_ALL, Verdicts
 
@@ -37,7 +38,7 @@ def judge(
         raise InputError(
             "The answers have no annotator ids, so nobody can be screened. Name their column with --annotator."
         )
-    if task.kind == "ratings" and rule not in ON_CONTROLS:
+    if task.kind.name == "ratings" and rule not in ON_CONTROLS:
         raise InputError(f"The rule {rule} counts equal choices, and these answers are ratings. Screen on controls.")
     module, default = RULES[rule]
     apply = getattr(import_module(f"descant.screening.{module}"), f"judge_{rule}")

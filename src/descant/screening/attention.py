@@ -13,7 +13,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Bools, Checks, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.dataset import Checks
 from descant.models.iteration import iterate
 from descant.screening import RULES
 

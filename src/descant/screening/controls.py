@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descant.core.answers import SEPARATOR, Bools, Checks, Floats
+from descant.core.arrays import Bools, Floats
+from descant.core.dataset import SEPARATOR, Checks
 
 T = TypeVar("T")
 Options = frozenset[str]

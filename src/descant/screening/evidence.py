@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Checks, Codebook, Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
+from descant.core.dataset import Checks, Codebook
 from descant.core.errors import InputError, warn
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io.sheet import listing
 from descant.screening import attention

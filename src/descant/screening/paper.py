@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from descant.core.answers import Checks, Codebook, Ints, Shard
+from descant.core.arrays import Ints
+from descant.core.dataset import Checks, Codebook
 from descant.core.errors import InputError
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.screening.controls import Options, closest_key, control_results, mark, passing
 from descant.screening.verdicts import Verdicts, percent

@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Bools, Codebook, Ints, Shard
+from descant.core.arrays import Bools, Ints
+from descant.core.dataset import Codebook
 from descant.core.errors import InputError
+from descant.core.shard import Shard
 
 KEEP_ALL = np.iinfo(np.int32).max
 DROP_ALL = np.iinfo(np.int32).min

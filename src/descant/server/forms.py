@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.study.settings import Question
 
 Form = Mapping[str, list[str]]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any
 
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.screening.verdicts import KEEP_ALL
 from descant.server.forms import Reply
 from descant.server.pool import ANSWERED, PASSED, WAITING, Pool

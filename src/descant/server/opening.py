@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, warn
 from descant.core.progress import track
 from descant.core.scheme import fold

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 from descant.server.script import Script
 
 WAITING, ANSWERED, PASSED = range(3)

@@ -5,20 +5,23 @@ from dataclasses import dataclass
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from descant.core.answers import SEPARATOR, Bools, Codebook, Floats, Ints, Kind, Task
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.dataset import SEPARATOR, Codebook
 from descant.core.display import Displayed
 from descant.core.errors import InputError
 from descant.core.progress import track
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme
+from descant.core.shard import Task
 from descant.io import read_controls, read_items, read_table, read_ticks
 from descant.io.limits import MAX_LABELS
 from descant.io.options import Source
 from descant.io.writing import write_files
+from descant.kinds import KINDS
 from descant.simulation.lines import Lines, intended, invented, numbered
 from descant.simulation.people import ROLES, People, assign, felt, large_crowd, obvious, recruit, respond
 
@@ -68,7 +71,7 @@ def simulate(
     speakers: int = 4,
     labels: int | Sequence[str] = (),
     scheme: str | Scheme | None = None,
-    kind: Kind = "multi",
+    kind: str = "multi",
     spammers: float = 0.1,
     dissenters: float = 0.1,
     controls: int | Source = 0,
@@ -89,8 +92,8 @@ def simulate(
         raise InputError(f"{annotators} annotators cannot give an item {answers_per_item} answers. Raise --annotators.")
     if not (spammers >= 0 and dissenters >= 0 and spammers + dissenters <= 1):
         raise InputError("--spammers and --dissenters are shares of the crowd: 0 or more, and at most 1 together.")
-    if kind not in get_args(Kind):
-        raise InputError(f"There is no kind {kind!r}. Choose one of {', '.join(get_args(Kind))}.")
+    if kind not in KINDS:
+        raise InputError(f"There is no kind {kind!r}. Choose one of {', '.join(KINDS)}.")
     if kind == "ratings" and not (isinstance(controls, int) and controls == 0):
         raise InputError("Controls are answered with labels, not ratings. Leave out --controls, or change --kind.")
 
@@ -113,7 +116,7 @@ def simulate(
     check_size(len(asked) * answers_per_item + annotators * (len(keys) + 1), len(scheme.labels))
 
     people = recruit(annotators, len(scheme.labels), kind, dissenters, spammers, rng)
-    task = Task(kind, np.empty((0, len(scheme.labels)), bool), np.argsort(np.argsort(scheme.labels)), annotators)
+    task = Task(KINDS[kind], np.empty((0, len(scheme.labels)), bool), np.argsort(np.argsort(scheme.labels)), annotators)
     book = Codebook(task, scheme.labels, numbered("w", annotators), pl.Series(), pl.Series())
     item, who = schedule(len(asked), answers_per_item, len(keys), annotators, rng)
     pulls = obvious(read_ticks(keys["labels"], scheme.labels, scheme, "controls").reshape(-1, task.n_labels), kind)
@@ -205,11 +208,11 @@ def answer_table(
     batches = [slice(first, first + BATCH) for first in range(0, len(who), BATCH)]
     responses: Any = np.vstack(
         [
-            respond(people, who[batch], felt(lines, item[batch], people, who[batch]), book.task.kind, rng)
+            respond(people, who[batch], felt(lines, item[batch], people, who[batch]), book.task.kind.name, rng)
             for batch in track(batches, "Simulating")
         ]
     )
-    if book.task.kind != "ratings":
+    if book.task.kind.name != "ratings":
         return table.insert_column(2, book.join(responses))
     answer, label = np.indices(responses.shape).reshape(2, -1)
     rated = table[answer].insert_column(2, pl.Series("label", book.labels).gather(label))
@@ -218,7 +221,7 @@ def answer_table(
 
 def truth_table(book: Codebook, items: pl.Series, means: Floats) -> pl.DataFrame:
     """The labels are the favourite of a single choice, and otherwise those that reach the middle of the scale."""
-    kind = book.task.kind
+    kind = book.task.kind.name
     chosen: Bools = (
         means == means.max(1, keepdims=True) if kind == "single" else means >= (0.5 if kind == "multi" else 2)
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Bools, Floats
+from descant.core.arrays import Bools, Floats
 
 # Standard deviations of what makes up a line's log pull.
 PREVALENCE, TENDENCY, PERSONALITY, MOOD, OWN = 0.5, 0.7, 0.8, 1.2, 1.0

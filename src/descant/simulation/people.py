@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats, Ints, Kind
+from descant.core.arrays import Bools, Floats, Ints
 from descant.simulation.lines import Lines
 
 ROLES = ("honest", "dissenter", "spammer")
@@ -27,7 +27,7 @@ class People(NamedTuple):
 
 
 def recruit(
-    count: int, n_labels: int, kind: Kind, dissenters: float, spammers: float, rng: np.random.Generator
+    count: int, n_labels: int, kind: str, dissenters: float, spammers: float, rng: np.random.Generator
 ) -> People:
     edges = np.round(np.array([dissenters, dissenters + spammers]) * count)
     role = np.array([DISSENTER, SPAMMER, HONEST])[np.searchsorted(edges, rng.permutation(count), side="right")]
@@ -47,7 +47,7 @@ def assign(n_items: int, answers_per_item: int, n_annotators: int, rng: np.rando
     return (gaps + np.arange(answers_per_item) + rng.integers(n_annotators, size=(n_items, 1))) % n_annotators
 
 
-def respond(people: People, who: Ints, pull: Floats, kind: Kind, rng: np.random.Generator) -> Bools | Ints:
+def respond(people: People, who: Ints, pull: Floats, kind: str, rng: np.random.Generator) -> Bools | Ints:
     """(answers, labels) ticks or ratings. Spammers feel their habit instead of `pull`, which is overwritten."""
     spam = people.role[who] == SPAMMER
     pull[spam] = people.habit[who[spam]]
@@ -66,12 +66,12 @@ def felt(lines: Lines, item: Ints, people: People, who: Ints) -> Floats:
     return pull
 
 
-def obvious(keys: Bools, kind: Kind) -> Floats:
+def obvious(keys: Bools, kind: str) -> Floats:
     """(controls, labels) pulls that nearly every attentive person follows."""
     return np.where(keys, 1 if kind == "single" else 8, CONTROL_SLIP / keys.shape[1]).astype(np.float32)
 
 
-def large_crowd(lines: Lines, people: People, kind: Kind) -> Floats:
+def large_crowd(lines: Lines, people: People, kind: str) -> Floats:
     """(items, labels) the mean answer of endless attentive people, as many of whom dissent as among `people`."""
 
     def mean(pull: Floats) -> Floats:

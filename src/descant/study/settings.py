@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.core.scheme import SCHEMES, Scheme, fold
 

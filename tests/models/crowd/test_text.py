@@ -6,8 +6,9 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 import descant
-from descant.core.answers import Shard, Task
+from descant.core.shard import Shard, Task
 from descant.engine import InMemory
+from descant.kinds import MULTI
 from descant.models.crowd import wording
 from descant.models.crowd.components import Axes
 from descant.models.crowd.evidence import Evidence
@@ -62,7 +63,7 @@ def test_texts_that_say_nothing_change_little(study, texts):
 
 def test_an_items_prediction_never_sees_its_own_answers(study):
     texts, none = study[1]["text"].head(50), np.full(50, -1)
-    task = Task("multi", np.ones((1, 1), bool), np.arange(1), 1)
+    task = Task(MULTI, np.ones((1, 1), bool), np.arange(1), 1)
     shards = InMemory([Shard(task, np.arange(50), 0 * none, 0 * none, none, none, none * np.nan, text=texts)])
     one, totals = np.ones((1, 1), np.float32), np.random.default_rng(1).normal(size=(1, 50))
 

@@ -34,7 +34,7 @@ def test_intervals_cover_and_confidence_is_honest(crowds, shape, answers):
     low, high, chosen, confidence = (crowds.in_order(result, name) for name in ("low", "high", "chosen", "confidence"))
     assert 0.87 < ((low <= truth) & (truth <= high)).mean() < 0.93
 
-    single = result.answers.task.kind == "single"
+    single = result.answers.task.kind.name == "single"
     cut = truth.max(1, keepdims=True) if single else result.parameters["shrinkage"]["cut"].to_numpy()
     right = ((truth >= cut) == chosen).all(1)
     for half in confidence < np.median(confidence), confidence >= np.median(confidence):

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Codebook, Ints, Shard, Task
+from descant.core.arrays import Ints
+from descant.core.dataset import Codebook
 from descant.core.errors import InputError
+from descant.core.shard import Shard, Task
 from descant.io.codes import natural_order, places
 from descant.io.hashing import factorise
 from descant.io.labels import distinct_sets

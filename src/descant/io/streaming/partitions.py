@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Account, Answers, Ints
+from descant.core.arrays import Ints
+from descant.core.dataset import Account, Question
 from descant.core.errors import InputError
 from descant.core.progress import track
 from descant.core.scheme import Scheme
@@ -29,7 +30,7 @@ from descant.io.streaming.scratch import Bins
 SAMPLE_ROWS = 200_000
 
 
-def read_share(plan: Plan, share: int, shares: int) -> Iterator[Answers]:
+def read_share(plan: Plan, share: int, shares: int) -> Iterator[Question]:
     """Every `shares`-th partition, each with its own codes and the account of all rows. Controls are in the first."""
     loader = Loader()
     setting = read_setting(plan, loader)
@@ -129,4 +130,4 @@ def with_labels(setting: Setting, blank: Rows, cells: pl.DataFrame) -> Setting:
         if scheme is None:
             raise
         return setting
-    return replace(setting, scheme=scheme or Scheme(found.labels), kind=found.task.kind)
+    return replace(setting, scheme=scheme or Scheme(found.labels), kind=found.task.kind.name)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Ints
+from descant.core.arrays import Ints
 
 SLOTS_PER_ITEM = 2
 

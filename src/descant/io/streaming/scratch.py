@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from descant.core.answers import Ints
+from descant.core.arrays import Ints
 
 
 @dataclass(frozen=True)

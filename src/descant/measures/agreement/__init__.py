@@ -5,7 +5,8 @@ from typing import Unpack
 import numpy as np
 
 from descant import models
-from descant.core.answers import Answers, Floats
+from descant.core.arrays import Floats
+from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.engine import InMemory
 from descant.io import read
@@ -21,7 +22,7 @@ USUAL_DISTANCES = {"single": "nominal", "multi": "masi", "ratings": "interval"}
 
 
 def agreement(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None = None,
     controls: Source | None = None,
     distance: str | None = None,
@@ -43,10 +44,10 @@ def agreement(
 
 
 def measure(
-    study: Answers, kept: Answers, distance: str | None, model: str, options: Options, ordered: bool = False
+    study: Question, kept: Question, distance: str | None, model: str, options: Options, ordered: bool = False
 ) -> Agreement:
     """Agreement among answers that are screened already. `ordered` says that the labels were listed by rank."""
-    kind = kept.task.kind
+    kind = kept.task.kind.name
     distance = distance or USUAL_DISTANCES[kind]
     if distance not in DISTANCE_NAMES:
         raise InputError(f"There is no distance {distance!r}. Choose one of {', '.join(DISTANCE_NAMES)}.")
@@ -65,9 +66,9 @@ def measure(
     )
 
 
-def _points(answers: Answers, distance: str, ordered: bool) -> Floats:
+def _points(answers: Question, distance: str, ordered: bool) -> Floats:
     """(sets,) where each single choice lies on the scale."""
-    if answers.task.kind != "single":
+    if answers.task.kind.name != "single":
         raise InputError(f"{distance} compares points on a scale, and these are sets. Use --distance masi or jaccard.")
     try:
         points = np.array(answers.labels, float)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 from descant.measures.tallies import sum_rows
 
 TAILS = (0.025, 0.975)

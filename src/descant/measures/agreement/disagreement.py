@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints
 from descant.measures.agreement.sets import Similarity, pack, shared, total_similarity
 from descant.measures.tallies import add_up, ratio
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard
 from descant.measures.agreement.bootstrap import column_intervals, intervals
 from descant.measures.agreement.disagreement import Disagreement, alpha, between_sets, between_ticks, between_values
 from descant.measures.agreement.sets import SIMILARITIES

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from descant import models
-from descant.core.answers import Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
 from descant.core.progress import track
+from descant.core.shard import Shard
 from descant.engine import InMemory
 from descant.measures.agreement.pairs import Pairs
 from descant.measures.agreement.sets import pack
@@ -45,7 +46,7 @@ def usual_count(counts: Ints) -> float:
 
 def split_halves(pairs: Pairs, counts: Ints, model: str, options: Options) -> pl.DataFrame:
     """`counts` are the answers to every item, also those too few to split, and the projection is to those."""
-    shard, results = pairs.shard, RESULTS[pairs.shard.task.kind]
+    shard, results = pairs.shard, RESULTS[pairs.shard.task.kind.name]
     figures = np.full((len(results), 3), np.nan)
     if not np.isnan(pairs.alpha):
         seeds = range(int(np.clip(ANSWERS_TO_SPLIT // shard.n_answers, 1, MOST_SPLITS)))
@@ -77,7 +78,7 @@ def _compare(pairs: Pairs, halves: Shard, estimate: Estimate, result: str) -> tu
         words = pack(chosen)
         _, example, choice = np.unique(words.view(f"V{words[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
         compared = Pairs(replace(halves, task=replace(task, sets=chosen[example]), choice=choice), pairs.distance)
-    elif result == "labels" and task.kind == "single":
+    elif result == "labels" and task.kind.name == "single":
         compared = replace(pairs, shard=replace(halves, choice=task.sets.argmax(axis=0)[chosen.argmax(axis=1)]))
     else:
         values = chosen.astype(np.float32) if result == "labels" else estimate.shares

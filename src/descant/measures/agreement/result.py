@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Answers, Ints
+from descant.core.arrays import Ints
+from descant.core.dataset import Question
 from descant.core.display import Displayed
 from descant.io.writing import write_files
 from descant.measures.agreement.bootstrap import FEWEST_UNITS
@@ -47,7 +48,7 @@ def _number(figure: float) -> float | None:
 class Agreement(Displayed):
     """Figures that are undefined are None, or null in a table."""
 
-    answers: Answers  # those that count
+    answers: Question  # those that count
     pairs: Pairs
     model: str
     options: Options
@@ -94,7 +95,9 @@ class Agreement(Displayed):
     @cached_property
     def labels(self) -> pl.DataFrame:
         columns = self.pairs.by_label()
-        columns["mean" if self.answers.task.kind == "ratings" else "prevalence"] = prevalence(self.answers.shard)[0]
+        columns["mean" if self.answers.task.kind.name == "ratings" else "prevalence"] = prevalence(self.answers.shard)[
+            0
+        ]
         columns["mean_reliability"] = spearman_brown(columns["alpha"], usual_count(self.answers.shard.counts))
         return pl.DataFrame({"label": self.answers.labels} | columns).fill_nan(None)
 
@@ -191,7 +194,7 @@ class Agreement(Displayed):
                 f"Reliability of the aggregated {row['of']} ({self.model}): {row['halves']:z.2f} between two halves "
                 f"of the answers, projected to {with_interval(row['reliability'], row['low'], row['high'])}"
             )
-        rated = self.answers.task.kind == "ratings"
+        rated = self.answers.task.kind.name == "ratings"
         lines += ["", f"{'mean' if rated else 'prevalence':>10}  {'raw':>6}  {'alpha':<34}  label"]
         for row in self.labels.head(LABELS_IN_SUMMARY).iter_rows(named=True):
             use, raw = row.get("mean", row.get("prevalence")), row["raw_agreement"]

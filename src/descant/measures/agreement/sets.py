@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from descant.core.answers import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints
 
 # From the sizes of two sets and of their intersection to one minus their distance.
 Similarity = Callable[[Ints, Ints, Ints], Floats]

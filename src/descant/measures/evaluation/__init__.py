@@ -8,7 +8,8 @@ import polars as pl
 
 from descant import __version__
 from descant.api.aggregation import AggregateOptions, load, prepare
-from descant.core.answers import Answers, Bools, Ints, Kind
+from descant.core.arrays import Bools, Ints
+from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.core.scheme import choose_scheme
 from descant.io.files import Loader
@@ -33,7 +34,7 @@ SCORINGS, MOST_GROUPS = 1000, 10
 
 
 def evaluate(
-    answers: Sources | Answers,
+    answers: Sources | Question,
     items: Source | None = None,
     controls: Source | None = None,
     *,
@@ -58,7 +59,7 @@ def evaluate(
     wanted = [models] if isinstance(models, str) else list(models)
     check_settings(wanted, gold, truth, price, seed, groups=groups, study_items=study_items, max_answers=max_answers)
     study, kept, model_options = read_and_screen(answers, items, controls, options)
-    kind, loader = study.task.kind, Loader(options.get("encoding"))
+    kind, loader = study.task.kind.name, Loader(options.get("encoding"))
     metrics = METRICS[-1:] if kind == "ratings" else METRICS
     metric = check_aim(metric or metrics[0], metrics, target)
     scheme = choose_scheme(options.get("scheme"), options.get("labels", ()))
@@ -107,8 +108,8 @@ def evaluate(
 
 
 def read_and_screen(
-    answers: Sources | Answers, items: Source | None, controls: Source | None, options: AggregateOptions
-) -> tuple[Answers, Answers, Options]:
+    answers: Sources | Question, items: Source | None, controls: Source | None, options: AggregateOptions
+) -> tuple[Question, Question, Options]:
     """The answers as read and as screened, and the models' options."""
     if unknown := set(options) - set(AggregateOptions.__annotations__) | set(options) & set(UNUSED):
         raise TypeError(f"evaluate() has no option {min(unknown)!r}")
@@ -144,12 +145,12 @@ def check_aim(metric: str, metrics: tuple[str, ...], target: float | None) -> st
     return metric
 
 
-def usual_models(kind: Kind, told: Truth | None) -> list[str]:
+def usual_models(kind: str, told: Truth | None) -> list[str]:
     """Every model that can take these answers; those that assume one right answer only if there is a truth."""
     return [name for name, (*_, kinds) in MODELS.items() if kind in kinds and (told or name not in OBJECTIVE)]
 
 
-def scorable_items(kept: Answers, told: Truth | None, against: str) -> Bools:
+def scorable_items(kept: Question, told: Truth | None, against: str) -> Bools:
     """An item whose answer the models are told is never scored."""
     shard = kept.shard
     able = shard.counts > (against == "held-out")
@@ -164,7 +165,7 @@ def scorable_items(kept: Answers, told: Truth | None, against: str) -> Bools:
     return able
 
 
-def accounted(study: Answers, kept: Answers, scorable: Bools, told: Truth | None) -> Iterator[str]:
+def accounted(study: Question, kept: Question, scorable: Bools, told: Truth | None) -> Iterator[str]:
     yield f"{study.account}."
     if removed := study.shard.n_answers - kept.shard.n_answers:
         yield f"Screening removed {removed:,} answers, which neither the models nor the gold use."

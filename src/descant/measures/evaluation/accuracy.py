@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard
 from descant.measures.agreement.bootstrap import FEWEST_UNITS, LOTS, RESAMPLES, TAILS
 from descant.measures.evaluation.golds import Gold
 from descant.measures.tallies import ratio, sum_rows

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats, Shard
+from descant.core.arrays import Bools, Floats
+from descant.core.shard import Shard
 from descant.measures.tallies import item_sums, ratio
 from descant.models.contract import Estimate
 
@@ -17,7 +18,7 @@ def plain(shard: Shard) -> Estimate:
     """Every label that at least half ticked, the plurality of a single choice, or the mean rating."""
     totals, counts = item_sums(shard)
     shares = np.where(counts > 0, ratio(totals, counts), overall(shard, totals, counts))
-    chosen = favourite(shard, shares) if shard.task.kind == "single" else shares >= 0.5
+    chosen = favourite(shard, shares) if shard.task.kind.name == "single" else shares >= 0.5
     return Estimate(shares, chosen, np.zeros(shard.n_items, bool))
 
 
@@ -39,7 +40,7 @@ def shrinkage(shard: Shard) -> Estimate:
     noise = within / repeats if repeats else squares / counts.sum() / 2
     made_up = max(noise, 1e-9) / max(squares / counts.sum() - noise, 1e-3 * noise, 1e-6)
     shares = (totals + made_up * mean) / (counts + made_up)
-    if shard.task.kind == "single":
+    if shard.task.kind.name == "single":
         return Estimate(shares, favourite(shard, shares), np.zeros(shard.n_items, bool))
     answered = shard.counts > 0
     cuts, equal = np.unique(shares[answered].round(9), return_counts=True)

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from descant import models
-from descant.core.answers import Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
 from descant.core.errors import warn
 from descant.core.progress import track
+from descant.core.shard import Shard
 from descant.engine import InMemory, add
 from descant.measures.evaluation.accuracy import Lots, Marks, mark, resampled, with_ends
 from descant.measures.evaluation.baselines import BASELINES

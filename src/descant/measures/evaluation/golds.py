@@ -6,9 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Answers, Bools, Floats, Ints, Shard
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.dataset import Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
+from descant.core.shard import Shard
 from descant.io import read
 from descant.io.files import Loader
 from descant.io.labels import Mentions, ticks_of
@@ -55,12 +57,12 @@ class Truth(NamedTuple):
     listed: int  # items in the file
 
 
-def read_truth(source: Source, study: Answers, scheme: Scheme | None, loader: Loader) -> Truth:
+def read_truth(source: Source, study: Question, scheme: Scheme | None, loader: Loader) -> Truth:
     """item,labels, perhaps with p_<label>; for ratings, item,label,value or item,value_<label>."""
     sheet = loader.load(source, "truth")
     if not len(sheet):
         raise InputError(f"{sheet.name} has no rows. Give each item's right answer, or leave out --truth.")
-    if study.task.kind == "ratings":
+    if study.task.kind.name == "ratings":
         labels, ticks = study.labels, None
         items, values = true_ratings(source, sheet, labels)
     else:
@@ -70,7 +72,7 @@ def read_truth(source: Source, study: Answers, scheme: Scheme | None, loader: Lo
             values[:, : len(study.labels)] = shares
     known = study.items["item"]
     place = items.replace_strict(known, pl.int_range(len(known), eager=True), default=-1).to_numpy()
-    if ticks is not None and study.task.kind == "single":
+    if ticks is not None and study.task.kind.name == "single":
         place = np.where(ticks.any(1), place, -1)  # a single choice is never empty, so this truth is not known
     gold = Gold(place, values, ticks).among(np.arange(len(known)))
     if not study.shard.counts[gold.item].any():

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Floats
+from descant.core.arrays import Floats
 from descant.measures.evaluation.accuracy import with_ends
 from descant.measures.evaluation.experiment import Trial
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from descant.core.answers import Bools, Ints, Shard
+from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError
+from descant.core.shard import Shard
 
 USUAL_SIZES = (1, 2, 3, 5, 10, 15, 30)
 MOST_SIZES = 50

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.arrays import Floats, Ints
 from descant.core.errors import InputError
+from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
 from descant.models.conjoint import tables

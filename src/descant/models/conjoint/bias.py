@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from descant.core.answers import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints
 from descant.core.sorting import changes, number
 from descant.core.threads import in_parallel
 from descant.models.ragged import narrow

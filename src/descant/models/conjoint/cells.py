@@ -12,8 +12,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Bools, Floats, Ints, Shard, Task
+from descant.core.arrays import Bools, Floats, Ints
 from descant.core.errors import InputError
+from descant.core.shard import Shard, Task
 from descant.core.sorting import changes, number
 from descant.core.threads import in_parallel
 from descant.engine import InMemory, Parts

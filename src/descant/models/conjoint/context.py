@@ -4,7 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats, Ints, Shard
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Shard
 from descant.core.sorting import changes
 from descant.models.ragged import find, narrow, spread
 from descant.models.vote import Candidates

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.conjoint.context import Chain
 from descant.models.contract import Table

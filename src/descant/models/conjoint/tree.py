@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Bools, Floats, Ints, Task
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Task
 from descant.models.ragged import spread
 from descant.models.vote import Candidates, label_totals
 

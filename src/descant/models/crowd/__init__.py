@@ -12,7 +12,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from descant.core.answers import Floats, Shard, Task
+from descant.core.arrays import Floats
+from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Fit, Options, Table
 from descant.models.crowd.annotators import Annotators

@@ -4,7 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats, Shard
+from descant.core.arrays import Bools, Floats
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
 from descant.models.crowd.blocks import TINY, Block, Survey

@@ -12,7 +12,8 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard, Task
 from descant.engine import Parts, add
 
 T = TypeVar("T")
@@ -101,7 +102,7 @@ class Survey(NamedTuple):
     @classmethod
     def of(cls, shards: Parts[Shard], task: Task) -> Self:
         low, span = np.zeros((task.n_labels, 1), np.float32), np.ones((task.n_labels, 1), np.float32)
-        if rated := task.kind == "ratings":
+        if rated := task.kind.name == "ratings":
             ends = np.concatenate(list(shards.each(extremes)))
             low = np.nan_to_num(np.fmin.reduce(ends))[:, None]
             span = np.nan_to_num(np.fmax.reduce(ends))[:, None] - low

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats, Task
+from descant.core.arrays import Bools, Floats
+from descant.core.shard import Task
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.uncertainty import Beta, normal_odds
 
@@ -48,7 +49,9 @@ def choose_one(shares: Floats, beta: Beta, task: Task) -> Choice:
 def choose_set(shares: Floats, beta: Beta, task: Task, cut: float) -> Choice:
     chosen, gap = shares > cut + TIE, np.abs(shares - cut)
     tied, margin = (gap <= TIE).any(0), beta.margin_over(cut) * (2 * chosen.astype(np.float32) - 1)
-    if task.kind == "multi" and task.sets.any(1).all():  # nobody answers "none of these", so neither does the crowd
+    if (
+        task.kind.name == "multi" and task.sets.any(1).all()
+    ):  # nobody answers "none of these", so neither does the crowd
         empty = np.flatnonzero(~chosen.any(0))
         chosen[:, empty], tied[empty] = leader(shares[:, empty], task)
         # Such a label stands while it leads.

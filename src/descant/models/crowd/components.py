@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 from descant.models.crowd.blocks import TINY
 
 # Before any data, half of all variation is signal; this belief counts as so many pairs.

@@ -10,7 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
 from descant.models.crowd.blocks import TINY
@@ -94,7 +95,7 @@ def regression_sums(
         gram.append(predictions * weight @ predictions.T)
         fit.append(predictions @ target)
     # A single choice's shares sum to 1, so they cannot vary in the direction of that sum.
-    fixed = axes.back.sum(0) ** 2 * (shard.task.kind == "single")
+    fixed = axes.back.sum(0) ** 2 * (shard.task.kind.name == "single")
     return np.array(gram), np.array(fit), float((1 - doubt).sum(1, dtype=float) @ (1 - fixed / (fixed.sum() + TINY**2)))
 
 

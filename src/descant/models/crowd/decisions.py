@@ -4,7 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard, Task
 from descant.models.contract import Estimate, Table
 from descant.models.crowd.blocks import BLOCK_CELLS, TINY, Survey
 from descant.models.crowd.choices import choose_one, choose_set, price_choice, price_values
@@ -62,7 +63,7 @@ class Decider(NamedTuple):
     @classmethod
     def of(cls, survey: Survey, axes: Axes, task: Task, spread: Spread, pairs: float) -> Self:
         noise = np.maximum(spread.noise / max(spread.items, 1), 0).astype(np.float32)
-        answered = task.kind == "multi" and spread.items
+        answered = task.kind.name == "multi" and spread.items
         trust = 1 - UNMEASURED * PRIOR_PAIRS / (pairs + PRIOR_PAIRS)
         return cls(survey, axes, noise, spread.cut() if answered else 0.5, max(spread.items, 1), trust)
 
@@ -72,7 +73,7 @@ class Decider(NamedTuple):
             "label": np.arange(task.n_labels),
             "mean": low + span * mean,
             "prior_answers": self.axes.label_stiffness[:, 0],
-            "cut": low + span * (np.nan if task.kind == "single" else self.cut),
+            "cut": low + span * (np.nan if task.kind.name == "single" else self.cut),
         }
 
     def estimate(self, shard: Shard, evidence: Evidence, shares: Floats) -> Estimate:
@@ -93,8 +94,10 @@ class Decider(NamedTuple):
     def decide(self, task: Task, shares: Floats, precision: Floats) -> Estimate:
         concentration = self.concentration(precision)
         beta = Beta.of(shares, concentration, 0.5 / self.items)
-        choice = choose_one(shares, beta, task) if task.kind == "single" else choose_set(shares, beta, task, self.cut)
-        if task.kind == "ratings":
+        choice = (
+            choose_one(shares, beta, task) if task.kind.name == "single" else choose_set(shares, beta, task, self.cut)
+        )
+        if task.kind.name == "ratings":
             worth, done = price_values(shares, concentration, precision + self.axes.label_stiffness)
         else:
             worth, done = price_choice(choice, shares * (1 - shares) + self.noise, concentration)

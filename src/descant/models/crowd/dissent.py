@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats, Ints, Shard
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
 from descant.models.crowd.blocks import TINY, Survey, dot

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Floats, Shard
+from descant.core.arrays import Floats
+from descant.core.shard import Shard
 from descant.models.crowd.annotators import Annotators, correct
 from descant.models.crowd.blocks import Block, Survey
 from descant.models.crowd.components import Sums, group_weight

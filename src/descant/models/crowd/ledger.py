@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 
 ANSWERS_PER_PASS = 4
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Floats, Shard
+from descant.core.arrays import Floats
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd.annotators import Annotators, Corrected, correct
 from descant.models.crowd.blocks import TINY, Block, Survey
@@ -120,6 +121,6 @@ class Refinement(NamedTuple):
             effect += (plain - effect) * (count**2 / (count**2 + PLENTY**2))
             room = 0.05 / (count + 1)  # no finite crowd proves a share of 0 or 1
             shares[:, block.items] = np.clip(mean + effect, room * mean, 1 - room * (1 - mean))
-        if shard.task.kind == "single":
+        if shard.task.kind.name == "single":
             shares /= shares.sum(0)
         return shares

@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Floats, Ints, Shard
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd.bias import Biases
 from descant.models.crowd.blocks import TINY, Survey, dot

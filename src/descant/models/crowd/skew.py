@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from descant.core.answers import Floats, Shard
+from descant.core.arrays import Floats
+from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd.blocks import TINY, Block, Survey
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Bools, Floats
+from descant.core.arrays import Bools, Floats
 
 Z90 = 1.645
 

@@ -13,7 +13,8 @@ import numpy as np
 import polars as pl
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 
-from descant.core.answers import Floats, Shard
+from descant.core.arrays import Floats
+from descant.core.shard import Shard
 from descant.engine import Parts, add
 from descant.models.crowd.blocks import TINY, dot
 from descant.models.crowd.components import Axes

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Floats
+from descant.core.arrays import Floats
 from descant.core.errors import InputError
 from descant.core.progress import track
 

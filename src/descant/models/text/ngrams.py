@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 
 BUCKET_BITS = 20
 MAX_CHARACTERS = 2000

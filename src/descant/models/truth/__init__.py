@@ -12,9 +12,11 @@ from functools import partial
 
 import numpy as np
 
-from descant.core.answers import Floats, Shard, Task
+from descant.core.arrays import Floats
 from descant.core.progress import track
+from descant.core.shard import Shard, Task
 from descant.engine import Parts
+from descant.kinds import SINGLE
 from descant.models.classes import TIE, choose
 from descant.models.confusion import confusion_table, prior_table
 from descant.models.contract import ControlAnswers, Convergence, Estimate, Fit, Options, Table
@@ -24,7 +26,7 @@ NO_OR_YES = np.eye(2, dtype=bool)
 
 
 def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    return (fit_choice if task.kind == "single" else fit_sets)(shards, task, options)
+    return (fit_choice if task.kind.name == "single" else fit_sets)(shards, task, options)
 
 
 def fit_choice(shards: Parts[Shard], task: Task, options: Options) -> Fit:
@@ -41,7 +43,7 @@ def choice_estimate(task: Task, posterior: Floats) -> Estimate:
 
 
 def fit_sets(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    binary = replace(task, kind="single", sets=NO_OR_YES, rank=np.arange(2))
+    binary = replace(task, kind=SINGLE, sets=NO_OR_YES, rank=np.arange(2))
     found = [
         classify(
             shards.map(partial(one_label, binary, label)),

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from descant.core.answers import Ints, Task
+from descant.core.arrays import Ints
+from descant.core.shard import Task
 from descant.models.classes import Counts
 from descant.models.confusion import Cells
 from descant.models.contract import ControlAnswers

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.answers import Bools, Floats, Ints, Shard
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Shard
 from descant.core.sorting import changes
 from descant.models.classes import Counts, Logs, Tally, leaders, softmax, tally
 from descant.models.truth.learning import KINDS, Model

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.answers import Floats
+from descant.core.arrays import Floats
 from descant.models.classes import Counts, Logs
 from descant.models.confusion import Cells
 

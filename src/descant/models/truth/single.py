@@ -4,7 +4,8 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from descant.core.answers import Floats, Ints, Shard, Task
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard, Task
 from descant.engine import Parts, add
 from descant.models.classes import Logs, Tally
 from descant.models.confusion import Cells, alternate, describe

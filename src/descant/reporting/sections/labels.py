@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Floats
+from descant.core.arrays import Floats
 from descant.measures.tallies import item_sums, ratio
 from descant.reporting import charts
 from descant.reporting.blocks import COUNT, FIGURE, LABELS, PROSE, SHARE, Block, Figure, Table, count, fitting
@@ -56,7 +56,7 @@ def together(found: Findings) -> Iterator[Figure]:
         values = excess = ratio(centred.T @ centred, np.outer(spread, spread))
         caption, titles, form = "Correlation between two labels' mean ratings, over items.", ("", ""), FIGURE
     else:
-        if shard.task.kind == "multi":
+        if shard.task.kind.name == "multi":
             sets = shard.task.sets[:, shown].astype(float)
             pairs = (sets.T * np.bincount(shard.choice, minlength=len(sets))) @ sets
             given, titles = pairs.diagonal(), ("Of answers with", "% that also have")
@@ -72,7 +72,7 @@ def together(found: Findings) -> Iterator[Figure]:
         values, form = ratio(pairs, np.where(given < FEWEST_TICKS, 0, given)[:, None]), SHARE
         excess = values - found.prevalence[0][shown]
         caption += " Shading marks what is more common than usual."
-    if shard.task.kind != "single":
+    if shard.task.kind.name != "single":
         np.fill_diagonal(values, np.nan)
     rows = ~np.isnan(values).all(axis=1)
     if rows.sum() > 1:

@@ -65,7 +65,7 @@ def collection(found: Findings) -> Iterator[str]:
     items = int((shard.counts > 0).sum())
     yield (
         f"The data is {count(shard.n_answers, 'answer')} to {count(items, 'item')} ({shard.n_answers / items:.1f} for "
-        f"each) from {people}, who {TASKS[answers.task.kind]} {count(len(labels), 'label')}{names}."
+        f"each) from {people}, who {TASKS[answers.task.kind.name]} {count(len(labels), 'label')}{names}."
     )
     if (rule := found.aggregation.verdicts.rule) == "none":
         yield "Annotators were not screened."

@@ -42,7 +42,7 @@ def trials(found: Findings, evaluation: Evaluation) -> Iterator[Block]:
         yield f"To match the plain {baseline} of {count(plain, 'answer')} to an item, “{model}” needs {ours}."
 
     own = pl.col("model") == model
-    for metric in ["rmse"] if found.rated else ["f1", "smc"] if found.kept.task.kind == "multi" else ["f1"]:
+    for metric in ["rmse"] if found.rated else ["f1", "smc"] if found.kept.task.kind.name == "multi" else ["f1"]:
         scores = evaluation.scores.filter(metric=metric).sort(~own, maintain_order=True)
         lines = scores.select(pl.when(own).then(pl.col("low", "high")), series="model", x="answers", y="score")
         chart = charts.curves(lines, ("Answers per item", HEADINGS[metric]))

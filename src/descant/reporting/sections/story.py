@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Floats, Ints
+from descant.core.arrays import Floats, Ints
 from descant.measures.tallies import ratio, sum_rows
 from descant.reporting import charts
 from descant.reporting.blocks import MOST_TEXT, Block, Figure, Fold, Script, count, shorten

@@ -5,7 +5,7 @@ from itertools import islice
 
 import polars as pl
 
-from descant.core.answers import SEPARATOR
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.core.scheme import Scheme, fold
 from descant.io.columns import ITEM

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from descant.core.answers import Ints
+from descant.core.arrays import Ints
 from descant.core.progress import track
 from descant.io.side_tables import ALIAS
 from descant.study.design.injection import control_count, control_groups, plan

@@ -1,21 +1,18 @@
-"""Answers encoded once as arrays, and the names that the codes stand for."""
+"""Answers encoded once as arrays, which is all that a model sees."""
 
-import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, pairwise
-from typing import Any, Literal, Self
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
-Bools = NDArray[np.bool_]
-Kind = Literal["single", "multi", "ratings"]
+from descant.core.arrays import Bools, Floats, Ints
 
-SEPARATOR = "|"
+if TYPE_CHECKING:
+    from descant.kinds.base import Kind
+
 SHARD_ANSWERS = 200_000
 MOST_SHARD_ANSWERS = 800_000
 ANSWERS_PER_STATISTIC = 2
@@ -26,7 +23,7 @@ SMALLEST_SPLIT = 50_000
 class Task:
     """What every shard of a study has in common. It holds no strings."""
 
-    kind: Kind
+    kind: "Kind"
     # (distinct sets, labels), ordered by size and then by label names, which no order of rows or labels changes.
     # A single choice lists every label's set; ratings have only the empty set.
     sets: Bools
@@ -111,7 +108,7 @@ class Shard:
         """About `parts` shards of about equal size, in order. The default depends on the data, not the machine."""
         if parts is None:
             # Each shard returns statistics for every annotator, which must stay small beside its answers.
-            statistics = self.task.n_annotators * self.task.n_labels ** (2 if self.task.kind == "single" else 1)
+            statistics = self.task.n_annotators * self.task.n_labels ** (2 if self.task.kind.name == "single" else 1)
             size = min(max(SHARD_ANSWERS, ANSWERS_PER_STATISTIC * statistics), MOST_SHARD_ANSWERS)
             parts = 1 if self.n_answers < SMALLEST_SPLIT else 2 * -(-self.n_answers // (2 * size))
         cuts = np.flatnonzero((np.diff(self.document) != 0) | (self.document[1:] < 0)) + 1
@@ -123,97 +120,3 @@ class Shard:
 
     def _pick(self, names: tuple[str, ...], index: Bools | Ints | slice) -> dict[str, Any]:
         return {name: column[index] for name in names if (column := getattr(self, name)) is not None}
-
-
-@dataclass(frozen=True, eq=False)
-class Checks:
-    """Control items and the answers given to them. Their options need not be the task's labels."""
-
-    # item, then whatever else the controls table had (text, kind), one row for each control.
-    controls: pl.DataFrame
-    # Each control's acceptable answers, and the distinct answers given. An option that is one of the task's labels is
-    # spelt as that label; any other is folded.
-    keys: tuple[tuple[frozenset[str], ...], ...]
-    responses: tuple[frozenset[str], ...]
-    # One entry for each answer to a control.
-    control: Ints
-    annotator: Ints
-    response: Ints
-    seconds: Floats | None = None
-    order: Ints | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Codebook:
-    """The names behind a task's codes. A document made up for items that name none is null."""
-
-    task: Task
-    labels: tuple[str, ...]
-    annotators: pl.Series  # empty without annotator ids
-    documents: pl.Series
-    speakers: pl.Series
-
-    def join(self, ticks: Bools) -> pl.Series:
-        """(rows, labels) as cells such as 'joy|trust', or as JSON lists if a label holds the separator."""
-        if any(SEPARATOR in label for label in self.labels):
-            cells = (json.dumps(list(compress(self.labels, row)), ensure_ascii=False) for row in ticks)
-            return pl.Series("labels", cells, pl.String)
-        columns = pl.DataFrame(ticks, schema=[str(n) for n in range(len(self.labels))], orient="row")
-        names = [pl.when(pl.col(str(n))).then(pl.lit(label)) for n, label in enumerate(self.labels)]
-        return columns.select(labels=pl.concat_str(names, separator=SEPARATOR, ignore_nulls=True)).to_series()
-
-
-@dataclass(frozen=True)
-class Account:
-    """What became of every row, and the SHA-256 of each input file by its path."""
-
-    read: int
-    kept: int
-    set_aside: dict[str, int] = field(default_factory=dict)
-    files: dict[str, str] = field(default_factory=dict)
-
-    def __str__(self) -> str:
-        reasons = [f"{count:,} set aside as {reason}" for reason, count in self.set_aside.items()]
-        return ", ".join([f"{self.read:,} row{'s' * (self.read != 1)} read", *reasons])
-
-
-@dataclass(frozen=True, eq=False)
-class Answers:
-    """A study in memory: real items as one shard, controls apart."""
-
-    codebook: Codebook
-    shard: Shard
-    # One row for each of the shard's items: item and ask, then any of document, position, speaker, text and media.
-    items: pl.DataFrame
-    account: Account
-    checks: Checks | None = None
-    # For an adaptive study, which answers belong to the even first round.
-    even_round: Bools | None = None
-
-    @property
-    def task(self) -> Task:
-        return self.codebook.task
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return self.codebook.labels
-
-    def keep(self, chosen: Bools | Ints) -> Self:
-        even_round = None if self.even_round is None else self.even_round[chosen]
-        return replace(self, shard=self.shard.keep(chosen), even_round=even_round)
-
-    def table(self) -> pl.DataFrame:
-        """The real answers as a plain long table."""
-        shard, book = self.shard, self.codebook
-        columns = {"item": self.items["item"].gather(shard.item)}
-        if not self.task.anonymous:
-            columns["annotator"] = book.annotators.gather(shard.annotator)
-        extras = {name: column for name in ("seconds", "order") if (column := getattr(shard, name)) is not None}
-        if shard.values is None:
-            columns["labels"] = book.join(self.task.sets).gather(shard.choice)
-            return pl.DataFrame(columns | extras).fill_nan(None)
-        answer, label = np.nonzero(~np.isnan(shard.values))
-        table = pl.DataFrame(columns | extras)[answer]
-        return table.with_columns(
-            label=pl.Series(book.labels).gather(label), value=shard.values[answer, label]
-        ).fill_nan(None)
