@@ -1,9 +1,48 @@
-"""What every kind of answer must say about itself."""
+"""What every kind of answer says about itself, so that no other layer need ask which kind it has."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
+
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Shard, Task
+
+
+class Words(NamedTuple):
+    """How messages and reports speak of a kind."""
+
+    answers: str  # "These answers are ..."
+    labels: str  # "6 labels, ..."
+    task: str  # "people who ... 6 labels"
+    results: str  # "How good are the ...?"
+    figure: str  # what a label's mean over the answers is
+    figure_column: str
 
 
 @dataclass(frozen=True)
-class Kind:
+class Kind(ABC):
     name: ClassVar[str]  # in study.toml and run.json
+    words: ClassVar[Words]
+    # The estimates' columns are PREFIX_LABEL.
+    prefix: ClassVar[str]
+    default_model: ClassVar[str] = "crowd"
+    plain_model: ClassVar[str]
+    # For Krippendorff's alpha, and for evaluating a model. The first of each is the default.
+    distances: ClassVar[tuple[str, ...]]
+    metrics: ClassVar[tuple[str, ...]]
+    # What two halves of the answers are compared on, for the results' reliability.
+    repeated: ClassVar[tuple[str, ...]]
+    # The rules that can screen people on such answers.
+    rules: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
+        """(groups, labels) the total of each group's ticks or ratings, and how many answers each total is over."""
+
+    @abstractmethod
+    def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
+        """From (items, labels) shares of the votes: the labels that win, and (items,) whether a tie decided."""
+
+    def normalise(self, shares: Floats, axis: int) -> Floats:
+        """Makes estimates add up as the answers do. `axis` runs over the labels."""
+        return shares

@@ -1,7 +1,28 @@
-"""Answers that rate each label on a scale."""
+"""Answers that rate each label on a scale. They are the rows of `shard.values`, with NaN for a label not rated."""
 
-from descant.kinds.base import Kind
+import numpy as np
+
+from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.shard import Shard, Task
+from descant.kinds.base import Kind, Words
+from descant.kinds.choice import TIE
 
 
 class Ratings(Kind):
     name = "ratings"
+    words = Words("ratings", "rated", "rated", "ratings", "mean rating", "mean")
+    prefix = "value"
+    plain_model = "mean"
+    distances = ("interval", "ordinal", "nominal")
+    metrics = ("rmse",)
+    repeated = ("values",)
+    rules = ("evidence", "f1")
+
+    def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
+        values = shard.vectors()
+        rated = (~np.isnan(values)).astype(np.float32)
+        return sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, rated)
+
+    def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
+        """Every label that more than half of its raters found present."""
+        return shares > 0.5 + TIE, (np.abs(shares - 0.5) <= TIE).any(1)

@@ -38,8 +38,9 @@ def judge(
         raise InputError(
             "The answers have no annotator ids, so nobody can be screened. Name their column with --annotator."
         )
-    if task.kind.name == "ratings" and rule not in ON_CONTROLS:
-        raise InputError(f"The rule {rule} counts equal choices, and these answers are ratings. Screen on controls.")
+    if rule not in task.kind.rules:
+        answers = task.kind.words.answers
+        raise InputError(f"The rule {rule} counts equal choices, and these answers are {answers}. Screen on controls.")
     module, default = RULES[rule]
     apply = getattr(import_module(f"descant.screening.{module}"), f"judge_{rule}")
     verdicts: Verdicts = apply(shards, checks, codebook, default if bar is None else bar)

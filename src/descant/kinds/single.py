@@ -1,0 +1,20 @@
+"""Answers that choose exactly one label."""
+
+from descant.core.arrays import Bools, Floats
+from descant.core.shard import Task
+from descant.kinds.base import Words
+from descant.kinds.choice import Choice, leader
+
+
+class SingleChoice(Choice):
+    name = "single"
+    words = Words("single choices", "single choice", "chose one of", "labels", "share of answers", "prevalence")
+    distances = ("nominal", "ordinal", "interval", "jaccard", "masi")
+    repeated = ("labels", "shares")
+
+    def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
+        return leader(shares, task)
+
+    def normalise(self, shares: Floats, axis: int) -> Floats:
+        total: Floats = shares.sum(axis, keepdims=True)
+        return shares / total
