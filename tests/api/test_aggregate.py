@@ -91,7 +91,12 @@ def test_no_table_of_an_earlier_run_stays_behind(cli):
     cli("aggregate", "answers.csv", "--items", "items.csv", "--model", "ec+")
     Path("out/notes.csv").write_text("mine")
     cli("aggregate", "answers.csv", "--model", "mv")
-    assert {path.name for path in Path("out").iterdir()} == {"labels.csv", "annotators.csv", "run.json", "notes.csv"}
+    assert {path.name for path in Path("out").glob("[!.]*")} == {
+        "labels.csv",
+        "annotators.csv",
+        "run.json",
+        "notes.csv",
+    }
 
 
 def test_text_that_is_missing_warns_and_goes_on():

@@ -19,7 +19,7 @@ TABLE = pl.DataFrame({"item": ["i1"], "n": [1]})
 
 
 def contents(folder):
-    return {path.name: path.read_text() for path in folder.iterdir()}
+    return {path.name: path.read_text() for path in folder.glob("[!.]*")}
 
 
 def is_run_as_formula(cell):
@@ -54,7 +54,7 @@ def test_floats_keep_small_values_and_lose_noise():
 
 
 def test_every_kind_of_content(tmp_path):
-    (tmp_path / "stale.csv").write_text("old")
+    write_files(tmp_path, {"stale.csv": "old"})
     files = {"a.csv": iter([TABLE, TABLE]), "b": "é", "c": b"x", "d": {"k": 1}, "e": TABLE.clear(), "stale.csv": None}
     write_files(tmp_path, files)
     assert contents(tmp_path) == {
@@ -77,7 +77,7 @@ def test_an_interruption_leaves_no_trace(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("moves", range(4))
+@pytest.mark.parametrize("moves", range(6))
 def test_an_interruption_while_moving_restores_the_earlier_run(moves, tmp_path, monkeypatch):
     write_files(tmp_path, {"a": "old", "b": "old"})
     move, calls = Path.replace, iter(range(99))
@@ -91,6 +91,7 @@ def test_an_interruption_while_moving_restores_the_earlier_run(moves, tmp_path, 
     with pytest.raises(KeyboardInterrupt):
         write_files(tmp_path, {"a": "new", "b": None, "c": "new"})
     assert contents(tmp_path) == {"a": "old", "b": "old"}
+    write_files(tmp_path, {"a": "newer"})
 
 
 @pytest.mark.parametrize("out", [".", "answers.csv", "answers.csv/out", "link"])

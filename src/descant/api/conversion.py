@@ -78,7 +78,7 @@ class Conversion(Displayed):
 
     def write(self, out: str | PathLike[str]) -> Path:
         files = self.files()
-        folder = write_files(out, files, self.study.account.files)
+        folder = write_files(out, files, self.study.account.files, writer="convert")
         # Such a file may be the user's own work, so it is not removed.
         for name in sorted({"items.csv", "controls.csv"} - files.keys()):
             if (folder / name).exists():

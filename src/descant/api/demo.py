@@ -27,7 +27,6 @@ from descant.study.payments import pay
 
 TITLE = "The Last Ferry"
 NOTICE = "This is a demo. The crowd is simulated: no person gave these answers, and the two groups are made up."
-# Marks a folder as a demo's, and so as safe to write over.
 MARKER = "SIMULATED.txt"
 PEOPLE = 24
 # Some places stay open, so that the study can be served and tried.
@@ -47,12 +46,10 @@ class Demo:
         return "\n".join([NOTICE, "", *steps, "", self.report.summary()])
 
     def write(self, out: str | PathLike[str]) -> Path:
-        folder, files = Path(out).expanduser(), self.files | self.report.files()
-        taken = [name for name in files if (folder / name).exists()]
-        if taken and not (folder / MARKER).exists():
-            raise InputError(f"{folder / taken[0]} is not a demo's, and would be overwritten. Choose another --out.")
-        journals = dict.fromkeys(f"{database.NAME}-{kind}" for kind in ("wal", "shm"))
-        return write_files(folder, earlier_tables(folder) | journals | files)
+        folder = Path(out).expanduser()
+        if (log := folder / f"{database.NAME}-wal").exists() and log.stat().st_size:
+            raise InputError(f"{folder} is being served, or holds answers in {log.name}. Choose another --out.")
+        return write_files(folder, earlier_tables(folder) | self.files | self.report.files(), writer="demo")
 
 
 def demo(seed: int = 0) -> Demo:
@@ -74,7 +71,7 @@ def demo(seed: int = 0) -> Demo:
         collect(crowd, study, folder)
         payments, answers = pay(folder), convert(folder).answers
         payments.write(folder / "pay")
-        made = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+        made = [path for path in sorted(folder.rglob("[!.]*")) if path.is_file()]
         files: dict[str, Any] = {path.relative_to(folder).as_posix(): path.read_bytes() for path in made}
 
     # Group B is the dissenters, and two who read like the rest.

@@ -1,7 +1,7 @@
-"""Writes results whole or not at all, never over an input, and so that no spreadsheet runs a cell."""
+"""Writes results whole or not at all, never over the user's own files, and so that no spreadsheet runs a cell."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -11,21 +11,36 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from descant.core.errors import InputError
+from descant.io.authorship import ANALYSIS, RECORD, Entry, digest, read_record
 from descant.io.cells import guard
 
 # A table, text, bytes, JSON, a table too large for memory in pieces, or None to remove an earlier run's file.
 Content = pl.DataFrame | str | bytes | dict[str, Any] | Iterable[pl.DataFrame] | None
+# Finished files in the scratch folder, by the names that they are to have.
+Drafts = dict[str, Path | None]
 
 # As many as float32 holds. They are significant digits, so a small probability stays what it is.
 DIGITS = 7
 ROWS_AT_ONCE = 1_000_000
 
 
-def write_files(out: str | PathLike[str], files: Mapping[str, Content], inputs: Iterable[str] = ()) -> Path:
-    """Writes each file under the folder `out`. If one fails or is interrupted, the folder stays as it was."""
+def write_files(
+    out: str | PathLike[str],
+    files: Mapping[str, Content],
+    inputs: Iterable[str] = (),
+    *,
+    writer: str = ANALYSIS,
+    revised: Collection[str] = (),
+) -> Path:
+    """Writes each file under the folder `out`. If one fails or is interrupted, the folder stays as it was.
+
+    Only what the same `writer` wrote, and nobody has changed since, is replaced or removed. The exceptions are the
+    files named in `revised`, whose present content the caller has read and carried over. They stay the user's.
+    """
     folder = Path(out).expanduser()
     sources = [Path(path) for path in inputs if Path(path).exists()]
     is_input = {name: any((folder / name).exists() and (folder / name).samefile(s) for s in sources) for name in files}
+    is_input |= dict.fromkeys(revised, False)
     # An input that bears the name of a stale result is simply left alone.
     files = {name: content for name, content in files.items() if content is not None or not is_input[name]}
     for name in files:
@@ -40,7 +55,10 @@ def write_files(out: str | PathLike[str], files: Mapping[str, Content], inputs: 
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".descant-", dir=folder) as scratch:
-            swap_in(files, folder, Path(scratch))
+            drafts = {name: draft(content, Path(scratch, str(n))) for n, (name, content) in enumerate(files.items())}
+            drafts, record = permitted(drafts, folder, writer, revised)
+            entries = {name: entry._asdict() for name, entry in sorted(record.items())}
+            swap_in(drafts | {RECORD: draft(entries, Path(scratch, RECORD))}, folder, Path(scratch))
     except BaseException as error:
         for path in made:
             with suppress(OSError):
@@ -53,17 +71,42 @@ def write_files(out: str | PathLike[str], files: Mapping[str, Content], inputs: 
     return folder
 
 
-def swap_in(files: Mapping[str, Content], folder: Path, scratch: Path) -> None:
-    """Every file is complete before any is moved, and those that it replaces are kept until all have been."""
+def draft(content: Content, path: Path) -> Path | None:
+    if content is None:
+        return None
+    with path.open("wb") as file:
+        write(content, file)
+    return path
+
+
+def permitted(drafts: Drafts, folder: Path, writer: str, revised: Collection[str]) -> tuple[Drafts, dict[str, Entry]]:
+    """The drafts that are to be moved in, and the folder's record after that. Refuses if any would lose work."""
+    new = {name: Entry(writer, digest(path)) for name, path in drafts.items() if path and name not in revised}
+    old = {name: Entry(writer, digest(folder / name)) for name in drafts if (folder / name).exists()}
+    record = read_record(folder)
+    foreign = [name for name in old if name not in revised and record.get(name) != old[name]]
+    if lost := [name for name in foreign if name in new and new[name] != old[name]]:
+        entry, others = record.get(lost[0]), f" (and so would {', '.join(lost[1:])})" if lost[1:] else ""
+        if entry is None:
+            why = "is not known to be descant's own"
+        else:
+            why = "has been changed since descant wrote it" if entry.writer == writer else "comes from another command"
+        raise InputError(
+            f"{folder / lost[0]} {why}, and would be overwritten{others}. Choose another --out, or move it away."
+        )
+    drafts = {name: path for name, path in drafts.items() if name not in foreign}
+    record = {name: entry for name, entry in record.items() if name not in drafts}
+    return drafts, record | {name: entry for name, entry in new.items() if name in drafts}
+
+
+def swap_in(drafts: Drafts, folder: Path, scratch: Path) -> None:
+    """The files that are replaced are kept until every draft has been moved."""
     moves: list[tuple[Path, Path]] = []
-    for n, (name, content) in enumerate(files.items()):
-        target = folder / name
-        if target.exists():
-            moves.append((target, scratch / f"{n}.old"))
-        if content is not None:
-            with (scratch / str(n)).open("wb") as file:
-                write(content, file)
-            moves.append((scratch / str(n), target))
+    for n, (name, path) in enumerate(drafts.items()):
+        if (folder / name).exists():
+            moves.append((folder / name, scratch / f"{n}.old"))
+        if path:
+            moves.append((path, folder / name))
     begun = 0
     try:
         for source, target in moves:

@@ -136,6 +136,6 @@ class Owner:
             if refit := self.refitter.fit():
                 files |= {"labels.csv": refit.result.labels, "annotators.csv": refit.result.annotators}
         with TemporaryDirectory() as scratch, ZipFile(archive := BytesIO(), "w", ZIP_DEFLATED) as zipped:
-            for path in sorted(write_files(scratch, files).iterdir()):
+            for path in sorted(write_files(scratch, files).glob("*.csv")):
                 zipped.write(path, path.name)
         return archive.getvalue()

@@ -59,7 +59,7 @@ class Simulation(Displayed):
         ).format_map(self.facts)
 
     def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, self.files(), self.inputs)
+        return write_files(out, {"controls.csv": None} | self.files(), self.inputs, writer="simulate")
 
 
 def simulate(

@@ -89,7 +89,9 @@ class Design(Displayed):
             raise InputError(f"{folder} holds a study that has been served and may have answers. Choose another --out.")
         tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
         with copied(self.media, folder):
-            return write_files(folder, {"study.toml": commented_toml(self.settings)} | tables, self.inputs)
+            return write_files(
+                folder, {"study.toml": commented_toml(self.settings)} | tables, self.inputs, writer="design"
+            )
 
 
 def as_ratio(ratio: float | str) -> float:

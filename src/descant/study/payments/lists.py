@@ -80,7 +80,7 @@ class Payments(Displayed):
             "top-up.csv": self.top_up.write_csv(include_header=False, float_precision=2),
             "people.csv": self.people,
         }
-        return write_files(out, files, self.inputs)
+        return write_files(out, files, self.inputs, writer="pay")
 
     def record(self) -> None:
         """Note these approvals and top-ups as paid, so that later lists hold only what is new."""
