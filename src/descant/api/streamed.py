@@ -17,6 +17,7 @@ from descant.core.shard import Shard
 from descant.engine import InMemory, Parts
 from descant.engine.disk import OnDisk
 from descant.io.options import ReadOptions, Source, Sources, as_list
+from descant.io.scales import STRAY
 from descant.io.streaming.merging import Recoding, merge, recode, recode_shard
 from descant.io.streaming.partitions import read_share
 from descant.io.streaming.plan import HUGE_ROWS, File, NotStreamable, Plan
@@ -26,7 +27,6 @@ class Preface(NamedTuple):
     """What a partition has to report, apart from its answers."""
 
     codebook: Codebook
-    has_answers: bool
     checks: Checks | None
     account: Account
     warnings: list[str]
@@ -75,14 +75,16 @@ def stream(
     prefaces = list(filter(None, opening))
     for message in Counter(message for preface in prefaces for message in preface.warnings):
         warn(message)
-    # A partition without answers has no scale of its own.
-    lows, highs = zip(*(preface.codebook.task.scale for preface in prefaces if preface.has_answers), strict=True)
-    book, recodings = merge([preface.codebook for preface in prefaces], (min(lows), max(highs)))
+    book, recodings = merge([preface.codebook for preface in prefaces])
     own = InMemory(recodings[n - 1] for n in accumulate(preface is not None for preface in opening))
     checks, account = prefaces[0].checks, prefaces[0].account
     if checks is not None:
         checks = replace(checks, annotator=recode(checks.annotator, recodings[0].annotator))
-    account = replace(account, files=digests | account.files)
+    # Every partition has the account of all rows, less its own strays.
+    lost = sum(preface.account.set_aside.get(STRAY, 0) for preface in prefaces)
+    set_aside = dict(sorted((account.set_aside | ({STRAY: lost} if lost else {})).items()))
+    strays = sum(preface.account.stray_values for preface in prefaces)
+    account = Account(account.read, account.read - sum(set_aside.values()), set_aside, digests | account.files, strays)
     return Sharded(book, pieces.map(recoded, own), pieces.map(attrgetter("items")), checks, account)
 
 
@@ -93,7 +95,7 @@ def read_pieces(plan: Plan, shards: int | None, share: int, shares: int) -> Iter
             answers = next(partitions, None)
         if answers is None:
             return
-        preface = Preface(answers.codebook, answers.shard.n_answers > 0, answers.checks, answers.account, warnings)
+        preface = Preface(answers.codebook, answers.checks, answers.account, warnings)
         for n, (shard, items) in enumerate(with_items(answers.shard.split(shards), answers.items)):
             yield Piece(shard, items, None if n else preface)
 

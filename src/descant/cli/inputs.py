@@ -17,6 +17,12 @@ input_options = together(
     click.option("--participants", metavar="FILE", help="The recruiting panel's export, to leave out who withdrew."),
     click.option("--labels", metavar="LABEL", multiple=True, help="An allowed label. Repeatable."),
     click.option("--scheme", metavar="NAME", help="nakamura, nakamura-ja, plutchik or ekman."),
+    click.option(
+        "--scale",
+        metavar="LOW:HIGH",
+        multiple=True,
+        help="Of ratings: 0:100, 1:9:bipolar, or valence=-3:3 for one label.  [default: a customary one]",
+    ),
     click.option("--item", metavar="COLUMN", multiple=True, help="The item's column. Repeat for a key of several."),
     click.option("--annotator", metavar="COLUMN", help="The annotator's column, 'file' for one file each, or 'none'."),
     click.option("--answer", metavar="GLOB", multiple=True, help="Answer columns, by name or question. Repeatable."),

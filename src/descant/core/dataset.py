@@ -62,9 +62,12 @@ class Account:
     kept: int
     set_aside: dict[str, int] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+    stray_values: int = 0  # ratings off their scale; a row that holds other ratings too is kept
 
     def __str__(self) -> str:
         reasons = [f"{count:,} set aside as {reason}" for reason, count in self.set_aside.items()]
+        if self.stray_values > self.set_aside.get("stray", 0):
+            reasons.append(f"{self.stray_values:,} stray value{'s' * (self.stray_values != 1)} left out")
         return ", ".join([f"{self.read:,} row{'s' * (self.read != 1)} read", *reasons])
 
 

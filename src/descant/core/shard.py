@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
+from descant.core.scale import Scale
 
 if TYPE_CHECKING:
     from descant.kinds.base import Kind
@@ -34,14 +35,33 @@ class Task:
     anonymous: bool = False
     n_documents: int = 0
     n_speakers: int = 0
-    # The ends of the scale that people were offered, whether or not anyone used them.
+    # The ends of the scale that people were offered, whether or not anyone used them; the widest, if labels differ.
     scale: tuple[float, float] = (0.0, 1.0)
-    # The scale runs between opposites, as valence does, so its low end does not mean that a label is absent.
+    # Every label's scale runs between opposites, as valence does, so its low end does not mean that it is absent.
     bipolar: bool = False
+    # Each label's own scale, where they differ.
+    mixed_scales: tuple[Scale, ...] = ()
+    # Nobody said what the scale was, so a customary one was chosen.
+    scale_assumed: bool = False
 
     @property
     def n_labels(self) -> int:
         return len(self.rank)
+
+    @property
+    def label_scales(self) -> tuple[Scale, ...]:
+        return self.mixed_scales or (Scale(*self.scale, self.bipolar),) * self.n_labels
+
+    @property
+    def thresholds(self) -> Floats:
+        """(labels,) the least rating at which each label is present; infinite for a bipolar one."""
+        return np.array([scale.threshold for scale in self.label_scales], np.float32)
+
+    def rated_on(self, scales: tuple[Scale, ...], assumed: bool = False) -> Self:
+        """The same task with a scale for each label."""
+        widest = float(min(scale.low for scale in scales)), float(max(scale.high for scale in scales))
+        bipolar, mixed = all(scale.bipolar for scale in scales), scales if len(set(scales)) > 1 else ()
+        return replace(self, scale=widest, bipolar=bipolar, mixed_scales=mixed, scale_assumed=assumed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Account, Codebook, Question
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme, fold
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_blocks
@@ -61,7 +61,7 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Question:
 
     meaning = (understand_ratings if is_rated else understand)(rows, cell, cells, setting)
     labels, anonymous = meaning.scheme.labels, annotators.is_empty()
-    rank, scale, known = alphabetical_rank(labels), (0.0, 1.0), None
+    rank, known = alphabetical_rank(labels), None
     extras: dict[str, NDArray[Any]]
     choice: Ints
     if is_rated:
@@ -69,9 +69,12 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Question:
         label = meaning.ticks.argmax(axis=1).take(cell) if len(cell) else cell
         item, who, extras = gather_ratings(rows.table, item, who, label, len(labels), anonymous)
         choice, sets = np.zeros(len(item), np.int32), np.zeros((1, len(labels)), bool)
-        if len(item):
-            scale = (float(np.nanmin(extras["values"])), float(np.nanmax(extras["values"])))
     else:
+        if setting.scales.by_label:
+            raise InputError(
+                f"{rows.name} holds choices, and {option('scale')} is for ratings. "
+                f"Leave it out, or give {option('format', 'ratings')}."
+            )
         kind = "multi" if setting.kind == "multi" or (meaning.ticks.sum(axis=1) != 1).any() else "single"
         known_items, truths = read_known(setting.known, arrangement.items["item"], meaning.scheme, kind)
         every_label = np.eye(len(labels) * (kind == "single"), len(labels), dtype=bool)
@@ -84,15 +87,15 @@ def encode(rows: Rows, setting: Setting, account: Account) -> Question:
     (item, who, choice), extras = sort_answers((item, who, choice), extras)
 
     names = (annotators.alias("annotator"), arrangement.documents, arrangement.speakers)
-    task = Task(
-        KINDS[kind], sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]), scale, scale[0] < 0
-    )
+    task = Task(KINDS[kind], sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]))
+    if is_rated:
+        task = task.rated_on(tuple(setting.scales[label] for label in labels), setting.scales.assumed)
     even_round = extras.pop("even_round", None)
     per_item = (arrangement.document, arrangement.speaker, arrangement.position)
     shard = Shard(task, item, who, choice, *per_item, known=known, **extras)  # type: ignore[arg-type]
     checks = None
     if setting.controls is not None and asked is not None:
-        checks = encode_checks(setting.controls, asked, meaning.scheme, meaning.splitter, scale[0])
+        checks = encode_checks(setting.controls, asked, meaning.scheme, meaning.splitter, task.scale[0])
     return Question(Codebook(task, labels, *names), shard, arrangement.items, account, checks, even_round)
 
 

@@ -18,6 +18,7 @@ from descant.io.layouts import long, ratings
 from descant.io.options import ReadOptions, Request, Source, Sources, as_list
 from descant.io.recognition import read_rows
 from descant.io.rows import Rows
+from descant.io.scales import Scales, decide_scales, is_real, tally_values, without_strays
 from descant.io.sheet import Sheet
 from descant.io.side_tables import Setting, under_own_ids
 from descant.io.splitting import BAR
@@ -39,7 +40,10 @@ def gather(
     if folders:
         rows, setting, earlier = read_folder(folders[0], loader, request)
     else:
-        rows, setting = read_files(sources, loader, request, options), Setting(scheme=request.scheme)
+        rows, setting = (
+            read_files(sources, loader, request, options),
+            Setting(scheme=request.scheme, scales=request.scales),
+        )
         earlier = {"totals": loader.totals}
     if (participants := options.get("participants")) is not None:
         rows = without_leavers(rows, participants, loader)
@@ -55,6 +59,10 @@ def gather(
     setting = replace(setting, controls=None if keys is None or keys.is_empty() else one_row_each(keys))
     if (known := options.get("known")) is not None:
         setting = replace(setting, known=loader.load(known, "known"))
+    if "value" in rows.table:
+        tally = tally_values(rows.table.filter(is_real(rows.table, setting.controls)))
+        setting = replace(setting, scales=decide_scales(tally, setting.scales, setting.scheme, rows.names))
+        rows, account = without_strays(rows, account, setting.scales, setting.controls)
     return rows, setting, account
 
 
@@ -89,7 +97,8 @@ def read_folder(folder: Path, loader: Loader, request: Request) -> tuple[Rows, S
         named = pl.col("labels").fill_null("").replace("", scheme.neutral[0])
         table, controls = table.with_columns(named), None if controls is None else controls.with_columns(named)
         scheme = replace(scheme, labels=(*scheme.labels, scheme.neutral[0]), neutral=())
-    setting = Setting(study.items, controls, None, scheme, study.kind, str(folder / "items.csv"))
+    scales = Scales({"": study.scale, **request.scales.by_label} if study.scale else request.scales.by_label)
+    setting = Setting(study.items, controls, None, scheme, study.kind, scales, str(folder / "items.csv"))
     return replace(rows, table=table, pattern=BAR), setting, study.set_aside
 
 

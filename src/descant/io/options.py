@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, Protocol, Self, TypedDict
 
 import polars as pl
 
 from descant.core.scheme import Scheme, choose_scheme
+from descant.io.scales import ScaleOption, Scales, given_scales
 
 
 class Frame(Protocol):
@@ -31,6 +32,8 @@ class ReadOptions(TypedDict, total=False):
     answer: str | Sequence[str]
     labels: Sequence[str]
     scheme: str | Scheme | None
+    # The ends of the rating scale: '0:100', (0, 100), '1:9:bipolar', or {'valence': (-3, 3)}.
+    scale: ScaleOption | None
     format: str | None
     separator: str | None
     encoding: str | None
@@ -50,6 +53,7 @@ class Request:
     scheme: Scheme | None = None
     panel: bool = False  # annotators are to be found in the recruiting panel's export
     pattern: str | None = None  # what joins labels, if the user said
+    scales: Scales = field(default_factory=Scales)
 
     @classmethod
     def of(cls, options: ReadOptions) -> Self:
@@ -60,6 +64,7 @@ class Request:
             choose_scheme(options.get("scheme"), several(options.get("labels"))),
             options.get("participants") is not None,
             re.escape(separator.replace("\\n", "\n")) if (separator := options.get("separator")) else None,
+            given_scales(options.get("scale")),
         )
 
 

@@ -1,6 +1,6 @@
 """The tables beside the answers: items, and the item,labels tables of controls and known answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from descant.io.columns import ANSWER, ITEM, TEXT
 from descant.io.files import Loader
 from descant.io.options import Source
 from descant.io.rows import Rows
+from descant.io.scales import Scales
 from descant.io.sheet import Column, Sheet
 
 ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
@@ -32,6 +33,7 @@ class Setting:
     known: Sheet | None = None
     scheme: Scheme | None = None
     kind: str | None = None  # given by a study folder
+    scales: Scales = field(default_factory=Scales)
     items_name: str = "the items table"
     controls_name: str | None = None  # only of controls that the user gave, which may not fit the answers
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from descant import io
 from descant.core.dataset import SEPARATOR, Checks
+from descant.core.scale import Scale
 from descant.core.scheme import Scheme
 from descant.io.checks import encode_checks, one_row_each
 from descant.io.splitting import BAR, Splitter
@@ -38,6 +39,7 @@ class Study:
     kind: str
     set_aside: dict[str, int]
     files: dict[str, str]
+    scale: Scale | None = None
 
 
 def read_materials(folder: Path) -> Materials:
@@ -67,7 +69,9 @@ def collected(db: sqlite3.Connection, materials: Materials) -> Study:
         answers = answers.rename({"labels": "label", "ratings": "value"}).cast({"value": pl.Int32})
     answers = answers.drop("ratings", *["even_round"] * (settings.budget.allocation == "fixed"), strict=False)
     scheme, kind = settings.question.as_scheme(), settings.question.kind
-    return Study(answers, materials.items, materials.controls, scheme, kind, set_aside, {})
+    asked = settings.question
+    scale = Scale(asked.lowest, asked.highest, getattr(asked, "bipolar", None)) if kind == "ratings" else None
+    return Study(answers, materials.items, materials.controls, scheme, kind, set_aside, {}, scale)
 
 
 def study_checks(materials: Materials, answers: pl.DataFrame) -> tuple[Checks, pl.Series]:

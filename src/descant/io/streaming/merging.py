@@ -26,7 +26,7 @@ class Recoding(NamedTuple):
     speaker: Ints
 
 
-def merge(books: Sequence[Codebook], scale: tuple[float, float]) -> tuple[Codebook, list[Recoding]]:
+def merge(books: Sequence[Codebook]) -> tuple[Codebook, list[Recoding]]:
     first = books[0]
     if any(book.labels != first.labels for book in books):
         raise InputError(
@@ -37,8 +37,8 @@ def merge(books: Sequence[Codebook], scale: tuple[float, float]) -> tuple[Codebo
     speaker, speakers = union([book.speakers for book in books])
     own_sets = [book.task.sets for book in books]
     choice, sets = distinct_sets(np.concatenate(own_sets), first.task.rank)
-    sizes = max(len(annotators), 1), annotators.is_empty(), len(documents), len(speakers)
-    task = Task(first.task.kind, sets, first.task.rank, *sizes, scale, scale[0] < 0)
+    task = replace(first.task, sets=sets, n_annotators=max(len(annotators), 1), anonymous=annotators.is_empty())
+    task = replace(task, n_documents=len(documents), n_speakers=len(speakers))
     recodings = [Recoding(task, *own) for own in zip(who, cut(choice, own_sets), document, speaker, strict=True)]
     return Codebook(task, first.labels, annotators, documents, speakers), recodings
 

@@ -22,6 +22,7 @@ from descant.io.encoding import encode
 from descant.io.files import Loader
 from descant.io.identity import described
 from descant.io.rows import Rows
+from descant.io.scales import decide_scales, tally_values, without_strays
 from descant.io.side_tables import ALIAS, Setting, under_own_ids
 from descant.io.streaming.plan import BATCH_ROWS, PARTITION_ROWS, Plan
 from descant.io.streaming.routing import Router
@@ -39,19 +40,26 @@ def read_share(plan: Plan, share: int, shares: int) -> Iterator[Question]:
     with TemporaryDirectory(prefix="descant-") as scratch:
         items, answers = Bins(Path(scratch, "items"), wanted), Bins(Path(scratch, "answers"), wanted)
         setting = sort_items(setting, route, items)
-        blank, cells, account = sort_rows(plan, setting, route, answers)
+        blank, cells, tally, account = sort_rows(plan, setting, route, answers)
         setting = with_labels(setting, blank, cells)
+        if tally is not None:
+            setting = replace(setting, scales=decide_scales(tally, setting.scales, setting.scheme, blank.names))
         for number in track(wanted, "Encoding"):
             own = replace(setting, controls=None) if number else setting
             if setting.items is not None:
                 own = replace(own, items=items.take(number, setting.items.clear()))
             table = answers.take(number, blank.table)
             if len(table) or (own.items is not None and len(own.items)) or not number:
-                yield encode(replace(blank, table=table), own, replace(account, files=loader.files))
+                rows, counted = replace(blank, table=table), replace(account, files=loader.files)
+                if tally is not None:
+                    rows, counted = without_strays(rows, counted, setting.scales, own.controls)
+                yield encode(rows, own, counted)
 
 
 def read_setting(plan: Plan, loader: Loader) -> Setting:
-    setting = Setting(scheme=plan.request.scheme).with_tables(loader, plan.items, plan.controls)
+    setting = Setting(scheme=plan.request.scheme, scales=plan.request.scales).with_tables(
+        loader, plan.items, plan.controls
+    )
     if setting.controls is not None:
         setting = replace(setting, controls=one_row_each(setting.controls))
     if setting.items is not None:
@@ -90,12 +98,18 @@ def sort_items(setting: Setting, route: Router, bins: Bins) -> Setting:
     return setting if ALIAS in setting.items else replace(setting, items=pl.DataFrame(schema=setting.items.schema))
 
 
-def sort_rows(plan: Plan, setting: Setting, route: Router, bins: Bins) -> tuple[Rows, pl.DataFrame, Account]:
+def sort_rows(
+    plan: Plan, setting: Setting, route: Router, bins: Bins
+) -> tuple[Rows, pl.DataFrame, pl.DataFrame | None, Account]:
     """Stores the answers. Returns rows without any, how often each real cell occurs, and the account."""
+
+    tallies: list[pl.DataFrame] = []
 
     def pack(settled: tuple[Rows, Account]) -> tuple[dict[int, bytes], Rows, pl.DataFrame, Account]:
         rows, account = settled
         partition, is_real = destinations(rows.table["item"], route, setting.controls)
+        if "value" in rows.table:
+            tallies.append(tally_values(rows.table.filter(is_real)))
         counted = (
             rows.table["label" if "value" in rows.table else "labels"].filter(is_real).alias("cell").value_counts()
         )
@@ -113,7 +127,7 @@ def sort_rows(plan: Plan, setting: Setting, route: Router, bins: Bins) -> tuple[
     account = Account(read, kept, dict(sorted(set_aside.items())))
     if cells.is_empty():
         raise InputError(f"{plan.files[0].name}: {account}, and no answer is to a real item. Check the file.")
-    return blank, cells.sort("cell"), account
+    return blank, cells.sort("cell"), pl.concat(tallies) if tallies else None, account
 
 
 def with_labels(setting: Setting, blank: Rows, cells: pl.DataFrame) -> Setting:
