@@ -13,7 +13,7 @@ from descant.api.evidence import control_answers
 from descant.api.result import Aggregation
 from descant.api.sharding import Scheduler, Sharded, shard_answers
 from descant.core.dataset import Question
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.io import read
@@ -31,6 +31,8 @@ class AggregateOptions(ReadOptions, total=False):
     rule: str | None
     bar: float | None
     min_answers: int | None
+    cut: float | None
+    context: bool
     start: Literal["tree", "votes"]
     order: int
     iterations: int | None
@@ -90,9 +92,13 @@ def load(
 
 def prepare(study: Sharded, options: AggregateOptions) -> tuple[Verdicts, Options]:
     """Screens the annotators, and gathers what a model is to know besides the answers."""
+    if (cut := options.get("cut")) is not None and not 0 < cut <= 1:
+        raise InputError(f"{option('cut', cut)} is not a share. It must be above 0 and at most 1, such as 0.5.")
     verdicts = judge(study.shards, study.checks, study.codebook, options.get("rule"), options.get("bar"))
     verdicts.require_survivors(study.codebook)
-    fitting: Any = {key: value for key, value in options.items() if key in Options.__annotations__ and value}
+    fitting: Any = {
+        key: value for key, value in options.items() if key in Options.__annotations__ and value is not None
+    }
     evidence = control_answers(study.checks, study.codebook.labels)
     return verdicts, Options(**fitting, passed=verdicts.passed, control_answers=evidence)
 

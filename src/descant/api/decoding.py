@@ -1,30 +1,53 @@
 """Turns a model's arrays into tables with names."""
 
+import json
+
 import numpy as np
 import polars as pl
 
-from descant.core.dataset import Codebook
+from descant.core.arrays import Ints
+from descant.core.dataset import SEPARATOR, Codebook
 from descant.core.shard import Shard
 from descant.models.contract import Estimate, Table
+from descant.models.plain import differs_from_vote
+from descant.models.votes import count_votes
 
 
 def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """labels.csv. An item without answers has no row, since an empty set would say 'none of these'."""
     prefix = "value" if book.task.kind.name == "ratings" else "p"
-    confidence, counts = estimate.confidence, shard.counts
+    counts, votes = shard.counts, count_votes(shard)
+    confidence = np.full(len(items), np.nan, np.float32) if estimate.confidence is None else estimate.confidence
     table = pl.DataFrame(
         {
             "item": items["item"],
             "labels": book.join(estimate.chosen),
             "answers": counts,
-            "confidence": pl.repeat(None, len(items), dtype=pl.Float32, eager=True)
-            if confidence is None
-            else confidence,
+            "confidence": confidence,
             "tied": estimate.tied,
+            "votes": vote_cells(book, votes.counts),
+            "differs": differs_from_vote(estimate.chosen, votes, book.task),
         }
-        | {f"{prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)}
+        | {f"{prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)},
+        nan_to_null=True,
     )
     return table if counts.all() else table.filter(pl.col("answers") > 0)
+
+
+def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
+    """(items, labels) as cells such as 'joy:3|fear:1', most first, or as JSON if a label holds the separator."""
+    as_json = any(SEPARATOR in label for label in book.labels)
+    by_name = np.argsort(book.task.rank)
+    names = pl.Series([json.dumps(book.labels[n], ensure_ascii=False) if as_json else book.labels[n] for n in by_name])
+    item, label = np.nonzero(counts[:, by_name] > 0)
+    votes = counts[item, by_name[label]]
+    order = np.argsort(item * (int(votes.max(initial=0)) + 1) - votes, kind="stable")
+    entries = pl.DataFrame({"item": item, "label": names.gather(label[order]), "votes": votes[order]})
+    entries = entries.select(pl.col("item").set_sorted(), cell=pl.concat_str("label", "votes", separator=":"))
+    joined = entries.group_by("item").agg("cell")
+    cells = pl.repeat("", len(counts), eager=True)
+    cells = cells.scatter(joined["item"], joined["cell"].list.join("," if as_json else SEPARATOR))
+    return "{" + cells + "}" if as_json else cells
 
 
 def interval_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:

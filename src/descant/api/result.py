@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant import __version__
+from descant import __version__, models
 from descant.api.decoding import interval_table, label_table, parameter_table
 from descant.api.sharding import Sharded
 from descant.api.tally import Tally, short_items, tally, usual_answers
@@ -24,6 +24,7 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io.writing import write_files
 from descant.models.contract import Estimate, Fit, Options
+from descant.models.votes import lowest_vote
 from descant.screening.verdicts import Verdicts
 
 LABELS_IN_SUMMARY = 8
@@ -62,6 +63,10 @@ class Aggregation(Displayed):
         table = self.verdicts.annotators.with_columns(
             pl.Series(*figure, nan_to_null=True) for figure in figures.items()
         )
+        if self.fit.informative is not None:
+            table = table.with_columns(
+                informative=pl.when(pl.col("verdict") != "dropped").then(pl.Series(self.fit.informative))
+            )
         weight = pl.when(pl.col("verdict") == "dropped").then(0).otherwise("weight").alias("weight")
         return table.with_columns(weight).head(len(names)).insert_column(0, names.alias("annotator"))
 
@@ -102,6 +107,23 @@ class Aggregation(Displayed):
         return Estimate.gather(self.fit.estimates)
 
     @cached_property
+    def method(self) -> dict[str, Any]:
+        """What shaped the labels, besides the model: enough for a paper to say exactly what was done."""
+        book, cut = self.study.codebook, self.options.cut
+        task, rated = book.task, book.task.kind.name == "ratings"
+        present = {"neighbours": self.tally.placed, "speaker": task.n_speakers, "document": book.documents.count()}
+        return {
+            "label_rule": "model" if cut is None else "cut",
+            "cut": cut,
+            "context": [name for name in models.CONTEXT.get(self.model, ()) if present[name] and self.options.context],
+            "text": self.settings["text"],
+            "scale": list(task.scale) if rated else None,
+            "bipolar": task.bipolar,
+            "vote_from": round(float(lowest_vote(task)), 6) if rated and not task.bipolar else None,
+            "uninformative": int((~self.annotators["informative"]).sum()) if "informative" in self.annotators else 0,
+        }
+
+    @cached_property
     def run(self) -> dict[str, Any]:
         """The contents of run.json."""
         account, book = self.study.account, self.study.codebook
@@ -113,7 +135,9 @@ class Aggregation(Displayed):
             "rows": {"read": account.read, "kept": account.kept, "set_aside": account.set_aside},
             "kind": book.task.kind.name,
             "labels": list(book.labels),
+            "method": self.method,
             "items": self.tally.items,
+            "differs": self.tally.differing,
             "tied": self.tally.tied,
             "short_items": len(self.short_items),
             "answers": {
@@ -137,15 +161,31 @@ class Aggregation(Displayed):
             lines.append(
                 f"Screened by {self.verdicts.rule}: {verdicts}; {counts.given - counts.kept:,} answers removed."
             )
-        sizes = [*zip(book.labels, counts.labelled, strict=True), ("(no label)", counts.empty)]
-        common = sorted((pair for pair in sizes if pair[1]), key=lambda pair: -pair[1])[:LABELS_IN_SUMMARY]
-        lines.append("Most common: " + ", ".join(f"{label} {size / counts.items:.0%}" for label, size in common) + ".")
-        if counts.tied:
-            lines.append(f"Ties, flagged in the column `tied`: {counts.tied:,}.")
+        if uninformative := self.method["uninformative"]:
+            lines.append(
+                f"Annotators whose answers say nothing about the items: {uninformative:,}. They are no part of the "
+                "crowd described (see `informative` in annotators.csv). This is no verdict, and does not affect pay."
+            )
+        lines += self._label_lines()
         if len(self.short_items):
             shortage = "no answers" if self.wanted_answers == 1 else f"fewer than {self.wanted_answers} answers"
             lines.append(f"Items with {shortage}, listed in short_items.csv: {len(self.short_items):,}.")
         return "\n".join(lines)
+
+    def _label_lines(self) -> Iterator[str]:
+        book, counts = self.study.codebook, self.tally
+        if book.task.bipolar:
+            yield "The scale is bipolar, so items get values and no labels."
+            return
+        sizes = [*zip(book.labels, counts.labelled, strict=True), ("(no label)", counts.empty)]
+        common = sorted((pair for pair in sizes if pair[1]), key=lambda pair: -pair[1])
+        listed = [f"{label} {size / counts.items:.1%}" for label, size in common[:LABELS_IN_SUMMARY]]
+        more = f", and {len(common) - len(listed):,} rarer" if len(common) > len(listed) else ""
+        yield f"Share of items that got each label: {', '.join(listed)}{more}."
+        if counts.differing:
+            yield f"Items whose labels are not the plain vote's, flagged in the column `differs`: {counts.differing:,}."
+        if counts.tied:
+            yield f"Ties, flagged in the column `tied`: {counts.tied:,}."
 
     def files(self) -> dict[str, Any]:
         """Each file's contents by name. The two long tables come in pieces, which can be read once."""

@@ -8,6 +8,8 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.shard import Shard
 from descant.models.contract import Estimate
+from descant.models.plain import differs_from_vote
+from descant.models.votes import count_votes
 
 ENOUGH_ANSWERS = 3
 
@@ -15,6 +17,8 @@ ENOUGH_ANSWERS = 3
 class Tally(NamedTuple):
     items: int
     tied: int
+    differing: int  # from the plain vote
+    placed: int  # items with a position in a document
     empty: int
     labelled: Ints  # (labels,) items whose set has the label
     kept: int
@@ -29,6 +33,8 @@ def tally(given: Shard, kept: Shard, estimate: Estimate) -> Tally:
     return Tally(
         int(answered.sum()),
         int((estimate.tied & answered).sum()),
+        int((differs_from_vote(chosen, count_votes(kept), kept.task) & answered).sum()),
+        int(np.count_nonzero(~np.isnan(kept.position))),
         int(answered.sum() - chosen.any(axis=1).sum()),
         chosen.sum(axis=0),
         kept.n_answers,

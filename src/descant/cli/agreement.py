@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from descant.cli.inputs import input_options
-from descant.cli.options import MODEL_NAMES, json_option, out_option, screening_options, show
+from descant.cli.options import MODEL_NAMES, fitting_options, json_option, out_option, screening_options, show
 
 distance_option = click.option(
     "--distance",
@@ -23,6 +23,7 @@ distance_option = click.option(
     help="The model whose labels' reliability is measured.",
 )
 @screening_options
+@fitting_options
 @out_option(None)
 @json_option
 def command(out: str | None, as_json: bool, **options: Any) -> None:

@@ -21,7 +21,7 @@ class Several(click.Option):
     "--models",
     "models",
     cls=Several,
-    type=click.Choice([*MODEL_NAMES, "vote", "mean", "shrinkage"], case_sensitive=False),
+    type=click.Choice([*MODEL_NAMES, "shrinkage"], case_sensitive=False),
     metavar="NAME,...",
     multiple=True,
     help=f"Any of {', '.join(MODEL_NAMES)}.  [default: all that suit]",
@@ -34,7 +34,7 @@ class Several(click.Option):
 @click.option("--groups", type=int, help="Groups to draw at each size.  [default: up to 10]")
 @click.option(
     "--metric",
-    type=click.Choice(["f1", "smc", "jaccard", "exact", "rmse"], case_sensitive=False),
+    type=click.Choice(["f1", "macro-f1", "smc", "jaccard", "exact", "rmse"], case_sensitive=False),
     help="The one to print and to plan by.  [default: f1]",
 )
 @click.option("--target", type=float, help="The score to plan for.  [default: the plain vote's best]")

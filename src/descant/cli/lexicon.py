@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from descant.cli.inputs import input_options
-from descant.cli.options import MODEL_NAMES, json_option, out_option, screening_options, show
+from descant.cli.options import MODEL_NAMES, cut_option, json_option, out_option, screening_options, show
 
 
 @click.command("lexicon")
@@ -16,6 +16,7 @@ from descant.cli.options import MODEL_NAMES, json_option, out_option, screening_
     help="mv gives the shares of the kept answers; crowd estimates those of a large crowd.",
 )
 @screening_options
+@cut_option
 @out_option()
 @json_option
 def command(out: str, as_json: bool, **options: Any) -> None:

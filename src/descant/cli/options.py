@@ -8,7 +8,7 @@ import click
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-MODEL_NAMES = ("crowd", "truth", "mv", "ol", "ec", "ec+", "dawid-skene")
+MODEL_NAMES = ("crowd", "truth", "vote", "mean", "mv", "ol", "ec", "ec+", "dawid-skene")
 RULE_NAMES = ("evidence", "f1", "majority", "threshold", "none")
 
 
@@ -36,7 +36,13 @@ screening_options = together(
     click.option("--bar", type=float, help="The setting of the rule f1, majority or threshold."),
 )
 
+cut_option = click.option(
+    "--cut", metavar="SHARE", type=float, help="Give the labels whose share reaches this.  [default: the model's rule]"
+)
+
 fitting_options = together(
+    cut_option,
+    click.option("--context/--no-context", default=True, help="Use neighbours, speaker and document.  [default: yes]"),
     click.option(
         "--start",
         type=click.Choice(["tree", "votes"]),

@@ -33,7 +33,7 @@ class Options:
     text_model: str | None = None
     # Give the labels whose share is at least this, in place of the model's own rule.
     cut: float | None = None
-    # Whether an item's neighbours, speaker and document may shape its estimate.
+    # If False, the model is shown no item's position, speaker or document.
     context: bool = True
     # (annotators,) who met controls and was kept on them.
     passed: Bools | None = None

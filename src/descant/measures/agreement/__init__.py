@@ -5,6 +5,7 @@ from typing import Unpack
 import numpy as np
 
 from descant import models
+from descant.api.aggregation import AggregateOptions, load, prepare
 from descant.core.arrays import Floats
 from descant.core.dataset import Question
 from descant.core.errors import InputError
@@ -27,20 +28,19 @@ def agreement(
     controls: Source | None = None,
     distance: str | None = None,
     model: str = "crowd",
-    rule: str | None = None,
-    bar: float | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[AggregateOptions],
 ) -> Agreement:
     """How much the annotators who pass screening agree, and how well the labels of `model` repeat.
 
     The distance is by default nominal for single choices, MASI for sets of labels and interval for ratings.
     """
     models.check(model)
-    study = read(answers, items, controls, **options)
-    verdicts = judge(InMemory(study.shard.split()), study.checks, study.codebook, rule, bar)
-    verdicts.require_survivors(study.codebook)
+    loaded = load(answers, items, controls, model, options | {"stream": False})
+    study = loaded.whole
+    assert study is not None
+    verdicts, model_options = prepare(loaded, options)
     kept = study.keep(verdicts.kept(study.shard))
-    return measure(study, kept, distance, model, Options(passed=verdicts.passed), bool(options.get("labels")))
+    return measure(study, kept, distance, model, model_options, bool(options.get("labels")))
 
 
 def measure(

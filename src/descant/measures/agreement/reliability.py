@@ -78,7 +78,7 @@ def _compare(pairs: Pairs, halves: Shard, estimate: Estimate, result: str) -> tu
         words = pack(chosen)
         _, example, choice = np.unique(words.view(f"V{words[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
         compared = Pairs(replace(halves, task=replace(task, sets=chosen[example]), choice=choice), pairs.distance)
-    elif result == "labels" and task.kind.name == "single":
+    elif result == "labels" and task.kind.name == "single" and (chosen.sum(axis=1) == 1).all():
         compared = replace(pairs, shard=replace(halves, choice=task.sets.argmax(axis=0)[chosen.argmax(axis=1)]))
     else:
         values = chosen.astype(np.float32) if result == "labels" else estimate.shares

@@ -15,7 +15,6 @@ from descant.core.scheme import choose_scheme
 from descant.io.files import Loader
 from descant.io.options import Source, Sources
 from descant.measures.evaluation.accuracy import METRICS, label_scores
-from descant.measures.evaluation.baselines import BASELINES
 from descant.measures.evaluation.experiment import Experiment, Trial, score_table
 from descant.measures.evaluation.golds import Truth, papers_gold, read_truth
 from descant.measures.evaluation.planning import plans
@@ -26,6 +25,7 @@ from descant.models.contract import Options
 
 __all__ = ["Evaluation", "evaluate"]
 
+BASELINES = ("vote", "mean", "shrinkage")
 OBJECTIVE = ("truth", "dawid-skene")
 UNUSED = ("min_answers", "stream", "shards", "scheduler")
 MOST_ANSWERS = 100_000

@@ -12,7 +12,7 @@ from descant.measures.evaluation.golds import Gold
 from descant.measures.tallies import ratio, sum_rows
 from descant.models.contract import Estimate
 
-METRICS = ("f1", "smc", "jaccard", "exact", "rmse")
+METRICS = ("f1", "smc", "jaccard", "exact", "macro-f1", "rmse")
 FEWEST_DOCUMENTS = 30
 
 
@@ -25,6 +25,8 @@ class Marks(NamedTuple):
     hits: Floats
     estimated: Floats
     right: Floats
+    # (3, lots, labels) the same three, against each item's majority. None for ratings.
+    majority: Floats | None
 
 
 class Lots(NamedTuple):
@@ -45,12 +47,12 @@ class Lots(NamedTuple):
         return cls(lot, np.vstack([np.ones(count), resamples]))
 
 
-def mark(estimate: Estimate, gold: Gold, lots: Lots) -> Marks:
+def mark(estimate: Estimate, gold: Gold, majority: Gold, lots: Lots) -> Marks:
     weight = 1 / np.bincount(gold.item)[gold.item]
     width = gold.values.shape[1]
 
-    def rows(table: np.ndarray) -> np.ndarray:
-        return np.pad(table, ((0, 0), (0, width - table.shape[1]))).take(gold.item, axis=0).astype(np.float32)
+    def rows(table: np.ndarray, items: Ints = gold.item) -> np.ndarray:
+        return np.pad(table, ((0, 0), (0, width - table.shape[1]))).take(items, axis=0).astype(np.float32)
 
     def across(table: np.ndarray) -> Floats:
         return np.asarray(table @ np.ones(width, np.float32))
@@ -58,7 +60,7 @@ def mark(estimate: Estimate, gold: Gold, lots: Lots) -> Marks:
     errors, one = rows(estimate.shares) - gold.values, np.ones(len(weight))
     known = ~np.isnan(errors)
     parts = [(across(np.where(known, errors, 0) ** 2), across(known))]
-    by_label = [np.zeros(width)] * 3
+    by_label, by_majority, count = [np.zeros(width)] * 3, None, lots.weights.shape[1]
     if gold.ticks is not None:
         chosen, right = rows(estimate.chosen), gold.ticks.astype(np.float32)
         hits = chosen * right
@@ -67,16 +69,24 @@ def mark(estimate: Estimate, gold: Gold, lots: Lots) -> Marks:
         wrong = sizes - 2 * common
         parts = [(2 * common, sizes), (width - wrong, width * one), (jaccard, one), (wrong == 0, one), *parts]
         by_label = [weight @ table for table in (hits, chosen, right)]
-    lot, count = lots.of_item[gold.item], lots.weights.shape[1]
+        chosen, right, lot = rows(estimate.chosen, majority.item), majority.values, lots.of_item[majority.item]
+        by_majority = np.stack([sum_rows(lot, count, table) for table in (chosen * right, chosen, right)])
+    lot = lots.of_item[gold.item]
     top, bottom = (sum_rows(lot, count, np.column_stack(side) * weight[:, None]) for side in zip(*parts, strict=True))
-    return Marks(top, bottom, *by_label)
+    hits, estimated, right = by_label
+    return Marks(top, bottom, hits, estimated, right, by_majority)
 
 
 def resampled(marks: Marks, lots: Lots) -> Floats:
     """(1 + resamples, metrics) the scores, and then their Bayesian bootstrap. The last metric is a root."""
     scores = ratio(lots.weights @ marks.top, lots.weights @ marks.bottom)
     scores[:, -1] **= 0.5
-    return scores
+    if marks.majority is None:
+        return scores
+    # The mean is over the labels that some majority holds, which are the same for every model.
+    hits, estimated, right = marks.majority[:, :, marks.majority[2].any(0)]
+    f1 = 2 * (lots.weights @ hits) / (lots.weights @ (estimated + right))
+    return np.insert(scores, METRICS.index("macro-f1"), f1.mean(1) if f1.size else np.nan, axis=1)
 
 
 def with_ends(scores: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,28 +1,17 @@
-"""The plain methods that every model is shown beside."""
+"""Plain shrinkage, which every model is shown beside, as it is beside the plain vote."""
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats
+from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.measures.tallies import item_sums, ratio
 from descant.models.contract import Estimate
+from descant.models.plain import leader
 
 
-def favourite(shard: Shard, shares: Floats) -> Bools:
-    """The largest share; of equal ones, the alphabetically first."""
-    order = np.argsort(shard.task.rank)
-    return np.asarray(order[shares[:, order].round(9).argmax(1), None] == np.arange(len(order)))
-
-
-def plain(shard: Shard) -> Estimate:
-    """Every label that at least half ticked, the plurality of a single choice, or the mean rating."""
+def overall_mean(shard: Shard) -> Floats:
+    """(labels,) The middle of the scale stands in for a label that nobody rated."""
     totals, counts = item_sums(shard)
-    shares = np.where(counts > 0, ratio(totals, counts), overall(shard, totals, counts))
-    chosen = favourite(shard, shares) if shard.task.kind.name == "single" else shares >= 0.5
-    return Estimate(shares, chosen, np.zeros(shard.n_items, bool))
-
-
-def overall(shard: Shard, totals: Floats, counts: Floats) -> Floats:
     return np.nan_to_num(ratio(totals.sum(0), counts.sum(0)), nan=sum(shard.task.scale) / 2)
 
 
@@ -32,7 +21,7 @@ def shrinkage(shard: Shard) -> Estimate:
     Sets are cut at the one threshold that makes them as large, on average, as a person's answer.
     """
     totals, counts = item_sums(shard)
-    mean = overall(shard, totals, counts)
+    mean = overall_mean(shard)
     squares = float(np.nansum((shard.vectors() - mean) ** 2))
     within = squares - float(np.nansum(ratio((totals - counts * mean) ** 2, counts)))
     repeats = np.maximum(counts - 1, 0).sum()
@@ -41,12 +30,9 @@ def shrinkage(shard: Shard) -> Estimate:
     made_up = max(noise, 1e-9) / max(squares / counts.sum() - noise, 1e-3 * noise, 1e-6)
     shares = (totals + made_up * mean) / (counts + made_up)
     if shard.task.kind.name == "single":
-        return Estimate(shares, favourite(shard, shares), np.zeros(shard.n_items, bool))
+        return Estimate(shares, *leader(shares, shard.task))
     answered = shard.counts > 0
     cuts, equal = np.unique(shares[answered].round(9), return_counts=True)
     reaching = np.append(equal[::-1].cumsum()[::-1], 0)
     cut = np.append(cuts, np.inf)[np.abs(reaching - mean.sum() * answered.sum()).argmin()]
     return Estimate(shares, shares.round(9) >= cut, np.zeros(shard.n_items, bool))
-
-
-BASELINES = {"vote": plain, "mean": plain, "shrinkage": shrinkage}

@@ -1,6 +1,6 @@
 """The experiment of Duan et al.: every model sees one small group of answers at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from descant.core.progress import track
 from descant.core.shard import Shard
 from descant.engine import InMemory, add
 from descant.measures.evaluation.accuracy import Lots, Marks, mark, resampled, with_ends
-from descant.measures.evaluation.baselines import BASELINES
+from descant.measures.evaluation.baselines import overall_mean, shrinkage
 from descant.measures.evaluation.golds import Gold, as_gold
 from descant.measures.evaluation.splits import groups
 from descant.models.contract import Estimate, Options
@@ -47,16 +47,13 @@ class Experiment:
         rounds = ((size, seen) for size in sizes for seen in groups(self.shard, self.available, size, count, self.seed))
         for size, seen in track(rounds, "Evaluating", len(sizes) * count):
             group, gold = self.shard.keep(seen), self.gold or as_gold(self.shard.keep(is_scored & ~seen))
+            majority = gold.majority(self.shard.task)
             done[size] += 1
             for name in names:
-                if name in BASELINES:
-                    estimate = BASELINES[name](group)
-                else:
-                    fit = models.fit(name, InMemory(group.split()), group.task, self.options)
-                    estimate = Estimate.gather(fit.estimates)
-                    if not fit.convergence.converged and not self.options.iterations:
-                        unsettled.add(name)
-                new = mark(estimate, gold, lots)
+                estimate, settled = self.estimate(name, group)
+                if not settled:
+                    unsettled.add(name)
+                new = mark(estimate, gold, majority, lots)
                 marks[name, size] = add(marks[name, size], new) if (name, size) in marks else new
         if unsettled:
             warn(f"Some fits of {', '.join(sorted(unsettled))} stopped at the cap on iterations before they settled.")
@@ -66,6 +63,17 @@ class Experiment:
             for name in names
             for size in sizes
         ]
+
+    def estimate(self, model: str, group: Shard) -> tuple[Estimate, bool]:
+        """A model's estimate from one group of answers, and whether its fit settled."""
+        if model == "shrinkage":
+            return shrinkage(group), True
+        options = replace(self.options, cut=None) if model == "vote" else self.options
+        fit = models.fit(model, InMemory(group.split()), group.task, options)
+        estimate = Estimate.gather(fit.estimates)
+        if (unrated := np.isnan(estimate.shares)).any():  # every model is scored on the same ratings
+            estimate = estimate._replace(shares=np.where(unrated, overall_mean(group), estimate.shares))
+        return estimate, fit.convergence.converged or bool(options.iterations)
 
 
 def score_table(trials: list[Trial], metrics: tuple[str, ...], baseline: str) -> pl.DataFrame:

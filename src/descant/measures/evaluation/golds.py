@@ -10,7 +10,7 @@ from descant.core.arrays import Bools, Floats, Ints
 from descant.core.dataset import Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
-from descant.core.shard import Shard
+from descant.core.shard import Shard, Task
 from descant.io import read
 from descant.io.files import Loader
 from descant.io.labels import Mentions, ticks_of
@@ -18,6 +18,7 @@ from descant.io.options import Source
 from descant.io.sheet import Sheet, listing
 from descant.io.side_tables import item_column, parse_keys
 from descant.io.splitting import Splitter
+from descant.measures.tallies import sum_rows
 from descant.models.vote import vote
 
 
@@ -31,6 +32,17 @@ class Gold(NamedTuple):
     def among(self, items: Ints) -> Self:
         rows = np.flatnonzero(np.isin(self.item, items))
         return type(self)(self.item[rows], self.values[rows], None if self.ticks is None else self.ticks[rows])
+
+    def majority(self, task: Task) -> Self:
+        """One gold for each item: the labels of most of its golds. A tie is shared out."""
+        if self.ticks is None:
+            return self
+        items, row, golds = np.unique(self.item, return_inverse=True, return_counts=True)
+        votes = sum_rows(row, len(items), self.ticks.astype(np.float32))
+        if task.kind.name == "single":
+            leading = votes == votes.max(1, keepdims=True)
+            return type(self)(items, leading / leading.sum(1, keepdims=True), None)
+        return type(self)(items, (np.sign(2 * votes - golds[:, None]) + 1) / 2, None)
 
     def renumbered(self, items: Ints) -> Self:
         """The golds of these ascending items, numbered by their place among them."""

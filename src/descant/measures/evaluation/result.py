@@ -18,7 +18,7 @@ AGAINST = {
     "paper": "the most frequent set of all answers. Those include the model's own, which flatters it, and mv most",
     "truth": "the truth file",
 }
-HEADINGS = {"f1": "F1", "smc": "SMC", "jaccard": "Jaccard", "exact": "exact", "rmse": "RMSE"}
+HEADINGS = {"f1": "F1", "macro-f1": "Macro-F1", "smc": "SMC", "jaccard": "Jaccard", "exact": "exact", "rmse": "RMSE"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +50,16 @@ class Evaluation(Displayed):
 
     def summary(self) -> str:
         scored = f"Scored {self.settings['items']:,} items against {AGAINST[self.settings['gold']]}."
-        return "\n".join([*self.notes, scored, "", *self._scores(), *self._unmeasurable(), "", *self._plan()])
+        # F1 is decided by the common labels, so what becomes of the rare ones is shown beside it.
+        metrics = ("f1", "macro-f1") if self.settings["metric"] == "f1" else (self.settings["metric"],)
+        tables = [line for metric in metrics for line in ("", *self._scores(metric))]
+        return "\n".join([*self.notes, scored, *tables, *self._unmeasurable(), "", *self._plan()])
 
-    def _scores(self) -> Iterator[str]:
-        metric, baseline = self.settings["metric"], self.settings["baseline"]
-        rows = self.scores.filter(metric=metric)
+    def _scores(self, metric: str) -> Iterator[str]:
+        rows, baseline = self.scores.filter(metric=metric), self.settings["baseline"]
         yield f"{HEADINGS[metric]} by answers per item (* surely better than {baseline}, ! surely worse, at 95%):"
+        if metric == "macro-f1" and self.settings["gold"] == "held-out":
+            yield "Each label counts alike, against the majority of the unseen answers. Compare within a column."
         yield " " * 12 + "".join(f"{mean:>8.4g} " for mean in rows.filter(model=baseline)["answers"].round(1))
         for (model,), part in rows.group_by("model", maintain_order=True):
             yield f"{model:12}" + "".join(map(starred, part.iter_rows(named=True)))
