@@ -13,6 +13,7 @@ import descant
 from descant.models import MODELS
 
 CASES = [(model, kind) for model, (*_, kinds) in MODELS.items() for kind in kinds]
+FIXED_COLUMNS = ["item", "labels", "answers", "confidence", "tied", "votes", "differs"]
 SET_MODELS = [model for model, kind in CASES if kind == "single"]
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
@@ -67,7 +68,7 @@ def test_a_three_way_tie_is_flagged_and_favours_nobody(model):
 def test_the_command_writes_the_fixed_columns_and_records_the_run(cli):
     descant.simulate(50, 5, controls=10, spammers=0.2).write(".")
     done = cli("aggregate", "answers.csv", "--items", "items.csv", "--controls", "controls.csv", "--json")
-    assert pl.read_csv("out/labels.csv").columns[:6] == ["item", "labels", "answers", "confidence", "tied", "p_anger"]
+    assert pl.read_csv("out/labels.csv").columns[:8] == [*FIXED_COLUMNS, "p_anger"]
     people = pl.read_csv("out/annotators.csv")
     assert people.columns[:3] == ["annotator", "verdict", "reason"]
     assert people.filter(verdict="dropped")["weight"].unique().to_list() == [0]

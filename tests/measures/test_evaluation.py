@@ -35,8 +35,16 @@ def test_scores_are_those_worked_out_by_hand():
     answers = table(i1="joy|fear", i2="anger", i3="", i4="calm")
     result = evaluate(answers, models="mv", truth=truth_of(i1="joy", i2="anger", i3="", i4="fear"))
     wanted = {"f1": 4 / 7, "smc": 13 / 16, "jaccard": 2.5 / 4, "exact": 0.5, "rmse": (3 / 16) ** 0.5}
+    wanted["macro-f1"] = (1 + 1 + 0) / 3  # joy, anger and fear; calm is never right
     assert scores(result, "mv", 1) == pytest.approx(wanted)
     assert result.scores["low"].null_count() == len(result.scores)  # four items are too few for an interval
+
+
+def test_macro_f1_is_against_the_majority_of_the_unseen_answers():
+    # Whichever answer is shown, most of the others say joy on the first item and fear on the second.
+    answers = table(i1="joy,joy,joy,joy,fear", i2="fear,fear,fear,fear,fear")
+    found = scores(evaluate(answers, models="vote", sizes=1, groups=5), "vote", 1)
+    assert found["macro-f1"] == pytest.approx((2 * 4 / (4 + 5) + 2 * 5 / (6 + 5)) / 2)
 
 
 def test_a_label_that_is_never_right_has_no_recall():

@@ -24,7 +24,6 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io.writing import write_files
 from descant.models.contract import Estimate, Fit, Options
-from descant.models.votes import lowest_vote
 from descant.screening.verdicts import Verdicts
 
 LABELS_IN_SUMMARY = 8
@@ -117,9 +116,8 @@ class Aggregation(Displayed):
             "cut": cut,
             "context": [name for name in models.CONTEXT.get(self.model, ()) if present[name] and self.options.context],
             "text": self.settings["text"],
-            "scale": list(task.scale) if rated else None,
-            "bipolar": task.bipolar,
-            "vote_from": round(float(lowest_vote(task)), 6) if rated and not task.bipolar else None,
+            "scales": dict(zip(book.labels, map(str, task.label_scales), strict=True)) if rated else None,
+            "scale_assumed": task.scale_assumed,
             "uninformative": int((~self.annotators["informative"]).sum()) if "informative" in self.annotators else 0,
         }
 
@@ -152,9 +150,10 @@ class Aggregation(Displayed):
     def summary(self) -> str:
         book, counts = self.study.codebook, self.tally
         people = "no annotator ids" if book.task.anonymous else f"{len(book.annotators):,} annotators"
+        items = f"{counts.items:,} item{'s' * (counts.items != 1)}"
         lines = [
             f"{self.study.account}.",
-            f"Labelled {counts.items:,} items with {self.model}, from {counts.kept:,} answers ({people}).",
+            f"Labelled {items} with {self.model}, from {counts.kept:,} answers ({people}).",
         ]
         if self.verdicts.rule != "none":
             verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.run["annotators"].items())

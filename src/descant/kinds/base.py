@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 
@@ -42,6 +44,10 @@ class Kind(ABC):
     @abstractmethod
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """From (items, labels) shares of the votes: the labels that win, and (items,) whether a tie decided."""
+
+    def majority(self, shares: Floats) -> Floats:
+        """From (items, labels) shares of the votes: 1 for a label that wins and 0 for one that loses. Ties share."""
+        return np.asarray(np.sign(shares - 0.5) / 2 + 0.5)
 
     def normalise(self, shares: Floats, axis: int) -> Floats:
         """Makes estimates add up as the answers do. `axis` runs over the labels."""

@@ -13,7 +13,7 @@ TIE = 1e-5
 class Choice(Kind):
     prefix = "p"
     plain_model = "vote"
-    metrics = ("f1", "smc", "jaccard", "exact", "rmse")
+    metrics = ("f1", "smc", "jaccard", "exact", "macro-f1", "rmse")
     rules = ("evidence", "f1", "majority", "threshold")
 
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:

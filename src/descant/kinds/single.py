@@ -15,6 +15,9 @@ class SingleChoice(Choice):
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         return leader(shares, task)
 
+    def majority(self, shares: Floats) -> Floats:
+        return self.normalise((shares == shares.max(1, keepdims=True)).astype(float), axis=1)
+
     def normalise(self, shares: Floats, axis: int) -> Floats:
         total: Floats = shares.sum(axis, keepdims=True)
         return shares / total

@@ -32,7 +32,6 @@ CONTEXT = {
     "ec": ("speaker", "document"),
     "ec+": ("neighbours", "speaker", "document"),
 }
-KIND_NAMES = {"single": "single choices", "multi": "sets of labels", "ratings": "ratings"}
 
 
 def check(model: str) -> None:
@@ -46,7 +45,8 @@ def fit(model: str, shards: Parts[Shard], task: Task, options: Options | None = 
     if task.kind.name not in kinds:
         able = ", ".join(name for name, (*_, kinds) in MODELS.items() if task.kind.name in kinds)
         raise InputError(
-            f"These answers are {KIND_NAMES[task.kind.name]}, which {model} cannot model. Give {option('model')} one of {able}."
+            f"These answers are {task.kind.words.answers}, which {model} cannot model. "
+            f"Give {option('model')} one of {able}."
         )
     run: Callable[..., Fit] = getattr(import_module(f"descant.models.{module}"), function)
     options = options or Options()

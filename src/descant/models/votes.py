@@ -6,21 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Ints
-from descant.core.shard import Shard, Task
-
-# A rating counts as a vote for its label from this far up the scale: 1 on 0 to 3, 20 on 0 to 100.
-PRESENT_FROM = 0.2
+from descant.core.shard import Shard
 
 
 class Votes(NamedTuple):
     counts: Ints  # (items, labels)
     voters: Ints  # (items, 1); for ratings (items, labels), since an answer may leave a label unrated
-
-
-def lowest_vote(task: Task) -> np.float32:
-    """The lowest rating that counts as a vote, as precise as the ratings are."""
-    low, high = task.scale
-    return np.float32(low + PRESENT_FROM * (high - low))
 
 
 def count_votes(shard: Shard, informative: Bools | None = None) -> Votes:
@@ -36,4 +27,4 @@ def count_votes(shard: Shard, informative: Bools | None = None) -> Votes:
         sets = shard.task.sets
         return Votes(by_item(sets, shard.choice), by_item(np.ones((len(sets), 1), bool), shard.choice))
     own_row = np.arange(shard.n_answers, dtype=np.int32)
-    return Votes(by_item(shard.values >= lowest_vote(shard.task), own_row), by_item(~np.isnan(shard.values), own_row))
+    return Votes(by_item(shard.values >= shard.task.thresholds, own_row), by_item(~np.isnan(shard.values), own_row))

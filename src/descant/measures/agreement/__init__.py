@@ -9,13 +9,10 @@ from descant.api.aggregation import AggregateOptions, load, prepare
 from descant.core.arrays import Floats
 from descant.core.dataset import Question
 from descant.core.errors import InputError
-from descant.engine import InMemory
-from descant.io import read
-from descant.io.options import ReadOptions, Source, Sources
+from descant.io.options import Source, Sources
 from descant.measures.agreement.pairs import Pairs
 from descant.measures.agreement.result import DISTANCE_NAMES, Agreement
 from descant.models.contract import Options
-from descant.screening import judge
 
 __all__ = ["Agreement", "agreement", "measure"]
 

@@ -69,12 +69,11 @@ def mark(estimate: Estimate, gold: Gold, majority: Gold, lots: Lots) -> Marks:
         wrong = sizes - 2 * common
         parts = [(2 * common, sizes), (width - wrong, width * one), (jaccard, one), (wrong == 0, one), *parts]
         by_label = [weight @ table for table in (hits, chosen, right)]
-        chosen, right, lot = rows(estimate.chosen, majority.item), majority.values, lots.of_item[majority.item]
-        by_majority = np.stack([sum_rows(lot, count, table) for table in (chosen * right, chosen, right)])
+        chosen, won, lot = rows(estimate.chosen, majority.item), majority.values, lots.of_item[majority.item]
+        by_majority = np.stack([sum_rows(lot, count, table) for table in (chosen * won, chosen, won)])
     lot = lots.of_item[gold.item]
     top, bottom = (sum_rows(lot, count, np.column_stack(side) * weight[:, None]) for side in zip(*parts, strict=True))
-    hits, estimated, right = by_label
-    return Marks(top, bottom, hits, estimated, right, by_majority)
+    return Marks(top, bottom, by_label[0], by_label[1], by_label[2], by_majority)
 
 
 def resampled(marks: Marks, lots: Lots) -> Floats:

@@ -4,9 +4,9 @@ import numpy as np
 
 from descant.core.arrays import Floats
 from descant.core.shard import Shard
+from descant.kinds.choice import leader
 from descant.measures.tallies import item_sums, ratio
 from descant.models.contract import Estimate
-from descant.models.plain import leader
 
 
 def overall_mean(shard: Shard) -> Floats:

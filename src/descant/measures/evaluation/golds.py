@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
@@ -18,7 +18,6 @@ from descant.io.options import Source
 from descant.io.sheet import Sheet, listing
 from descant.io.side_tables import item_column, parse_keys
 from descant.io.splitting import Splitter
-from descant.measures.tallies import sum_rows
 from descant.models.vote import vote
 
 
@@ -39,10 +38,7 @@ class Gold(NamedTuple):
             return self
         items, row, golds = np.unique(self.item, return_inverse=True, return_counts=True)
         votes = sum_rows(row, len(items), self.ticks.astype(np.float32))
-        if task.kind.name == "single":
-            leading = votes == votes.max(1, keepdims=True)
-            return type(self)(items, leading / leading.sum(1, keepdims=True), None)
-        return type(self)(items, (np.sign(2 * votes - golds[:, None]) + 1) / 2, None)
+        return type(self)(items, task.kind.majority(votes / golds[:, None]), None)
 
     def renumbered(self, items: Ints) -> Self:
         """The golds of these ascending items, numbered by their place among them."""

@@ -30,6 +30,8 @@ MODELS = {
     "crowd": "a hierarchical linear model that estimates each item's mean answer in a large crowd, drawing on the "
     "other items as far as the data supports",
     "truth": "a model that takes each item to have one right answer and learns each annotator's errors",
+    "vote": "a vote on each label",
+    "mean": "the mean of each item's ratings",
     "mv": "the most frequent whole answer",
     "ol": "the model OL, which learns how each annotator confuses sets of labels (Duan et al., 2015)",
     "ec": "the model EC, which adds each narrative's tendency and each character's personality to annotators' "
