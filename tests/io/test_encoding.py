@@ -13,10 +13,10 @@ import descant
 from descant import DescantWarning, InputError
 from descant.core.scheme import SCHEMES
 from descant.io import read_items, read_ticks
-from descant.io.arrangement import sort_answers
-from descant.io.cells import as_text
-from descant.io.codes import encode_names
-from descant.io.hashing import look_up
+from descant.io.encode.arrangement import sort_answers
+from descant.io.encode.codes import encode_names
+from descant.io.encode.hashing import look_up
+from descant.io.files.cells import as_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 
@@ -56,7 +56,7 @@ def test_a_long_column_of_numbers_or_categories_is_coded_like_its_text(kind, low
 
 
 def test_a_long_pandas_column_of_few_words_keeps_its_gaps(monkeypatch):
-    monkeypatch.setattr("descant.io.records.BLOCK", 4)
+    monkeypatch.setattr("descant.io.files.records.BLOCK", 4)
     cells = ["joy", None, "fear|joy", ""] * 20
     frame = pd.DataFrame({"item": [f"i{n}" for n in range(80)], "labels": pd.array(cells, "str")})
     assert descant.read(frame).table()["labels"].to_list() == [cell or "" for cell in cells]

@@ -13,7 +13,8 @@ import xlsxwriter
 
 import descant
 from descant import InputError
-from descant.io import files, read_items, read_table, records
+from descant.io import files, read_items, read_table
+from descant.io.files import records
 
 CLEAN = "item,annotator,labels\n007,Zoë,dégoût|joy\n007,w2,\n1234567890123456789,w2,NA\n"
 SAID = ["007 Zoë dégoût|joy", "007 w2", "1234567890123456789 w2 NA"]

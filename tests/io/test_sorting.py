@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from descant.core.sorting import LONG, sort_in_place
-from descant.io.codes import FEW, natural_order
+from descant.io.encode.codes import FEW, natural_order
 
 
 def test_a_long_array_is_sorted_whole():

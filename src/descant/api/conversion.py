@@ -15,14 +15,14 @@ from descant.core.dataset import SEPARATOR, Checks, Question
 from descant.core.display import Displayed
 from descant.core.errors import warn
 from descant.core.scheme import fold
-from descant.io.cells import EMAIL, as_text
-from descant.io.codes import encode_text
-from descant.io.encoding import encode
-from descant.io.gathering import gather
+from descant.io.encode import encode
+from descant.io.encode.codes import encode_text
+from descant.io.files.cells import EMAIL, as_text
+from descant.io.files.sheet import listing
+from descant.io.files.splitting import BAR, TYPED, Splitter, parse_list
+from descant.io.layouts.rows import Rows
 from descant.io.options import ReadOptions, Source, Sources
-from descant.io.rows import Rows
-from descant.io.sheet import listing
-from descant.io.splitting import BAR, TYPED, Splitter, parse_list
+from descant.io.reader import gather
 from descant.io.writing import write_files
 
 IPV4 = r"\b(?:\d{1,3}\.){3}\d{1,3}\b"

@@ -10,11 +10,11 @@ from descant.core.arrays import Bools
 from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.core.scheme import Scheme
-from descant.io.encoding import encode
+from descant.io.encode import encode
+from descant.io.encode.labels import ticks_of
 from descant.io.files import Loader
-from descant.io.gathering import gather
-from descant.io.labels import ticks_of
 from descant.io.options import ReadOptions, Source, Sources
+from descant.io.reader import gather
 from descant.io.side_tables import parse_items, parse_keys
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import warn
-from descant.io.cells import JOINT, as_text
-from descant.io.codes import encode_text
-from descant.io.rows import DUPLICATE, SKIPPED, Rows
-from descant.io.splitting import Splitter
+from descant.io.encode.codes import encode_text
+from descant.io.files.cells import JOINT, as_text
+from descant.io.files.splitting import Splitter
+from descant.io.layouts.rows import DUPLICATE, SKIPPED, Rows
 
 TEXTUAL = ("item", "annotator", "labels", "label", "record")
 

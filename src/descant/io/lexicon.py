@@ -9,10 +9,10 @@ import polars as pl
 from descant.core.arrays import Floats
 from descant.core.errors import InputError, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
-from descant.io.cells import as_numbers, blank
 from descant.io.files import Loader
+from descant.io.files.cells import as_numbers, blank
+from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.options import Source
-from descant.io.sheet import Column, Sheet, listing
 
 TERM = ("term", "word", "english word", "item", "text", "stem")
 LABEL = ("label", "emotion", "affect category", "category")
@@ -63,7 +63,7 @@ def with_header(sheet: Sheet) -> Sheet:
     if len(first) != 3 or sheet.find(*LABEL) or as_numbers(sheet[sheet.columns[1]]).count():
         return sheet
     cells = pl.concat([pl.DataFrame([first], sheet.cells.columns, orient="row"), sheet.cells], how="vertical_relaxed")
-    named = Sheet.of(sheet.name, ("term", "label", "value"), cells, 1)
+    named = Sheet.from_cells(sheet.name, ("term", "label", "value"), cells, 1)
     rows = pl.concat([sheet.rows.head(1) - 1, sheet.rows]) if len(sheet) else named.rows
     return replace(named, rows=rows)
 

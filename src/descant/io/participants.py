@@ -8,8 +8,8 @@ import polars as pl
 
 from descant.core.errors import InputError, warn
 from descant.io.files import Loader
+from descant.io.files.sheet import listing
 from descant.io.options import Source
-from descant.io.sheet import listing
 
 ID_COLUMNS = ("Participant id", "PROLIFIC_PID", "Prolific id", "participant", "annotator", "worker id", "id")
 UNKNOWN = "unknown to the panel"

@@ -4,14 +4,14 @@ from shlex import quote
 
 from descant.core.errors import InputError, warn
 from descant.core.scheme import fold
-from descant.io.columns import ANSWER, varies
-from descant.io.layouts import LAYOUTS, VALUE, answering, raters
+from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.layouts.columns import ANSWER, varies
+from descant.io.layouts.fields import group, only
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.table import Table
+from descant.io.layouts.tables import LAYOUTS, VALUE, answering, raters
 from descant.io.options import Request
 from descant.io.platforms import PLATFORMS
-from descant.io.questions import group, only
-from descant.io.rows import Rows
-from descant.io.sheet import Sheet, listing, plain
-from descant.io.table import Table
 
 OTHER_NAMES = {"crowdkit": "long", "onehot": "columnperlabel", "crowdflower": "appen", "figureeight": "appen"}
 MEANINGS = {

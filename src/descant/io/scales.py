@@ -11,9 +11,9 @@ from descant.core.dataset import Account
 from descant.core.errors import InputError, option, warn
 from descant.core.scale import BIPOLAR_NAMES, Scale, parse_scale
 from descant.core.scheme import Scheme, fold
-from descant.io.cells import as_text
-from descant.io.rows import Rows
-from descant.io.sheet import listing
+from descant.io.files.cells import as_text
+from descant.io.files.sheet import listing
+from descant.io.layouts.rows import Rows
 
 ScaleOption = str | tuple[float, float] | Sequence[str] | Mapping[str, str | tuple[float, float]]
 STRAY = "stray"

@@ -10,13 +10,13 @@ from descant.core.errors import InputError
 from descant.core.scheme import Scheme
 from descant.core.sorting import sort_in_place
 from descant.core.threads import in_blocks
-from descant.io.cells import FALSE, TRUE, as_text, blank, is_one_of
-from descant.io.columns import ANSWER, ITEM, TEXT
 from descant.io.files import Loader
+from descant.io.files.cells import FALSE, TRUE, as_text, blank, is_one_of
+from descant.io.files.sheet import Column, Sheet
+from descant.io.layouts.columns import ANSWER, ITEM, TEXT
+from descant.io.layouts.rows import Rows
 from descant.io.options import Source
-from descant.io.rows import Rows
 from descant.io.scales import Scales
-from descant.io.sheet import Column, Sheet
 
 ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
 CONTROL_DETAILS = ("text", "kind", "options", "speaker", "media")

@@ -11,8 +11,8 @@ from descant import io
 from descant.core.dataset import SEPARATOR, Checks
 from descant.core.scale import Scale
 from descant.core.scheme import Scheme
-from descant.io.checks import encode_checks, one_row_each
-from descant.io.splitting import BAR, Splitter
+from descant.io.encode.controls import encode_checks, one_row_each
+from descant.io.files.splitting import BAR, Splitter
 from descant.study import database
 from descant.study.materials import FILES, Materials
 from descant.study.settings import load_settings

@@ -12,7 +12,7 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.io.authorship import ANALYSIS, RECORD, Entry, digest, read_record
-from descant.io.cells import guard
+from descant.io.files.cells import guard
 
 # A table, text, bytes, JSON, a table too large for memory in pieces, or None to remove an earlier run's file.
 Content = pl.DataFrame | str | bytes | dict[str, Any] | Iterable[pl.DataFrame] | None

@@ -22,9 +22,9 @@ from descant.core.shard import Shard
 from descant.engine import InMemory
 from descant.io import read
 from descant.io.files import Loader
+from descant.io.files.sheet import listing
 from descant.io.lexicon import Lexicon, read_lexicon
 from descant.io.options import ReadOptions, Source, Sources, as_list
-from descant.io.sheet import listing
 from descant.io.writing import write_files
 from descant.measures import tasks as describe
 from descant.measures.lexicon import adjusted_score, diversity, regress, spearman

@@ -15,7 +15,7 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import fold
 from descant.core.shard import Shard
-from descant.io.sheet import Sheet
+from descant.io.files.sheet import Sheet
 from descant.measures.tallies import answer_sums, item_sums, ratio, sum_rows
 
 SMALLEST_GROUP = 5

@@ -10,7 +10,7 @@ from descant.core.dataset import Checks, Codebook
 from descant.core.errors import InputError, warn
 from descant.core.shard import Shard
 from descant.engine import Parts
-from descant.io.sheet import listing
+from descant.io.files.sheet import listing
 from descant.screening import attention
 from descant.screening.attention import FEWEST_MISSES, Record
 from descant.screening.controls import control_results, guessing_rates, passing

@@ -2,10 +2,10 @@
 
 from typing import Protocol
 
+from descant.io.files.sheet import Sheet
+from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 from descant.io.platforms import appen, goemotions, google_forms, label_studio, mturk, prodigy, qualtrics, toloka
-from descant.io.rows import Rows
-from descant.io.sheet import Sheet
 
 
 class Platform(Protocol):

@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from descant.io.cells import JOINT, blank, ticked
-from descant.io.columns import annotators, item_content, varies
+from descant.io.files.cells import JOINT, blank, ticked
+from descant.io.files.sheet import Sheet
+from descant.io.layouts.columns import annotators, item_content, varies
+from descant.io.layouts.fields import Field, answered
+from descant.io.layouts.rows import ALTERNATIVE, Rows, reasons
 from descant.io.options import Request
 from descant.io.platforms.common import aggregated, chosen, item_of, one_field, page_seconds, record_of
-from descant.io.questions import Field, answered
-from descant.io.rows import ALTERNATIVE, Rows, reasons
-from descant.io.sheet import Sheet
 
 LINE_BREAK = r"\r?\n"
 
@@ -47,4 +47,4 @@ def read(sheet: Sheet, request: Request) -> Rows:
     }
     about |= item_content(sheet, [column for column in others if column not in field.columns])
     about |= answered(field.cells, reasons(sheet, {"tainted": ticked(own("_tainted"))}))
-    return Rows.of(sheet, about, pattern=LINE_BREAK, serial_items=not request.item)
+    return Rows.from_parts(sheet, about, pattern=LINE_BREAK, serial_items=not request.item)

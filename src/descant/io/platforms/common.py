@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from descant.core.errors import InputError, warn
-from descant.io.cells import as_numbers, as_text, blank, words
-from descant.io.columns import Aliases, item_columns, item_key, select
-from descant.io.layouts import constant, named, shown
+from descant.io.files.cells import as_numbers, as_text, blank, words
+from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.layouts.columns import Aliases, item_columns, item_key, select
+from descant.io.layouts.fields import Field, answered, closed, group, only
+from descant.io.layouts.tables import constant, named, shown
 from descant.io.options import Request
-from descant.io.questions import Field, answered, closed, group, only
-from descant.io.sheet import Column, Sheet, listing
 
 Part = dict[str, pl.Series | None]
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from descant.io.cells import ticked
-from descant.io.layouts import column_per_label
+from descant.io.files.cells import ticked
+from descant.io.files.sheet import Sheet
+from descant.io.layouts.rows import Rows, reasons
+from descant.io.layouts.table import Table
+from descant.io.layouts.tables import column_per_label
 from descant.io.options import Request
-from descant.io.rows import Rows, reasons
-from descant.io.sheet import Sheet
-from descant.io.table import Table
 
 UNCLEAR = "example_very_unclear"
 

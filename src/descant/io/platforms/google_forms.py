@@ -2,15 +2,15 @@
 
 import re
 
-from descant.io.cells import EMAIL, blank
-from descant.io.columns import ANNOTATOR, ITEM, annotator_column
-from descant.io.layouts import row_names
+from descant.io.files.cells import EMAIL, blank
+from descant.io.files.sheet import Sheet
+from descant.io.files.splitting import LOOSE_COMMA
+from descant.io.layouts.columns import ANNOTATOR, ITEM, annotator_column
+from descant.io.layouts.fields import Field
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.tables import row_names
 from descant.io.options import Request
 from descant.io.platforms.common import Part, chosen, made_up_record, survey
-from descant.io.questions import Field
-from descant.io.rows import Rows
-from descant.io.sheet import Sheet
-from descant.io.splitting import LOOSE_COMMA
 
 # The first title is translated, so its cells tell.
 TIMESTAMP = r"^\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?[ T,]+\S*\s?\d{1,2}[:.]\d\d"
@@ -46,7 +46,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     semicolons = sheet.text(times).str.contains(FROM_THE_FORM).any()
     semicolons = semicolons or any(field.cells.str.contains(r";\S").any() for field in fields)
     parts = survey(sheet, request, fields, aliases, about, record)
-    return Rows.of(sheet, *parts, pattern=";" if semicolons else LOOSE_COMMA, serial_annotators=unnamed)
+    return Rows.from_parts(sheet, *parts, pattern=";" if semicolons else LOOSE_COMMA, serial_annotators=unnamed)
 
 
 def row_of(title: str) -> str:

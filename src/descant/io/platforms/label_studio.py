@@ -7,14 +7,14 @@ from typing import Any
 import polars as pl
 
 from descant.core.errors import InputError, warn
-from descant.io.cells import JOINT, as_numbers, blank, ticked
-from descant.io.columns import MEDIA, TEXT, annotators, item_content, varies
+from descant.io.files.cells import JOINT, as_numbers, blank, ticked
+from descant.io.files.records import from_records
+from descant.io.files.sheet import Column, Sheet, listing, plain
+from descant.io.layouts.columns import MEDIA, TEXT, annotators, item_content, varies
+from descant.io.layouts.fields import Field, answered
+from descant.io.layouts.rows import Rows, reasons
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, item_of, one_field, record_of
-from descant.io.questions import Field, answered
-from descant.io.records import from_records
-from descant.io.rows import Rows, reasons
-from descant.io.sheet import Column, Sheet, listing, plain
 
 OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled")
 CONTROLS = ("choices", "taxonomy", "rating")
@@ -58,7 +58,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     reason = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled")), "unannotated": unannotated})
     shown: list[Column] = data or [column for column in others if column not in field.columns]
     about |= item_content(sheet, shown) | answered(field.cells, reason)
-    return Rows.of(sheet, about, pattern=JOINT, serial_items=not request.item)
+    return Rows.from_parts(sheet, about, pattern=JOINT, serial_items=not request.item)
 
 
 def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:

@@ -9,16 +9,16 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
-from descant.io.cells import blank, is_one_of
-from descant.io.columns import annotators, item_columns, item_content, item_key, varies
+from descant.io.files.cells import blank, is_one_of
+from descant.io.files.records import from_records
+from descant.io.files.sheet import Column, Sheet, plain
+from descant.io.files.splitting import BAR
+from descant.io.layouts.columns import annotators, item_columns, item_content, item_key, varies
+from descant.io.layouts.fields import Field, Question, answered, closed, only, radio_gaps
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.table import NUMBERED
 from descant.io.options import Request
 from descant.io.platforms.common import Part, chosen, record_of, status_reasons, whole_seconds
-from descant.io.questions import Field, Question, answered, closed, only, radio_gaps
-from descant.io.records import from_records
-from descant.io.rows import Rows
-from descant.io.sheet import Column, Sheet, plain
-from descant.io.splitting import BAR
-from descant.io.table import NUMBERED
 
 ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
 
@@ -54,11 +54,11 @@ def read(sheet: Sheet, request: Request) -> Rows:
             | answered(field.cells, reason, none_if)
             for field, item in zip(question, items, strict=True)
         ]
-        return Rows.of(sheet, *parts, pattern=BAR)
+        return Rows.from_parts(sheet, *parts, pattern=BAR)
     key = item_columns(sheet, request) if request.item else own_id(sheet, inputs)
     about |= {"item": item_key(sheet, key or item_columns(sheet, request, "HITId")), "seconds": seconds}
     about |= item_content(sheet, inputs) | answered(question[0].cells, reason, BAR)
-    return Rows.of(sheet, about, pattern=BAR, serial_items=not key)
+    return Rows.from_parts(sheet, about, pattern=BAR, serial_items=not key)
 
 
 def names(column: Column) -> list[str]:
@@ -154,5 +154,5 @@ def with_task_answers(sheet: Sheet) -> Sheet:
     cells = [sheet[other] for other in kept] + [spread[other] for other in spread.columns]
     titles = [other.title for other in (*kept, *spread.columns)]
     return replace(
-        Sheet.of(sheet.name, titles, pl.DataFrame({str(n): c for n, c in enumerate(cells)}), 0), rows=sheet.rows
+        Sheet.from_cells(sheet.name, titles, pl.DataFrame({str(n): c for n, c in enumerate(cells)}), 0), rows=sheet.rows
     )

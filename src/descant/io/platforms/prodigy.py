@@ -1,12 +1,12 @@
 """Prodigy's JSON Lines from the choice interface, or from accepting and rejecting one label."""
 
-from descant.io.cells import JOINT, blank, words
-from descant.io.columns import annotators, item_content, select
+from descant.io.files.cells import JOINT, blank, words
+from descant.io.files.sheet import Sheet
+from descant.io.layouts.columns import annotators, item_content, select
+from descant.io.layouts.fields import answered
+from descant.io.layouts.rows import SKIPPED, Rows
 from descant.io.options import Request
 from descant.io.platforms.common import item_of, made_up_record, status_reasons
-from descant.io.questions import answered
-from descant.io.rows import SKIPPED, Rows
-from descant.io.sheet import Sheet
 
 
 def recognise(sheet: Sheet) -> bool:
@@ -28,4 +28,4 @@ def read(sheet: Sheet, request: Request) -> Rows:
     about = {"item": item, "annotator": person, "record": made_up_record(*content)}
     shown = [found for name in ("text", "image", "audio", "video") if (found := sheet.find(name))]
     about |= item_content(sheet, shown) | answered(sheet.text(column), reason)
-    return Rows.of(sheet, about, pattern=JOINT)
+    return Rows.from_parts(sheet, about, pattern=JOINT)

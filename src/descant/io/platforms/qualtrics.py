@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from descant.io.cells import blank, is_one_of
-from descant.io.columns import annotators
-from descant.io.layouts import row_names
+from descant.io.files.cells import blank, is_one_of
+from descant.io.files.sheet import Column, Sheet
+from descant.io.files.splitting import TIGHT_COMMA
+from descant.io.layouts.columns import annotators
+from descant.io.layouts.fields import Field, join_ticks, shared_start
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.tables import row_names
 from descant.io.options import Request
 from descant.io.platforms.common import UNANSWERED, Part, chosen, record_of, status_reasons, survey, whole_seconds
-from descant.io.questions import Field, join_ticks, shared_start
-from descant.io.rows import Rows
-from descant.io.sheet import Column, Sheet
-from descant.io.splitting import TIGHT_COMMA
 
 OWN = re.compile(
     r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set)|name"
@@ -60,7 +60,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     }
     record = record_of(sheet.get("ResponseId"), sheet.get() if person is None else person)
     parts = survey(sheet, request, fields_of(sheet, columns, texts, imports), aliases, about, record)
-    return Rows.of(sheet, *parts, pattern=TIGHT_COMMA, serial_annotators=unnamed)
+    return Rows.from_parts(sheet, *parts, pattern=TIGHT_COMMA, serial_annotators=unnamed)
 
 
 def split_header(sheet: Sheet) -> tuple[Sheet, dict[Column, str], dict[Column, str]]:
@@ -72,7 +72,7 @@ def split_header(sheet: Sheet) -> tuple[Sheet, dict[Column, str], dict[Column, s
         titles = [
             text if re.fullmatch(r"V\d+", c.title) else c.title for c, text in zip(sheet.columns, top[0], strict=True)
         ]
-        sheet = replace(Sheet.of(sheet.name, titles, sheet.cells, 0), rows=sheet.rows)
+        sheet = replace(Sheet.from_cells(sheet.name, titles, sheet.cells, 0), rows=sheet.rows)
     texts = dict(zip(sheet.columns, (" ".join(text.split()) for text in top[0]), strict=True)) if has_texts else {}
     imports = {} if ids is None else dict(zip(sheet.columns, top[ids], strict=True))
     return sheet.filter(pl.int_range(len(sheet), eager=True) >= bool(texts) + bool(imports)), texts, imports

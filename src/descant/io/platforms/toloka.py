@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from descant.io.cells import JOINT, blank, is_one_of
-from descant.io.columns import annotators, item_columns, item_content, item_key
+from descant.io.files.cells import JOINT, blank, is_one_of
+from descant.io.files.sheet import Column, Sheet
+from descant.io.layouts.columns import annotators, item_columns, item_content, item_key
+from descant.io.layouts.fields import Field, answered
+from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 from descant.io.platforms.common import aggregated, chosen, one_field, page_seconds, record_of, status_reasons
-from descant.io.questions import Field, answered
-from descant.io.rows import Rows
-from descant.io.sheet import Column, Sheet
 
 STATUSES = {"rejected": "rejected", "expired": "expired", "skipped": "skipped", "active": "unfinished"}
 
@@ -39,7 +39,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     about |= item_content(sheet, inputs) | answered(
         field.cells, status_reasons(sheet.get("ASSIGNMENT:status"), STATUSES)
     )
-    return Rows.of(sheet, about, pattern=JOINT, serial_items=bool(key) and not request.item)
+    return Rows.from_parts(sheet, about, pattern=JOINT, serial_items=bool(key) and not request.item)
 
 
 def short(column: Column) -> str:

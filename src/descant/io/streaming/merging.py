@@ -11,9 +11,9 @@ from descant.core.arrays import Ints
 from descant.core.dataset import Codebook
 from descant.core.errors import InputError
 from descant.core.shard import Shard, Task
-from descant.io.codes import natural_order, places
-from descant.io.hashing import factorise
-from descant.io.labels import distinct_sets
+from descant.io.encode.codes import natural_order, places
+from descant.io.encode.hashing import factorise
+from descant.io.encode.labels import distinct_sets
 
 
 class Recoding(NamedTuple):

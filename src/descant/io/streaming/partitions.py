@@ -15,13 +15,13 @@ from descant.core.errors import InputError
 from descant.core.progress import track
 from descant.core.scheme import Scheme
 from descant.core.threads import in_parallel
-from descant.io.cells import as_text
-from descant.io.checks import one_row_each
-from descant.io.codes import encode_text
-from descant.io.encoding import encode
+from descant.io.encode import encode
+from descant.io.encode.codes import encode_text
+from descant.io.encode.controls import one_row_each
+from descant.io.encode.identity import described
 from descant.io.files import Loader
-from descant.io.identity import described
-from descant.io.rows import Rows
+from descant.io.files.cells import as_text
+from descant.io.layouts.rows import Rows
 from descant.io.scales import decide_scales, tally_values, without_strays
 from descant.io.side_tables import ALIAS, Setting, under_own_ids
 from descant.io.streaming.plan import BATCH_ROWS, PARTITION_ROWS, Plan

@@ -9,15 +9,15 @@ from pathlib import Path
 import polars as pl
 
 from descant.core.errors import InputError
-from descant.io.cells import unguard
-from descant.io.delimited import Opening, best_opening, lacks_cells
-from descant.io.grid import TOTAL, without_empty_rows
-from descant.io.layouts import LAYOUTS
+from descant.io.files.cells import unguard
+from descant.io.files.delimited import Opening, best_opening, lacks_cells
+from descant.io.files.grid import TOTAL, without_empty_rows
+from descant.io.files.sheet import Sheet, plain
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.table import Table
+from descant.io.layouts.tables import LAYOUTS
 from descant.io.options import ReadOptions, Request, Source
 from descant.io.recognition import format_named, layout_of, platform_of
-from descant.io.rows import Rows
-from descant.io.sheet import Sheet, plain
-from descant.io.table import Table
 
 BATCH_ROWS = 500_000
 PARTITION_ROWS = 3_000_000
@@ -78,10 +78,10 @@ class File:
         try:
             for cells in [scan.head(limit).collect()] if limit else scan.collect_batches(chunk_size=BATCH_ROWS):
                 if opening is None:
-                    yield Sheet.of(self.name, cells.columns, cells, row)
+                    yield Sheet.from_cells(self.name, cells.columns, cells, row)
                 else:
                     cells = pl.DataFrame(map(unguard, cells))
-                    yield without_empty_rows(Sheet.of(self.name, opening.titles, cells, row))
+                    yield without_empty_rows(Sheet.from_cells(self.name, opening.titles, cells, row))
                 row += len(cells)
         except (OSError, pl.exceptions.PolarsError) as error:
             cause = str(error).partition("\n")[0]

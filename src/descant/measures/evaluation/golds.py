@@ -12,12 +12,12 @@ from descant.core.errors import InputError, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.core.shard import Shard, Task
 from descant.io import read
+from descant.io.encode.labels import Mentions, ticks_of
 from descant.io.files import Loader
-from descant.io.labels import Mentions, ticks_of
+from descant.io.files.sheet import Sheet, listing
+from descant.io.files.splitting import Splitter
 from descant.io.options import Source
-from descant.io.sheet import Sheet, listing
 from descant.io.side_tables import item_column, parse_keys
-from descant.io.splitting import Splitter
 from descant.models.vote import vote
 
 
@@ -111,7 +111,7 @@ def true_sets(sheet: Sheet, labels: tuple[str, ...], scheme: Scheme | None) -> t
     if scheme is None:
         scheme = next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
         distinct = cells.unique().sort()
-        spellings = Mentions.of(distinct, Splitter.learn(distinct, None, scheme.meanings)).spellings
+        spellings = Mentions.from_cells(distinct, Splitter.learn(distinct, None, scheme.meanings)).spellings
         used = {fold(spelling): spelling.strip() for spelling in spellings if fold(spelling)}
         missed = tuple(spelling for key, spelling in used.items() if key not in scheme.meanings)
         if 0 < len(missed) < len(used):

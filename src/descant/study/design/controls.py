@@ -8,8 +8,8 @@ import polars as pl
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.core.scheme import Scheme, fold
-from descant.io.columns import ITEM
-from descant.io.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet, listing
+from descant.io.layouts.columns import ITEM
 from descant.io.side_tables import parse_keys
 from descant.study.design.items import are_terms, is_story, with_cells
 from descant.study.design.terms import TERMS_PER_LABEL, control_passages, control_terms

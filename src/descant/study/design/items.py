@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, warn
-from descant.io.columns import ITEM, TEXT, item_content
 from descant.io.files import Loader, as_utf8
+from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.layouts.columns import ITEM, TEXT, item_content
 from descant.io.lexicon import Lexicon
 from descant.io.options import Source
-from descant.io.sheet import Sheet, listing, plain
 from descant.io.side_tables import ALIAS, ITEM_DETAILS, parse_items
 
 WORDING = ("text", "term", "terms", "word", "words", *TEXT)
@@ -62,12 +62,12 @@ def open_items(source: Source | Sequence[str], loader: Loader) -> Sheet:
         text = as_utf8(path.read_bytes(), name, None).decode("utf-8-sig")
         if "\t" not in text and not is_header(text.strip().partition("\n")[0]):
             lines = pl.Series(text.splitlines(), dtype=pl.String).str.strip_chars()
-            return Sheet.of(name, ["text"], lines.to_frame(), 1).filter(lines != "")
+            return Sheet.from_cells(name, ["text"], lines.to_frame(), 1).filter(lines != "")
     sheet = loader.load(source, "items")
     if len(sheet.columns) > 1 or sheet.find(*HEADERS):
         return sheet
     cells = pl.concat([pl.Series([sheet.columns[0].title]), sheet.text(sheet.columns[0])])
-    return Sheet.of(name, ["text"], cells.to_frame(), 1)
+    return Sheet.from_cells(name, ["text"], cells.to_frame(), 1)
 
 
 def without_repeats(sheet: Sheet) -> Sheet:
@@ -82,7 +82,7 @@ def without_repeats(sheet: Sheet) -> Sheet:
 
 def with_cells(sheet: Sheet, columns: dict[str, pl.Series]) -> Sheet:
     cells = sheet.cells.with_columns(**columns)
-    return replace(Sheet.of(sheet.name, cells.columns, cells, 0), rows=sheet.rows)
+    return replace(Sheet.from_cells(sheet.name, cells.columns, cells, 0), rows=sheet.rows)
 
 
 def with_ids(sheet: Sheet) -> Sheet:

@@ -15,9 +15,9 @@ from descant.core.display import Displayed
 from descant.core.errors import InputError, warn
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
+from descant.io.files.sheet import listing
 from descant.io.lexicon import read_lexicon
 from descant.io.options import Source
-from descant.io.sheet import listing
 from descant.io.side_tables import ALIAS
 from descant.io.writing import write_files
 from descant.screening.attention import controls_needed

@@ -8,9 +8,9 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
-from descant.io.cells import blank
+from descant.io.files.cells import blank
+from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.options import Request
-from descant.io.sheet import Column, Sheet, listing
 
 # Each in order of preference. Case, spaces, hyphens and underscores do not matter.
 ITEM = (

@@ -11,10 +11,10 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
-from descant.io.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
-from descant.io.columns import Aliases, matches
-from descant.io.rows import SKIPPED
-from descant.io.sheet import Column, Sheet, listing
+from descant.io.files.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
+from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.layouts.columns import Aliases, matches
+from descant.io.layouts.rows import SKIPPED
 
 MOST_LISTED = 20
 # A column is judged by this many of its cells.

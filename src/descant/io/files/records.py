@@ -12,8 +12,8 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.threads import BLOCK, in_blocks
+from descant.io.files.sheet import Sheet
 from descant.io.limits import MAX_COLUMNS, MAX_NESTING
-from descant.io.sheet import Sheet
 
 # A larger file is worth trying to parse without Python objects.
 QUICK_BYTES = 2**20
@@ -38,7 +38,7 @@ def read_json(data: bytes, name: str) -> Sheet:
     if nesting(data) > MAX_NESTING:
         raise InputError(f"{name} nests JSON more than {MAX_NESTING} levels deep, which is the limit. Is it an export?")
     if len(data) > QUICK_BYTES and (frame := parse_flat_lines(data)) is not None:
-        return Sheet.of(name, frame.columns, frame, 1)
+        return Sheet.from_cells(name, frame.columns, frame, 1)
     text = LONE_SURROGATE.sub(lambda match: match[1] or "\ufffd", data.decode("utf-8-sig"))
     try:
         sheet = from_records(each_record(text, name), name)
@@ -102,7 +102,7 @@ def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
         else pl.repeat(None, row + 1, dtype=pl.String, eager=True).scatter(rows, cells).alias(title)
         for title, (rows, cells) in columns.items()
     ]
-    return Sheet.of(name, list(columns), pl.DataFrame(table), 1)
+    return Sheet.from_cells(name, list(columns), pl.DataFrame(table), 1)
 
 
 def flatten(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -148,4 +148,4 @@ def from_pandas(frame: Any, name: str) -> Sheet:
             return pl.Series(cells, dtype=pl.String)
 
     cells = pl.DataFrame({str(n): convert(frame.iloc[:, n].rename("")) for n in range(frame.shape[1])})
-    return Sheet.of(name, list(map(str, frame.columns)), cells, 0)
+    return Sheet.from_cells(name, list(map(str, frame.columns)), cells, 0)

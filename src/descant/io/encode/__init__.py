@@ -14,18 +14,18 @@ from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme, fold
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_blocks
-from descant.io.arrangement import sort_answers
-from descant.io.cells import JOINT
-from descant.io.checks import encode_checks
-from descant.io.codes import encode_names, encode_text
-from descant.io.hashing import factorise, look_up, recode
-from descant.io.identity import identify_annotators, identify_items
-from descant.io.labels import Mentions, alphabetical_rank, distinct_sets, ticks_of
-from descant.io.ratings import gather_ratings
-from descant.io.rows import Rows
-from descant.io.sheet import Sheet, listing
+from descant.io.encode.arrangement import sort_answers
+from descant.io.encode.codes import encode_names, encode_text
+from descant.io.encode.controls import encode_checks
+from descant.io.encode.hashing import factorise, look_up, recode
+from descant.io.encode.identity import identify_annotators, identify_items
+from descant.io.encode.labels import Mentions, alphabetical_rank, distinct_sets, ticks_of
+from descant.io.encode.ratings import gather_ratings
+from descant.io.files.cells import JOINT
+from descant.io.files.sheet import Sheet, listing
+from descant.io.files.splitting import BAR, TYPED, Splitter
+from descant.io.layouts.rows import Rows
 from descant.io.side_tables import Setting, item_column, parse_keys
-from descant.io.splitting import BAR, TYPED, Splitter
 from descant.kinds import KINDS
 
 # Free text is noticed in this many distinct cells, before the rest are split.
@@ -117,15 +117,15 @@ def understand(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Me
             "Give those answers too or, to screen on the controls alone, name the labels with --labels."
         )
     if scheme is None and len(cells) > TRIAL_CELLS:
-        Mentions.of(cells.head(TRIAL_CELLS), Splitter(rows.pattern or f"{BAR}|{TYPED}")).check_number(rows.name)
+        Mentions.from_cells(cells.head(TRIAL_CELLS), Splitter(rows.pattern or f"{BAR}|{TYPED}")).check_number(rows.name)
     splitter = Splitter.learn(cells, rows.pattern, scheme.meanings if scheme else ())
-    mentions = Mentions.of(cells, splitter)
+    mentions = Mentions.from_cells(cells, splitter)
     if scheme is None:
         counts = np.sum(in_blocks(lambda some: np.bincount(cell[some], minlength=len(cells)), len(cell)), axis=0)
         scheme = mentions.discover(counts, rows.name)
         if setting.known is not None:
             truths = parse_keys(setting.known)["labels"].unique().sort()
-            spellings = Mentions.of(truths, Splitter.learn(truths, None, scheme.meanings)).spellings.sort()
+            spellings = Mentions.from_cells(truths, Splitter.learn(truths, None, scheme.meanings)).spellings.sort()
             added = {fold(label): label.strip() for label in spellings if fold(label) not in ("", *scheme.meanings)}
             scheme = Scheme(tuple(sorted((*scheme.labels, *added.values()))))
         if not scheme.labels:

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import polars as pl
 
-from descant.io.columns import (
+from descant.io.files.sheet import Column, Sheet, plain
+from descant.io.layouts.columns import (
     ANNOTATOR,
     ANSWER,
     ITEM,
@@ -18,9 +19,8 @@ from descant.io.columns import (
     select,
     varies,
 )
+from descant.io.layouts.fields import Field, closed
 from descant.io.options import Request
-from descant.io.questions import Field, closed
-from descant.io.sheet import Column, Sheet, plain
 
 # Not answers, unless --answer says so.
 ASIDE = re.compile(

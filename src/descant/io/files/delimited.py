@@ -15,10 +15,10 @@ import polars as pl
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
-from descant.io.cells import unguard
-from descant.io.grid import OPENING_ROWS, filled, header_index, known_titles, without_empty_rows
+from descant.io.files.cells import unguard
+from descant.io.files.grid import OPENING_ROWS, filled, header_index, known_titles, without_empty_rows
+from descant.io.files.sheet import Sheet
 from descant.io.limits import MAX_CELL_BYTES, MAX_COLUMNS
-from descant.io.sheet import Sheet
 
 DELIMITERS = ",\t;|"
 OPENING_BYTES = 4 * MAX_CELL_BYTES
@@ -115,7 +115,7 @@ def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
     titles = opening.titles
     if data.find(b"'") >= 0:
         cells, titles = pl.DataFrame(list(map(unguard, cells))), unguard(pl.Series(titles)).to_list()
-    return without_empty_rows(Sheet.of(name, titles, cells, opening.header + 2))
+    return without_empty_rows(Sheet.from_cells(name, titles, cells, opening.header + 2))
 
 
 def parse_quickly(source: bytes | Path, opening: Opening) -> pl.DataFrame | None:

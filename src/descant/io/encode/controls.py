@@ -8,10 +8,10 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import Checks
 from descant.core.scheme import Scheme, fold
-from descant.io.cells import JOINT, as_text
-from descant.io.codes import encode_text, natural_order
-from descant.io.rows import ALTERNATIVE, Rows
-from descant.io.splitting import BAR, TYPED, Splitter
+from descant.io.encode.codes import encode_text, natural_order
+from descant.io.files.cells import JOINT, as_text
+from descant.io.files.splitting import BAR, TYPED, Splitter
+from descant.io.layouts.rows import ALTERNATIVE, Rows
 
 
 def platform_controls(rows: Rows) -> pl.DataFrame | None:

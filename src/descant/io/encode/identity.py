@@ -6,12 +6,12 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, warn
 from descant.core.threads import in_blocks
-from descant.io.arrangement import Arrangement
-from descant.io.cells import as_numbers
-from descant.io.codes import encode_text
-from descant.io.hashing import look_up, recode
-from descant.io.rows import Rows
-from descant.io.sheet import listing
+from descant.io.encode.arrangement import Arrangement
+from descant.io.encode.codes import encode_text
+from descant.io.encode.hashing import look_up, recode
+from descant.io.files.cells import as_numbers
+from descant.io.files.sheet import listing
+from descant.io.layouts.rows import Rows
 from descant.io.side_tables import ITEM_DETAILS, Setting
 
 ROUNDED = r"^\d(?:[.,]\d+)?[eE]\+\d\d$"

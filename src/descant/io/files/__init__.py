@@ -17,12 +17,12 @@ import polars as pl
 
 from descant.core.errors import InputError, warn
 from descant.core.scheme import fold
-from descant.io.delimited import read_delimited, too_long
-from descant.io.grid import OPENING_ROWS, header_index, without_empty_rows, without_total
+from descant.io.files.delimited import read_delimited, too_long
+from descant.io.files.grid import OPENING_ROWS, header_index, without_empty_rows, without_total
+from descant.io.files.records import from_pandas, read_json
+from descant.io.files.sheet import FRAME, Sheet, listing
 from descant.io.limits import MAX_CELL_BYTES, MAX_GROWTH, MAX_UNPACKED_BYTES, UNPACKED_ALLOWANCE_BYTES
 from descant.io.options import Source
-from descant.io.records import from_pandas, read_json
-from descant.io.sheet import FRAME, Sheet, listing
 
 Data = TypeVar("Data", bound=bytes | mmap)
 
@@ -58,7 +58,7 @@ class Loader:
         name = FRAME.format(role)
         if isinstance(source, pl.DataFrame | pl.LazyFrame):
             frame = source if isinstance(source, pl.DataFrame) else source.collect()
-            return Sheet.of(name, frame.columns, frame, 0)
+            return Sheet.from_cells(name, frame.columns, frame, 0)
         if hasattr(source, "iloc") and hasattr(source, "columns"):
             return from_pandas(source, name)
         raise InputError(f"The {role} must be a path, or a pandas or polars frame, not {type(source).__name__}.")
@@ -172,7 +172,7 @@ def read_parquet(source: bytes | Path, name: str) -> Sheet:
         frame = pl.read_parquet(source, glob=False, hive_partitioning=False)
     except pl.exceptions.PolarsError as error:
         raise damaged(name, "Parquet file", error) from None
-    return Sheet.of(name, frame.columns, frame, 1)
+    return Sheet.from_cells(name, frame.columns, frame, 1)
 
 
 def read_workbook(data: bytes, name: str, tab: str | None, role: str) -> Sheet:
@@ -200,4 +200,4 @@ def read_workbook(data: bytes, name: str, tab: str | None, role: str) -> Sheet:
         )
     (grid,) = tables.values()
     header = header_index(grid.head(OPENING_ROWS).rows())
-    return without_empty_rows(Sheet.of(name, grid.row(header), grid.slice(header + 1), header + 2))
+    return without_empty_rows(Sheet.from_cells(name, grid.row(header), grid.slice(header + 1), header + 2))

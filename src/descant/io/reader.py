@@ -10,19 +10,19 @@ import polars as pl
 from descant.core.dataset import Account
 from descant.core.errors import InputError
 from descant.core.scheme import choose_scheme
-from descant.io.cells import as_text
-from descant.io.checks import one_row_each, platform_controls
 from descant.io.combining import combine
+from descant.io.encode.controls import one_row_each, platform_controls
 from descant.io.files import Loader
-from descant.io.layouts import long, ratings
+from descant.io.files.cells import as_text
+from descant.io.files.sheet import Sheet
+from descant.io.files.splitting import BAR
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.table import Table
+from descant.io.layouts.tables import long, ratings
 from descant.io.options import ReadOptions, Request, Source, Sources, as_list
 from descant.io.recognition import read_rows
-from descant.io.rows import Rows
 from descant.io.scales import Scales, decide_scales, is_real, tally_values, without_strays
-from descant.io.sheet import Sheet
 from descant.io.side_tables import Setting, under_own_ids
-from descant.io.splitting import BAR
-from descant.io.table import Table
 
 
 def gather(
@@ -88,7 +88,7 @@ def read_folder(folder: Path, loader: Loader, request: Request) -> tuple[Rows, S
 
     study = read_study(folder)
     loader.files.update(study.files)
-    sheet = Sheet.of(str(folder), study.answers.columns, study.answers, 1)
+    sheet = Sheet.from_cells(str(folder), study.answers.columns, study.answers, 1)
     rows = (ratings if study.kind == "ratings" else long)(Table(sheet, Request()))
     table = rows.table.with_columns(study.answers.select("^even_round$"))
     scheme = choose_scheme(study.scheme, request.scheme.labels if request.scheme else ())

@@ -11,7 +11,7 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
-from descant.io.cells import NO_NUMBER, as_numbers, as_text, words
+from descant.io.files.cells import NO_NUMBER, as_numbers, as_text, words
 
 # What a sheet with no file is called.
 FRAME = "The {} frame"
@@ -59,7 +59,7 @@ class Sheet:
     rows: pl.Series  # as a spreadsheet, or the frame, numbers them
 
     @classmethod
-    def of(cls, name: str, titles: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Self:
+    def from_cells(cls, name: str, titles: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Self:
         columns = tidy(titles)
         cells = cells.clone()
         cells.columns = [column.key for column in columns]

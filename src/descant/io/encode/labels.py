@@ -11,10 +11,10 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, warn
 from descant.core.scheme import Scheme, fold
-from descant.io.codes import encode_text, places
+from descant.io.encode.codes import encode_text, places
+from descant.io.files.sheet import listing
+from descant.io.files.splitting import Splitter
 from descant.io.limits import MAX_LABELS
-from descant.io.sheet import listing
-from descant.io.splitting import Splitter
 
 # Names the file and row at which any of these distinct cells first occurs.
 Where = Callable[[Ints], str]
@@ -30,7 +30,7 @@ class Mentions:
     spellings: pl.Series
 
     @classmethod
-    def of(cls, cells: pl.Series, splitter: Splitter) -> "Mentions":
+    def from_cells(cls, cells: pl.Series, splitter: Splitter) -> "Mentions":
         lists = splitter.split(cells)
         cell = np.repeat(np.arange(len(cells)), lists.list.len().to_numpy())
         return cls(len(cells), cell, *encode_text(lists.explode(empty_as_null=False)))
@@ -96,7 +96,7 @@ def notice_free_text(uses: dict[str, float], name: str) -> None:
 def ticks_of(cells: pl.Series, scheme: Scheme, name: str, rows: pl.Series) -> Bools:
     """(rows, labels) of a side table's labels column."""
     codes, distinct = encode_text(cells)
-    mentions = Mentions.of(distinct, Splitter.learn(distinct, None, scheme.meanings))
+    mentions = Mentions.from_cells(distinct, Splitter.learn(distinct, None, scheme.meanings))
     return mentions.ticks(scheme, lambda bad: f"{name}, row {rows[int(np.isin(codes, bad).argmax())]}")[codes]
 
 

@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError
-from descant.io.cells import FALSE, JOINT, TRUE, blank, is_one_of
-from descant.io.columns import ANNOTATOR, ANSWER, item_key, varies
+from descant.io.files.cells import FALSE, JOINT, TRUE, blank, is_one_of
+from descant.io.files.sheet import Column, Sheet, plain
+from descant.io.files.splitting import BAR
+from descant.io.layouts.columns import ANNOTATOR, ANSWER, item_key, varies
+from descant.io.layouts.fields import Field, answered, only
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.table import ASIDE, Table
 from descant.io.limits import MAX_COUNTED_ANSWERS
-from descant.io.questions import Field, answered, only
-from descant.io.rows import Rows
-from descant.io.sheet import Column, Sheet, plain
-from descant.io.splitting import BAR
-from descant.io.table import ASIDE, Table
 
 VALUE = ("value", "rating", "intensity")
 TOTAL = ("total", "n", "answers", "votes", "sum")
@@ -29,8 +29,8 @@ def long(table: Table) -> Rows:
     cells = sheet[column]
     # In the plain form a blank is 'none of these'.
     if column.plain == "labels" or not may_be_blank(cells):
-        return Rows.of(sheet, about | {"labels": cells})
-    return Rows.of(sheet, about | answered(cells, none_if=BAR))
+        return Rows.from_parts(sheet, about | {"labels": cells})
+    return Rows.from_parts(sheet, about | answered(cells, none_if=BAR))
 
 
 def may_be_blank(cells: pl.Series) -> bool:
@@ -57,11 +57,11 @@ def ratings(table: Table) -> Rows:
 
     value = table.chosen[0] if len(table.chosen) == 1 else sheet.find(*VALUE, "score")
     if label and value:
-        return Rows.of(sheet, rated(sheet[label], value))
+        return Rows.from_parts(sheet, rated(sheet[label], value))
     columns = table.chosen or table.numeric
     if not columns:
         raise sheet.missing("value", "Ratings are item,annotator,label,value, or a column of numbers for each label.")
-    return Rows.of(sheet, *(rated(constant(sheet, c.title), c) | {"sitting": sheet.rows} for c in columns))
+    return Rows.from_parts(sheet, *(rated(constant(sheet, c.title), c) | {"sitting": sheet.rows} for c in columns))
 
 
 def column_per_label(table: Table) -> Rows:
@@ -72,7 +72,7 @@ def column_per_label(table: Table) -> Rows:
         faulty = ~is_one_of(sheet[column], (*TRUE, *FALSE, ""))
         sheet.refuse(faulty, column, "is neither ticked nor unticked. Write 1 or 0, or give --format ratings.")
     field = Field.checkboxes(sheet, "labels", {column: column.title for column in columns})
-    return Rows.of(sheet, table.what() | table.who() | answered(field.cells), pattern=JOINT)
+    return Rows.from_parts(sheet, table.what() | table.who() | answered(field.cells), pattern=JOINT)
 
 
 def with_items(table: Table) -> Table:
@@ -94,7 +94,7 @@ def column_per_annotator(table: Table) -> Rows:
     sheet, about = table.sheet, table.what()
     fields = raters(table) or table.fields
     parts = (about | {"annotator": constant(sheet, name)} | shown(field) for name, field in named(fields))
-    return Rows.of(sheet, *parts) if fields else long(table)
+    return Rows.from_parts(sheet, *parts) if fields else long(table)
 
 
 def raters(table: Table) -> list[Field]:
@@ -113,7 +113,7 @@ def column_per_item(table: Table) -> Rows:
     unnamed = person is None and table.request.annotator is None
     who = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None}
     parts = (who | {"item": constant(sheet, name)} | shown(field) for name, field in named(fields))
-    return Rows.of(sheet, *parts, serial_annotators=unnamed)
+    return Rows.from_parts(sheet, *parts, serial_annotators=unnamed)
 
 
 def items_per_row(table: Table) -> Rows:
@@ -121,7 +121,7 @@ def items_per_row(table: Table) -> Rows:
     if not table.pairs:
         raise sheet.missing("item1", "Number the columns alike, as in item1,label1,item2,label2.")
     who = table.who()
-    return Rows.of(
+    return Rows.from_parts(
         sheet,
         *(
             who | {"item": sheet.text(item), "shown": ~(blank(sheet[item]) & blank(sheet[answer]))}
@@ -148,7 +148,9 @@ def counts(table: Table) -> Rows:
     if sums.sum() > MAX_COUNTED_ANSWERS:
         raise InputError(f"{sheet.name} counts more than the limit of {MAX_COUNTED_ANSWERS:,} votes. Are these counts?")
     about = table.what()
-    rows = Rows.of(sheet, *(about | {"labels": constant(sheet, column.title)} for column in columns), pattern=JOINT)
+    rows = Rows.from_parts(
+        sheet, *(about | {"labels": constant(sheet, column.title)} for column in columns), pattern=JOINT
+    )
     return rows.take(np.repeat(np.arange(len(rows.table)), pl.concat(votes).to_numpy().astype(np.int64)))
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from descant.core.arrays import Ints
 from descant.core.errors import InputError
-from descant.io.hashing import factorise
+from descant.io.encode.hashing import factorise
 from descant.io.limits import MAX_RATING_CELLS
 
 

@@ -5,8 +5,8 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.sorting import sorting_order
-from descant.io.cells import as_text
-from descant.io.hashing import factorise, recode
+from descant.io.encode.hashing import factorise, recode
+from descant.io.files.cells import as_text
 
 DIGITS = "0123456789"
 # Below this, one polars call is quicker than several of numpy's.

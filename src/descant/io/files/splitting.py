@@ -15,8 +15,8 @@ import polars as pl
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import warn
 from descant.core.scheme import fold
-from descant.io.cells import JOINT
-from descant.io.sheet import listing
+from descant.io.files.cells import JOINT
+from descant.io.files.sheet import listing
 
 # Patterns for what joins labels. A label may well contain a comma and a space, so that one needs evidence.
 BAR = re.escape(SEPARATOR)

@@ -9,7 +9,7 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Account
 from descant.core.errors import warn
-from descant.io.sheet import Sheet
+from descant.io.files.sheet import Sheet
 
 # Why a row was set aside, where the reason is not the platform's own word.
 BLANK, SKIPPED, DUPLICATE = "blank", "skipped", "duplicate"
@@ -35,7 +35,7 @@ class Rows:
     serial_annotators: bool = False  # so did descant the annotators'
 
     @classmethod
-    def of(cls, sheet: Sheet, *parts: Mapping[str, pl.Series | None], **facts: str | bool | None) -> Self:
+    def from_parts(cls, sheet: Sheet, *parts: Mapping[str, pl.Series | None], **facts: str | bool | None) -> Self:
         """Each part holds one answer for each of the sheet's rows. Those that are not `shown` are no answers at all."""
         tables = []
         for part in parts:

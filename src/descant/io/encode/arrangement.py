@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from descant.core.arrays import Floats, Ints
 from descant.core.sorting import sort_in_place, sorting_order
 from descant.core.threads import in_blocks
-from descant.io.codes import encode_names, natural_order, places
+from descant.io.encode.codes import encode_names, natural_order, places
 
 
 @dataclass(frozen=True, eq=False)

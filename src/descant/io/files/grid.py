@@ -8,8 +8,8 @@ from math import isclose
 import polars as pl
 
 from descant.core.errors import warn
-from descant.io.cells import as_numbers, blank
-from descant.io.sheet import Sheet, plain
+from descant.io.files.cells import as_numbers, blank
+from descant.io.files.sheet import Sheet, plain
 
 KNOWN_TITLES = {
     "item", "annotator", "labels", "label", "text", "document", "position", "task", "worker", "term", "word",

@@ -1,0 +1,1 @@
+"""Turns a sheet into rows of answers, by the way its columns are laid out."""
