@@ -22,7 +22,8 @@ class Running:
 
     def __init__(self, folder, **options):
         self.folder, self.ahead, began = folder, 0, time.time()
-        self.site = Site(folder, clock=lambda: began + self.ahead, **options)
+        self.now = lambda: began + self.ahead
+        self.site = Site(folder, clock=self.now, **options)
         listener = listen("127.0.0.1", 0)
         self.port, self.server = listener.getsockname()[1], web_server(self.site)
         self.address = f"http://127.0.0.1:{self.port}"

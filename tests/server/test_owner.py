@@ -19,6 +19,14 @@ def joy(text):
     return ["joy"]
 
 
+def overview(running):
+    return re.sub(r"<[^>]+>", "", running.owner().request().html)
+
+
+def download(running):
+    return ZipFile(BytesIO(running.owner().request(link="/download").html.encode(errors="surrogateescape")))
+
+
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
@@ -45,7 +53,9 @@ def test_a_preview_leaves_nothing_and_gives_no_real_code(study):
     running.visitor("ann").start()
     owner = running.owner()
     owner.link = "/preview"
-    assert owner.finish(joy).code == "PREVIEW"
+    last = owner.finish(joy)
+    assert last.code == "PREVIEW" and 'href="https://app.prolific.com/submissions/complete?cc=PREVIEW"' in last.html
+    assert f"complete?cc={running.site.code}" in overview(running)
     assert running.rows("SELECT count(*), count(outcome) FROM questions") == [(4, 0)]
     owner.request(link="/preview?restart")
     assert owner.start().step == "page-1"
@@ -56,13 +66,73 @@ def test_progress_spend_estimates_and_download(study):
     for name in ("ann", "bob"):
         running.visitor(name).finish(joy)
     running.refit()
-    text = re.sub(r"<[^>]+>", "", running.owner().request().html)
+    text = overview(running)
     assert all(part in text for part in ("2 of 3 finished", "2.50 of 3.75 GBP", "by at least 2", "term 1", "ann"))
-    archive = ZipFile(BytesIO(running.owner().request(link="/download").html.encode(errors="surrogateescape")))
+    archive = download(running)
     tables = {name: pl.read_csv(archive.read(name)) for name in archive.namelist()}
     assert len(tables["answers.csv"]) == len(tables["questions.csv"]) == 8
     assert tables["labels.csv"]["labels"].to_list() == ["joy"] * 4
     assert tables["people.csv"]["consent_version"].null_count() == 0
+
+
+def test_a_short_new_chapter_takes_as_many_places_as_each_line_wants_answers(make_study, run):
+    def story(lines, places):
+        items = {"item": list(map(str, range(lines))), "document": ["one"] * 6 + ["two"] * (lines - 6)}
+        budget = {"places": places, "answers_per_item": 5, "questions_per_person": 6}
+        return run(make_study(items, question={"layout": "story"}, budget=budget))
+
+    running = story(6, 5)
+    for n in range(5):
+        running.visitor(f"p{n}").finish(joy)
+    assert "by at least 5 " in overview(story(9, 5))
+    running = story(9, 10)
+    for n in range(5, 10):
+        assert "by at least" not in overview(running)
+        assert running.visitor(f"p{n}").finish(joy).code
+    assert "9 of 9 items have their 5" in overview(running)
+
+
+def test_the_page_says_when_the_study_has_closed(study):
+    running = study(budget={"places": 3, "answers_per_item": 1})
+    assert "3 free" in overview(running) and "closed" not in overview(running)
+    running.visitor("ann").finish(joy)
+    assert running.visitor("bob").request().status == 409
+    assert "0 free, 2 not needed" in (text := overview(running)) and "closed: every item has its answers" in text
+
+
+def test_a_paid_person_who_withdraws_keeps_their_place_spent_and_top_ups_are_in_the_total(study):
+    running = study(budget={"places": 1}, pay={"reward": 1})
+    running.visitor("ann").finish(joy)
+    descant.pay(running.folder, pl.DataFrame({"id": ["ann"], "Time taken": [900]}), record=True)
+    descant.pay(running.folder, pl.DataFrame({"id": ["ann"], "Age": ["CONSENT_REVOKED"]}))
+    assert running.visitor("bob").request().status == 409
+    text = overview(running)
+    assert all(part in text for part in ("0 free", "every place is spent", "1.50 of 1.50 GBP", "0.50 in top-ups"))
+
+
+def test_edited_and_broken_files_are_reported_on_the_page_and_in_the_download(study):
+    running = study()
+    running.visitor("ann").finish(joy)
+    edit(running.folder / "study.toml", "places = 20", "places = 30")
+    assert "changes to study.toml. Restart" in overview(running)
+    edit(running.folder / "study.toml", "places = 30", "places = = 30")
+    assert re.search(r"study.toml: .*line \d+", overview(running))
+    archive = download(running)
+    assert "answers.csv" in archive.namelist()
+    assert re.search("lacks labels.csv.*study.toml", archive.read("MISSING.txt").decode())
+
+
+def test_a_hung_server_is_shown_as_stale(study, browser):
+    running = study()
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.add_init_script("const timeout = AbortSignal.timeout; AbortSignal.timeout = (ms) => timeout(ms / 50)")
+        page.clock.install()
+        page.goto(f"{running.address}/owner?key={running.site.secret}")
+        assert page.is_hidden("#offline")
+        page.route("**/owner", lambda route: None)  # never answered
+        page.clock.run_for(5000)
+        page.get_by_text("These figures are from").wait_for(timeout=5000)
 
 
 def test_commands_read_the_folder_while_it_is_served(study, cli):

@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from descant.cli.options import json_option, out_option, show
@@ -6,10 +8,12 @@ from descant.cli.options import json_option, out_option, show
 @click.command("pay")
 @click.argument("study")
 @click.option("--participants", metavar="FILE", help="The panel's export: leaves out invented ids and returns.")
-@click.option("--record", is_flag=True, help="Note these lists as paid, so that later ones hold only what is new.")
+@click.option("--record", is_flag=True, help="Note these lists as paid, and store who is left out.")
+@click.option("--complete", is_flag=True, help="The export lacks no batch, so ids that it does not list are invented.")
+@click.option("--reinstate", metavar="ID", multiple=True, help="Let this participant back in. Repeatable.")
 @out_option()
 @json_option
-def command(study: str, participants: str | None, record: bool, out: str, as_json: bool) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """List who to approve, review or top up.
 
     \b
@@ -18,12 +22,10 @@ def command(study: str, participants: str | None, record: bool, out: str, as_jso
     """
     from descant.study.payments import pay
 
-    result = pay(study, participants)
-    result.write(out)
-    lines = [result.summary(), f"Wrote approve.csv, review.csv, top-up.csv and people.csv to {out}"]
-    if record:
-        result.record()
+    result = pay(**options)
+    lines = [result.summary(), f"Wrote {', '.join(result.file_names())} to {options['out']}"]
+    if result.recorded:
         lines.append("Recorded as paid: later lists will not repeat these.")
-    elif len(result.top_up):
-        lines.append("The panel pays a top-up each time it is sent. Use --record for the lists that you send.")
+    else:
+        lines.append("Nothing is recorded but withdrawals of consent. Add --record to the run whose lists you send.")
     show("\n".join(lines), result.facts(), as_json)

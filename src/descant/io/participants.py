@@ -1,66 +1,121 @@
 """Reads a recruiting panel's own list of participants, such as Prolific's demographic export."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from os import PathLike
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 import polars as pl
 
 from descant.core.errors import InputError, warn
 from descant.io.files import Loader
-from descant.io.files.sheet import listing
+from descant.io.files.sheet import Sheet, listing
 from descant.io.options import Source
 
 ID_COLUMNS = ("Participant id", "PROLIFIC_PID", "Prolific id", "participant", "annotator", "worker id", "id")
+START_COLUMNS = ("Started at", "started_datetime")
+LATER_COLUMNS = ("Completed at", "completed_date_time", "Reviewed at", "reviewed_at_datetime", "Archived at")
 UNKNOWN = "unknown to the panel"
 WITHDRAWN = "consent withdrawn"
 STATUS_REASONS = {"returned": "returned", "rejected": "rejected on the panel"}
-STATUSES = (*STATUS_REASONS, "approved", "awaitingreview", "active", "timedout", "consentrevoked", "")
+# Prolific's statuses. Of one person's several submissions, the one whose status comes first here stands.
+STATUSES = (
+    *("approved", "awaiting review", "partially approved", "screened out", "active", "reserved", "", "timed out"),
+    *("unknown", "consent revoked", "rejected", "returned"),
+)
 
 
-def letters(cells: pl.Series) -> pl.Series:
-    return cells.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\P{L}", "")
+class Listing(NamedTuple):
+    """What the panel says of one person."""
+
+    submission: str | None
+    status: str  # one of STATUSES; empty if the export gives none
+    seconds: float | None
+    started_at: float | None
+    withdrawn: bool
+
+    @property
+    def reason(self) -> str | None:
+        """Why their answers are to be left out, if they are."""
+        return WITHDRAWN if self.withdrawn else STATUS_REASONS.get(self.status)
 
 
-def name_of(source: Source) -> str:
-    return str(source) if isinstance(source, str | PathLike) else "The participants table"
+@dataclass(frozen=True)
+class Export:
+    name: str
+    listings: dict[str, Listing]
+    latest_time: float | None  # it was saved no earlier than this
+
+    def check_lists_any(self, annotators: Collection[str]) -> None:
+        if annotators and self.listings.keys().isdisjoint(annotators):
+            raise InputError(
+                f"{self.name} lists none of the annotators, such as {min(annotators)!r}, so it would leave out "
+                "everyone. Check that it is this study's export."
+            )
 
 
-def read_participants(source: Source) -> pl.DataFrame:
-    """One row for each person: id, status (as in awaitingreview), seconds, and any reason to leave them out."""
+def read_export(source: Source) -> Export:
     sheet = Loader().load(source, "participants")
     ids = sheet.require(*ID_COLUMNS, remedy="Give the panel's own export, or a table with that column.")
-    status, time = letters(sheet.get("status")), sheet.find("time taken")
-    if len(strange := sheet.get("status").filter(~status.is_in(STATUSES)).unique().sort()):
-        warn(f"{sheet.name} has statuses that descant does not know, so they leave nobody out: {listing(strange)}.")
-    if time:  # the panel blanks a person's cells with words
-        words = letters(sheet.text(time)).is_in(["consentrevoked", "dataexpired"]).fill_null(False)
-        seconds = replace(sheet, cells=sheet.text(time).set(words, None).to_frame(time.key)).numbers(time)
-    withdrawn = pl.any_horizontal(letters(sheet.text(column)).eq_missing("consentrevoked") for column in sheet.columns)
-    people = pl.select(
-        id=sheet.text(ids).str.strip_chars(),
-        status=status,
-        seconds=seconds if time else pl.lit(None, pl.Float64),
-        reason=pl.when(withdrawn)
-        .then(pl.lit(WITHDRAWN))
-        .otherwise(status.replace_strict(STATUS_REASONS, default=None, return_dtype=pl.String)),
-    ).drop_nulls("id")
-    # Of someone's several submissions, a withdrawal decides, and otherwise one that stands.
-    people = people.sort(pl.col("reason").ne_missing(WITHDRAWN), "reason", "status", "seconds")
-    return people.unique("id", keep="first", maintain_order=True)
-
-
-def reasons(people: pl.DataFrame, annotators: Iterable[str], name: str) -> dict[str, str]:
-    listed = dict(people.select("id", "reason").iter_rows())
-    found = {annotator: listed.get(annotator, UNKNOWN) for annotator in annotators}
-    if found and set(found.values()) == {UNKNOWN}:
-        raise InputError(
-            f"{name} lists none of the annotators, such as {min(found)!r}, so it would leave out everyone. "
-            "Check that it is this study's export."
-        )
-    return {annotator: reason for annotator, reason in found.items() if reason}
+    started = timestamps(sheet.get(*START_COLUMNS))
+    rows = zip(
+        sheet.text(ids).str.strip_chars(),
+        sheet.get("Submission id", "session id", "submission").str.strip_chars().replace("", None),
+        statuses(sheet),
+        seconds_taken(sheet),
+        started,
+        withdrawals(sheet),
+        strict=True,
+    )
+    listings: dict[str, Listing] = {}
+    for participant, *cells in sorted((row for row in rows if row[0]), key=lambda row: STATUSES.index(row[2])):
+        other = Listing(*cells)
+        standing = listings.setdefault(participant, other)
+        listings[participant] = standing._replace(withdrawn=standing.withdrawn or other.withdrawn)
+    times = [*started, *(time for name in LATER_COLUMNS for time in timestamps(sheet.get(name)))]
+    return Export(sheet.name, listings, max(filter(None, times), default=None))
 
 
 def left_out(source: Source, annotators: Iterable[str]) -> dict[str, str]:
     """Why each annotator whom the panel does not know, or who returned the study or withdrew, is left out."""
-    return reasons(read_participants(source), annotators, name_of(source))
+    export, annotators = read_export(source), set(annotators)
+    export.check_lists_any(annotators)
+    reasons = {name: export.listings[name].reason if name in export.listings else UNKNOWN for name in annotators}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def letters(cells: pl.Series) -> pl.Series:
+    return cells.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\P{L}", "").fill_null("")
+
+
+def statuses(sheet: Sheet) -> pl.Series:
+    typed, spellings = sheet.get("status"), {status.replace(" ", ""): status for status in STATUSES}
+    if len(strange := typed.filter(~letters(typed).is_in(list(spellings))).unique().sort()):
+        warn(f"{sheet.name} has statuses that descant does not know, so they leave nobody out: {listing(strange)}.")
+    return letters(typed).replace_strict(spellings, default="unknown", return_dtype=pl.String)
+
+
+def seconds_taken(sheet: Sheet) -> list[float | None]:
+    if not (column := sheet.find("time taken")):
+        return [None] * len(sheet)
+    blanked = letters(sheet.text(column)).is_in(["consentrevoked", "dataexpired"])
+    numbers = replace(sheet, cells=sheet.text(column).set(blanked, None).to_frame(column.key)).numbers(column)
+    return numbers.to_list()
+
+
+def withdrawals(sheet: Sheet) -> pl.Series:
+    cells = (letters(sheet.text(column)) == "consentrevoked" for column in sheet.columns)
+    return pl.select(pl.any_horizontal(cells)).to_series()
+
+
+def timestamps(cells: pl.Series) -> list[float | None]:
+    """Only ISO 8601 counts, in UTC unless it says otherwise: a spreadsheet's 03/04/2026 could be either day."""
+
+    def parse(cell: str | None) -> float | None:
+        try:
+            time = datetime.fromisoformat((cell or "").strip())
+        except ValueError:
+            return None
+        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
+    return [parse(cell) for cell in cells]

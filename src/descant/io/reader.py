@@ -38,14 +38,14 @@ def gather(
             f"{folders[0]} is a folder, which is read alone. To join a study with others, convert it first."
         )
     if folders:
-        rows, setting, earlier = read_folder(folders[0], loader, request)
+        rows, setting, earlier = read_folder(folders[0], loader, request, options.get("participants"))
     else:
         rows, setting = (
             read_files(sources, loader, request, options),
             Setting(scheme=request.scheme, scales=request.scales),
         )
         earlier = {"totals": loader.totals}
-    if (participants := options.get("participants")) is not None:
+    if (participants := options.get("participants")) is not None and not folders:
         rows = without_leavers(rows, participants, loader)
     rows, account = rows.settle()
     set_aside = dict(sorted((Counter(account.set_aside) + Counter(earlier)).items()))
@@ -81,12 +81,16 @@ def read_files(sources: list[Source], loader: Loader, request: Request, options:
     return combine(files, identities, request.annotator)
 
 
-def read_folder(folder: Path, loader: Loader, request: Request) -> tuple[Rows, Setting, dict[str, int]]:
+def read_folder(
+    folder: Path, loader: Loader, request: Request, participants: Source | None
+) -> tuple[Rows, Setting, dict[str, int]]:
     if not (folder / "study.toml").exists():
         raise InputError(f"{folder} is a folder with no study.toml. Name the files in it, as in {folder / '*.csv'}.")
     from descant.io.study import read_study
 
-    study = read_study(folder)
+    study = read_study(folder, participants)
+    if participants is not None:
+        loader.load(participants, "participants")  # for its hash
     loader.files.update(study.files)
     sheet = Sheet.from_cells(str(folder), study.answers.columns, study.answers, 1)
     rows = (ratings if study.kind == "ratings" else long)(Table(sheet, Request()))

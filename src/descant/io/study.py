@@ -1,6 +1,7 @@
 """Reads a study folder, also while its server runs."""
 
 import sqlite3
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -13,8 +14,11 @@ from descant.core.scale import Scale
 from descant.core.scheme import Scheme
 from descant.io.encode.controls import encode_checks, one_row_each
 from descant.io.files.splitting import BAR, Splitter
-from descant.study import database
+from descant.io.options import Source
+from descant.io.participants import read_export
+from descant.study import database, records
 from descant.study.materials import FILES, Materials
+from descant.study.panel import apply_export
 from descant.study.settings import load_settings
 
 RESPONSES = {
@@ -50,7 +54,7 @@ def read_materials(folder: Path) -> Materials:
     return Materials(folder, settings, items, None if controls is None or controls.is_empty() else controls)
 
 
-def collected(db: sqlite3.Connection, materials: Materials) -> Study:
+def collected(db: sqlite3.Connection, materials: Materials, left_out: Mapping[str, str] | None = None) -> Study:
     responses = database.frame(
         db,
         "SELECT item, id AS annotator, labels, ratings, seconds, turn, even_round,"
@@ -58,6 +62,10 @@ def collected(db: sqlite3.Connection, materials: Materials) -> Study:
         " WHERE questions.outcome IS NOT NULL",
         RESPONSES,
     )
+    if left_out:
+        responses = responses.with_columns(
+            outcome=pl.col("annotator").replace_strict(left_out, default=pl.col("outcome"))
+        )
     answered = pl.col("outcome") == "answered"
     set_aside = dict(responses.filter(~answered).group_by("outcome").len().sort("outcome").rows())
     answers = responses.filter(answered).drop("outcome").rename({"turn": "order"})
@@ -88,13 +96,14 @@ def study_files(folder: Path) -> dict[str, str]:
     return {str(path): sha256(path.read_bytes()).hexdigest() for name in FILES if (path := folder / name).exists()}
 
 
-def read_study(folder: Path) -> Study:
+def read_study(folder: Path, participants: Source | None = None) -> Study:
     materials = read_materials(folder)
     with database.opened(folder) as db:
         materials.check_question(db)
         if database.fact(db, "catalogue") != materials.fingerprint:
             materials.check_items(db, materials.catalogue)
-        study = collected(db, materials)
+        people = [] if participants is None else apply_export(records.participants(db), read_export(participants))[0]
+        study = collected(db, materials, {person.id: person.left_out for person in people if person.left_out})
     # The database's bytes change while its answers do not, so its hash is that of the answers.
     study.files.update(study_files(folder))
     study.files[str(folder / database.NAME)] = sha256(study.answers.write_csv().encode()).hexdigest()

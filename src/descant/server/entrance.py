@@ -4,6 +4,7 @@ import logging
 import re
 import secrets
 import sqlite3
+import unicodedata
 from functools import partial
 from hashlib import sha256
 from urllib.parse import parse_qs, urlencode
@@ -29,6 +30,13 @@ def valid(identifier: str) -> bool:
     return identifier.isprintable() and bool(VALID_ID.fullmatch(identifier))
 
 
+def tidy_id(typed: str) -> str:
+    """An id as the panel would send it: typing brings full-width letters, capitals, or Prolific's e-mail address."""
+    typed = unicodedata.normalize("NFKC", typed).strip()
+    prolific = re.fullmatch(r"([0-9a-f]{24})(@email\.prolific\.com?)?", typed.lower())
+    return prolific[1] if prolific else typed
+
+
 class Entrance:
     def __init__(self, journey: Journey, pages: Pages, preview: bool = False) -> None:
         self.journey, self.pages, self.preview = journey, pages, preview
@@ -43,6 +51,8 @@ class Entrance:
         token = request.cookies.get(COOKIE) or secrets.token_urlsafe(24)
         query = request.query_params
         link = {name: query[name].strip() for name in (self.id_parameter, self.submission_parameter) if name in query}
+        if "typed" in query and self.id_parameter in link:
+            link[self.id_parameter] = tidy_id(link[self.id_parameter])
         browser = sha256(token.encode()).hexdigest()
         submission = link.get(self.submission_parameter, "")
         participant = link.get(self.id_parameter, "") if self.id_parameter else f"p{browser[:12]}"

@@ -78,7 +78,7 @@ class Journey:
     def _recognise(self, visitor: Visitor) -> Person | View | None:
         person = self.ledger.find(visitor.id)
         if person is None:
-            return None
+            return notice("closed", 403) if self.ledger.was_erased(visitor.id) else None
         # Participant ids are no secret. The panel's submission id is, so the full link works in another browser.
         if person["browser"] != visitor.browser and not (
             visitor.submission and visitor.submission == person["submission"]
@@ -96,7 +96,7 @@ class Journey:
         return person
 
     def _refusal(self) -> View | None:
-        return None if self.ledger.has_place() and self.ledger.has_work() else notice("full", 409)
+        return None if self.ledger.places().free else notice("full", 409)
 
     def _consent(self, visitor: Visitor, step: str, form: Form) -> View | None:
         if "decline" in form:

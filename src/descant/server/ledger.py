@@ -8,16 +8,18 @@ from random import Random
 from typing import Any
 
 from descant.core.dataset import SEPARATOR
+from descant.io.participants import WITHDRAWN
 from descant.screening.verdicts import KEEP_ALL
 from descant.server.forms import Reply
 from descant.server.pool import ANSWERED, PASSED, WAITING, Pool
 from descant.server.script import Script
+from descant.study import records
 from descant.study.database import value
 from descant.study.design.injection import plan
+from descant.study.standing import Places
 
 Person = sqlite3.Row
 
-HOLDS_PLACE = "(status IN ('active', 'finished') AND left_out IS NULL) OR approved"
 # The work that an item can count on: answers given, and questions handed to someone who is still here.
 COUNTED = f"""
     SELECT item, CASE WHEN outcome IS NULL THEN {WAITING} WHEN outcome = 'answered' THEN {ANSWERED} ELSE {PASSED} END, ?
@@ -65,6 +67,14 @@ class Ledger:
         with self._recounting(person["person"]):
             self.update(person, status=status)
 
+    def withdraw(self, person: Person) -> None:
+        """Someone who has seen only the instructions leaves no record, and may agree again."""
+        with self._recounting(person["person"]):
+            if person["step"] or person["approved"] or person["left_out"]:
+                self.update(person, left_out=WITHDRAWN)
+            else:
+                records.erase(self.db, next(one for one in records.participants(self.db) if one.id == person["id"]))
+
     def set_cutoffs(self, by_id: Mapping[str, int]) -> None:
         cutoffs = {found["person"]: turn for participant, turn in by_id.items() if (found := self.find(participant))}
         for person in {person for person, _ in self.cutoffs.items() ^ cutoffs.items()}:
@@ -80,10 +90,25 @@ class Ledger:
             for person in idle.fetchall():
                 self.set_status(person, "abandoned")
 
-    def has_place(self) -> bool:
+    def places(self) -> Places:
         self.release_idle()
-        taken: int = value(self.db, f"SELECT count(*) FROM people WHERE {HOLDS_PLACE}")
-        return taken < self.settings.budget.places
+        return records.places(self.db, self.settings.budget.places)._replace(work_left=self.has_work())
+
+    def has_place(self) -> bool:
+        """For someone who comes back, whose own items may be the work that is left."""
+        return self.places().unfilled > 0
+
+    def was_erased(self, participant: str) -> bool:
+        return bool(records.erased(self.db, [participant]))
+
+    def places_lacking(self) -> int:
+        """How many more places it takes to cover every item. Nobody answers an item twice."""
+        handed = "SELECT count(*) FROM questions WHERE person = people.person AND NOT control"
+        working = self.db.execute(f"SELECT ({handed}) FROM people WHERE status = 'active' AND left_out IS NULL")
+        hand, unassigned = self.script.real_questions, self.pool.unassigned()
+        spare = [hand - number for (number,) in working if number < hand]
+        needed = max(-((sum(spare) - int(unassigned.sum())) // hand), int(unassigned.max()) - len(spare))
+        return max(needed - self.places().unfilled, 0) if needed > 0 else 0
 
     def has_work(self) -> bool:
         return self.pool.adaptive or bool(self.pool.missing().any())

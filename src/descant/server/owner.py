@@ -3,11 +3,12 @@
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -17,6 +18,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from descant.core.errors import InputError
+from descant.io.files.sheet import listing
 from descant.io.study import collected
 from descant.io.writing import write_files
 from descant.server.entrance import Entrance
@@ -27,12 +29,18 @@ from descant.server.pages import PRIVATE, set_cookie
 from descant.server.pool import ANSWERED
 from descant.server.refitting import Refitter
 from descant.study import database
-from descant.study.records import people_table, questions_table, spend
+from descant.study.materials import FILES
+from descant.study.records import people_table, questions_table
+from descant.study.settings import load_settings
 
 ROWS_SHOWN = 50
 LABELS_SHOWN = 3
 
 Handler = Callable[[Request], Awaitable[Response]]
+
+
+def modified(folder: Path) -> dict[str, int | None]:
+    return {name: path.stat().st_mtime_ns if (path := folder / name).exists() else None for name in FILES}
 
 
 class Owner:
@@ -42,6 +50,7 @@ class Owner:
         # Browsers share cookies between the ports of a host, so each study has its own.
         self.cookie = f"descant-owner-{sha256(secret.encode()).hexdigest()[:8]}"
         self.rehearsal: Entrance | None = None
+        self.served_files = modified(self.materials.folder)
 
     def guarded(self, handler: Handler) -> Handler:
         async def guard(request: Request) -> Response:
@@ -58,13 +67,15 @@ class Owner:
         return guard
 
     async def overview(self, request: Request) -> Response:
-        context = await run_in_threadpool(self._standing) | self._coverage()
+        context = await run_in_threadpool(self._standing) | await self.entrance.commits.run(self._coverage)
         return self.entrance.pages.render(View("owner", context))
 
     async def preview(self, request: Request) -> Response:
         """The participants' pages, on a database that exists only in memory."""
         if self.rehearsal is None or "restart" in request.query_params:
-            journey = Journey(Ledger(database.connect(None), self.ledger.script), "PREVIEW", "")
+            journey = Journey(
+                Ledger(database.connect(None), self.ledger.script), "PREVIEW", self.entrance.journey.redirect
+            )
             self.rehearsal = Entrance(journey, self.entrance.pages, preview=True)
         if "restart" in request.query_params:
             return RedirectResponse("preview", 303, PRIVATE)
@@ -75,6 +86,7 @@ class Owner:
         return Response(await run_in_threadpool(self._archive), headers=headers, media_type="application/zip")
 
     def _coverage(self) -> dict[str, Any]:
+        self.ledger.release_idle()
         pool = self.ledger.pool
         missing = pool.missing()
         return {
@@ -83,23 +95,26 @@ class Owner:
             "wanted": pool.wanted,
             "answers": int(pool.counts[ANSWERED].sum()),
             "missing": int(missing.sum()),
-            "submissions_needed": -(-int(missing.sum()) // self.ledger.script.real_questions),
+            "places": self.ledger.places(),
+            "places_lacking": self.ledger.places_lacking(),
         }
 
     def _standing(self) -> dict[str, Any]:
-        settings, refit = self.materials.settings, self.refitter.latest
+        refit, journey = self.refitter.latest, self.entrance.journey
         with database.opened(self.materials.folder) as db:
             people = people_table(db)
-        holding = people.filter(pl.col("left_out").is_null())["status"]
+            unseen = [item for (item,) in db.execute("SELECT item FROM questions WHERE outcome = 'media failed'")]
         verdicts = pl.DataFrame(schema=dict.fromkeys(("annotator", "verdict", "reason"), pl.String))
         verdicts = refit.result.annotators.select(verdicts.columns) if refit else verdicts
         named = people.drop_nulls("annotator").join(verdicts, "annotator", "left", maintain_order="left")
         results = refit.result.verdicts.tables.get("control_results") if refit else None
         flagged = pl.col("verdict").is_in(["dropped", "partial"]).fill_null(False)
         return {
-            "finished": (holding == "finished").sum(),
-            "active": (holding == "active").sum(),
-            "spend": spend(people, settings.pay),
+            "topped_up": people["topped_up"].sum(),
+            "unseen": len(unseen),
+            "unseen_items": listing(dict.fromkeys(unseen), 5),
+            "edits": self._edits(),
+            "now": time.strftime("%H:%M:%S UTC", time.gmtime()),
             "everyone": len(named),
             "people": named.reverse().sort(~flagged, maintain_order=True).head(ROWS_SHOWN).to_dicts(),
             "verdicts": dict(verdicts["verdict"].value_counts().sort("verdict").iter_rows()),
@@ -107,8 +122,21 @@ class Owner:
             "trouble": self.refitter.trouble,
             "age": refit and round(time.time() - refit.at),
             "settled": int(refit.prices["done"].sum()) if refit and refit.prices is not None else None,
-            "code": self.entrance.journey.code,
+            "code": journey.code,
+            "completion_link": journey.redirect.replace("{code}", quote(journey.code, safe="")),
         } | self._estimates()
+
+    def _edits(self) -> str | None:
+        """What the owner should know if the study's files are no longer those being served."""
+        folder = self.materials.folder
+        edited = [name for name, time in modified(folder).items() if time != self.served_files[name]]
+        if not edited:
+            return None
+        try:
+            load_settings(folder)
+        except InputError as error:
+            return f"{error} Until then the study runs as it was started, and its estimates are not updated."
+        return f"The server has not seen the latest changes to {' and '.join(edited)}. Restart it to apply them."
 
     def _estimates(self) -> dict[str, Any]:
         if not (refit := self.refitter.latest):
@@ -132,10 +160,13 @@ class Owner:
             study = collected(db, self.materials)
             files: dict[str, Any] = {"people.csv": people_table(db), "questions.csv": questions_table(db)}
         files |= {"answers.csv": study.answers, "items.csv": study.items, "controls.csv": study.controls}
-        with suppress(InputError):  # the answers are there to be had even when they cannot be fitted
-            if refit := self.refitter.fit():
-                files |= {"labels.csv": refit.result.labels, "annotators.csv": refit.result.annotators}
+        try:
+            if not (refit := self.refitter.fit()):
+                raise InputError("There are no answers yet.")
+            files |= {"labels.csv": refit.result.labels, "annotators.csv": refit.result.annotators}
+        except InputError as error:  # the answers are there to be had even when they cannot be fitted
+            files["MISSING.txt"] = f"This download lacks labels.csv and annotators.csv. {error}\n"
         with TemporaryDirectory() as scratch, ZipFile(archive := BytesIO(), "w", ZIP_DEFLATED) as zipped:
-            for path in sorted(write_files(scratch, files).glob("*.csv")):
+            for path in sorted(write_files(scratch, files).glob("[!.]*")):
                 zipped.write(path, path.name)
         return archive.getvalue()

@@ -71,6 +71,11 @@ class Pool:
         missing: Ints = np.maximum(self.wanted - self._load(everything) + self.counts[WAITING], 0)
         return missing
 
+    def unassigned(self) -> Ints:
+        """(items,) those of the missing answers that nobody has been handed."""
+        unassigned: Ints = np.maximum(self.missing() - self.counts[WAITING], 0)
+        return unassigned
+
     def _load(self, places: Ints) -> Ints:
         waiting, answered, passed = self.counts[:, places]
         # A skipped item is asked again, but one that everyone skips must not swallow the budget.

@@ -45,7 +45,7 @@ CREATE TABLE questions (
     options TEXT,  -- in the order shown
     shown_at REAL,
     seconds REAL,
-    outcome TEXT,  -- answered, skipped, can't tell or timed out
+    outcome TEXT,  -- answered, skipped, can't tell, timed out or media failed
     labels TEXT,
     ratings TEXT,  -- one for each of labels
     PRIMARY KEY (person, turn)

@@ -1,0 +1,87 @@
+"""What a panel's export, which may be old or cover one batch only, says about a study's participants."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from descant.core.errors import option, warn
+from descant.io.participants import UNKNOWN, WITHDRAWN, Export, Listing
+from descant.study.standing import Participant
+
+# By how much the panel's clock may be ahead of the server's before its times are disregarded.
+CLOCK_TOLERANCE_SECONDS = 60
+TOO_NEW = "too new"
+NOT_IN_EXPORT = "not in the export"
+
+
+def export_date(export: Export, people: Sequence[Participant]) -> float:
+    """The latest moment that the export is sure to know of. A file's own time changes when it is copied."""
+    listed = [(person, export.listings[person.id]) for person in people if person.id in export.listings]
+    # People start on the panel before they arrive here. Times that say otherwise are in another time zone.
+    ahead = max((row.started_at - person.consented_at for person, row in listed if row.started_at), default=0)
+    if export.latest_time is not None and ahead <= CLOCK_TOLERANCE_SECONDS:
+        return export.latest_time - max(ahead, 0)
+    return max((person.consented_at for person, _ in listed), default=0)
+
+
+def looks_partial(listed: Sequence[Participant], absent: Sequence[Participant]) -> bool:
+    """Whether those whom the export should know, and does not, are more likely another batch than invented."""
+    if any(person.paid or person.panel_status is not None for person in absent):
+        return True
+    unexplained = [person for person in absent if not person.left_out and not person.reinstated]
+    first = min((person.consented_at for person in listed), default=0)
+    earlier = sum(person.consented_at < first for person in unexplained)
+    return earlier > 1 or len(unexplained) >= max(len(listed), 2)
+
+
+def with_listing(person: Participant, row: Listing, date: float) -> Participant:
+    """A withdrawal and an approval are final. Anything else gives way to a newer export."""
+    if row.withdrawn:
+        person = replace(person, left_out=WITHDRAWN)
+    if row.status != "approved" and (date < (person.panel_date or 0) or person.panel_status == "approved"):
+        return person
+    return replace(
+        person,
+        left_out=WITHDRAWN if person.left_out == WITHDRAWN else None if person.reinstated else row.reason,
+        paid=person.paid or row.status == "approved",
+        panel_status=row.status,
+        panel_submission=row.submission or person.panel_submission,
+        panel_seconds=person.panel_seconds if row.seconds is None else row.seconds,
+        panel_date=max(date, person.panel_date or 0),
+    )
+
+
+def apply_export(
+    people: Sequence[Participant], export: Export, erased: Collection[str] = (), complete: bool = False
+) -> tuple[list[Participant], dict[str, str]]:
+    """Everyone as the export leaves them, and why it cannot judge some: TOO_NEW or NOT_IN_EXPORT.
+
+    `erased` are ids in the export that did take part. `complete` says that no batch is missing.
+    """
+    if not erased:
+        export.check_lists_any([person.id for person in people])
+    date = export_date(export, people)
+    listed = [person for person in people if person.id in export.listings]
+    absent = [person for person in people if person.id not in export.listings and person.consented_at < date]
+    partial = not complete and looks_partial(listed, absent)
+    if partial:
+        warn(
+            f"{export.name} lacks {len(absent):,} of those who had arrived by then, so it seems to cover only part of "
+            "the study. Nobody is left out for being absent from it. Once every batch's export is recorded, "
+            f"`pay` with {option('complete')} leaves out the ids that none of them lists."
+        )
+    if any(date < (person.panel_date or 0) for person in listed):
+        warn(f"{export.name} is older than an export recorded before, whose statuses stand.")
+
+    updated, undecided = [], {}
+    for person in people:
+        if person.id in export.listings:
+            person = with_listing(person, export.listings[person.id], date)
+        elif person.panel_status is None and not person.left_out and not person.reinstated:
+            if person.consented_at >= date:
+                undecided[person.id] = TOO_NEW
+            elif partial:
+                undecided[person.id] = NOT_IN_EXPORT
+            else:
+                person = replace(person, left_out=UNKNOWN)
+        updated.append(person)
+    return updated, undecided

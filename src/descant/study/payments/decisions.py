@@ -1,0 +1,110 @@
+"""Who to approve, review and top up. Whether someone's answers are used has no bearing on their pay."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from descant.io.participants import UNKNOWN, Export
+from descant.study.panel import NOT_IN_EXPORT, TOO_NEW
+from descant.study.settings import Pay
+from descant.study.standing import Participant
+
+# Prolific allows a rejection after one failed check in a study shorter than this, and otherwise after two.
+SHORT_STUDY_MINUTES = 5
+SUBMITTED = "awaiting review"
+# With any other status, the panel does not pay the full reward on approval.
+PAYABLE = (None, "", SUBMITTED, "approved")
+UNDER_WAY = ("active", "reserved")
+NOT_FINISHED = {
+    "active": "still working",
+    "abandoned": "did not finish",
+    "failed": "failed a comprehension question twice: ask them to return the study, do not reject",
+}
+UNDECIDED = {
+    TOO_NEW: "arrived after the last time in the export: use a newer one",
+    NOT_IN_EXPORT: "not in this export, which seems partial: use their batch's",
+}
+NOT_PAYABLE = {
+    "timed out": "finished here, but timed out on the panel, which pays only if you approve them by hand",
+    "screened out": "finished here, but screened out on the panel, which has paid its fixed reward only",
+    "partially approved": "finished here, but partially approved on the panel: see there what is still owed",
+}
+
+
+class Decision(NamedTuple):
+    name: str
+    reason: str
+    for_review: bool = False
+
+
+def median_minutes(people: Sequence[Participant]) -> float | None:
+    times = [person.seconds for person in people if person.standing == "finished" and person.seconds is not None]
+    return median(times) / 60 if times else None
+
+
+def shortfall(rates: Pay, minutes: float | None) -> float:
+    """Rounded up to a whole penny or cent, so that the rate is reached."""
+    lacking = rates.hourly_minimum * (minutes or 0) / 60 - rates.reward
+    return max(math.ceil(round(100 * lacking, 6)) / 100, 0) if rates.reward else 0
+
+
+def payees(people: Sequence[Participant]) -> dict[str | None, str]:
+    """One submission is paid once: to whoever was paid for it, whom the panel names, or who first finished under it."""
+    claimants = [person for person in people if person.paid_submission and (person.paid or person.finished_at)]
+    claimants = [person for person in claimants if person.paid or not person.left_out]
+    claimants.sort(key=lambda person: (not person.paid, not person.panel_submission, person.finished_at or math.inf))
+    return {person.paid_submission: person.id for person in reversed(claimants)}
+
+
+def decide(
+    people: Sequence[Participant], undecided: Mapping[str, str], failures: Mapping[str, int], minutes: float
+) -> list[Decision]:
+    """Whoever finished here or submitted on the panel is paid, to be approved, or up for review."""
+    payee, failures_allowed = payees(people), int(minutes >= SHORT_STUDY_MINUTES)
+
+    def decision(person: Participant) -> Decision:
+        finished, status = person.status == "finished", person.panel_status
+        if person.left_out:
+            return Decision("left out", person.left_out, not person.paid and (finished or status == SUBMITTED))
+        if person.paid:
+            return Decision("paid", "approved on the panel already" if status == "approved" else "recorded as paid")
+        if person.id in undecided:
+            return Decision(undecided[person.id], UNDECIDED[undecided[person.id]], finished)
+        if (other := payee.get(person.paid_submission, person.id)) != person.id or person.duplicate:
+            other = "an erased participant" if person.duplicate else other
+            return Decision("review", f"shares a submission id with {other}, who finished", True)
+        if not finished and status == SUBMITTED:
+            return Decision("review", f"submitted on the panel, but here {NOT_FINISHED[person.status]}", True)
+        if not finished:
+            return Decision("unfinished", NOT_FINISHED[person.status])
+        if status in UNDER_WAY:
+            return Decision(TOO_NEW, "had not submitted when the export was saved: use a newer one", True)
+        if status and status not in PAYABLE:
+            return Decision("review", NOT_PAYABLE.get(status, f"finished here, but {status} on the panel"), True)
+        if failures.get(person.id, 0) > failures_allowed:
+            return Decision("review", f"failed attention checks: {failures[person.id]}", True)
+        return Decision("approve", "finished")
+
+    return [decision(person) for person in people]
+
+
+def top_up(person: Participant, decision: Decision, owed: float) -> float:
+    """Withdrawing consent costs nobody the pay for work that they did."""
+    in_full = person.status == "finished" and person.panel_status in PAYABLE and person.left_out != UNKNOWN
+    due = in_full and (person.paid or decision.name == "approve")
+    return round(max(owed - person.topped_up, 0), 2) if due else 0
+
+
+def decide_absent(export: Export, people: Sequence[Participant], erased: Mapping[str, bool]) -> dict[str, Decision]:
+    """Those in the export of whom the study has no record. The erased are named only if they may still be owed."""
+    known, decisions = {person.id for person in people}, {}
+    for name, row in export.listings.items():
+        if name in erased:
+            if not erased[name] and row.status == SUBMITTED:
+                decisions[name] = Decision("review", "finished, and was erased before being recorded as paid", True)
+        elif name not in known and row.status == SUBMITTED:
+            decisions[name] = Decision("review", "awaiting review on the panel, but has no record here", True)
+        elif name not in known:
+            decisions[name] = Decision("never came", f"{row.status or 'listed'} on the panel, but has no record here")
+    return decisions

@@ -1,0 +1,78 @@
+"""Who holds a place, and how many are free. The entrance, the owner's page and `pay` all ask here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+def standing(status: str, left_out: bool, paid: bool) -> str | None:
+    """How someone holds a place: as finished, as working, as paid without either, or not at all."""
+    if not left_out and status in ("finished", "active"):
+        return "finished" if status == "finished" else "working"
+    return "paid" if paid else None
+
+
+class Places(NamedTuple):
+    total: int
+    finished: int
+    working: int
+    paid: int  # but unfinished or left out: the money is gone all the same
+    work_left: bool = True
+
+    @property
+    def spent(self) -> int:
+        return self.finished + self.paid
+
+    @property
+    def unfilled(self) -> int:
+        """Negative if the owner has lowered the total, or reinstated someone whose place was given away."""
+        return self.total - self.spent - self.working
+
+    @property
+    def free(self) -> int:
+        """The places that a newcomer can take."""
+        return max(self.unfilled, 0) if self.work_left else 0
+
+
+def count_places(total: int, people: Mapping[tuple[str, bool, bool], int]) -> Places:
+    """`people` says how many there are with each of `standing`'s arguments."""
+    held = dict.fromkeys(("finished", "working", "paid"), 0)
+    for group, number in people.items():
+        if name := standing(*group):
+            held[name] += number
+    return Places(total, held["finished"], held["working"], held["paid"])
+
+
+@dataclass(frozen=True)
+class Participant:
+    id: str
+    submission: str | None  # from their link
+    status: str  # active, finished, abandoned or failed (comprehension)
+    left_out: str | None
+    consent_version: str | None
+    consented_at: float
+    finished_at: float | None
+    paid: bool
+    topped_up: float
+    # From the newest export that listed them, and that export's date.
+    panel_status: str | None = None
+    panel_submission: str | None = None
+    panel_seconds: float | None = None
+    panel_date: float | None = None
+    reinstated: bool = False  # by the owner, whatever the panel says
+    duplicate: bool = False  # their submission id was used up by someone since erased
+
+    @property
+    def standing(self) -> str | None:
+        return standing(self.status, self.left_out is not None, self.paid)
+
+    @property
+    def paid_submission(self) -> str | None:
+        """The panel's word counts before the link's, which anyone can edit."""
+        return self.panel_submission or self.submission
+
+    @property
+    def seconds(self) -> float | None:
+        """A time is negative only if a clock was set back, and then says nothing."""
+        here = None if self.finished_at is None else self.finished_at - self.consented_at
+        return next((time for time in (self.panel_seconds, here) if time is not None and time >= 0), None)
