@@ -111,3 +111,64 @@ def test_the_real_study(shared):
     dropped = (descant.screen(study).annotators["verdict"] == "dropped").to_numpy()
     assert dropped[tracking > 0.4].mean() <= 0.02
     assert dropped[tracking < 0.1].mean() >= 0.45
+
+
+def binary_crowd(accuracies, controls=30, seed=0, seconds=None):
+    """Simulated people who pass two-option controls at the given rates, and then answer ten real items."""
+    random, rows = np.random.default_rng(seed), []
+    for who, accuracy in enumerate(accuracies):
+        passed = [random.random() < accuracy for _ in range(controls)]
+        asked = [(f"c{n}", "ab"[(n + 1 + right) % 2]) for n, right in enumerate(passed)]
+        asked += [(f"i{n}", "a") for n in range(10)]
+        time = 4.0 if seconds is None else seconds[who]
+        rows += [(item, f"w{who}", label, turn, time) for turn, (item, label) in enumerate(asked)]
+    keys = pl.DataFrame({"item": [f"c{n}" for n in range(controls)], "labels": ["ab"[n % 2] for n in range(controls)]})
+    return pl.DataFrame(rows, ["item", "annotator", "labels", "order", "seconds"], orient="row"), keys
+
+
+def lost_people(answers, controls):
+    return {who for who, verdict in verdicts(answers, controls).items() if verdict in ("dropped", "partial")}
+
+
+@pytest.mark.parametrize("controls", [10, 30])
+def test_honest_people_of_uneven_skill_stay_on_two_option_controls(controls):
+    skills = np.random.default_rng(1).beta(8, 1.5, 300)
+    assert len(lost_people(*binary_crowd(skills, controls))) <= 3
+
+
+def test_guessers_among_careful_people_go_on_two_option_controls():
+    lost = lost_people(*binary_crowd([0.5] * 40 + [0.97] * 160))
+    assert len(lost) >= 34
+    assert lost <= {f"w{n}" for n in range(40)}
+
+
+def test_22_of_30_is_not_called_guessing():
+    answers, keys = binary_crowd([1] * 100)
+    slips = (pl.col("annotator") == "w0") & (pl.col("order") % 4 == 0) & (pl.col("order") < 30)
+    answers = answers.with_columns(pl.when(slips).then(pl.lit("b")).otherwise("labels").alias("labels"))
+    assert descant.screen(answers, keys).annotators["verdict", "reason"].row(0) == ("kept", "passed 22 of 30 controls")
+
+
+def test_speed_drops_nobody_whose_controls_show_attention():
+    assert lost_people(*binary_crowd([1] * 20, controls=4, seconds=[0.05] * 3 + [6.0] * 17)) == set()
+
+
+def test_times_in_minutes_drop_nobody():
+    minutes = np.random.default_rng(0).lognormal(np.log(0.6), 0.5, 100)
+    assert (minutes < 0.4).sum() > 10
+    result = descant.screen(timed(**{f"w{n}": [time] * 10 for n, time in enumerate(minutes)}))
+    assert "dropped" not in result.annotators["verdict"]
+
+
+def test_generous_ticks_are_not_careless_but_ticking_everything_is():
+    answers = simulate_crowd(0, [50] * 30, {"honest": 1}).answers
+    on_control, label = pl.col("item").is_in(CONTROLS["item"].to_list()), pl.col("labels")
+    everything = "|".join(CONTROLS["labels"].unique())
+    answers = answers.with_columns(
+        labels=pl.when(on_control, annotator="w0")
+        .then(label + "|trust|fear")
+        .when(annotator="w1")
+        .then(pl.lit(everything))
+        .otherwise(label)
+    )
+    assert lost_people(answers, CONTROLS) == {"w1"}

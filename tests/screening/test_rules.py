@@ -60,15 +60,18 @@ def test_f1_is_micro_averaged_against_the_closest_key():
     [
         ("a", ["a"], True),
         ("ab", ["a"], True),
-        ("abc", ["a"], False),
+        ("abc", ["a"], True),
+        ("abcd", ["a"], False),
+        ("xy", ["x"], True),
+        ("xyz", ["x"], False),
         ("a", ["ab"], False),
         ("b", ["a", "b"], True),
         ("", [""], True),
         ("a", [""], False),
     ],
 )
-def test_a_pass_is_the_key_with_at_most_one_label_more(response, keys, right):
-    assert passes(frozenset(response), map(frozenset, keys)) is right
+def test_a_pass_is_the_key_with_a_few_labels_more(response, keys, right):
+    assert passes(frozenset(response), map(frozenset, keys), "abcdef") is right
 
 
 @pytest.mark.parametrize("rule", RULES)

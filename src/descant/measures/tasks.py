@@ -30,7 +30,7 @@ def workloads(task: Question) -> pl.DataFrame:
 
 def overview(task: Question, people: pl.DataFrame) -> pl.DataFrame:
     """One row. `people` is the task's workloads."""
-    passed = pl.Series([] if task.checks is None else passing(task.checks), dtype=pl.Boolean)
+    passed = pl.Series([] if task.checks is None else passing(task.checks, task.labels), dtype=pl.Boolean)
     seconds = pl.Series([] if task.shard.seconds is None else task.shard.seconds).cast(pl.Float64).fill_nan(None)
     counts = {"terms": int((task.shard.counts > 0).sum()), "annotators": len(people), "answers": task.shard.n_answers}
     figures = {

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.dataset import Checks, Codebook
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.screening.verdicts import KEEP_ALL, Verdicts
@@ -26,17 +26,21 @@ def judge(
     rule = rule or ("none" if checks is None or task.anonymous else "evidence")
     if rule == "none":
         if bar is not None:
-            raise InputError("--bar is the setting of a rule, and no rule is in use. Give --rule or --controls.")
+            raise InputError(
+                f"{option('bar')} is the setting of a rule, and no rule is in use. "
+                f"Give {option('rule')} or {option('controls')}."
+            )
         count = task.n_annotators
         table = pl.select(verdict=pl.repeat("unchecked", count), reason=pl.lit("not screened"))
         return Verdicts("none", table, np.full(count, KEEP_ALL), np.zeros(count, bool))
     if rule not in RULES:
         raise InputError(f"There is no rule {rule!r}. Choose one of {', '.join(RULES)} or none.")
     if bar is not None and not 0 <= bar <= 1:
-        raise InputError(f"--bar is {bar:g}, but it is a share. Give a number from 0 to 1, such as 0.7 for 70%.")
+        raise InputError(f"{option('bar')} is {bar:g}, but it is a share from 0 to 1. Give 0.7 for 70%.")
     if task.anonymous:
         raise InputError(
-            "The answers have no annotator ids, so nobody can be screened. Name their column with --annotator."
+            f"The answers have no annotator ids, so nobody can be screened. "
+            f"Name their column with {option('annotator')}."
         )
     if rule not in task.kind.rules:
         answers = task.kind.words.answers

@@ -1,145 +1,113 @@
-"""Who was reading? A mixture of three kinds of annotator, fitted by EM to the controls alone.
+"""Who was reading? A mixture of three types of annotator, fitted by EM to the controls alone.
 
 An annotator is attentive throughout, careless throughout, or attentive until some control and careless from it on.
-Each control has one pass rate for each state. The priors and limits keep "careless" close to guessing, so that a crowd
-without spammers is never split into better and worse readers.
+Each control has one pass rate for each state. Attentive people differ in how often they slip, and
+each level of slips is rarer than the last by a fitted factor. So a crowd whose skill tails off smoothly is not split
+into better and worse readers: only a cluster of people who guess counts as careless.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from math import comb, log
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from descant.core.arrays import Bools, Floats, Ints
-from descant.core.dataset import Checks
+from descant.core.arrays import Bools, Floats
 from descant.models.iteration import iterate
 from descant.screening import RULES
+from descant.screening.histories import Histories
 
 # The priors, and how many answers or people each is worth.
 USUAL_PASS_RATE, PASS_WEIGHT, GUESS_WEIGHT = 0.95, 4, 10
-USUAL_KINDS, KINDS_WEIGHT = np.array([0.88, 0.1, 0.02]), 10
+USUAL_TYPES, TYPES_WEIGHT = np.array([0.88, 0.1, 0.02]), 10
 # Anyone slips, however easy the control: the paper's annotators passed about 99%.
 BEST_PASS_RATE = 0.99
-# On average over the controls, carelessness goes at most this share of the way from guessing to a sure pass.
-CARELESS_SKILL = 0.2
+# On average over the controls, carelessness goes at most this share of the way from guessing to a sure pass, and
+# passes at most half. On two options it is therefore plain guessing.
+CARELESS_SKILL, CARELESS_PASS_RATE = 0.2, 0.5
+# The shares of controls on which an attentive person may slip. Even in a flawless crowd, each level has this frequency.
+SLIPS, RAREST_LEVEL = np.array([0, 0.2, 0.4]), 0.001
+# A tail this faint is what a few chance misses make, so it is taken off.
+FAINT_TAIL = 0.003
 # A control that fewer of the attentive pass counts against nobody.
 FAIR_PASS_RATE = 2 / 3
 # However the odds stand, one miss drops nobody.
 FEWEST_MISSES = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Record:
-    """The answers to controls, by person and then in order. People are those who met a control."""
-
-    annotator: Ints  # (people,)
-    starts: Ints  # (people,) each one's first answer
-    person: Ints
-    control: Ints
-    passed: Bools
-    # Misreading a control again is not new evidence: n meetings count as the square root of n.
-    weight: Floats
-    order: Ints | None
-
-    @classmethod
-    def of(cls, checks: Checks, passed: Bools) -> Self:
-        annotator = checks.annotator.astype(np.int64)
-        _, meeting, meetings = np.unique(
-            checks.control.astype(np.int64) << 32 | annotator, return_inverse=True, return_counts=True
-        )
-        # On one page, passes come before misses.
-        rows = np.argsort(
-            annotator << 34 | (0 if checks.order is None else checks.order + np.int64(2**31)) << 1 | ~passed
-        )
-        is_first = np.diff(annotator[rows], prepend=-1) > 0
-        return cls(
-            annotator[rows][is_first],
-            np.flatnonzero(is_first),
-            np.cumsum(is_first) - 1,
-            checks.control[rows],
-            passed[rows],
-            (meetings**-0.5).take(meeting[rows]),
-            None if checks.order is None else checks.order[rows],
-        )
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return np.diff(self.starts, append=len(self.person))
-
-    @cached_property
-    def outcome(self) -> Ints:
-        """Each answer's place in a flattened (controls, [miss, pass]) table."""
-        return 2 * self.control.astype(np.intp) + self.passed
-
-    def total(self, values: Floats | Bools) -> Floats:
-        """(people,)"""
-        return np.add.reduceat(values, self.starts, dtype=float)
-
-    def so_far(self, values: Floats) -> Floats:
-        """(answers,) the sum over a person's answers up to and including each."""
-        sums = np.cumsum(values)
-        return sums - np.repeat(sums[self.starts] - values[self.starts], self.sizes)
-
-    def from_here(self, values: Floats) -> Floats:
-        """(answers,) the sum over a person's answers from each on."""
-        sums = np.cumsum(values)
-        return np.repeat(sums[self.starts + self.sizes - 1], self.sizes) - sums + values
-
-
 class Mixture(NamedTuple):
-    attentive: Floats  # (controls,) pass rates
+    attentive: Floats  # (controls,) pass rates, without slips
     careless: Floats
-    kinds: Floats  # the shares of people who are attentive, careless, and lapse on the way
+    types: Floats  # the shares of people who are attentive, careless, and lapse on the way
+    tail: float  # the factor from one level of SLIPS to the next
 
     @property
     def flagged(self) -> Bools:
         return self.attentive < FAIR_PASS_RATE
 
 
-def onsets(record: Record, mixture: Mixture) -> Floats:
-    """(answers,) the probability that the person's carelessness begins with this answer: the E step."""
-    good, bad = mixture.attentive, np.minimum(mixture.careless, mixture.attentive)
-    evidence = np.log(np.column_stack([(1 - bad) / (1 - good), bad / good])) * ~mixture.flagged[:, None]
-    against = evidence.take(record.outcome) * record.weight
-    never, always, later = np.log(mixture.kinds)
-    if record.order is None:
-        onset = np.zeros(len(against))
-        onset[record.starts] = (1 + np.tanh((record.total(against) + always - never) / 2)) / 2
-        return onset
-    prior = np.repeat(later - np.log(np.maximum(record.sizes - 1, 1)), record.sizes)
-    prior[record.starts] = always
-    log_odds = record.from_here(against) + (prior - never)
-    top = np.maximum(np.maximum.reduceat(log_odds, record.starts), 0)
-    odds: Floats = np.exp(np.maximum(log_odds - np.repeat(top, record.sizes), -50))
-    odds /= np.repeat(record.total(odds) + np.exp(-top), record.sizes)
-    return odds
+class Posterior(NamedTuple):
+    onset: Floats  # (answers,) the probability that the person's carelessness begins with this answer
+    levels: Floats  # (people, SLIPS) the probability that they are attentive throughout, at each level
 
 
-def refit(record: Record, onset: Floats, guessing: Floats) -> Mixture:
+def expect(people: Histories, mixture: Mixture) -> Posterior:
+    """The E step. Odds are against attention without slips."""
+    good, bad = mixture.attentive[:, None], np.minimum(mixture.careless, mixture.attentive)[:, None]
+    rates = np.hstack([np.maximum(good * (1 - SLIPS), bad), bad])
+    log_ratios = np.log(np.stack([(1 - rates) / (1 - good), rates / good], axis=1)) * ~mixture.flagged[:, None, None]
+    log_ratios = log_ratios.reshape(-1, len(SLIPS) + 1)  # (outcomes, each level and then careless)
+    never, always, later = np.log(mixture.types)
+
+    frequency = mixture.tail ** np.arange(len(SLIPS)) + RAREST_LEVEL
+    outcomes = csr_array(
+        (people.weight, people.outcome, np.append(people.starts, len(people.person))),
+        (len(people.starts), len(log_ratios)),
+    )
+    levels = outcomes @ log_ratios[:, :-1] + never + np.log(frequency / frequency.sum())
+
+    prior = np.repeat(later - np.log(np.maximum(people.sizes - 1, 1)), people.sizes)
+    if people.order is None:  # nothing shows which answers came later
+        prior[:] = -np.inf
+    prior[people.starts] = always
+    onset = people.from_here(log_ratios[:, -1].take(people.outcome) * people.weight) + prior
+
+    top = np.maximum(np.maximum.reduceat(onset, people.starts), levels.max(1))
+    onset, levels = np.exp(np.maximum(onset - top.take(people.person), -50)), np.exp(levels - top[:, None])
+    total = people.total(onset) + levels.sum(1)
+    return Posterior(onset / total.take(people.person), levels / total[:, None])
+
+
+def maximise(people: Histories, posterior: Posterior, guessing: Floats) -> Mixture:
     """The M step."""
-    careless, cells = record.so_far(onset), 2 * len(guessing)
-    everyone = np.bincount(record.outcome, record.weight, cells).reshape(-1, 2)
-    bad = np.bincount(record.outcome, record.weight * careless, cells).reshape(-1, 2)
-    good = everyone - bad
+
+    def outcomes(weight: Floats) -> Floats:
+        return np.bincount(people.outcome, people.weight * weight, 2 * len(guessing)).reshape(-1, 2).astype(float)
+
+    onset, levels = posterior
+    careless = people.so_far(onset)
+    bad, good = outcomes(careless), outcomes(1 - careless - levels[:, 1:].sum(1).take(people.person))
     attentive = (good[:, 1] + PASS_WEIGHT * USUAL_PASS_RATE) / (good.sum(axis=1) + PASS_WEIGHT)
-    attentive = np.minimum(attentive, BEST_PASS_RATE)
     guessed = (bad[:, 1] + GUESS_WEIGHT * guessing) / (bad.sum(axis=1) + GUESS_WEIGHT)
-    skill = np.average((guessed - guessing) / (1 - guessing), weights=everyone.sum(axis=1))
-    guessed = guessing + (guessed - guessing) * CARELESS_SKILL / max(skill, CARELESS_SKILL)
-    always, ever = onset[record.starts].sum(), onset.sum()
-    kinds = np.array([len(record.starts) - ever, always, ever - always]) + KINDS_WEIGHT * USUAL_KINDS
-    return Mixture(attentive, guessed, kinds / kinds.sum())
+    met = np.bincount(people.control, people.weight, len(guessing))
+    skill = np.average((guessed - guessing) / (1 - guessing), weights=met)
+    chance = np.average(guessing, weights=met)
+    most = np.clip((CARELESS_PASS_RATE - chance) / (1 - chance), 1e-6, CARELESS_SKILL)
+    guessed = guessing + (guessed - guessing) * most / max(skill, most)
+    always, ever = onset[people.starts].sum(), onset.sum()
+    types = np.array([len(people.starts) - ever, always, ever - always]) + TYPES_WEIGHT * USUAL_TYPES
+    at_level = levels.sum(0)
+    tail = np.clip(at_level[1:].sum() / (at_level[:-1].sum() + TYPES_WEIGHT) - FAINT_TAIL, 0, 1)
+    return Mixture(np.minimum(attentive, BEST_PASS_RATE), guessed, types / types.sum(), float(tail))
 
 
-def fit(record: Record, guessing: Floats) -> Mixture:
+def fit(people: Histories, guessing: Floats) -> Mixture:
     def step(mixture: Mixture) -> tuple[Mixture, float]:
-        fitted = refit(record, onsets(record, mixture), guessing)
-        return fitted, max(np.abs(new - old).max() for new, old in zip(fitted, mixture, strict=True))
+        fitted = maximise(people, expect(people, mixture), guessing)
+        return fitted, float(np.abs(np.hstack(fitted) - np.hstack(mixture)).max())
 
-    start = Mixture(np.full(len(guessing), USUAL_PASS_RATE), guessing, USUAL_KINDS)
+    start = Mixture(np.full(len(guessing), USUAL_PASS_RATE), guessing, USUAL_TYPES, tail=0.5)
     return iterate(step, start, tolerance=2e-3, cap=50)[0]
 
 
@@ -147,7 +115,7 @@ def controls_needed(options: int, bar: float = RULES["evidence"][1], power: floa
     """How many controls it takes, by the priors, to drop this share of those who guess among so many options."""
     guess = 1 / max(options, 2)
     miss, hit = log((1 - guess) / (1 - USUAL_PASS_RATE)), log(guess / USUAL_PASS_RATE)
-    needed = log(bar / (1 - bar) * USUAL_KINDS[0] / USUAL_KINDS[1])
+    needed = log(bar / (1 - bar) * USUAL_TYPES[0] / USUAL_TYPES[1])
 
     def caught(met: int) -> float:
         damning = [n for n in range(FEWEST_MISSES, met + 1) if n * miss + (met - n) * hit >= needed]

@@ -1,6 +1,7 @@
 """Marks the answers to controls."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,15 +14,26 @@ from descant.core.dataset import SEPARATOR, Checks
 T = TypeVar("T")
 Options = frozenset[str]
 
-
-def passes(response: Options, keys: Iterable[Options]) -> bool:
-    """Whether one of the keys is ticked, with at most one option more. 'None of these' allows no other."""
-    return any(key <= response and len(response - key) <= bool(key) for key in keys)
+# A generous reader ticks related labels too: two, or a third of a long list, but never every one.
+RELATED_LABELS, RELATED_SHARE = 2, 1 / 3
 
 
-def passing(checks: Checks) -> Bools:
+def passes(response: Options, keys: Iterable[Options], labels: Collection[str]) -> bool:
+    """Whether one of the keys is ticked, without so many other options that it could be by chance."""
+    return any(key <= response and len(response - key) <= spare_ticks(key, labels) for key in keys)
+
+
+def spare_ticks(key: Options, labels: Collection[str]) -> int:
+    """How many options may be ticked beside the key. The task's labels overlap in meaning; a control's own do not."""
+    if not key or not key.issubset(labels):
+        return min(len(key), 1)
+    others = len(labels) - len(key)
+    return max(min(max(RELATED_LABELS, int(others * RELATED_SHARE)), others - 1), 0)
+
+
+def passing(checks: Checks, labels: Collection[str]) -> Bools:
     """(answers to controls,) which pass."""
-    return mark(checks, passes).astype(bool)
+    return mark(checks, partial(passes, labels=labels)).astype(bool)
 
 
 def closest_key(response: Options, keys: Iterable[Options]) -> Options:

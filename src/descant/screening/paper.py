@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from descant.core.arrays import Ints
 from descant.core.dataset import Checks, Codebook
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.screening.controls import Options, closest_key, control_results, mark, passing
@@ -30,7 +30,7 @@ def overlap(response: Options, keys: tuple[Options, ...]) -> tuple[int, int]:
 def judge_f1(shards: Parts[Shard], checks: Checks | None, book: Codebook, bar: float) -> Verdicts:
     """Keep those whose micro-F1 on the controls reaches the bar."""
     if checks is None:
-        raise InputError("The rule f1 needs controls. Give --controls, or choose --rule majority or threshold.")
+        raise InputError(f"The rule f1 needs controls. Give {option('controls')}, or use majority or threshold.")
     people = book.task.n_annotators
     top, bottom = (np.bincount(checks.annotator, part, people) for part in mark(checks, overlap).reshape(-1, 2).T)
     figures = pl.DataFrame(
@@ -40,8 +40,8 @@ def judge_f1(shards: Parts[Shard], checks: Checks | None, book: Codebook, bar: f
     dropped, checked = below("f1", bar), pl.col("controls") > 0
     side = pl.when(dropped).then(pl.lit("is below")).otherwise(pl.lit("reaches"))
     score = pl.format(f"F1 of {{}} on {{}} controls {{}} {bar:g}", pl.col("f1").round(3), "controls", side)
-    verdicts = Verdicts.of("f1", bar, figures, dropped, checked, score.fill_null("met no control"))
-    return replace(verdicts, tables={"control_results": control_results(checks, passing(checks))})
+    verdicts = Verdicts.from_figures("f1", bar, figures, dropped, checked, score.fill_null("met no control"))
+    return replace(verdicts, tables={"control_results": control_results(checks, passing(checks, book.labels))})
 
 
 def with_majority(shard: Shard) -> Ints:
@@ -59,7 +59,7 @@ def judge_majority(shards: Parts[Shard], checks: Checks | None, book: Codebook, 
     reason = pl.format(
         f"{{}} of {{}} answers are with the majority; {100 * bar:g}% are needed", percent("with_majority"), "answers"
     )
-    return Verdicts.of("majority", bar, figures, below("with_majority", bar), HAS_ANSWERS, or_idle(reason))
+    return Verdicts.from_figures("majority", bar, figures, below("with_majority", bar), HAS_ANSWERS, or_idle(reason))
 
 
 def habits(shard: Shard) -> csr_array:
@@ -75,7 +75,7 @@ def judge_threshold(shards: Parts[Shard], checks: Checks | None, book: Codebook,
     reason = pl.format(
         f"one answer makes up {{}} of their {{}}; the limit is {100 * bar:g}%", percent("top_share"), "answers"
     )
-    return Verdicts.of("threshold", bar, figures, ~below("top_share", bar), HAS_ANSWERS, or_idle(reason))
+    return Verdicts.from_figures("threshold", bar, figures, ~below("top_share", bar), HAS_ANSWERS, or_idle(reason))
 
 
 def shares(name: str, part: Ints, answers: Ints) -> pl.DataFrame:

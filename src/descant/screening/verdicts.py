@@ -8,7 +8,7 @@ import polars as pl
 
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Codebook
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard
 
 KEEP_ALL = np.iinfo(np.int32).max
@@ -16,9 +16,9 @@ DROP_ALL = np.iinfo(np.int32).min
 
 REMEDIES = {
     "evidence": "Check the controls' keys: they must be spelt as the answers are.",
-    "f1": "Check the controls' keys, lower --bar, or use --rule evidence.",
-    "majority": "Lower --bar, or screen on controls.",
-    "threshold": "Raise --bar, or screen on controls.",
+    "f1": "Check the controls' keys, lower {bar}, or use the rule evidence.",
+    "majority": "Lower {bar}, or screen on controls.",
+    "threshold": "Raise {bar}, or screen on controls.",
 }
 
 
@@ -44,7 +44,7 @@ class Verdicts:
     bar: float | None = None
 
     @classmethod
-    def of(
+    def from_figures(
         cls, rule: str, bar: float, figures: pl.DataFrame, dropped: pl.Expr, checked: pl.Expr, reason: pl.Expr
     ) -> Self:
         """From each annotator's figures. They hold `answers` and may hold `controls` and `dropped_from`."""
@@ -81,7 +81,8 @@ class Verdicts:
         if len(people) and (people["verdict"] == "dropped").all():
             raise NobodyLeft(
                 f"The rule {self.rule} at {self.bar:g} drops every annotator ({len(people):,}), so no answer is left. "
-                f"A typical reason: {people['reason'].mode().min()!s}. {REMEDIES[self.rule]}",
+                f"A typical reason: {people['reason'].mode().min()!s}. "
+                + REMEDIES[self.rule].format(bar=option("bar")),
                 self.cutoffs(codebook),
             )
 

@@ -15,5 +15,5 @@ def failed_checks(materials: Materials, answers: pl.DataFrame) -> Counter[str]:
         return Counter()
     checks, annotators = study_checks(materials, answers)
     is_attention = (checks.controls["kind"].str.to_lowercase().str.strip_chars() == "attention").fill_null(False)
-    failed = is_attention.to_numpy()[checks.control] & ~passing(checks)
+    failed = is_attention.to_numpy()[checks.control] & ~passing(checks, materials.settings.question.labels)
     return Counter(annotators.gather(checks.annotator[failed]))
