@@ -27,10 +27,14 @@ COUNT = click.IntRange(1)
 @click.option("--title", default="Study", help="Shown to participants.")
 @click.option("--language", type=click.Choice(["en", "ja"]), help="Of wording and controls.  [default: the items']")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Fixes every shuffle.")
+@click.option(
+    "--column", metavar="ROLE=TITLE", multiple=True, help="Which column is the text, speaker, document, ... Repeatable."
+)
+@click.option("--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1251.")
 @out_option("study")
 @json_option
 def command(out: str, as_json: bool, **options: Any) -> None:
-    """Make a study from ITEMS, a table or a plain list of words.
+    """Make a study from ITEMS, a table or a plain list of words. Designing again keeps your edits.
 
     \b
     Example:
@@ -38,6 +42,6 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     """
     from descant.study.design.study import design
 
-    result = design(**options)
+    result = design(**options, keep_edits_in=out)
     result.write(out)
     show(f"{result.summary()}\nWrote the study to {out}. To collect answers: descant serve {out}", result.run, as_json)

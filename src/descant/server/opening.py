@@ -14,6 +14,7 @@ from descant.core.scheme import fold
 from descant.io.study import study_checks
 from descant.server.script import Script
 from descant.study import database
+from descant.study.design.injection import control_count, submission_length
 from descant.study.materials import STORED, Materials
 
 MEDIA_TYPES = {
@@ -74,14 +75,18 @@ def check_controls(materials: Materials) -> None:
 
 
 def check_form(db: sqlite3.Connection, script: Script) -> None:
-    """Everyone's submission has the same form."""
-    form = {"questions": script.length, "real questions": script.real_questions, "story layout": script.is_story}
-    was = database.fact(db, "form")
-    if was != form and database.value(db, "SELECT 1 FROM questions"):
+    """Everyone's submission has the same form, except that it shrinks when too few items are left to fill it."""
+    was = database.fact(db, "form") if database.value(db, "SELECT 1 FROM questions") else None
+    items = max(len(script.asked), was["real questions"] if was else 0)
+    length = submission_length(script.settings.budget.questions_per_person, script.ratio, items)
+    form = {"questions": length, "real questions": length - control_count(length, script.ratio)}
+    form["story layout"] = script.is_story
+    if was and was != form:
         name = next(name for name in form if form[name] != was[name])
         raise InputError(
             f"{script.folder / 'study.toml'}: earlier submissions had {name} = {was[name]}, and new ones would have "
-            f"{form[name]}. Restore questions_per_person, ratio and layout, or design a new study in another folder."
+            f"{form[name]}. Set questions_per_person to {was['questions']}, with the ratio and layout as they were, or "
+            "design a new study in another folder."
         )
     database.set_fact(db, "form", form)
 

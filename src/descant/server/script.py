@@ -6,8 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from descant.core.errors import InputError
-from descant.study.design.injection import control_count, control_groups
-from descant.study.design.study import submission_length
+from descant.study.design.injection import control_count, control_groups, submission_length
 from descant.study.materials import Materials
 from descant.study.settings import built_in_wording
 

@@ -50,10 +50,14 @@ class Materials:
 
     @cached_property
     def is_story(self) -> bool:
-        if (layout := self.settings.question.layout) != "auto":
-            return layout == "story"
-        ordered = any(self.items[name].count() for name in ("position", "speaker") if name in self.items)
-        return ordered or not self.items["ask"].all()
+        """`ask` = false also marks narration, but retiring an item must not make a story of a study under way."""
+        is_story = self.settings.is_story(self.items)
+        is_decided = self.items["ask"].all() or self.settings.question.layout != "auto"
+        if not is_decided and (self.folder / database.NAME).exists():
+            with database.opened(self.folder) as db:
+                if database.value(db, "SELECT 1 FROM questions"):
+                    return bool(database.fact(db, "form")["story layout"])
+        return is_story
 
     @property
     def question(self) -> dict[str, Any]:

@@ -6,11 +6,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.core.scheme import SCHEMES, Scheme, fold
+from descant.study.items import is_story
+
+# Prolific's minimum pay for an hour.
+HOURLY_MINIMUMS = {"gbp": 6, "£": 6, "usd": 8, "$": 8, "us$": 8}
 
 
 class Section(BaseModel):
@@ -41,6 +46,12 @@ class Question(Section):
     neutral: str = Field(default="", description="The box that means 'none of these' and excludes the rest.")
     lowest: int = Field(default=0, description="For ratings: the first point of the scale.")
     highest: int = Field(default=4, description="For ratings: the last point of the scale.")
+    bipolar: bool | None = Field(
+        default=None,
+        description="For ratings: the scale runs between opposites, so items get values and no labels. "
+        "Unless set: true for a negative lowest, and for labels such as valence and arousal.",
+        examples=[True],
+    )
     layout: Literal["auto", "story", "terms"] = Field(
         default="auto",
         description="story: passages, in order. terms: one item a page, shuffled. auto: story if items have positions, "
@@ -125,7 +136,10 @@ class Pay(Section):
     reward: float = Field(default=0, ge=0, description="What the panel pays for one submission.")
     currency: str = Field(default="GBP", description="Shown beside amounts.")
     hourly_minimum: float = Field(
-        default=6, ge=0, description="Pay is topped up to this rate at the median time. Prolific's is 6 GBP or 8 USD."
+        default_factory=lambda given: HOURLY_MINIMUMS.get(fold(given.get("currency", "")), 0),
+        ge=0,
+        description="Pay is topped up to this rate at the median time. Unless set: Prolific's 6 in GBP and 8 in USD.",
+        examples=[9.5],
     )
     minutes: float = Field(default=0, ge=0, description="The length advertised on the panel; 0 to use the median time.")
 
@@ -203,6 +217,9 @@ class Settings(Section):
     wording: Wording = Wording()
     limits: Limits = Limits()
 
+    def is_story(self, items: pl.DataFrame) -> bool:
+        return is_story(items) if self.question.layout == "auto" else self.question.layout == "story"
+
 
 def load_settings(folder: Path) -> Settings:
     path = folder / "study.toml"
@@ -219,7 +236,8 @@ def load_settings(folder: Path) -> Settings:
     try:
         return Settings.model_validate(given)
     except ValidationError as error:
-        raise InputError("\n".join(_explain(path, fault) for fault in error.errors())) from error
+        faults = [fault for fault in error.errors() if fault["type"] != "default_factory_not_called"]
+        raise InputError("\n".join(_explain(path, fault) for fault in faults)) from error
 
 
 def _explain(path: Path, fault: Any) -> str:

@@ -10,7 +10,6 @@ import descant
 from descant import DescantWarning, InputError
 from descant.io.study import read_materials
 from descant.study import database
-from descant.study.design.terms import control_terms
 from descant.study.settings import Settings
 
 WORDS = [f"word{letter}{other}" for letter in "abcdefghij" for other in "abcdefgh"]
@@ -99,12 +98,6 @@ def test_designing_again_gives_no_id_to_another_item():
 
 
 @pytest.mark.filterwarnings("ignore:Each person meets only")
-def test_items_without_a_text_column_are_all_kept():
-    with pytest.warns(DescantWarning, match="shown the ids.*'code'"):
-        assert len(descant.design(pl.DataFrame({"id": [1, 2, 3], "code": list("abc")}), "ekman").items) == 3
-
-
-@pytest.mark.filterwarnings("ignore:Each person meets only")
 @pytest.mark.parametrize(
     ("name", "text", "wanted"),
     [
@@ -128,11 +121,30 @@ def test_a_japanese_story_gets_japanese_controls():
     assert all("怒り" in text for text in study.controls.filter(labels="怒")["text"])
 
 
-def test_other_english_labels_get_their_word_forms():
-    assert list(control_terms("admiration", "en"))[:3] == ["admiration", "admired", "admiring"]
-    assert "admiral" not in control_terms("admiration", "en")
-    assert list(control_terms("positive", "en"))[:2] == ["positive", "positively"]
-    with pytest.raises(InputError, match="--controls FILE"):
+@pytest.mark.parametrize("items", [WORDS, STORY])
+@pytest.mark.parametrize("labels", [["valence"], ["toxic", "ok"], ["noun", "verb"], ["sports", "politics", "joy"]])
+def test_no_control_is_written_for_a_label_whose_meaning_is_unknown(items, labels):
+    with pytest.raises(InputError, match="cannot write controls"):
+        descant.design(items, labels=labels, kind="ratings")
+
+
+def test_controls_are_real_words_and_sentences():
+    assert descant.design(WORDS, "ekman").controls.filter(labels="anger")["text"].to_list()[-1] == "angry"
+    lines = descant.design(STORY, labels=["Happy", "angry"]).controls
+    assert all("happiness" in text for text in lines.filter(labels="Happy")["text"])
+
+
+def test_options_are_in_the_language_of_the_pages():
+    with pytest.raises(InputError, match="has English labels"):
+        descant.design(WORDS, "ekman", language="ja")
+    with pytest.warns(DescantWarning, match="nakamura-ja"):
+        assert "怒" in descant.design(STORY, "nakamura", language="ja").settings.question.labels
+    own = descant.design(STORY, labels=["喜び", "悲しみ", "怒り"])
+    assert (own.settings.language, own.settings.question.neutral.isascii()) == ("ja", False)
+
+
+def test_labels_in_another_language_need_their_own_controls():
+    with pytest.raises(InputError, match="`controls=`"):
         descant.design(WORDS, labels=["Freude", "Wut"])
     assert descant.design(WORDS, labels=["Freude", "Wut"], control_ratio=0).sequence["item"].is_in(WORDS).all()
 

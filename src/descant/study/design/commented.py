@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from textwrap import wrap
 
-import tomli_w
-from pydantic import BaseModel
+import tomlkit
+from pydantic import BaseModel, Field
 
 
 def commented_toml(settings: BaseModel) -> str:
@@ -17,9 +17,14 @@ def table_lines(section: BaseModel, path: tuple[str, ...]) -> Iterator[str]:
     if path:
         yield f"\n[{'.'.join(path)}]"
     yield from comment(type(section).__doc__)
-    for name, value in section.model_dump(mode="json", exclude=set(tables), exclude_none=True).items():
-        yield from comment(fields[name].description if name in fields else None)
-        yield tomli_w.dumps({name: value}).rstrip()
+    for name, value in section.model_dump(mode="json", exclude=set(tables)).items():
+        field = fields.get(name) or Field()
+        yield from comment(field.description)
+        # A setting whose default follows from others is only shown, so that it goes on following them.
+        if field.examples and name not in section.model_fields_set:
+            yield "# " + tomlkit.dumps({name: field.examples[0]}).rstrip()
+        else:
+            yield tomlkit.dumps({name: value}).rstrip()
     for name, table in tables.items():
         yield from table_lines(table, (*path, name))
 

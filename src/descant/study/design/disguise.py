@@ -9,13 +9,15 @@ from random import Random
 import polars as pl
 
 from descant.io.side_tables import ALIAS
-from descant.study.design.items import OPAQUE, is_story, opaque_ids
+from descant.study.design.items import OPAQUE, opaque_ids
 
 # After this many clashes, an id's number gets another digit.
 TRIES = 30
 
 
-def disguise(items: pl.DataFrame, controls: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+def disguise(
+    items: pl.DataFrame, controls: pl.DataFrame, in_order: bool, seed: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Where a term is its own id, so is a control. Among shuffled items, a control's id follows their pattern.
 
     A story's ids may count up, which no control's can imitate, so its sequence asks everything under opaque ids.
@@ -29,7 +31,7 @@ def disguise(items: pl.DataFrame, controls: pl.DataFrame, seed: int) -> tuple[pl
     if are_words and pl.concat([texts.drop_nulls(), ids]).n_unique() == len(texts) + len(ids):
         return items, controls.with_columns(item="text")
     are_numbered = ids.str.contains("[0-9]").all() and not any(map(OPAQUE.fullmatch, ids.head(1)))
-    if are_numbered and not is_story(items):
+    if are_numbered and not in_order:
         patterns, own = (names.str.replace_all("[0-9]+", "0") for names in (ids, distinct["item"]))
         stands_out = distinct["item"].filter(~own.is_in(patterns.unique().implode()))
         unused = lookalikes(ids, {*ids, *distinct["item"]}, Random(seed))

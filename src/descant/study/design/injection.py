@@ -21,6 +21,12 @@ def control_count(questions: int, ratio: float) -> int:
     return min(max(round(questions * ratio), 1), questions // 2) if ratio else 0
 
 
+def submission_length(wanted: int, ratio: float, items: int) -> int:
+    """The longest submission, up to the wanted length, in which nobody gets an item twice."""
+    lengths = reversed(range(1, min(wanted, 2 * items) + 1))
+    return next(length for length in lengths if length - control_count(length, ratio) <= items)
+
+
 def control_groups(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     """What each control in the rows of controls.csv rotates under: its first key.
 

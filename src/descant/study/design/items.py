@@ -10,18 +10,18 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
+from descant.io.files.cells import blank
 from descant.io.files import Loader, as_utf8
-from descant.io.files.sheet import Sheet, listing, plain
-from descant.io.layouts.columns import ITEM, TEXT, item_content
 from descant.io.lexicon import Lexicon
 from descant.io.options import Source
-from descant.io.side_tables import ALIAS, ITEM_DETAILS, parse_items
+from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.side_tables import parse_items
+from descant.study.design.columns import CODE, Roles, describe_roles, find_roles, is_titled, mostly
+from descant.study.items import are_terms, is_story
 
-WORDING = ("text", "term", "terms", "word", "words", *TEXT)
-HEADERS = ("item", "item id", "id", "media", *WORDING)
+HEADERS = ("item", "itemid", "id", "media")
 OPAQUE = re.compile("q[0-9a-f]{16}")
-LONGEST_TERM = 3  # words
 
 
 def opaque_ids(names: pl.Series, role: str = "item") -> pl.Series:
@@ -39,35 +39,27 @@ def content_ids(shown: pl.Series) -> pl.Series:
     return opaque_ids(shown.to_frame("shown").select(counted).to_series())
 
 
-def are_terms(texts: pl.Series) -> bool:
-    """Whether most texts are a word or two. Japanese has no spaces, so its sentences are known by their length."""
-    short = (texts.str.count_matches(r"\S+") <= LONGEST_TERM) & ~texts.str.contains(
-        r"[\p{Han}\p{Hiragana}]{7}|[。、!?.]"
-    )
-    return 2 * short.sum() >= texts.count()
+def is_header(title: str) -> bool:
+    return plain(title) in HEADERS or is_titled(title, "text")
 
 
-def is_header(line: str) -> bool:
-    return any(plain(cell.strip('"')) in map(plain, HEADERS) for cell in re.split("[,;]", line))
-
-
-def open_items(source: Source | Sequence[str], loader: Loader) -> Sheet:
-    """A plain list has no header. In a .txt file without tabs, each line is an item, whatever its commas."""
+def open_items(source: Source | Sequence[str], loader: Loader, has_header: bool) -> Sheet | pl.Series:
+    """A table, or the lines of a plain list. In a .txt file without tabs, a line is an item, whatever its commas."""
     if isinstance(source, Sequence) and not isinstance(source, str):
-        return loader.load(pl.DataFrame({"text": source}, {"text": pl.String}), "items")
+        return pl.Series(source, dtype=pl.String)
     if not isinstance(source, str | PathLike):
         return loader.load(source, "items")
-    name, path = str(source), Path(source).expanduser()
-    if path.suffix.lower() == ".txt" and path.is_file():
-        text = as_utf8(path.read_bytes(), name, None).decode("utf-8-sig")
-        if "\t" not in text and not is_header(text.strip().partition("\n")[0]):
-            lines = pl.Series(text.splitlines(), dtype=pl.String).str.strip_chars()
-            return Sheet.from_cells(name, ["text"], lines.to_frame(), 1).filter(lines != "")
+    path = Path(source).expanduser()
+    if path.suffix.lower() == ".txt" and path.is_file() and not has_header:
+        text = as_utf8(path.read_bytes(), str(source), loader.encoding).decode("utf-8-sig")
+        titles = re.split("[,;]", text.strip().partition("\n")[0])
+        if "\t" not in text and not any(is_header(title.strip('"')) for title in titles):
+            return pl.Series(text.splitlines(), dtype=pl.String).str.strip_chars()
     sheet = loader.load(source, "items")
-    if len(sheet.columns) > 1 or sheet.find(*HEADERS):
+    first, *others = sheet.columns
+    if others or has_header or is_header(first.title):
         return sheet
-    cells = pl.concat([pl.Series([sheet.columns[0].title]), sheet.text(sheet.columns[0])])
-    return Sheet.from_cells(name, ["text"], cells.to_frame(), 1)
+    return pl.concat([pl.Series([first.title]), sheet.text(first)])
 
 
 def without_repeats(sheet: Sheet) -> Sheet:
@@ -85,55 +77,78 @@ def with_cells(sheet: Sheet, columns: dict[str, pl.Series]) -> Sheet:
     return replace(Sheet.from_cells(sheet.name, cells.columns, cells, 0), rows=sheet.rows)
 
 
+def by_role(sheet: Sheet, roles: Roles) -> Sheet:
+    """The sheet with one column for each role, under the role's name."""
+    cells = {role: sheet.text(columns[0]) for role, columns in roles.items()}
+    if "document" in roles:
+        parts = pl.DataFrame([filled_down(sheet.text(column)) for column in roles["document"]])
+        cells["document"] = parts.select(pl.concat_str(pl.all(), separator=" / ", ignore_nulls=True)).to_series()
+    return replace(Sheet.from_cells(sheet.name, list(cells), pl.DataFrame(cells), 0), rows=sheet.rows)
+
+
+def filled_down(names: pl.Series) -> pl.Series:
+    """A name that stands only beside its first line, as in a merged cell, holds for the lines below."""
+    names = names.set(blank(names), None)
+    return names.forward_fill() if names.drop_nulls().is_unique().all() else names
+
+
+def without_empty_items(sheet: Sheet) -> Sheet:
+    if not sheet.has("text") and not sheet.has("media"):
+        if mostly(sheet.text(sheet.require("item", remedy="Give it a column called text or media.")), CODE):
+            warn(f"{sheet.name} has no text or media, so people are shown the ids. Add a column called text.")
+        return with_cells(sheet, {"text": sheet.get("item")})
+    is_empty = blank(sheet.get("text")) & blank(sheet.get("media"))
+    if len(rows := sheet.rows.filter(is_empty)):
+        first = ", ".join(map(str, rows.head(5))) + ", ..." * (len(rows) > 5)
+        warn(f"{sheet.name}: rows with nothing to show were left out: {len(rows):,} (row {first}).")
+    return sheet.filter(~is_empty)
+
+
 def with_ids(sheet: Sheet) -> Sheet:
     """Rows without ids get them: a term is its own id, and any other is opaque."""
-    text, item = sheet.find(*WORDING), sheet.find(*ITEM)
-    cells = {"text": sheet.text(text)} if text else {}
-    if not text and not sheet.has("media"):
-        others = [c for c in sheet.columns if c != item and c.key not in (*ITEM_DETAILS, "ask", ALIAS)]
-        cells = {name: found for name, found in item_content(sheet, others).items() if found is not None}
-        if item and others and not cells:
-            titles = listing(column.title for column in others)
-            warn(
-                f"{sheet.name} has no text column, so people are shown the ids. To show one of {titles}, call it text."
-            )
-    if not item:
-        shown = next(iter(cells.values()), None)
-        if shown is None:
-            shown = sheet.text(sheet.require("text", "media", remedy="Give it a column called item, text or media."))
-        is_list = "text" in cells and not sheet.find("document", "position", "speaker") and are_terms(shown)
-        cells["item"] = shown.str.strip_chars() if is_list else content_ids(sheet.get("media").fill_null(shown))
-    return with_cells(sheet, cells)
+    if sheet.has("item"):
+        return sheet
+    text = sheet.get("text")
+    is_list = not sheet.find("document", "position", "speaker") and not blank(text).any() and are_terms(text)
+    ids = text.str.strip_chars() if is_list else content_ids(sheet.get("media").fill_null(text))
+    return with_cells(sheet, {"item": ids})
 
 
-def load_items(source: Source | Sequence[str], loader: Loader) -> pl.DataFrame:
-    """In reading order. Lines that have a document or a speaker, but no position, keep the order of the file."""
-    sheet = without_repeats(with_ids(open_items(source, loader)))
-    items = parse_items(sheet).drop(ALIAS, strict=False)
+def in_reading_order(items: pl.DataFrame, name: str) -> pl.DataFrame:
+    """Lines without positions keep the order of the file."""
+    document = pl.col("document") if "document" in items else pl.lit(0)
+    if not is_story(items) and not ("text" in items and "document" in items and items["document"].count()):
+        return items.drop("position", strict=False)
+    if "position" not in items or items["position"].has_nulls():
+        goes_back = (pl.col("position").forward_fill().diff() < 0).over(document).any()
+        if "position" in items and items.select(goes_back).item():
+            raise InputError(f"{name}: some lines have no position, and the others are out of order. Number them all.")
+        items = items.with_columns(position=pl.int_range(1, pl.len() + 1).over(document))
+    items = items.with_row_index("row").sort(pl.col("row").min().over(document), "position").drop("row")
+    whole = items["position"].cast(pl.Int64, strict=False)
+    return items.with_columns(whole) if whole.cast(pl.Float64).equals(items["position"]) else items
+
+
+def load_items(source: Source | Sequence[str], columns: Sequence[str], loader: Loader) -> tuple[pl.DataFrame, str]:
+    """The items in reading order, and a sentence that says how they were read."""
+    opened = open_items(source, loader, has_header=bool(columns))
+    if isinstance(opened, Sheet):
+        roles = find_roles(opened, columns)
+        sheet, reading = by_role(opened, roles), describe_roles(opened, roles)
+    else:
+        name = str(source) if isinstance(source, str | PathLike) else "The list"
+        sheet = Sheet.from_cells(name, ["text"], opened.to_frame(), 1).filter(~blank(opened))
+        reading = f"Read as a list with no header, starting with {listing(sheet.get('text').head(1))}."
+    items = parse_items(without_repeats(with_ids(without_empty_items(sheet))))
     if not items["ask"].any():
         raise InputError(f"{sheet.name} has no item to ask. List some, with `ask` true or empty.")
-    if "text" not in items and "media" not in items:
-        items = items.with_columns(text="item")
-    has_lines = "text" in items and any(name in items and items[name].count() for name in ("document", "speaker"))
-    document = pl.col("document") if "document" in items else pl.lit(0)
-    if "position" not in items and (has_lines or not items["ask"].all()):
-        items = items.with_columns(position=pl.int_range(1, pl.len() + 1).over(document))
-    if "position" in items:
-        opening = pl.col("row").min().over(document)
-        items = items.with_row_index("row").sort(opening, "position", "row", nulls_last=True).drop("row")
-        whole = items["position"].cast(pl.Int64, strict=False)
-        items = items.with_columns(whole) if whole.cast(pl.Float64).equals(items["position"]) else items
-    return items
-
-
-def is_story(items: pl.DataFrame) -> bool:
-    return "position" in items and items["position"].count() > 0
+    return in_reading_order(items, sheet.name), reading
 
 
 def most_varied(items: pl.DataFrame, lexicons: Sequence[Lexicon], count: int) -> pl.DataFrame:
     """Of the terms that every lexicon has, those whose emotions have the highest mean entropy."""
     if is_story(items) or "text" not in items:
-        raise InputError("--select chooses among terms, and these items are not a list of terms. Leave it out.")
+        raise InputError(f"{option('select')} chooses among terms, and these items are not terms. Leave it out.")
     entropies = []
     for lexicon in lexicons:
         shares = lexicon.vectors
@@ -142,6 +157,6 @@ def most_varied(items: pl.DataFrame, lexicons: Sequence[Lexicon], count: int) ->
     ranked = items.with_columns(entropy=sum(entropies[1:], entropies[0]).round(9)).drop_nulls("entropy")
     if len(ranked) < count:
         raise InputError(
-            f"Only {len(ranked):,} of the items are in every lexicon, and --select asks for {count:,}. Ask for fewer."
+            f"Only {len(ranked):,} of the items are in every lexicon. Ask for fewer than {option('select', count)}."
         )
     return ranked.sort("entropy", "item", descending=[True, False]).head(count).drop("entropy")

@@ -6,8 +6,7 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.progress import track
 from descant.io.side_tables import ALIAS
-from descant.study.design.injection import control_count, control_groups, plan
-from descant.study.design.items import is_story
+from descant.study.design.injection import control_count, control_groups, plan, submission_length
 from descant.study.settings import Settings
 
 SHOWN = ("item", "speaker", "text", "media", "options", "ask")
@@ -30,7 +29,10 @@ def deal(items: int, hand: int, places: int, in_order: bool, seed: int) -> Ints:
 def sequence(items: pl.DataFrame, controls: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """submission, order and what to show. Narration comes with its next line, and has no order."""
     budget, ratio = settings.budget, settings.controls.ratio
-    length, groups = budget.questions_per_person, control_groups(controls.iter_rows(named=True))
+    length = submission_length(budget.questions_per_person, ratio, int(items["ask"].sum()))
+    groups = control_groups(controls.iter_rows(named=True))
+    in_order = settings.is_story(items)
+    items = items if in_order else items.filter("ask")
     controls = controls.unique("item", keep="first", maintain_order=True).with_columns(ask=True)
     items = items.with_columns(item=ALIAS) if ALIAS in items else items
     shown = pl.concat([items, controls], how="diagonal_relaxed")
@@ -38,7 +40,7 @@ def sequence(items: pl.DataFrame, controls: pl.DataFrame, settings: Settings) ->
     places = track(range(budget.places), "Ordering questions")
     rows = np.array([[row_of[slot] for slot in plan(length, ratio, groups, f"{settings.seed}/{n}")] for n in places])
     asked = items["ask"].arg_true().to_numpy()
-    hands = deal(len(asked), length - control_count(length, ratio), budget.places, is_story(items), settings.seed)
+    hands = deal(len(asked), length - control_count(length, ratio), budget.places, in_order, settings.seed)
     rows[rows < 0] = asked[hands.ravel()]
 
     place, turn = np.divmod(np.arange(rows.size), length)

@@ -1,7 +1,7 @@
 """`descant design`: from items and a scheme to a study folder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
@@ -9,29 +9,30 @@ from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
+import tomlkit
 from pydantic import ValidationError
 
 from descant.core.display import Displayed
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
-from descant.io.files.sheet import listing
 from descant.io.lexicon import read_lexicon
-from descant.io.options import Source
+from descant.io.options import Source, several
 from descant.io.side_tables import ALIAS
-from descant.io.writing import write_files
+from descant.io.writing import Content, write_files
 from descant.screening.attention import controls_needed
 from descant.study import database
+from descant.study.design.choices import choose_budget, choose_question, in_language, language_of
 from descant.study.design.commented import commented_toml
-from descant.study.design.controls import COLUMNS, given_controls, written_controls
+from descant.study.design.controls import choose_controls
 from descant.study.design.disguise import disguise
-from descant.study.design.injection import control_count
-from descant.study.design.items import is_story, load_items, most_varied
+from descant.study.design.edits import CHOSEN, WRITER, Edits, read_edits
+from descant.study.design.injection import control_count, submission_length
+from descant.study.design.items import load_items, most_varied
 from descant.study.design.media import copied, locate_media
 from descant.study.design.sequence import sequence
+from descant.study.items import is_story
 from descant.study.settings import Settings
-
-MAX_QUESTIONS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,8 @@ class Design(Displayed):
     controls: pl.DataFrame
     media: dict[str, Path]  # files to copy, by their names in the study folder
     inputs: tuple[str, ...]
+    reading: str  # which column was taken for what
+    edits: Edits
 
     @cached_property
     def sequence(self) -> pl.DataFrame:
@@ -49,28 +52,35 @@ class Design(Displayed):
     @cached_property
     def run(self) -> dict[str, Any]:
         budget, question = self.settings.budget, self.settings.question
-        met = control_count(budget.questions_per_person, self.settings.controls.ratio)
+        items, ratio = int(self.items["ask"].sum()), self.settings.controls.ratio
+        length = submission_length(budget.questions_per_person, ratio, items)
+        met = control_count(length, ratio)
         return {
-            "items": int(self.items["ask"].sum()),
+            "items": items,
             "controls": self.controls["item"].n_unique(),
             "places": budget.places,
-            "questions_per_person": budget.questions_per_person,
+            "questions_per_person": length,
             "controls_per_person": met,
             "controls_needed": controls_needed(len(question.labels)),
-            "real_answers": budget.places * (budget.questions_per_person - met),
+            "real_answers": budget.places * (length - met),
             "control_answers": budget.places * met,
-            "added_cost": met / (budget.questions_per_person - met),
+            "reading": self.reading,
+            "added_cost": met / (length - met),
         }
 
     def summary(self) -> str:
         run = self.run
         lines = [
-            f"{run['items']:,} {'lines' if is_story(self.items) else 'items'}, "
+            f"{run['items']:,} {'lines' if self.settings.is_story(self.items) else 'items'}, "
             f"{self.settings.budget.answers_per_item} answers each: "
-            f"{run['places']:,} people answer {run['questions_per_person']:,} questions each."
+            f"{run['places']:,} people answer {run['questions_per_person']:,} questions each.",
+            self.reading,
         ]
+        if revised := self.edits.revised:
+            kept = "".join(f"; {name} = {value!r}" for name, value in self.edits.kept.items())
+            lines.append(f"Kept your edits to {' and '.join(revised)}{kept}.")
         if not run["controls_per_person"]:
-            return f"{lines[0]}\nThere are no controls, so only impossible speed can screen anyone."
+            return "\n".join([*lines, "There are no controls, so only impossible speed can screen anyone."])
         lines += [
             f"Controls add {run['control_answers']:,} answers to {run['real_answers']:,}: "
             f"{run['added_cost']:.0%} more cost.",
@@ -79,19 +89,27 @@ class Design(Displayed):
             f"Review the {run['controls']:,} controls in controls.csv: nobody should dispute their keys.",
         ]
         if ALIAS in self.items:
-            lines.append("sequence.csv hides the controls among new ids. Give items.csv as --items to get yours back.")
+            lines.append(
+                f"sequence.csv has new ids, to hide the controls. {option('items', 'items.csv')} restores yours."
+            )
         return "\n".join(lines)
 
     def write(self, out: str | PathLike[str]) -> Path:
         """Write the study folder, unless it holds a study that has been served."""
         folder = Path(out).expanduser()
         if (folder / database.NAME).exists():
-            raise InputError(f"{folder} holds a study that has been served and may have answers. Choose another --out.")
-        tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
+            raise InputError(f"{folder} has been served, and may hold answers. Design in another folder.")
+        edits = self.edits
+        files: dict[str, Content] = {
+            "study.toml": tomlkit.dumps(edits.document()) if edits.text else commented_toml(self.settings),
+            "items.csv": self.items,
+            "controls.csv": self.controls,
+            "sequence.csv": self.sequence,
+            CHOSEN: edits.chosen,
+        }
+        revised = edits.revised if edits.folder and edits.folder.resolve() == folder.resolve() else []
         with copied(self.media, folder):
-            return write_files(
-                folder, {"study.toml": commented_toml(self.settings)} | tables, self.inputs, writer="design"
-            )
+            return write_files(folder, files, self.inputs, writer=WRITER, revised=revised)
 
 
 def as_ratio(ratio: float | str) -> float:
@@ -101,12 +119,6 @@ def as_ratio(ratio: float | str) -> float:
         return float(Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
     except (ValueError, ZeroDivisionError):
         raise InputError(f"The control ratio {text!r} is not a number. Write it as 0.2, 1/5 or 20%.") from None
-
-
-def submission_length(wanted: int, ratio: float, items: int) -> int:
-    """The longest submission, up to the wanted length, in which nobody gets an item twice."""
-    lengths = reversed(range(1, min(wanted, 2 * items) + 1))
-    return next(length for length in lengths if length - control_count(length, ratio) <= items)
 
 
 def design(
@@ -124,63 +136,43 @@ def design(
     title: str = "Study",
     language: Literal["en", "ja"] | None = None,
     seed: int = 0,
+    column: Sequence[str] = (),
+    encoding: str | None = None,
+    keep_edits_in: str | PathLike[str] | None = None,
 ) -> Design:
     """Design a study; `.write(folder)` makes its folder. docs/design.md describes the options."""
     chosen, ratio = choose_scheme(scheme, labels), as_ratio(control_ratio)
     if chosen is None:
-        raise InputError("A study needs labels. Give --scheme, such as plutchik or nakamura, or --labels for each.")
+        raise InputError(
+            f"A study needs labels. Give {option('scheme', 'plutchik')} or another, or {option('labels')}."
+        )
     if bool(lexicons) != (select is not None):
-        raise InputError("--select N keeps the N terms whose emotions vary most in each --lexicon. Give both.")
+        raise InputError(f"{option('select')} keeps the terms whose emotions vary most in each lexicon. Give both.")
     if min(answers_per_item, questions_per_person, 1 if select is None else select) < 1:
         raise InputError("The numbers of answers, questions and selected terms must be 1 or more.")
-    loader = Loader()
-    table = load_items(items, loader)
+    loader, edits = Loader(encoding), read_edits(Path(keep_edits_in).expanduser() if keep_edits_in else None)
+    table, reading = load_items(items, several(column), loader)
     if select:
         table = most_varied(table, [read_lexicon(lexicon, chosen, loader) for lexicon in lexicons], select)
 
-    asked = int(table["ask"].sum())
-    length = submission_length(questions_per_person, ratio, asked)
-    places = -(-asked * answers_per_item // (length - control_count(length, ratio)))
-    if places * length > MAX_QUESTIONS:
-        raise InputError(f"The study has {places * length:,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
-    kind = kind or ("multi" if chosen.neutral or is_story(table) else "single")
-    if kind == "multi" and not chosen.neutral:
-        chosen = replace(chosen, neutral=("none of these",))
-    language = language or language_of(table, chosen)
-    question = {"kind": kind, "scheme": chosen.name, "labels": chosen.labels, "neutral": next(iter(chosen.neutral), "")}
-    budget = {"answers_per_item": answers_per_item, "questions_per_person": length, "places": places}
-    general = {"title": title, "language": language, "seed": seed, "controls": {"ratio": ratio}}
+    edits.choose("title", title, "Study")
+    edits.choose("seed", seed, 0)
+    language = edits.choose("language", language or language_of(table, chosen), derived=not language)
+    edits.choose("question.layout", "story" if is_story(table) else "terms", derived=True)
+    choose_question(edits, table, in_language(chosen, language), kind, language)
+    choose_budget(edits, int(table["ask"].sum()), ratio, answers_per_item, questions_per_person)
     try:
-        settings = Settings.model_validate(general | {"question": question, "budget": budget})
+        settings = Settings.model_validate(edits.document().unwrap())
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}") from None
 
-    table, checks = disguise(table, choose_controls(controls, table, settings, chosen, loader), seed)
     media: dict[str, Path] = {}
-    table = locate_media(table, items, media)
-    checks = locate_media(checks, controls, media)
-    result = Design(settings, table, checks, media, tuple(loader.files))
+    checks = choose_controls(controls, table, settings, edits, loader, media)
+    table, checks = disguise(table, checks, settings.is_story(table), settings.seed)
+    result = Design(settings, locate_media(table, items, media), checks, media, tuple(loader.files), reading, edits)
     advise(result)
     return result
-
-
-def language_of(items: pl.DataFrame, scheme: Scheme) -> Literal["en", "ja"]:
-    in_kana = "text" in items and 2 * items["text"].str.contains(r"[\p{Hiragana}\p{Katakana}]").sum() > len(items)
-    return "ja" if in_kana or scheme.name == "nakamura-ja" else "en"
-
-
-def choose_controls(
-    given: Source | None, items: pl.DataFrame, settings: Settings, scheme: Scheme, loader: Loader
-) -> pl.DataFrame:
-    if given is not None:
-        return given_controls(loader.load(given, "controls"), items, scheme)
-    if not settings.controls.ratio:
-        return pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.String))
-    controls = written_controls(items, scheme, settings.language)
-    if bare := [label for label in scheme.labels if label not in controls["labels"]]:
-        warn(f"There are no controls for {listing(bare)}. Add your own with --controls.")
-    return controls
 
 
 def advise(study: Design) -> None:
@@ -190,7 +182,7 @@ def advise(study: Design) -> None:
     if run["controls_per_person"] < run["controls_needed"]:
         warn(
             f"Each person meets only {run['controls_per_person']} controls, and the screen needs "
-            f"{run['controls_needed']}. Raise --control-ratio or --questions-per-person."
+            f"{run['controls_needed']}. Raise {option('control_ratio')} or {option('questions_per_person')}."
         )
     if "media" in study.items and "media" not in study.controls:
-        warn("The items have media and the controls have none, so they stand out. Give your own with --controls.")
+        warn(f"Only the items have media, so the controls stand out. Give your own with {option('controls')}.")

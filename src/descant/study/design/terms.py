@@ -1,30 +1,27 @@
-"""Writes controls for a scheme: forms of the label words, and short passages that name a label outright."""
+"""The words and lines from which controls are written. They exist only for labels whose meaning is known."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from descant.core.scheme import NAKAMURA_JAPANESE, fold
 
-TERMS_PER_LABEL = 3
-
-# Table 1 of Haralabopoulos et al. (2020).
-PLUTCHIK_TERMS = {
-    "anticipation": ("anticipate", "anticipating", "anticipated"),
-    "joy": ("joyful", "joyous", "joy"),
-    "trust": ("trusted", "trustees", "trusting"),
-    "fear": ("feared", "fears", "fearful"),
-    "sadness": ("sad", "sadly", "saddened"),
-    "disgust": ("disgusted", "disgusting", "disgustful"),
-    "anger": ("angered", "angering", "angerful"),
-    "surprise": ("surprised", "surprising", "surprisingly"),
-}
-
-# Endings that keep a word's meaning, the safest first. A shared stem alone would take admiral for admiration.
-ENDINGS = ("ed", "d", "ing", "ful", "ous", "ly", "y", "ness", "ment", "fully", "", "e", "s", "es")
-# The word list gives this count to words that its corpus hardly has.
-RARE = 50
-
-JAPANESE_TERMS = {
+# Each feeling's noun, then words that plainly mean it. A label may be any of them.
+# Plutchik's eight follow Table 1 of Haralabopoulos et al. (2020), without trustees, disgustful and angerful.
+ENGLISH = """
+anticipation anticipate anticipating anticipated; joy joyful joyous; trust trusted trusting;
+fear feared fears fearful afraid scared; sadness sad sadly saddened; disgust disgusted disgusting;
+anger angered angering angry; surprise surprised surprising surprisingly; admiration admired admiring;
+affection affectionate; amusement amused amusing; annoyance annoyed annoying; anxiety anxious; approval approving;
+awe awed awestruck; boredom bored boring; calm calmness calmly; confusion confused confusing;
+contempt contemptuous; contentment contented; curiosity curious; delight delighted; desire desired desiring;
+despair despairing; disappointment disappointed disappointing; disapproval disapproving;
+embarrassment embarrassed embarrassing; enthusiasm enthusiastic; envy envious; excitement excited exciting;
+fondness fond fondly; frustration frustrated frustrating; gratitude grateful thankful; grief grieving; guilt guilty;
+happiness happy happily; hatred hate hated; hope hopeful; interest interested; jealousy jealous; loneliness lonely;
+love loved loving; nervousness nervous; nostalgia nostalgic; optimism optimistic; pessimism pessimistic;
+pride proud proudly; regret regretful; relief relieved; remorse remorseful; satisfaction satisfied;
+shame ashamed shameful; sympathy sympathetic; worry worried worrying
+"""
+JAPANESE = {
     "happiness": ("喜び", "喜ぶ", "大喜び"),
     "fondness": ("好意", "好き", "大好き"),
     "relief": ("安心", "安らぎ", "安堵"),
@@ -36,7 +33,14 @@ JAPANESE_TERMS = {
     "excitement": ("興奮", "昂ぶる", "昂ぶり"),
     "surprise": ("驚き", "驚く", "驚いた"),
 }
+OTHER_JAPANESE = [("悲しみ", "悲しい", "悲しむ"), ("恐れ", "恐ろしい"), ("期待", "期待する"), ("信頼", "信頼する")]
 
+# For each language, the words for the feeling that a label names.
+FEELINGS: dict[str, dict[str, Sequence[str]]] = {
+    "en": {word: words.split() for words in ENGLISH.split(";") for word in words.split()},
+    "ja": {word: words for words in (*JAPANESE.values(), *OTHER_JAPANESE) for word in words}
+    | {NAKAMURA_JAPANESE[english]: words for english, words in JAPANESE.items()},
+}
 PASSAGES = {
     "en": (
         "I cannot hide it any longer. All I feel is {}.",
@@ -53,47 +57,23 @@ PASSAGES = {
         "どうしたのかって？　{}で胸がいっぱいなの。",
     ),
 }
-
-
-@cache
-def english_words() -> dict[str, int]:
-    """How often each English word is used."""
-    from spellchecker import SpellChecker
-
-    return dict(SpellChecker().word_frequency.dictionary)
-
-
-def is_english(label: str) -> bool:
-    return all(word in english_words() for word in fold(label).replace("-", " ").split())
-
-
-def word_forms(label: str) -> list[str]:
-    """The label, then other real words with its stem."""
-    from snowballstemmer import stemmer  # type: ignore[import-untyped]
-
-    word, stem = fold(label), stemmer("english").stemWord
-    root = stem(word)
-    # The verb behind an adjective in -ive has drifted away from it: posited is not positive.
-    bases = (word,) if word.endswith("ive") else (word, root, root.removesuffix("i"))
-    forms = (base + ending for ending in ENDINGS for base in bases)
-    related = [form for form in forms if english_words().get(form, 0) > RARE and stem(form) == root]
-    return list(dict.fromkeys([word, *related]))
+SENTIMENTS = {
+    "positive": ("wonderful", "excellent", "delightful", "superb"),
+    "negative": ("terrible", "awful", "dreadful", "horrible"),
+}
 
 
 def control_terms(label: str, language: str) -> Sequence[str]:
-    """Words that plainly mean the label, the first choices first; none if descant does not know its language."""
-    english = {japanese: english for english, japanese in NAKAMURA_JAPANESE.items()}.get(label, fold(label))
-    if language == "ja":
-        return JAPANESE_TERMS.get(english, ())
-    if english in PLUTCHIK_TERMS:
-        return PLUTCHIK_TERMS[english]
-    return word_forms(english) if is_english(english) else ()
+    """Words that plainly mean the label, the first choices first; none if its meaning is not known."""
+    if language == "en" and fold(label) in SENTIMENTS:
+        return SENTIMENTS[fold(label)]
+    words = FEELINGS[language].get(fold(label), ())
+    return (*words[1:], *words[:1]) if language == "en" else words
 
 
 def control_passages(label: str, language: str, turn: int) -> Sequence[str]:
     """Spoken lines that name the label. `turn` varies the wording from one label to the next."""
-    if not (terms := control_terms(label, language)):
-        return ()
-    name = terms[0] if language == "ja" or not label.isascii() else fold(label)
-    wordings = PASSAGES[language]
-    return [wordings[(turn + n) % len(wordings)].format(name) for n in range(len(wordings))]
+    if language == "en" and fold(label) in SENTIMENTS:
+        return [f"It was {word} from start to finish, simply {word}." for word in SENTIMENTS[fold(label)]]
+    nouns, wordings = FEELINGS[language].get(fold(label), ())[:1], PASSAGES[language]
+    return [wordings[(turn + n) % len(wordings)].format(noun) for noun in nouns for n in range(len(wordings))]

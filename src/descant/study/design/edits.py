@@ -1,0 +1,78 @@
+"""What the owner has changed in a study's folder, so that designing again keeps it."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomlkit
+
+from descant.core.errors import InputError
+from descant.io.authorship import is_edited
+from descant.study.settings import Settings, load_settings
+
+Value = TypeVar("Value")
+
+WRITER = "design"
+# The settings as the last design chose them. Where study.toml differs, its owner has edited it.
+CHOSEN = ".designed.json"
+
+
+@dataclass
+class Edits:
+    """Settings are named by their path in study.toml, as in "budget.places"."""
+
+    folder: Path | None = None
+    settings: Settings | None = None  # None unless study.toml was edited
+    text: str = ""
+    last_chosen: dict[str, Any] | None = None
+    chosen: dict[str, Any] = field(default_factory=dict)
+    kept: dict[str, Any] = field(default_factory=dict)
+    revised: list[str] = field(default_factory=list)  # the edited files whose content has been carried over
+
+    def has(self, name: str) -> bool:
+        return self.folder is not None and is_edited(self.folder, name, WRITER)
+
+    def choose(self, name: str, value: Value, default: object = None, *, derived: bool = False) -> Value:
+        """The owner's edit of a setting, or else `value`. An edit that contradicts a changed option is refused.
+
+        `default` is the value when no option is given. A `derived` value is worked out, so it always gives way.
+        """
+        self.chosen[name] = value
+        if self.settings is None or self.last_chosen is None:
+            return value
+        present: Value = attrgetter(name)(self.settings)
+        if present in (value, last := self.last_chosen.get(name, default)):
+            return value
+        if not derived and value not in (last, default):
+            raise InputError(
+                f"{self.folder}/study.toml has {name} = {present!r}, but this design asks for {value!r}. "
+                "Change the file or the option so that they agree, or design in another folder."
+            )
+        self.kept[name] = present
+        return present
+
+    def document(self) -> tomlkit.TOMLDocument:
+        """The owner's study.toml, comments and all, with the settings that this design changes."""
+        document = tomlkit.parse(self.text)
+        for name, value in (self.chosen | self.kept).items():
+            if self.settings is None or attrgetter(name)(self.settings) != value:
+                *sections, key = name.split(".")
+                reduce(lambda table, section: table.setdefault(section, {}), sections, document)[key] = value
+        return document
+
+
+def read_edits(folder: Path | None) -> Edits:
+    edits = Edits(folder)
+    if folder and edits.has("study.toml"):
+        edits.settings, edits.text = load_settings(folder), (folder / "study.toml").read_text("utf-8-sig")
+        edits.last_chosen, edits.revised = {}, ["study.toml"]
+        with suppress(OSError, ValueError):
+            if (folder / CHOSEN).exists():
+                edits.last_chosen = json.loads((folder / CHOSEN).read_bytes())
+            elif (folder / "study.toml").stat().st_mtime <= (folder / "sequence.csv").stat().st_mtime:
+                edits.last_chosen = None  # as release 0.1 wrote it
+    return edits
