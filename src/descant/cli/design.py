@@ -20,6 +20,7 @@ COUNT = click.IntRange(1)
     type=click.Choice(["multi", "single", "ratings"]),
     help="Checkboxes, one choice, or a scale for each label.  [default: multi for stories and nakamura, else single]",
 )
+@click.option("--scale", metavar="LOW:HIGH", help="Of ratings, such as 1:5, -3:3 or 1:9:bipolar.  [default: 0:4]")
 @click.option("--answers-per-item", type=COUNT, default=5, show_default=True, help="Each from another person.")
 @click.option("--questions-per-person", type=COUNT, default=50, show_default=True, help="Controls included.")
 @click.option("--lexicon", "lexicons", metavar="FILE", multiple=True, help="A lexicon for --select. Repeatable.")

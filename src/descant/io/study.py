@@ -78,7 +78,7 @@ def collected(db: sqlite3.Connection, materials: Materials, left_out: Mapping[st
     answers = answers.drop("ratings", *["even_round"] * (settings.budget.allocation == "fixed"), strict=False)
     scheme, kind = settings.question.as_scheme(), settings.question.kind
     asked = settings.question
-    scale = Scale(asked.lowest, asked.highest, getattr(asked, "bipolar", None)) if kind == "ratings" else None
+    scale = Scale(asked.lowest, asked.highest, asked.bipolar) if kind == "ratings" else None
     return Study(answers, materials.items, materials.controls, scheme, kind, set_aside, {}, scale)
 
 

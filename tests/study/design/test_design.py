@@ -217,3 +217,10 @@ def test_a_study_that_has_been_served_is_never_overwritten(tmp_path):
 def test_bad_options_are_explained(options, message):
     with pytest.raises(InputError, match=message):
         descant.design(WORDS, **options)
+
+
+def test_a_bipolar_scale_can_be_stated(tmp_path):
+    with pytest.warns(DescantWarning, match="Name its ends"):
+        descant.design(WORDS, labels=["mood"], scale="1:9:bipolar", control_ratio=0).write(tmp_path)
+    question = read_materials(tmp_path).settings.question
+    assert (question.kind, question.lowest, question.highest, question.bipolar) == ("ratings", 1, 9, True)

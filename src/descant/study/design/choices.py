@@ -6,6 +6,7 @@ from typing import Literal
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.scale import parse_scale
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme
 from descant.study.design.edits import Edits
 from descant.study.design.injection import control_count, submission_length
@@ -16,9 +17,17 @@ from descant.study.settings import built_in_wording
 MAX_QUESTIONS = 20_000_000
 
 
-def choose_question(edits: Edits, items: pl.DataFrame, scheme: Scheme, kind: str | None, language: str) -> None:
+def choose_question(
+    edits: Edits, items: pl.DataFrame, scheme: Scheme, kind: str | None, scale: str | None, language: str
+) -> None:
     usual = "multi" if scheme.neutral or is_story(items) else "single"
-    kind = edits.choose("question.kind", kind or usual, derived=not kind)
+    kind = edits.choose("question.kind", kind or ("ratings" if scale else usual), derived=not (kind or scale))
+    if scale:
+        if kind != "ratings":
+            raise InputError(f"{option('scale')} is for ratings. Leave it out, or give {option('kind', 'ratings')}.")
+        for name, value in zip(("lowest", "highest", "bipolar"), parse_scale(scale), strict=True):
+            if value is not None:
+                edits.choose(f"question.{name}", value)
     edits.choose("question.scheme", scheme.name, derived=True)
     edits.choose("question.labels", list(scheme.labels))
     none = built_in_wording(language)["none"].lower() if kind == "multi" else ""

@@ -9,10 +9,10 @@ import polars as pl
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme, fold
-from descant.io.layouts.columns import ITEM
 from descant.io.files import Loader
-from descant.io.options import Source
 from descant.io.files.sheet import Sheet, listing
+from descant.io.layouts.columns import ITEM
+from descant.io.options import Source
 from descant.io.side_tables import parse_keys
 from descant.study.design.edits import Edits
 from descant.study.design.items import with_cells

@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
-from descant.io.files.cells import blank
 from descant.io.files import Loader, as_utf8
+from descant.io.files.cells import blank
+from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.lexicon import Lexicon
 from descant.io.options import Source
-from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.side_tables import parse_items
 from descant.study.design.columns import CODE, Roles, describe_roles, find_roles, is_titled, mostly
 from descant.study.items import are_terms, is_story

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from descant.core.display import Displayed
 from descant.core.errors import InputError, option, warn
+from descant.core.scale import Scale
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.lexicon import read_lexicon
@@ -136,6 +137,7 @@ def design(
     title: str = "Study",
     language: Literal["en", "ja"] | None = None,
     seed: int = 0,
+    scale: str | None = None,
     column: Sequence[str] = (),
     encoding: str | None = None,
     keep_edits_in: str | PathLike[str] | None = None,
@@ -159,7 +161,7 @@ def design(
     edits.choose("seed", seed, 0)
     language = edits.choose("language", language or language_of(table, chosen), derived=not language)
     edits.choose("question.layout", "story" if is_story(table) else "terms", derived=True)
-    choose_question(edits, table, in_language(chosen, language), kind, language)
+    choose_question(edits, table, in_language(chosen, language), kind, scale, language)
     choose_budget(edits, int(table["ask"].sum()), ratio, answers_per_item, questions_per_person)
     try:
         settings = Settings.model_validate(edits.document().unwrap())
@@ -177,6 +179,11 @@ def design(
 
 def advise(study: Design) -> None:
     run = study.run
+    question = study.settings.question
+    scale = Scale(question.lowest, question.highest, question.bipolar)
+    is_bipolar = question.kind == "ratings" and any(scale.for_label(label).bipolar for label in question.labels)
+    if is_bipolar and "lowest" not in study.settings.wording.model_fields_set:
+        warn("The scale runs between opposites. Name its ends in study.toml: `lowest` and `highest` under [wording].")
     if not study.settings.controls.ratio:
         return
     if run["controls_per_person"] < run["controls_needed"]:
