@@ -124,7 +124,7 @@ def test_pseudonymised_output_names_no_file_and_no_other_column(save):
     path = save("item,labels,text\ni1,joy,From 2001:db8::ff00:42\nc1,joy,\n", "margarethe.csv")
     controls = save("item,labels,worker\nc1,joy,margarethe\n", "controls.csv")
     result = descant.convert(path, controls=controls, annotator="file", pseudonymise=True)
-    published = f"{result.facts} {result._repr_html_()} {[table.write_csv() for table in result.files().values()]}"
+    published = f"{result.facts()} {result._repr_html_()} {[table.write_csv() for table in result.files().values()]}"
     assert "margarethe" not in published
     assert "db8" not in published
 

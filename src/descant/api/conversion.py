@@ -12,7 +12,6 @@ import numpy as np
 import polars as pl
 
 from descant.core.dataset import SEPARATOR, Checks, Question
-from descant.core.display import Displayed
 from descant.core.errors import warn
 from descant.core.scheme import fold
 from descant.io.encode import encode
@@ -23,6 +22,7 @@ from descant.io.files.splitting import BAR, TYPED, Splitter, parse_list
 from descant.io.layouts.rows import Rows
 from descant.io.options import ReadOptions, Source, Sources
 from descant.io.reader import gather
+from descant.io.result import Result
 from descant.io.writing import write_files
 
 IPV4 = r"\b(?:\d{1,3}\.){3}\d{1,3}\b"
@@ -31,8 +31,8 @@ IPV6 = r"(?i:\b(?:[\da-f]{1,4}:){7}[\da-f]{1,4}\b|\b[\da-f]{4}(?::[\da-f]{1,4})*
 DISTINCTIVE_ID = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Conversion(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Conversion(Result):
     """The plain tables. `answers` includes the answers to controls."""
 
     study: Question
@@ -41,7 +41,8 @@ class Conversion(Displayed):
     controls: pl.DataFrame | None
     is_pseudonymised: bool = False
 
-    @property
+    shown = ("answers", "items", "controls")
+
     def facts(self) -> dict[str, Any]:
         study = self.study
         account = replace(study.account, files={}) if self.is_pseudonymised else study.account  # files name people
@@ -56,7 +57,7 @@ class Conversion(Displayed):
         }
 
     def summary(self) -> str:
-        facts = self.facts
+        facts = self.facts()
 
         def count(key: str) -> str:
             return f"{facts[key]:,} {key.removesuffix('s' * (facts[key] == 1)).replace('_', ' ')}"

@@ -11,8 +11,8 @@ import polars as pl
 
 from descant.api.aggregation import AggregateOptions, Aggregation, aggregate
 from descant.core.dataset import Question
-from descant.core.display import Displayed
 from descant.io.options import Source, Sources
+from descant.io.result import Result
 from descant.io.writing import Content, presentable, write_files
 
 
@@ -22,8 +22,8 @@ def terms_of(items: pl.DataFrame) -> pl.Series:
     return terms.str.replace_all(r"\s+", " ").str.strip_chars().alias("term")
 
 
-@dataclass(frozen=True, eq=False)
-class EmotionLexicon(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class EmotionLexicon(Result):
     aggregation: Aggregation
 
     shown = ("vectors",)

@@ -17,11 +17,11 @@ from descant.api.decoding import interval_table, label_table, parameter_table
 from descant.api.sharding import Sharded
 from descant.api.tally import Tally, short_items, tally, usual_answers
 from descant.core.dataset import Question
-from descant.core.display import Displayed
 from descant.core.errors import InputError
 from descant.core.progress import track
 from descant.core.shard import Shard
 from descant.engine import Parts
+from descant.io.result import Result
 from descant.io.writing import write_files
 from descant.models.contract import Estimate, Fit, Options
 from descant.screening.verdicts import Verdicts
@@ -33,8 +33,8 @@ def has_intervals(estimate: Estimate) -> bool:
     return estimate.low is not None
 
 
-@dataclass(frozen=True, eq=False)
-class Aggregation(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Aggregation(Result):
     """The tables that `aggregate` writes, each built when first wanted, and the arrays behind them."""
 
     shown = ("labels", "annotators")

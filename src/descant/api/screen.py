@@ -9,10 +9,10 @@ from typing import Any, Unpack
 import polars as pl
 
 from descant.core.dataset import Question
-from descant.core.display import Displayed
 from descant.engine import InMemory
 from descant.io import read
 from descant.io.options import ReadOptions, Source, Sources
+from descant.io.result import Result
 from descant.io.writing import write_files
 from descant.screening import judge
 from descant.screening.verdicts import Verdicts
@@ -20,8 +20,8 @@ from descant.screening.verdicts import Verdicts
 VERDICTS = ("kept", "dropped", "partial", "unchecked")
 
 
-@dataclass(frozen=True, eq=False)
-class Screening(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Screening(Result):
     answers: Question  # as read
     verdicts: Verdicts
 

@@ -22,4 +22,4 @@ def command(out: str, as_json: bool, **options: Any) -> None:
 
     result = convert(**options)
     result.write(out)
-    show(f"{result.summary()}\nWrote {', '.join(result.files())} to {out}", result.facts, as_json)
+    show(f"{result.summary()}\nWrote {', '.join(result.files())} to {out}", result.facts(), as_json)

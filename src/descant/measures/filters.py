@@ -14,7 +14,6 @@ import polars as pl
 
 from descant.api.lexicon import terms_of
 from descant.core.dataset import Question
-from descant.core.display import Displayed
 from descant.core.errors import InputError
 from descant.core.progress import track
 from descant.core.scheme import Scheme
@@ -25,6 +24,7 @@ from descant.io.files import Loader
 from descant.io.files.sheet import listing
 from descant.io.lexicon import Lexicon, read_lexicon
 from descant.io.options import ReadOptions, Source, Sources, as_list
+from descant.io.result import Result
 from descant.io.writing import write_files
 from descant.measures import tasks as describe
 from descant.measures.lexicon import adjusted_score, diversity, regress, spearman
@@ -49,8 +49,8 @@ HEADINGS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class FilterComparison(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class FilterComparison(Result):
     """Every table starts with `task`; the first three go on with `rule` and `bar`. See docs/lexicons.md."""
 
     filters: pl.DataFrame

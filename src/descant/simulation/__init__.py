@@ -12,7 +12,6 @@ import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.dataset import SEPARATOR, Codebook
-from descant.core.display import Displayed
 from descant.core.errors import InputError
 from descant.core.progress import track
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme
@@ -20,6 +19,7 @@ from descant.core.shard import Task
 from descant.io import read_controls, read_items, read_table, read_ticks
 from descant.io.limits import MAX_LABELS
 from descant.io.options import Source
+from descant.io.result import Result
 from descant.io.writing import write_files
 from descant.kinds import KINDS
 from descant.simulation.lines import Lines, intended, invented, numbered
@@ -29,8 +29,8 @@ BATCH = 25_000
 MOST_CELLS = 2_000_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Simulation(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation(Result):
     # item, annotator, labels (or label and value), seconds, order; person by person, controls mixed in.
     answers: pl.DataFrame
     items: pl.DataFrame
@@ -40,8 +40,13 @@ class Simulation(Displayed):
     annotators: pl.DataFrame
     controls: pl.DataFrame | None
     scheme: Scheme
-    facts: dict[str, Any]
+    settings: dict[str, Any]
     inputs: tuple[str, ...] = ()
+
+    shown = ("answers", "items", "truth", "annotators", "controls")
+
+    def facts(self) -> dict[str, Any]:
+        return self.settings
 
     def files(self) -> dict[str, pl.DataFrame]:
         tables = {
@@ -56,7 +61,7 @@ class Simulation(Displayed):
         return (
             "Simulated {answers:,} answers to {items:,} items and {controls:,} controls, with {labels:,} labels, from "
             "{annotators:,} annotators ({dissenters:,} dissenting, {spammers:,} spamming)."
-        ).format_map(self.facts)
+        ).format_map(self.facts())
 
     def write(self, out: str | PathLike[str]) -> Path:
         return write_files(out, {"controls.csv": None} | self.files(), self.inputs, writer="simulate")

@@ -13,7 +13,7 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
-from descant.core.display import Displayed
+from descant.io.result import Result
 from descant.io.writing import write_files
 from descant.measures.agreement.bootstrap import FEWEST_UNITS
 from descant.measures.agreement.pairs import Columns, Pairs
@@ -44,8 +44,8 @@ def _number(figure: float) -> float | None:
     return None if isnan(figure) else figure
 
 
-@dataclass(frozen=True, eq=False)
-class Agreement(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Agreement(Result):
     """Figures that are undefined are None, or null in a table."""
 
     answers: Question  # those that count

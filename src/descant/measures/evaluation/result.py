@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from descant.core.display import Displayed
+from descant.io.result import Result
 from descant.io.writing import write_files
 from descant.measures.evaluation.planning import REACH
 
@@ -21,8 +21,8 @@ AGAINST = {
 HEADINGS = {"f1": "F1", "macro-f1": "Macro-F1", "smc": "SMC", "jaccard": "Jaccard", "exact": "exact", "rmse": "RMSE"}
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Result):
     """Every table starts with `model`. See docs/evaluate.md."""
 
     scores: pl.DataFrame

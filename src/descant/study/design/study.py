@@ -12,13 +12,13 @@ import polars as pl
 import tomlkit
 from pydantic import ValidationError
 
-from descant.core.display import Displayed
 from descant.core.errors import InputError, option, warn
 from descant.core.scale import Scale
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.lexicon import read_lexicon
 from descant.io.options import Source, several
+from descant.io.result import Result
 from descant.io.side_tables import ALIAS
 from descant.io.writing import Content, write_files
 from descant.screening.attention import controls_needed
@@ -36,8 +36,8 @@ from descant.study.items import is_story
 from descant.study.settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class Design(Displayed):
+@dataclass(frozen=True, eq=False, repr=False)
+class Design(Result):
     settings: Settings
     items: pl.DataFrame
     controls: pl.DataFrame

@@ -9,11 +9,11 @@ from typing import Any
 
 import polars as pl
 
-from descant.core.display import Displayed
 from descant.core.errors import InputError, warn
 from descant.io.files.sheet import listing
 from descant.io.options import Source
 from descant.io.participants import WITHDRAWN, read_export
+from descant.io.result import Result
 from descant.io.study import collected, read_materials
 from descant.io.writing import write_files
 from descant.study import database, records
@@ -38,8 +38,8 @@ PEOPLE = {
 }
 
 
-@dataclass(eq=False)
-class Payments(Displayed):
+@dataclass(eq=False, repr=False)
+class Payments(Result):
     """`people` has one row for each participant: their decision, its reason, and their top-up."""
 
     people: pl.DataFrame
