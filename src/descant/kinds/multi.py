@@ -11,6 +11,7 @@ from descant.kinds.choice import TIE, Choice
 class MultipleChoice(Choice):
     name = "multi"
     words = Words("sets of labels", "several at once", "chose any of", "labels", "share of answers", "prevalence")
+    fewest_labels = 0
     distances = ("masi", "jaccard", "nominal")
     repeated = ("labels", "sets", "shares")
 
