@@ -10,6 +10,7 @@ import pytest
 
 import descant
 from descant.core.errors import DescantWarning, InputError
+from descant.io.participants import read_export
 from descant.study.payments.lists import list_files
 from tests.server.prolific import row, save
 
@@ -79,12 +80,12 @@ def test_every_status(running, cli, tmp_path):
     assert later.approve.is_empty() and later.top_up.is_empty()
 
 
-@pytest.mark.parametrize("times", ["utc", "none", "nine hours ahead"])
+@pytest.mark.parametrize("times", ["utc", "none", 9, -9])
 def test_a_copied_export_is_dated_by_its_content(running, tmp_path, times):
     running.ahead = -86400
     rows = [take(running, name) for name in ("ann", "invented", "bob")][::2]
-    if times == "nine hours ahead":
-        rows = [row(name, "AWAITING REVIEW", running.now() + 9 * 3600) for name in ("ann", "bob")]
+    if isinstance(times, int):  # in another time zone
+        rows = [row(name, "AWAITING REVIEW", running.now() + times * 3600) for name in ("ann", "bob")]
     export = save(tmp_path / "export.csv", rows, times != "none")
     take(running, "late"), take(running, "working", finish=False)
     copy = shutil.copy(export, tmp_path / "copy.csv")
@@ -195,6 +196,12 @@ def test_a_clock_set_back_gives_no_negative_time(running, cli):
     person.finish(joy)
     assert json.loads(cli("pay", running.folder, "--json").stdout)["median_minutes"] is None
     assert pl.read_csv("out/people.csv")["seconds"].to_list() == [None]
+
+
+@pytest.mark.parametrize("cells", [["1.200", "950"], ["1,200", "950"], ["1200.000", "950.000"]])
+def test_times_with_a_mark_for_thousands(cells):
+    export = read_export(pl.DataFrame({"Participant id": ["ann", "bob"], "Time taken": cells}))
+    assert [listed.seconds for listed in export.listings.values()] == [1200, 950]
 
 
 def test_lists_keep_to_prolifics_sizes_and_to_one_kind_of_id():

@@ -15,6 +15,8 @@ from descant.io.options import Source
 ID_COLUMNS = ("Participant id", "PROLIFIC_PID", "Prolific id", "participant", "annotator", "worker id", "id")
 START_COLUMNS = ("Started at", "started_datetime")
 LATER_COLUMNS = ("Completed at", "completed_date_time", "Reviewed at", "reviewed_at_datetime", "Archived at")
+# The panel counts whole seconds, so in 1.200 the mark is a spreadsheet's, for thousands.
+WHOLE_SECONDS = r"^(\d*|\d\d?[,.'\s]\d{3})$"
 UNKNOWN = "unknown to the panel"
 WITHDRAWN = "consent withdrawn"
 STATUS_REASONS = {"returned": "returned", "rejected": "rejected on the panel"}
@@ -99,8 +101,10 @@ def seconds_taken(sheet: Sheet) -> list[float | None]:
     if not (column := sheet.find("time taken")):
         return [None] * len(sheet)
     blanked = letters(sheet.text(column)).is_in(["consentrevoked", "dataexpired"])
-    numbers = replace(sheet, cells=sheet.text(column).set(blanked, None).to_frame(column.key)).numbers(column)
-    return numbers.to_list()
+    cells = sheet.text(column).set(blanked, None).str.strip_chars()
+    if cells.str.contains(WHOLE_SECONDS).all():
+        cells = cells.str.replace(r"\D", "")
+    return replace(sheet, cells=cells.to_frame(column.key)).numbers(column).to_list()
 
 
 def withdrawals(sheet: Sheet) -> pl.Series:

@@ -9,6 +9,7 @@ from descant.study.standing import Participant
 
 # By how much the panel's clock may be ahead of the server's before its times are disregarded.
 CLOCK_TOLERANCE_SECONDS = 60
+SUBMITTED = ("awaiting review", "approved")
 TOO_NEW = "too new"
 NOT_IN_EXPORT = "not in the export"
 
@@ -18,7 +19,9 @@ def export_date(export: Export, people: Sequence[Participant]) -> float:
     listed = [(person, export.listings[person.id]) for person in people if person.id in export.listings]
     # People start on the panel before they arrive here. Times that say otherwise are in another time zone.
     ahead = max((row.started_at - person.consented_at for person, row in listed if row.started_at), default=0)
-    if export.latest_time is not None and ahead <= CLOCK_TOLERANCE_SECONDS:
+    # Nor can it have been saved before the first of those who submitted had even arrived.
+    first = min((person.consented_at for person, row in listed if row.status in SUBMITTED), default=0)
+    if export.latest_time is not None and ahead <= CLOCK_TOLERANCE_SECONDS and export.latest_time >= first:
         return export.latest_time - max(ahead, 0)
     return max((person.consented_at for person, _ in listed), default=0)
 
