@@ -13,6 +13,7 @@ from benchmarks.visitor import Visitor
 from descant import DescantWarning
 from descant.server import listen, web_server
 from descant.server.site import Site
+from tests.server.browsing import page  # noqa: F401
 
 LABELS = ["joy", "fear", "anger"]
 
@@ -20,11 +21,11 @@ LABELS = ["joy", "fear", "anger"]
 class Running:
     """A study served from a thread of this process, on a clock that only tests move."""
 
-    def __init__(self, folder, **options):
+    def __init__(self, folder, port=0, **options):
         self.folder, self.ahead, began = folder, 0, time.time()
         self.now = lambda: began + self.ahead
         self.site = Site(folder, clock=self.now, **options)
-        listener = listen("127.0.0.1", 0)
+        listener = listen("127.0.0.1", port)
         self.port, self.server = listener.getsockname()[1], web_server(self.site)
         self.address = f"http://127.0.0.1:{self.port}"
         self.loop = asyncio.new_event_loop()

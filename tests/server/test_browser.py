@@ -1,17 +1,12 @@
-"""Each kind of task, completed in Chromium. With DESCANT_SCREENSHOTS set, every page is saved to that folder."""
+"""Each kind of task, completed in Chromium."""
 
-import os
 import wave
-from pathlib import Path
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from descant.core.scheme import SCHEMES
-from descant.io.study import read_study
+from tests.server.browsing import begin, given, on_desktop, press
 
-WIDTHS = {"desktop": 1100, "phone": 360}
 STORY = [
     ("", "The ferry had been gone an hour when Mara reached the pier."),
     ("Mara", "No. No, it can't have left. I ran the whole way!"),
@@ -39,45 +34,6 @@ def story(lines):
         {"item": f"line{n}", "position": n, "speaker": speaker, "text": text, "ask": bool(speaker)}
         for n, (speaker, text) in enumerate(lines)
     ]
-
-
-@pytest.fixture(params=WIDTHS)
-def page(request, browser):
-    phone = request.param == "phone"
-    context = browser.new_context(viewport={"width": WIDTHS[request.param], "height": 760}, has_touch=phone)
-    page, troubles = context.new_page(), []
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("console", lambda message: "Content Security" in message.text and troubles.append(message.text))
-    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1", "data:")) or troubles.append(sent.url))
-
-    def audit(name):
-        if folder := os.environ.get("DESCANT_SCREENSHOTS"):
-            page.evaluate("scrollTo(0, 0)")
-            page.screenshot(path=Path(folder, f"{name}-{request.param}.png"), full_page=True)
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
-        findings = Axe().run(page)
-        assert not findings.violations_count, findings.generate_report()
-
-    page.audit = audit
-    yield page
-    context.close()
-    assert not troubles
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name).click()
-
-
-def begin(page, running, participant="ann"):
-    page.goto(f"{running.address}/?PROLIFIC_PID={participant}")
-    for _ in range(2):
-        with page.expect_navigation():
-            page.locator("button").first.click()
-
-
-def given(running):
-    return read_study(running.folder).answers
 
 
 def test_a_story_from_consent_to_debrief(page, study):
@@ -196,7 +152,7 @@ def test_images_audio_and_video_play(page, make_study, run):
     assert sorted(tags) == ["audio", "img", "video"]
 
 
-@pytest.mark.parametrize("page", ["desktop"], indirect=True)
+@on_desktop
 def test_time_runs_out_once_and_then_waits(page, study):
     running = study(2, question={"kind": "single", "time_limit": 120})
     page.clock.install()
@@ -225,7 +181,7 @@ def test_markup_shows_as_text_to_participants_and_the_owner(page, study):
     page.audit("owner")
 
 
-@pytest.mark.parametrize("page", ["desktop"], indirect=True)
+@on_desktop
 def test_the_owners_page_updates_itself(page, study):
     running = study()
     page.clock.install()

@@ -225,3 +225,72 @@ def test_both_languages_have_every_text_and_any_can_be_replaced(study):
     }
     page = study(language="ja", wording={"next": "Weiter {x}", "prompt": "Was?"}).visitor("ann").start()
     assert all(text in page.html for text in ("Weiter {x}", "Was?", "スキップ", 'lang="ja"'))
+
+
+def test_a_limit_goes_by_the_browsers_clock_which_cannot_lengthen_the_stored_time(study):
+    running = study(4, question={"time_limit": 10})
+    ann = running.visitor("ann")
+    page = ann.start()
+    for waited, elapsed in [(60, "4.5"), (2, "9"), (1, "nan"), (60, "30")]:
+        running.ahead += waited
+        page = ann.send(page.form(joy) | {"elapsed": elapsed})
+    rows = running.rows("SELECT outcome, seconds FROM questions ORDER BY turn")
+    assert rows == [("answered", 4.5), ("answered", 2), ("answered", 1), ("timed out", 30)]
+
+
+def test_without_a_script_time_that_the_server_was_stopped_is_not_counted(study):
+    running = study(1, question={"time_limit": 10})
+    ann = running.visitor("ann")
+    page = ann.start()
+    running.ahead = 100
+    running.site.ledger.opened_at += 99
+    ann.send(page.form(joy))
+    assert running.rows("SELECT outcome FROM questions") == [("answered",)]
+
+
+@pytest.mark.parametrize(("language", "limit", "idle"), [("en", "7.5 seconds", "20 minutes"), ("ja", "7.5秒", "20分")])
+def test_limits_are_announced_before_the_first_question(study, language, limit, idle):
+    own = {"instructions": "My own."}
+    running = study(language=language, wording=own, question={"time_limit": 7.5}, budget={"abandon_minutes": 20})
+    ann = running.visitor("ann")
+    page = ann.send({"step": ann.request().step, "agree": 1})
+    assert limit in page.html and idle in page.html and not page.questions
+
+
+def test_someone_who_lost_their_place_learns_what_was_kept_and_whom_to_contact(study):
+    running = study(budget={"places": 1}, wording={"contact": "Write to lab@example.org."})
+    ann = running.visitor("ann")
+    page = ann.send(ann.start().form(joy))
+    running.ahead = 3600
+    running.visitor("bob").start()
+    for told in (ann.send(page.form(joy)), ann.request()):
+        assert all(text in told.html for text in ("30 minutes", "saved: 1 of 4", "lab@example.org"))
+
+
+def test_declining_in_a_second_tab_undoes_an_agreement(study):
+    running = study(budget={"places": 1})
+    ann = running.visitor("ann")
+    consent = {"step": ann.request().step}
+    ann.send(consent | {"agree": 1})
+    assert "Nothing has been recorded" in ann.send(consent | {"decline": 1}).html
+    assert running.rows("SELECT * FROM people") == []
+
+    ann.send(ann.start().form(joy))
+    namesake = running.visitor("ann")
+    assert namesake.request().status == namesake.send(consent | {"decline": 1}).status == 403
+    assert "You have withdrawn" in ann.send(consent | {"decline": 1}).html
+    assert "You have withdrawn" in ann.send(consent | {"agree": 1}).html
+    assert read_study(running.folder).set_aside == {"consent withdrawn": 1}
+    assert running.visitor("bob").start().questions
+
+
+@pytest.mark.parametrize("typed", ["{}", " {} ", "{}@email.prolific.com", "5F3A" * 6, "５ｆ３ａ" * 6])
+def test_someone_who_typed_their_id_resumes_with_the_full_link(study, typed):
+    running, participant = study(), "5f3a" * 6
+    ann = running.visitor(typed.format(participant))
+    ann.link += "&typed=1"
+    ann.send(ann.start().form(joy))
+    assert running.visitor(participant, "s1").request().step == "page-2"
+    assert running.visitor(participant, "s2").request().status == 403
+    assert ann.request().step == "page-2"
+    assert running.rows("SELECT id, submission FROM people") == [(participant, "s1")]

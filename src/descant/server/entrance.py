@@ -15,8 +15,8 @@ from starlette.responses import FileResponse, Response
 from descant.server.commits import Commits
 from descant.server.journey import Journey, View, Visitor, notice
 from descant.server.limits import RateLimit, address
-from descant.server.opening import media_type
 from descant.server.pages import PRIVATE, Pages, set_cookie
+from descant.study.playback import media_type
 
 COOKIE = "descant"
 # Ids end up in pay lists and spreadsheets, where these characters would be more than text.

@@ -15,9 +15,20 @@ class Reply(NamedTuple):
     ratings: str | None = None
 
 
+class Fault(NamedTuple):
+    name: str  # of its message in the wording
+    missing: tuple[str, ...] = ()  # the scales left blank
+
+
 TIMED_OUT = Reply("timed out")
+MEDIA_FAILED = Reply("media failed")
 # The boxes that exclude all others, under their names in the wording.
-EXCLUSIVE = {"none": Reply("answered", ""), "cant_tell": Reply("can't tell"), "skip": Reply("skipped")}
+EXCLUSIVE = {
+    "none": Reply("answered", ""),
+    "media_failed": MEDIA_FAILED,
+    "cant_tell": Reply("can't tell"),
+    "skip": Reply("skipped"),
+}
 
 
 class Fields(NamedTuple):
@@ -30,32 +41,32 @@ class Fields(NamedTuple):
     points: tuple[str, ...]
 
     @classmethod
-    def of(cls, question: Question, turn: int, options: str) -> "Fields":
+    def of(cls, question: Question, turn: int, options: str, has_media: bool = False) -> "Fields":
         shown = tuple(options.split(SEPARATOR))
         kind = "single" if question.kind == "ratings" and set(shown) != set(question.labels) else question.kind
         offered = {
             "none": kind == "multi" or (question.kind == "single" and bool(question.neutral)),
+            "media_failed": has_media,
             "cant_tell": question.allow_cant_tell,
             "skip": question.allow_skip,
         }
         points = tuple(map(str, range(question.lowest, question.highest + 1))) if kind == "ratings" else ()
         return cls(f"q{turn}", kind, shown, tuple(name for name in EXCLUSIVE if offered[name]), points)
 
-    def parse(self, form: Form) -> Reply | str:
-        """The reply, or the name in the wording of what is wrong with it."""
+    def parse(self, form: Form) -> Reply | Fault:
         picked = set(form.get(self.name, ()))
         ratings = [form.get(f"{self.name}.{place}", []) for place in range(len(self.options) if self.points else 0)]
         if len(picked) == 1 and not picked.isdisjoint(self.exclusive):
             return EXCLUSIVE[picked.pop()]
         if self.points and not picked:
-            if not all(ratings):
-                return "unanswered"
+            if missing := tuple(f"{self.name}.{place}" for place, given in enumerate(ratings) if not given):
+                return Fault("unrated", missing) if any(ratings) else Fault("unanswered")
             if all(len(given) == 1 and given[0] in self.points for given in ratings):
                 return Reply("answered", SEPARATOR.join(self.options), SEPARATOR.join(given[0] for given in ratings))
         elif not picked:
-            return "unanswered"
+            return Fault("unanswered")
         elif self.kind == "multi" or (self.kind == "single" and len(picked) == 1):
             labels = [option for place, option in enumerate(self.options) if str(place) in picked]
             if len(labels) == len(picked):
                 return Reply("answered", SEPARATOR.join(sorted(labels)))
-        return "conflict"
+        return Fault("conflict")

@@ -16,20 +16,7 @@ from descant.server.script import Script
 from descant.study import database
 from descant.study.design.injection import control_count, submission_length
 from descant.study.materials import STORED, Materials
-
-MEDIA_TYPES = {
-    f".{suffix}": f"{kind}/{subtype or suffix}"
-    for kind, formats in {
-        "image": "png jpg:jpeg jpeg gif webp avif svg:svg+xml",
-        "audio": "mp3:mpeg wav ogg oga:ogg opus:ogg flac m4a:mp4 aac",
-        "video": "mp4 m4v:mp4 webm ogv:ogg mov:quicktime",
-    }.items()
-    for suffix, _, subtype in (name.partition(":") for name in formats.split())
-}
-
-
-def media_type(name: str) -> str:
-    return MEDIA_TYPES[Path(name).suffix.lower()]
+from descant.study.playback import MEDIA_TYPES
 
 
 def media_hashes(materials: Materials) -> dict[str, str]:

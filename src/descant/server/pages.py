@@ -1,6 +1,7 @@
 """Turns views into HTML."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -8,10 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from descant import __version__
+from descant.server.assets import STATIC
 from descant.server.forms import Fields
 from descant.server.journey import View
-from descant.server.opening import media_type
 from descant.server.script import Script
 
 SAFETY_HEADERS = [
@@ -34,8 +34,15 @@ def blocks(text: str) -> list[tuple[str, list[str]]]:
     return [(paragraph.strip(), [point.strip() for point in points]) for paragraph, *points in parts]
 
 
+def fill(text: str, **numbers: float) -> str:
+    """Unlike `str.format`, leaves alone any other braces in the owner's wording."""
+    for name, number in numbers.items():
+        text = text.replace(f"{{{name}}}", f"{number:g}")
+    return text
+
+
 class Pages:
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, media_elements: Mapping[str, str]) -> None:
         self.templates = Environment(
             loader=PackageLoader("descant.server"),
             autoescape=True,
@@ -44,17 +51,17 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self.templates.filters.update(blocks=blocks, media_type=media_type)
+        self.templates.filters.update(blocks=blocks, fill=fill, media_element=media_elements.__getitem__)
         settings = script.settings
         self.templates.globals.update(
-            words=script.words, settings=settings, total=script.length, story=script.is_story, version=__version__
+            words=script.words, settings=settings, total=script.length, story=script.is_story, static=STATIC
         )
         # The boxes are most of a page, and mostly the same for everyone.
         self.templates.globals["blank_choices"] = lru_cache(512)(self._blank_choices)
 
     def _blank_choices(self, fields: Fields) -> Any:
-        parts: Any = self.templates.get_template("parts.html").module
-        return parts.choices(fields, {})
+        parts: Any = self.templates.get_template("question.html").module
+        return parts.choices(fields, {}, ())
 
     def render(self, view: View, **more: Any) -> HTMLResponse:
         html = self.templates.get_template(f"{view.template}.html").render(view.context, **more)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from descant.io.study import read_materials
+from descant.server.assets import STATIC, Assets
 from descant.server.entrance import Entrance
 from descant.server.journey import Journey
 from descant.server.ledger import Ledger
@@ -21,6 +21,7 @@ from descant.server.pages import Pages
 from descant.server.refitting import Refitter
 from descant.server.script import Script
 from descant.study import database
+from descant.study.playback import check_playback
 
 
 class Site:
@@ -38,14 +39,16 @@ class Site:
             except BaseException:
                 self.db.close()
                 raise
+        media = materials.catalogue["media"].drop_nulls().unique(maintain_order=True)
+        pages = Pages(script, check_playback({name: folder / name for name in media}))
         panel = script.settings.panel
         self.code = panel.completion_code.strip() or code
-        self.entrance = Entrance(Journey(self.ledger, self.code, panel.redirect), Pages(script))
+        self.entrance = Entrance(Journey(self.ledger, self.code, panel.redirect), pages)
         self.refitter = Refitter(materials, self.ledger, self.entrance.commits)
         owner = Owner(self.entrance, self.refitter, self.secret)
         routes = [
             Route("/", self.entrance.respond, methods=["GET", "POST"]),
-            Mount("/static", StaticFiles(packages=[("descant.server", "static")])),
+            Mount(f"/{STATIC}", Assets()),
             Route("/owner", owner.guarded(owner.overview)),
             Route("/preview", owner.guarded(owner.preview), methods=["GET", "POST"]),
             Route("/download", owner.guarded(owner.download)),

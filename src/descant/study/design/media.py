@@ -11,6 +11,7 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.progress import track
+from descant.study.playback import check_playback
 
 
 def locate_media(table: pl.DataFrame, source: object, media: dict[str, Path]) -> pl.DataFrame:
@@ -32,6 +33,7 @@ def locate_media(table: pl.DataFrame, source: object, media: dict[str, Path]) ->
                 "Give its path from the folder of the table that names it."
             ) from None
         media[names[name]] = path
+    check_playback({name: media[copy] for name, copy in names.items()})
     return table.with_columns(pl.col("media").replace(names), source_media="media")
 
 

@@ -1,0 +1,24 @@
+// Every page also works without scripts, and the server checks every answer again.
+import { startClock } from "./clock.js";
+import { forgetDraft, openDraft } from "./draft.js";
+import { enableKeyboard } from "./keyboard.js";
+import { watchMedia } from "./media.js";
+import { sendUntilAcknowledged } from "./sending.js";
+import { keepTicks } from "./ticks.js";
+
+// Back and reload always fetch the current page: they never send a form again, or revive an old page.
+history.replaceState(null, "");
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+enableKeyboard();
+const form = document.querySelector("form:has(.question)");
+if (form) {
+  const draft = openDraft(form.elements.step.value);
+  const timer = document.querySelector("[role=timer]");
+  keepTicks(form, draft);
+  const shown = watchMedia(form);
+  sendUntilAcknowledged(form);
+  if (timer) startClock(timer, form, draft, shown);
+} else if (document.querySelector("form, .code")) {
+  forgetDraft(); // the server has moved on; a notice, which has neither, may be only an interruption
+}
