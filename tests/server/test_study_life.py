@@ -133,7 +133,7 @@ class Life:
             assert topped_up == pytest.approx(self.bonuses[name])
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 17])
 def test_nobody_is_paid_twice_lost_or_brought_back(seed, make_study, run, cli, tmp_path):
     life = Life(seed, make_study, run, cli, tmp_path)
     steps = {life.arrive: 6, life.work: 3, life.idle: 1, life.change_on_panel: 3, life.export: 3, life.pay: 5}

@@ -10,6 +10,7 @@ from descant.study.standing import Participant
 # By how much the panel's clock may be ahead of the server's before its times are disregarded.
 CLOCK_TOLERANCE_SECONDS = 60
 SUBMITTED = ("awaiting review", "approved")
+UNDER_WAY = ("active", "reserved")
 TOO_NEW = "too new"
 NOT_IN_EXPORT = "not in the export"
 
@@ -23,7 +24,8 @@ def export_date(export: Export, people: Sequence[Participant]) -> float:
     first = min((person.consented_at for person, row in listed if row.status in SUBMITTED), default=0)
     if export.latest_time is not None and ahead <= CLOCK_TOLERANCE_SECONDS and export.latest_time >= first:
         return export.latest_time - max(ahead, 0)
-    return max((person.consented_at for person, _ in listed), default=0)
+    # Someone still under way may have arrived only after it was saved.
+    return max((person.consented_at for person, row in listed if row.status not in UNDER_WAY), default=0)
 
 
 def looks_partial(listed: Sequence[Participant], absent: Sequence[Participant]) -> bool:

@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from descant.io.participants import UNKNOWN, Export
-from descant.study.panel import NOT_IN_EXPORT, TOO_NEW
+from descant.study.panel import NOT_IN_EXPORT, TOO_NEW, UNDER_WAY
 from descant.study.settings import Pay
 from descant.study.standing import Participant
 
@@ -15,7 +15,6 @@ SHORT_STUDY_MINUTES = 5
 SUBMITTED = "awaiting review"
 # With any other status, the panel does not pay the full reward on approval.
 PAYABLE = (None, "", SUBMITTED, "approved")
-UNDER_WAY = ("active", "reserved")
 NOT_FINISHED = {
     "active": "still working",
     "abandoned": "did not finish",
