@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import descant
-from descant.io.study import read_materials, read_study
+from descant.io.study import read_study
 from descant.server.script import Script
-from descant.study.design.injection import plan
+from descant.study.dealing import SubmissionPlan
+from descant.study.folder import read_materials
 
 LABELS = ["joy", "fear", "anger"]
 KEYS = {"item": ["k1", "k2", "k3"], "labels": LABELS, "text": LABELS}
@@ -156,7 +157,7 @@ def test_a_story_is_shown_in_order_with_its_narration(make_study, rows, page_siz
     )
     asked = [item for item in script.asked if whole or Random(f"{seed}{item}").random() < 0.5] or [script.asked[0]]
     real = iter(asked)
-    slots = plan(len(asked) + len(asked) // 2, 1 / 3 * (len(asked) > 1), script.groups, seed)
+    slots = SubmissionPlan(len(asked) + len(asked) // 2, 1 / 3 * (len(asked) > 1), script.plan.groups).slots(seed)
     dealt = list(enumerate([slot or next(real, None) for slot in slots], 1))
     shown = []
     for first in range(1, len(dealt) + 1, page_size):

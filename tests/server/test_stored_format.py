@@ -63,10 +63,10 @@ def test_a_damaged_or_missing_database_is_explained(folder):
         ("places = 3", "", "budget.places: This setting is missing"),
         ("places = 3", 'places = "many"', "budget.places: .*integer.*'many'"),
         ('"multi"', "“multi”", "line 5.*straight quotes"),
-        ('"multi"', '"checkbox"', "question.kind: .*'multi', 'single' or 'ratings'"),
+        ('"multi"', '"checkbox"', "question.kind: .*multi, single, ratings"),
         ('"fear"', '"Joy"', "question.labels: The label 'joy' is listed twice"),
         ("consent =", "concent =", "wording: .*Did you mean 'consent'"),
-        ("version = 1", "version = 2", "Upgrade descant"),
+        ("version = 1", "version = 3", "Upgrade descant"),
         ("[panel]", '[panel]\nredirect = "javascript:alert(1)"', "panel.redirect: .*https://"),
     ],
 )

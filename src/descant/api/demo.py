@@ -13,7 +13,6 @@ import polars as pl
 from descant.api.conversion import convert
 from descant.api.result import earlier_tables
 from descant.core.errors import InputError
-from descant.io.study import read_materials
 from descant.io.writing import write_files
 from descant.reporting import Report, report
 from descant.server.forms import Reply
@@ -23,6 +22,7 @@ from descant.server.script import Script
 from descant.simulation import Simulation, simulate_story
 from descant.study import database
 from descant.study.design.study import Design, design
+from descant.study.folder import read_materials
 from descant.study.payments import pay
 
 TITLE = "The Last Ferry"

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import polars as pl
 
-from descant import io
 from descant.core.dataset import SEPARATOR, Checks
 from descant.core.scale import Scale
 from descant.core.scheme import Scheme
@@ -17,9 +16,8 @@ from descant.io.files.splitting import BAR, Splitter
 from descant.io.options import Source
 from descant.io.participants import read_export
 from descant.study import database, records
-from descant.study.materials import FILES, Materials
+from descant.study.folder import FILES, Materials, read_materials
 from descant.study.panel import apply_export
-from descant.study.settings import load_settings
 
 RESPONSES = {
     "item": pl.String,
@@ -46,14 +44,6 @@ class Study:
     scale: Scale | None = None
 
 
-def read_materials(folder: Path) -> Materials:
-    settings = load_settings(folder)
-    path = folder / "controls.csv"
-    controls = io.read_controls(path) if path.exists() else None
-    items = io.read_items(folder / "items.csv")
-    return Materials(folder, settings, items, None if controls is None or controls.is_empty() else controls)
-
-
 def collected(db: sqlite3.Connection, materials: Materials, left_out: Mapping[str, str] | None = None) -> Study:
     responses = database.frame(
         db,
@@ -77,9 +67,7 @@ def collected(db: sqlite3.Connection, materials: Materials, left_out: Mapping[st
         answers = answers.rename({"labels": "label", "ratings": "value"}).cast({"value": pl.Int32})
     answers = answers.drop("ratings", *["even_round"] * (settings.budget.allocation == "fixed"), strict=False)
     scheme, kind = settings.question.as_scheme(), settings.question.kind
-    asked = settings.question
-    scale = Scale(asked.lowest, asked.highest, asked.bipolar) if kind == "ratings" else None
-    return Study(answers, materials.items, materials.controls, scheme, kind, set_aside, {}, scale)
+    return Study(answers, materials.items, materials.controls, scheme, kind, set_aside, {}, settings.question.scale)
 
 
 def study_checks(materials: Materials, answers: pl.DataFrame) -> tuple[Checks, pl.Series]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from descant.core.dataset import SEPARATOR
-from descant.study.settings import Question
+from descant.study.settings import Settings
 
 Form = Mapping[str, list[str]]
 
@@ -41,14 +41,15 @@ class Fields(NamedTuple):
     points: tuple[str, ...]
 
     @classmethod
-    def of(cls, question: Question, turn: int, options: str, has_media: bool = False) -> "Fields":
+    def of(cls, settings: Settings, turn: int, options: str, has_media: bool = False) -> "Fields":
+        question = settings.question
         shown = tuple(options.split(SEPARATOR))
         kind = "single" if question.kind == "ratings" and set(shown) != set(question.labels) else question.kind
         offered = {
             "none": kind == "multi" or (question.kind == "single" and bool(question.neutral)),
             "media_failed": has_media,
-            "cant_tell": question.allow_cant_tell,
-            "skip": question.allow_skip,
+            "cant_tell": settings.pages.allow_cant_tell,
+            "skip": settings.pages.allow_skip,
         }
         points = tuple(map(str, range(question.lowest, question.highest + 1))) if kind == "ratings" else ()
         return cls(f"q{turn}", kind, shown, tuple(name for name in EXCLUSIVE if offered[name]), points)

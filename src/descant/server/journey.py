@@ -43,7 +43,7 @@ class Journey:
 
     def __init__(self, ledger: Ledger, code: str, redirect: str) -> None:
         self.ledger, self.script, self.code, self.redirect = ledger, ledger.script, code, redirect
-        self.question, training = ledger.settings.question, ledger.settings.training
+        training = ledger.settings.training
         self.introduction: list[Practice | Comprehension | None] = [None, *training.practice, *training.comprehension]
         # Each person's last form, while its page is to be shown again with a message. Were the message the response
         # to the form itself, Back and reload would ask to send it again.
@@ -144,7 +144,7 @@ class Journey:
             return View("comprehension", context | {"retry": person["mistakes"] > 0})
         if task is None:
             return View("instructions", context)
-        fields = Fields.of(self.question, 0, self.ledger.options(person))
+        fields = Fields.of(self.script.settings, 0, self.ledger.options(person))
         reply = fields.parse(form)
         fault = reply if form and isinstance(reply, Fault) else None
         context |= {"line": Line(None, task.speaker, task.text), "fields": fields, "fault": fault}
@@ -177,12 +177,12 @@ class Journey:
             return [], [], {}
         lines = self.script.page(range(page, page + len(rows)), [(row["turn"], row["item"]) for row in near])
         has_media = any(line.media for line in lines)
-        fields = {row["turn"]: Fields.of(self.question, row["turn"], row["options"], has_media) for row in rows}
+        fields = {row["turn"]: Fields.of(self.script.settings, row["turn"], row["options"], has_media) for row in rows}
         return rows, lines, fields
 
     def _page(self, person: Person) -> View:
         rows, lines, fields = self._questions(person, person["page"])
-        step, limit = f"page-{person['page']}", self.question.time_limit * len(rows)
+        step, limit = f"page-{person['page']}", self.script.settings.pages.time_limit * len(rows)
         form = self._returned_form(person, step)
         parsed = {turn: question.parse(form) for turn, question in fields.items()} if form else {}
         faults = {turn: fault for turn, fault in parsed.items() if isinstance(fault, Fault)}
@@ -200,7 +200,7 @@ class Journey:
         return View("questions", context, 422 if faults else 200)
 
     def _time(self, rows: list[sqlite3.Row], form: Form) -> PageTime:
-        limit = self.question.time_limit * len(rows)
+        limit = self.script.settings.pages.time_limit * len(rows)
         return page_time(limit, rows[0]["shown_at"], self.ledger.opened_at, self.ledger.clock(), form)
 
     def _answer(self, person: Person, step: str, form: Form) -> View | None:

@@ -15,7 +15,6 @@ from descant.server.pool import ANSWERED, PASSED, WAITING, Pool
 from descant.server.script import Script
 from descant.study import records
 from descant.study.database import value
-from descant.study.design.injection import plan
 from descant.study.standing import Places
 
 Person = sqlite3.Row
@@ -105,7 +104,7 @@ class Ledger:
         """How many more places it takes to cover every item. Nobody answers an item twice."""
         handed = "SELECT count(*) FROM questions WHERE person = people.person AND NOT control"
         working = self.db.execute(f"SELECT ({handed}) FROM people WHERE status = 'active' AND left_out IS NULL")
-        hand, unassigned = self.script.real_questions, self.pool.unassigned()
+        hand, unassigned = self.script.plan.real, self.pool.unassigned()
         spare = [hand - number for (number,) in working if number < hand]
         needed = max(-((sum(spare) - int(unassigned.sum())) // hand), int(unassigned.max()) - len(spare))
         return max(needed - self.places().unfilled, 0) if needed > 0 else 0
@@ -123,7 +122,7 @@ class Ledger:
     def deal(self, person: Person) -> None:
         """Lay out a submission. Adaptive terms are left to be chosen as late as possible, one page at a time."""
         script, number = self.script, person["person"]
-        slots = plan(script.length, script.ratio, script.groups, f"{self.settings.seed}/{number}")
+        slots = script.plan.slots(f"{self.settings.seed}/{number}")
         controls = [(number, turn, control) for turn, control in enumerate(slots, 1) if control]
         self.db.executemany(
             "INSERT INTO questions (person, turn, item, control, even_round) VALUES (?, ?, ?, 1, 0)", controls

@@ -14,8 +14,8 @@ from descant.core.scheme import fold
 from descant.io.study import study_checks
 from descant.server.script import Script
 from descant.study import database
-from descant.study.design.injection import control_count, submission_length
-from descant.study.materials import STORED, Materials
+from descant.study.dealing import longest_plan
+from descant.study.folder import STORED, Materials
 from descant.study.playback import MEDIA_TYPES
 
 
@@ -65,9 +65,8 @@ def check_form(db: sqlite3.Connection, script: Script) -> None:
     """Everyone's submission has the same form, except that it shrinks when too few items are left to fill it."""
     was = database.fact(db, "form") if database.value(db, "SELECT 1 FROM questions") else None
     items = max(len(script.asked), was["real questions"] if was else 0)
-    length = submission_length(script.settings.budget.questions_per_person, script.ratio, items)
-    form = {"questions": length, "real questions": length - control_count(length, script.ratio)}
-    form["story layout"] = script.is_story
+    plan = longest_plan(script.settings.budget.questions_per_person, script.plan.ratio, items)
+    form = {"questions": plan.length, "real questions": plan.real, "story layout": script.is_story}
     if was and was != form:
         name = next(name for name in form if form[name] != was[name])
         raise InputError(
@@ -79,6 +78,10 @@ def check_form(db: sqlite3.Connection, script: Script) -> None:
 
 
 def record_study(db: sqlite3.Connection, materials: Materials, script: Script, accept_edits: bool) -> None:
+    if len(materials.settings.questions) > 1:
+        raise InputError(
+            f"{materials.folder / 'study.toml'}: `descant serve` asks one question about each item. Keep one."
+        )
     check_controls(materials)
     hashes = pl.col("media").replace_strict(media_hashes(materials), default=None, return_dtype=pl.String)
     catalogue = materials.catalogue.with_columns(media_sha256=hashes).select(*STORED)
@@ -87,7 +90,7 @@ def record_study(db: sqlite3.Connection, materials: Materials, script: Script, a
         materials.check_question(db)
         materials.check_items(db, catalogue, accept_edits)
         check_form(db, script)
-        database.set_fact(db, "question", materials.question)
+        database.set_fact(db, "question", materials.settings.question.meaning)
         database.set_fact(db, "catalogue", materials.fingerprint)
         db.execute("DELETE FROM items")
         db.executemany(f"INSERT INTO items VALUES ({', '.join('?' * len(STORED))})", catalogue.iter_rows())

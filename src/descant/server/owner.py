@@ -29,7 +29,7 @@ from descant.server.pages import PRIVATE, set_cookie
 from descant.server.pool import ANSWERED
 from descant.server.refitting import Refitter
 from descant.study import database
-from descant.study.materials import FILES
+from descant.study.folder import FILES
 from descant.study.records import people_table, questions_table
 from descant.study.settings import load_settings
 

@@ -15,7 +15,7 @@ from descant.screening.verdicts import NobodyLeft
 from descant.server.commits import Commits
 from descant.server.ledger import Ledger
 from descant.study import database
-from descant.study.materials import Materials
+from descant.study.folder import Materials
 
 # The pause after a refit is at least this many times its length, which leaves most of a core to requests.
 REST = 3

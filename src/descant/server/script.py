@@ -6,8 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from descant.core.errors import InputError
-from descant.study.design.injection import control_count, control_groups, submission_length
-from descant.study.materials import Materials
+from descant.study.folder import Materials, submission_plan
 from descant.study.settings import built_in_wording
 
 LINES_BEFORE_PASSAGE = 2
@@ -39,23 +38,19 @@ class Script:
         if not self.asked_rows:
             raise InputError(f"{self.folder / 'items.csv'} has no item to ask. Set `ask` to true for some.")
 
-        controls = materials.controls
-        self.groups = {} if controls is None else control_groups(controls.iter_rows(named=True))
-        self.ratio = self.settings.controls.ratio if self.groups else 0
-        self.length = submission_length(self.settings.budget.questions_per_person, self.ratio, len(self.asked))
-        self.page_size = self.settings.question.lines_per_page if self.is_story else 1
+        self.plan = submission_plan(self.settings, materials.items, materials.controls)
+        self.length = self.plan.length
+        self.page_size = self.settings.pages.lines_per_page if self.is_story else 1
 
         own = {name: text for name, text in self.settings.wording if text}
         words = built_in_wording(self.settings.language) | own
+        if prompt := self.settings.question.prompt:
+            words["prompt"] = prompt
         kind = self.settings.question.kind
         words.setdefault("prompt", words["prompt_story" if self.is_story and kind == "multi" else f"prompt_{kind}"])
         self.words = {name: text.replace("{total}", str(self.length)) for name, text in words.items()}
         self.consent = f"{self.words['content_warning']}\n\n{self.words['consent']}"
         self.consent_version = sha256(self.consent.encode()).hexdigest()[:12]
-
-    @property
-    def real_questions(self) -> int:
-        return self.length - control_count(self.length, self.ratio)
 
     def turns(self, page: int) -> range:
         return range(page, min(page + self.page_size, self.length + 1))

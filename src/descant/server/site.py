@@ -9,7 +9,6 @@ from pathlib import Path
 from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 
-from descant.io.study import read_materials
 from descant.server.assets import STATIC, Assets
 from descant.server.entrance import Entrance
 from descant.server.journey import Journey
@@ -21,6 +20,7 @@ from descant.server.pages import Pages
 from descant.server.refitting import Refitter
 from descant.server.script import Script
 from descant.study import database
+from descant.study.folder import read_materials
 from descant.study.playback import check_playback
 
 

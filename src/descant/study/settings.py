@@ -1,19 +1,24 @@
 """study.toml. Each field's description becomes its comment in the file that `design` writes."""
 
+import re
 import tomllib
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Final, Literal, Self
 
 import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
+from descant.core.scale import Scale
 from descant.core.scheme import SCHEMES, Scheme, fold
+from descant.kinds import KINDS
 from descant.study.items import is_story
 
+FORMAT: Final = 2
+MAX_QUESTIONS = 50
 # Prolific's minimum pay for an hour.
 HOURLY_MINIMUMS = {"gbp": 6, "£": 6, "usd": 8, "$": 8, "us$": 8}
 
@@ -34,16 +39,33 @@ class Section(BaseModel):
 
     @classmethod
     def names(cls) -> list[str]:
-        return list(cls.model_fields)
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
 
-class Question(Section):
-    kind: Literal["multi", "single", "ratings"] = Field(
+class Pages(Section):
+    layout: Literal["auto", "story", "terms"] = Field(
+        default="auto",
+        description="story: passages, in order. terms: one item a page, shuffled. auto: story if items have positions, "
+        "speakers or narration.",
+    )
+    lines_per_page: int = Field(default=6, ge=1, le=50, description="In a story, the most lines asked on one page.")
+    time_limit: float = Field(default=0, ge=0, description="Seconds allowed for each item; 0 for no limit.")
+    allow_skip: bool = Field(default=True, description='Offer "Skip".')
+    allow_cant_tell: bool = Field(default=True, description='Offer "Can\'t tell".')
+
+
+class QuestionSettings(Section):
+    """What is asked about each item. For several questions, head each one [[question]] and give it a name."""
+
+    name: str = Field(default="labels", description="Names this question's answers and results.")
+    kind: str = Field(
         default="multi", description="multi: checkboxes. single: one choice. ratings: a scale for each label."
     )
+    prompt: str = Field(default="", description="The question in words; the built-in one while this is empty.")
     scheme: str = Field(default="custom", description="The scheme that the labels come from.")
     labels: list[str] = Field(min_length=1, max_length=200, description="The options, in the order shown.")
     neutral: str = Field(default="", description="The box that means 'none of these' and excludes the rest.")
+    shuffle_options: bool = Field(default=False, description="Give each person the options in an order of their own.")
     lowest: int = Field(default=0, description="For ratings: the first point of the scale.")
     highest: int = Field(default=4, description="For ratings: the last point of the scale.")
     bipolar: bool | None = Field(
@@ -52,16 +74,20 @@ class Question(Section):
         "Unless set: true for a negative lowest, and for labels such as valence and arousal.",
         examples=[True],
     )
-    layout: Literal["auto", "story", "terms"] = Field(
-        default="auto",
-        description="story: passages, in order. terms: one item a page, shuffled. auto: story if items have positions, "
-        "speakers or narration.",
-    )
-    lines_per_page: int = Field(default=6, ge=1, le=50, description="In a story, the most questions on one page.")
-    time_limit: float = Field(default=0, ge=0, description="Seconds allowed for each question; 0 for no limit.")
-    shuffle_options: bool = Field(default=False, description="Give each person the options in an order of their own.")
-    allow_skip: bool = Field(default=True, description='Offer "Skip".')
-    allow_cant_tell: bool = Field(default=True, description='Offer "Can\'t tell".')
+
+    @field_validator("name")
+    @classmethod
+    def check_name(cls, name: str) -> str:
+        if not re.fullmatch(r"\w[\w-]{0,39}", name):
+            raise ValueError("It names a folder of results, so use 1 to 40 letters, digits, hyphens and underscores.")
+        return name
+
+    @field_validator("kind")
+    @classmethod
+    def check_kind(cls, kind: str) -> str:
+        if kind not in KINDS:
+            raise ValueError(f"There is no kind {kind!r}. Choose one of {', '.join(KINDS)}.")
+        return kind
 
     @field_validator("labels")
     @classmethod
@@ -77,6 +103,16 @@ class Question(Section):
         if fold(self.neutral) in map(fold, self.labels):
             raise ValueError(f"{self.neutral!r} is both a label and the neutral box. Remove it from one of them.")
         return self
+
+    @property
+    def meaning(self) -> dict[str, Any]:
+        """The settings that must stay as they are once there are answers."""
+        settings = {name: getattr(self, name) for name in ("kind", *KINDS[self.kind].defining_settings)}
+        return {name: sorted(value) if isinstance(value, list) else value for name, value in settings.items()}
+
+    @property
+    def scale(self) -> Scale | None:
+        return Scale(self.lowest, self.highest, self.bipolar) if "lowest" in self.meaning else None
 
     def as_scheme(self) -> Scheme:
         """The labels, with the other spellings that their named scheme knows."""
@@ -188,7 +224,7 @@ class Wording(Section):
     )
     content_warning: str = Field(default="", description="Shown before consent is asked.")
     instructions: str = Field(default="", description="Shown after consent, and to hand on every page.")
-    prompt: str = Field(default="", description="The question put about each item.")
+    prompt: str = Field(default="", description="The words of any question that has no prompt of its own.")
     debrief: str = Field(default="", description="Shown last, with the completion code.")
 
     @classmethod
@@ -204,11 +240,12 @@ class Limits(Section):
 
 
 class Settings(Section):
-    version: Literal[1] = Field(default=1, description="The version of this file's format.")
+    version: Literal[1, 2] = Field(default=FORMAT, description="The version of this file's format.")
     title: str = Field(default="Study", description="Shown to participants.")
     language: Literal["en", "ja"] = Field(default="en", description="The language of the built-in wording.")
     seed: int = Field(default=0, ge=0, description="Fixes every shuffle.")
-    question: Question
+    questions: list[QuestionSettings] = Field(alias="question", min_length=1, max_length=MAX_QUESTIONS)
+    pages: Pages = Pages()
     controls: Controls = Controls()
     budget: Budget
     panel: Panel = Panel()
@@ -217,8 +254,31 @@ class Settings(Section):
     wording: Wording = Wording()
     limits: Limits = Limits()
 
+    @model_validator(mode="before")
+    @classmethod
+    def expand_lone_question(cls, given: Any) -> Any:
+        """A lone [question] may hold the settings of [pages] too, as it did in format 1."""
+        if not isinstance(given, dict) or not isinstance(lone := given.get("question"), dict):
+            return given
+        question = {name: value for name, value in lone.items() if name not in Pages.model_fields}
+        moved = {name: value for name, value in lone.items() if name not in question}
+        pages = given.get("pages", {})
+        return given | {"question": [question], "pages": pages | moved if isinstance(pages, dict) else pages}
+
+    @model_validator(mode="after")
+    def check_names(self) -> Self:
+        names = [fold(question.name) for question in self.questions]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"Two questions have the name {twice[0]!r}. Give each [[question]] a `name` of its own.")
+        return self
+
+    @property
+    def question(self) -> QuestionSettings:
+        """The first question, on which controls are judged."""
+        return self.questions[0]
+
     def is_story(self, items: pl.DataFrame) -> bool:
-        return is_story(items) if self.question.layout == "auto" else self.question.layout == "story"
+        return is_story(items) if self.pages.layout == "auto" else self.pages.layout == "story"
 
 
 def load_settings(folder: Path) -> Settings:
@@ -230,18 +290,28 @@ def load_settings(folder: Path) -> Settings:
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}. Text needs straight quotes, and each name may appear once.") from error
-    if isinstance(version := given.get("version"), int) and version > 1:
+        remedy = "Text needs straight quotes, each name may appear once, and several questions are each [[question]]."
+        raise InputError(f"{path}: {error}. {remedy}") from error
+    if isinstance(version := given.get("version"), int) and version > FORMAT:
         raise InputError(f"{path} has format version {version}, from a later descant. Upgrade descant.")
+    return checked_settings(given, str(path))
+
+
+def checked_settings(given: dict[str, Any], source: str) -> Settings:
     try:
         return Settings.model_validate(given)
     except ValidationError as error:
         faults = [fault for fault in error.errors() if fault["type"] != "default_factory_not_called"]
-        raise InputError("\n".join(_explain(path, fault) for fault in faults)) from error
+        raise InputError("\n".join(explain(fault, given, source) for fault in faults)) from error
 
 
-def _explain(path: Path, fault: Any) -> str:
-    name = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+def explain(fault: Any, given: dict[str, Any], source: str) -> str:
+    path = [part + 1 if isinstance(part, int) else part for part in fault["loc"]]
+    if isinstance(lone := given.get("question"), dict) and len(path) > 1:  # name the setting as the file does
+        if path[0] == "question":
+            del path[1]
+        elif path[0] == "pages" and path[1] in lone:
+            path[0] = "question"
     match fault["type"]:
         case "missing":
             cause = "This setting is missing. Add it."
@@ -249,4 +319,4 @@ def _explain(path: Path, fault: Any) -> str:
             cause = str(fault["ctx"]["error"])
         case _:
             cause = f"{fault['msg']}, but it is {fault['input']!r}. Correct it."
-    return f"{path}, {name}: {cause}" if name else f"{path}: {cause}"
+    return f"{source}, {'.'.join(map(str, path))}: {cause}" if path else f"{source}: {cause}"

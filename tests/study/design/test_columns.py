@@ -35,7 +35,7 @@ def test_a_script_keeps_its_order_and_speakers(read, text):
         ("Bo", B),
         ("Ann", C),
     ]
-    assert read(text).settings.question.layout == "story"
+    assert read(text).settings.pages.layout == "story"
 
 
 def test_chapters_are_documents_within_their_story(read):
@@ -56,7 +56,7 @@ def test_chapters_are_documents_within_their_story(read):
 )
 def test_unrelated_items_are_not_a_story(read, text, wanted):
     study = read(text)
-    assert (study.items["text"].to_list(), study.settings.question.layout) == (wanted, "terms")
+    assert (study.items["text"].to_list(), study.settings.pages.layout) == (wanted, "terms")
 
 
 @pytest.mark.parametrize(

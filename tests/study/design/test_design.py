@@ -8,8 +8,8 @@ import pytest
 
 import descant
 from descant import DescantWarning, InputError
-from descant.io.study import read_materials
 from descant.study import database
+from descant.study.folder import read_materials
 from descant.study.settings import Settings
 
 WORDS = [f"word{letter}{other}" for letter in "abcdefghij" for other in "abcdefgh"]
@@ -42,8 +42,8 @@ def test_a_word_list_becomes_a_study_that_the_server_can_read(cli):
 def test_study_toml_has_every_setting_with_its_comment(tmp_path):
     study = descant.design(WORDS, "ekman", title='A "quoted"\n# title')
     text = (study.write(tmp_path) / "study.toml").read_text()
-    assert Settings.model_validate(tomllib.loads(text)) == study.settings
-    assert "# The version of this file's format.\nversion = 1\n" in text
+    assert Settings.model_validate(tomllib.loads(text)).model_dump() == study.settings.model_dump()
+    assert "# The version of this file's format.\nversion = 2\n" in text
 
 
 def test_the_seed_fixes_the_sequence():

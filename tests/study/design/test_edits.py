@@ -93,3 +93,14 @@ def test_the_library_refuses_unless_told_where_the_edits_are(design):
 def test_the_hourly_minimum_follows_an_edited_currency(design, currency, minimum):
     edit("study.toml", '"GBP"', f'"{currency}"')
     assert load_settings(STUDY).pay.hourly_minimum == minimum
+
+
+def test_a_file_of_format_1_is_revised_where_it_stands_and_a_copy_is_kept(design):
+    before = "version = 1\n[question]\n# mine\ntime_limit = 9\nlayout = 'auto'\n[budget]\nplaces = 10\n"
+    before = before.replace("# mine", f"# mine\nlabels = {load_settings(STUDY).question.labels}")
+    (STUDY / "study.toml").write_text(before)
+    assert design(words=160).exit_code == 0
+    settings = load_settings(STUDY)
+    assert (settings.pages.time_limit, settings.budget.places) == (9, 20)
+    assert "# mine" in (STUDY / "study.toml").read_text()
+    assert (STUDY / "study.previous.toml").read_text() == before

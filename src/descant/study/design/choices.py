@@ -8,8 +8,9 @@ import polars as pl
 from descant.core.errors import InputError, option, warn
 from descant.core.scale import parse_scale
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme
+from descant.kinds import KINDS
+from descant.study.dealing import longest_plan
 from descant.study.design.edits import Edits
-from descant.study.design.injection import control_count, submission_length
 from descant.study.design.terms import FEELINGS
 from descant.study.items import is_japanese, is_story
 from descant.study.settings import built_in_wording
@@ -23,29 +24,29 @@ def choose_question(
     usual = "multi" if scheme.neutral or is_story(items) else "single"
     kind = edits.choose("question.kind", kind or ("ratings" if scale else usual), derived=not (kind or scale))
     if scale:
-        if kind != "ratings":
+        if kind in KINDS and "lowest" not in KINDS[kind].defining_settings:
             raise InputError(f"{option('scale')} is for ratings. Leave it out, or give {option('kind', 'ratings')}.")
         for name, value in zip(("lowest", "highest", "bipolar"), parse_scale(scale), strict=True):
             if value is not None:
                 edits.choose(f"question.{name}", value)
     edits.choose("question.scheme", scheme.name, derived=True)
     edits.choose("question.labels", list(scheme.labels))
-    none = built_in_wording(language)["none"].lower() if kind == "multi" else ""
+    none = built_in_wording(language)["none"].lower() if kind in KINDS and not KINDS[kind].fewest_labels else ""
     edits.choose("question.neutral", next(iter(scheme.neutral), none), derived=True)
 
 
 def choose_budget(edits: Edits, items: int, ratio: float, answers_per_item: int, questions_per_person: int) -> None:
     ratio = edits.choose("controls.ratio", ratio, 0.2)
     answers = items * edits.choose("budget.answers_per_item", answers_per_item, 5)
-    length = submission_length(questions_per_person, ratio, items)
+    length = longest_plan(questions_per_person, ratio, items).length
     length = edits.choose("budget.questions_per_person", length, derived=questions_per_person == 50)
-    length = submission_length(length, ratio, items)
-    needed = math.ceil(answers / (length - control_count(length, ratio)))
+    plan = longest_plan(length, ratio, items)
+    needed = math.ceil(answers / plan.real)
     places = edits.choose("budget.places", needed, derived=True)
     if places < needed:
         warn(f"study.toml keeps your {places:,} places, but it takes {needed:,} to give every item its answers.")
-    if places * length > MAX_QUESTIONS:
-        raise InputError(f"The study has {places * length:,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
+    if (total := places * plan.length) > MAX_QUESTIONS:
+        raise InputError(f"The study has {total:,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
 
 
 def language_of(items: pl.DataFrame, scheme: Scheme) -> Literal["en", "ja"]:

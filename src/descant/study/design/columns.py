@@ -82,7 +82,8 @@ def find_roles(sheet: Sheet, named: Sequence[str]) -> Roles:
     lines = [column for column in free("text") if column in worded]
     # A column called story or dialogue may name the lines' document instead.
     lines = [column for column in lines if not (is_titled(column.title, "document") and repeats(column))]
-    settle("text", [column for column in lines if not is_titled(column.title, "document")] or lines)
+    sure = [column for column in lines if not is_titled(column.title, "document")]
+    settle("text", sure or [column for column in lines if not are_terms(cells[column])] or lines)
     if "text" not in roles and not roles.get("media"):
         details = [*free("speaker"), *filter(repeats, free("document"))]
         others = [column for column in worded if column not in details]
@@ -103,7 +104,7 @@ def find_roles(sheet: Sheet, named: Sequence[str]) -> Roles:
         documents = [column for column in free("document") if cells[column].n_unique() < len(sheet)]
         if not any(pair.startswith("document=") for pair in named):
             roles["document"] = sorted(roles.get("document", []) + documents, key=lambda column: column.position)
-        numbers = [column for column in free("position") if not as_numbers(cells[column]).has_nulls()]
+        numbers = [column for column in free("position") if 2 * as_numbers(cells[column]).count() > len(cells[column])]
         # Sentence and utterance ids may only tell unrelated texts apart.
         in_dialogue = roles.get("speaker") or roles.get("document")
         settle("position", [column for column in numbers if in_dialogue or not column.plain.endswith("id")])

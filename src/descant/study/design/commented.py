@@ -4,29 +4,30 @@ from collections.abc import Iterator
 from textwrap import wrap
 
 import tomlkit
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
+
+from descant.study.settings import Settings
 
 
-def commented_toml(settings: BaseModel) -> str:
-    return "\n".join(table_lines(settings, ())) + "\n"
+def commented_toml(settings: Settings) -> str:
+    heading = "[question]" if len(settings.questions) == 1 else "[[question]]"
+    tables: list[tuple[str, BaseModel]] = [(heading, question) for question in settings.questions]
+    tables += [(f"[{name}]", value) for name, value in settings if isinstance(value, BaseModel)]
+    lines = list(setting_lines(settings, {"questions", *(heading.strip("[]") for heading, _ in tables)}))
+    for heading, section in tables:
+        lines += ["", heading, *comment(type(section).__doc__), *setting_lines(section, set())]
+    return "\n".join(lines) + "\n"
 
 
-def table_lines(section: BaseModel, path: tuple[str, ...]) -> Iterator[str]:
-    fields = type(section).model_fields
-    tables = {name: value for name, value in section if isinstance(value, BaseModel)}
-    if path:
-        yield f"\n[{'.'.join(path)}]"
-    yield from comment(type(section).__doc__)
-    for name, value in section.model_dump(mode="json", exclude=set(tables)).items():
-        field = fields.get(name) or Field()
-        yield from comment(field.description)
+def setting_lines(section: BaseModel, tables: set[str]) -> Iterator[str]:
+    for name, value in section.model_dump(mode="json", exclude=tables).items():
+        field = type(section).model_fields.get(name)
+        yield from comment(field.description if field else None)
         # A setting whose default follows from others is only shown, so that it goes on following them.
-        if field.examples and name not in section.model_fields_set:
+        if field and field.examples and name not in section.model_fields_set:
             yield "# " + tomlkit.dumps({name: field.examples[0]}).rstrip()
         else:
             yield tomlkit.dumps({name: value}).rstrip()
-    for name, table in tables.items():
-        yield from table_lines(table, (*path, name))
 
 
 def comment(text: str | None) -> list[str]:

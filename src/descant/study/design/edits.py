@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +11,8 @@ import tomlkit
 
 from descant.core.errors import InputError
 from descant.io.authorship import is_edited
+from descant.io.writing import Content
+from descant.study.design.commented import commented_toml
 from descant.study.settings import Settings, load_settings
 
 Value = TypeVar("Value")
@@ -55,14 +56,30 @@ class Edits:
         self.kept[name] = present
         return present
 
+    def files(self, settings: Settings) -> dict[str, Content]:
+        """study.toml, a copy of the owner's if that changes, and the record of what was chosen."""
+        text = tomlkit.dumps(self.document()) if self.text else commented_toml(settings)
+        copy = {"study.previous.toml": self.text} if self.text not in ("", text) else {}
+        return {"study.toml": text, **copy, CHOSEN: self.chosen}
+
     def document(self) -> tomlkit.TOMLDocument:
         """The owner's study.toml, comments and all, with the settings that this design changes."""
         document = tomlkit.parse(self.text)
         for name, value in (self.chosen | self.kept).items():
             if self.settings is None or attrgetter(name)(self.settings) != value:
-                *sections, key = name.split(".")
-                reduce(lambda table, section: table.setdefault(section, {}), sections, document)[key] = value
+                section, _, key = name.rpartition(".")
+                table_of(document, section, key)[key] = value
         return document
+
+
+def table_of(document: tomlkit.TOMLDocument, section: str, key: str) -> Any:
+    """Where a setting stands. A design's question is the first, and a lone one may hold the pages' settings."""
+    question: Any = document.setdefault("question", {})
+    if isinstance(question, list):
+        question = question[0]
+    if section == "question" or (section == "pages" and (key in question or document.get("version") == 1)):
+        return question
+    return document.setdefault(section, {}) if section else document
 
 
 def read_edits(folder: Path | None) -> Edits:

@@ -88,13 +88,15 @@ def by_role(sheet: Sheet, roles: Roles) -> Sheet:
 
 def filled_down(names: pl.Series) -> pl.Series:
     """A name that stands only beside its first line, as in a merged cell, holds for the lines below."""
-    names = names.set(blank(names), None)
+    names = names.str.strip_chars().str.normalize("NFC").set(blank(names), None)
     return names.forward_fill() if names.drop_nulls().is_unique().all() else names
 
 
 def without_empty_items(sheet: Sheet) -> Sheet:
     if not sheet.has("text") and not sheet.has("media"):
-        if mostly(sheet.text(sheet.require("item", remedy="Give it a column called text or media.")), CODE):
+        if not sheet.has("item"):
+            raise InputError(f"{sheet.name} has nothing to show. Fill in a column called text or media.")
+        if mostly(sheet.get("item"), CODE):
             warn(f"{sheet.name} has no text or media, so people are shown the ids. Add a column called text.")
         return with_cells(sheet, {"text": sheet.get("item")})
     is_empty = blank(sheet.get("text")) & blank(sheet.get("media"))

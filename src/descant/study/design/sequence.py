@@ -3,47 +3,31 @@
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Ints
 from descant.core.progress import track
 from descant.io.side_tables import ALIAS
-from descant.study.design.injection import control_count, control_groups, plan, submission_length
+from descant.study.dealing import deal
+from descant.study.folder import submission_plan
 from descant.study.settings import Settings
 
 SHOWN = ("item", "speaker", "text", "media", "options", "ask")
 
 
-def deal(items: int, hand: int, places: int, in_order: bool, seed: int) -> Ints:
-    """(places, hand) item numbers. Items are dealt in rounds, so all get as many places, give or take one."""
-    if in_order:
-        return np.sort(np.arange(places * hand).reshape(places, hand) % items, axis=1)
-    random = np.random.default_rng(seed)
-    dealt = np.empty(places * hand + items, np.int64)
-    for start in range(0, places * hand, items):
-        deck = random.permutation(items)
-        # Whoever's hand spans two rounds must not get an item twice.
-        is_held = np.isin(deck, dealt[start - start % hand : start])
-        dealt[start : start + items] = np.concatenate([deck[~is_held], deck[is_held]])
-    return dealt[: places * hand].reshape(places, hand)
-
-
 def sequence(items: pl.DataFrame, controls: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """submission, order and what to show. Narration comes with its next line, and has no order."""
-    budget, ratio = settings.budget, settings.controls.ratio
-    length = submission_length(budget.questions_per_person, ratio, int(items["ask"].sum()))
-    groups = control_groups(controls.iter_rows(named=True))
+    plan = submission_plan(settings, items, controls)
     in_order = settings.is_story(items)
     items = items if in_order else items.filter("ask")
     controls = controls.unique("item", keep="first", maintain_order=True).with_columns(ask=True)
     items = items.with_columns(item=ALIAS) if ALIAS in items else items
     shown = pl.concat([items, controls], how="diagonal_relaxed")
     row_of = {None: -1} | {item: row for row, item in enumerate(controls["item"], len(items))}
-    places = track(range(budget.places), "Ordering questions")
-    rows = np.array([[row_of[slot] for slot in plan(length, ratio, groups, f"{settings.seed}/{n}")] for n in places])
+    places = track(range(settings.budget.places), "Ordering questions")
+    rows = np.array([[row_of[slot] for slot in plan.slots(f"{settings.seed}/{n}")] for n in places])
     asked = items["ask"].arg_true().to_numpy()
-    hands = deal(len(asked), length - control_count(length, ratio), budget.places, in_order, settings.seed)
+    hands = deal(len(asked), plan.real, len(rows), in_order, settings.seed)
     rows[rows < 0] = asked[hands.ravel()]
 
-    place, turn = np.divmod(np.arange(rows.size), length)
+    place, turn = np.divmod(np.arange(rows.size), plan.length)
     table = pl.DataFrame({"submission": place + 1, "order": turn + 1, "row": rows.ravel()})
     if not items["ask"].all():
         table = with_narration(table, items)

@@ -9,31 +9,27 @@ from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
-import tomlkit
-from pydantic import ValidationError
 
 from descant.core.errors import InputError, option, warn
-from descant.core.scale import Scale
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.lexicon import read_lexicon
 from descant.io.options import Source, several
 from descant.io.result import Result
 from descant.io.side_tables import ALIAS
-from descant.io.writing import Content, write_files
+from descant.io.writing import write_files
 from descant.screening.attention import controls_needed
 from descant.study import database
 from descant.study.design.choices import choose_budget, choose_question, in_language, language_of
-from descant.study.design.commented import commented_toml
 from descant.study.design.controls import choose_controls
 from descant.study.design.disguise import disguise
-from descant.study.design.edits import CHOSEN, WRITER, Edits, read_edits
-from descant.study.design.injection import control_count, submission_length
+from descant.study.design.edits import WRITER, Edits, read_edits
 from descant.study.design.items import load_items, most_varied
 from descant.study.design.media import copied, locate_media
 from descant.study.design.sequence import sequence
+from descant.study.folder import submission_plan
 from descant.study.items import is_story
-from descant.study.settings import Settings
+from descant.study.settings import Settings, checked_settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,11 +49,10 @@ class Design(Result):
     @cached_property
     def run(self) -> dict[str, Any]:
         budget, question = self.settings.budget, self.settings.question
-        items, ratio = int(self.items["ask"].sum()), self.settings.controls.ratio
-        length = submission_length(budget.questions_per_person, ratio, items)
-        met = control_count(length, ratio)
+        plan = submission_plan(self.settings, self.items, self.controls)
+        length, met = plan.length, plan.controls
         return {
-            "items": items,
+            "items": int(self.items["ask"].sum()),
             "controls": self.controls["item"].n_unique(),
             "places": budget.places,
             "questions_per_person": length,
@@ -101,13 +96,8 @@ class Design(Result):
         if (folder / database.NAME).exists():
             raise InputError(f"{folder} has been served, and may hold answers. Design in another folder.")
         edits = self.edits
-        files: dict[str, Content] = {
-            "study.toml": tomlkit.dumps(edits.document()) if edits.text else commented_toml(self.settings),
-            "items.csv": self.items,
-            "controls.csv": self.controls,
-            "sequence.csv": self.sequence,
-            CHOSEN: edits.chosen,
-        }
+        tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
+        files = edits.files(self.settings) | tables
         revised = edits.revised if edits.folder and edits.folder.resolve() == folder.resolve() else []
         with copied(self.media, folder):
             return write_files(folder, files, self.inputs, writer=WRITER, revised=revised)
@@ -160,14 +150,10 @@ def design(
     edits.choose("title", title, "Study")
     edits.choose("seed", seed, 0)
     language = edits.choose("language", language or language_of(table, chosen), derived=not language)
-    edits.choose("question.layout", "story" if is_story(table) else "terms", derived=True)
+    edits.choose("pages.layout", "story" if is_story(table) else "terms", derived=True)
     choose_question(edits, table, in_language(chosen, language), kind, scale, language)
     choose_budget(edits, int(table["ask"].sum()), ratio, answers_per_item, questions_per_person)
-    try:
-        settings = Settings.model_validate(edits.document().unwrap())
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}") from None
+    settings = checked_settings(edits.document().unwrap(), "The design")
 
     media: dict[str, Path] = {}
     checks = choose_controls(controls, table, settings, edits, loader, media)
@@ -180,8 +166,7 @@ def design(
 def advise(study: Design) -> None:
     run = study.run
     question = study.settings.question
-    scale = Scale(question.lowest, question.highest, question.bipolar)
-    is_bipolar = question.kind == "ratings" and any(scale.for_label(label).bipolar for label in question.labels)
+    is_bipolar = question.scale and any(question.scale.for_label(label).bipolar for label in question.labels)
     if is_bipolar and "lowest" not in study.settings.wording.model_fields_set:
         warn("The scale runs between opposites. Name its ends in study.toml: `lowest` and `highest` under [wording].")
     if not study.settings.controls.ratio:

@@ -6,7 +6,7 @@ import polars as pl
 
 from descant.io.study import study_checks
 from descant.screening.controls import passing
-from descant.study.materials import Materials
+from descant.study.folder import Materials
 
 
 def failed_checks(materials: Materials, answers: pl.DataFrame) -> Counter[str]:

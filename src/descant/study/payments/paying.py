@@ -14,10 +14,10 @@ from descant.io.files.sheet import listing
 from descant.io.options import Source
 from descant.io.participants import WITHDRAWN, read_export
 from descant.io.result import Result
-from descant.io.study import collected, read_materials
+from descant.io.study import collected
 from descant.io.writing import write_files
 from descant.study import database, records
-from descant.study.materials import FILES
+from descant.study.folder import FILES, read_materials
 from descant.study.panel import NOT_IN_EXPORT, TOO_NEW, apply_export
 from descant.study.payments import decisions
 from descant.study.payments.attention import failed_checks

@@ -6,10 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from descant import InputError
-from descant.study.design.injection import control_groups, plan
-from descant.study.design.sequence import deal
+from descant.study.dealing import SubmissionPlan, control_groups, deal
 
 GROUPS = {f"{label}{n}": label for label in "abcd" for n in range(3)}
+
+
+def plan(length, ratio, groups, seed):
+    return SubmissionPlan(length, ratio, groups).slots(seed)
 
 
 @settings(max_examples=200)

@@ -1,17 +1,18 @@
-"""What a study asks, and whether that is still what its answers were given to."""
+"""A study's folder: what it asks, and whether that is still what its answers were given to."""
 
 import sqlite3
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
+from descant import io
 from descant.core.errors import InputError
 from descant.study import database
-from descant.study.settings import Settings
+from descant.study.dealing import SubmissionPlan, control_groups, longest_plan
+from descant.study.settings import Settings, load_settings
 
 # The columns that give an item its meaning. A control's key is not among them: a wrong one may be mended.
 SHOWN = {"item": pl.String, "document": pl.String, "line": pl.Int64} | dict.fromkeys(
@@ -52,25 +53,18 @@ class Materials:
     def is_story(self) -> bool:
         """`ask` = false also marks narration, but retiring an item must not make a story of a study under way."""
         is_story = self.settings.is_story(self.items)
-        is_decided = self.items["ask"].all() or self.settings.question.layout != "auto"
+        is_decided = self.items["ask"].all() or self.settings.pages.layout != "auto"
         if not is_decided and (self.folder / database.NAME).exists():
             with database.opened(self.folder) as db:
                 if database.value(db, "SELECT 1 FROM questions"):
                     return bool(database.fact(db, "form")["story layout"])
         return is_story
 
-    @property
-    def question(self) -> dict[str, Any]:
-        """The settings that give an answer its meaning."""
-        asked = self.settings.question
-        scale = {"lowest": asked.lowest, "highest": asked.highest} if asked.kind == "ratings" else {}
-        return {"kind": asked.kind, "labels": sorted(asked.labels)} | scale
-
     def check_question(self, db: sqlite3.Connection) -> None:
         if not database.value(db, "SELECT 1 FROM questions"):
             return
         for name, was in database.fact(db, "question").items():
-            if was != self.question.get(name):
+            if was != self.settings.question.meaning.get(name):
                 raise InputError(
                     f"{self.folder / 'study.toml'}: question.{name} was {was!r} when answers were collected, and they "
                     "would mean something else now. Change it back, or design a new study in another folder."
@@ -106,3 +100,17 @@ class Materials:
             others = f" ({len(rows) - 1:,} more like it)" if len(rows) > 1 else ""
             edit = f"{rows['item'][0]!r} {change}{others}"
             raise InputError(f"{path} has been edited since its items were handed out: {edit}. {remedy}")
+
+
+def read_materials(folder: Path) -> Materials:
+    settings = load_settings(folder)
+    path = folder / "controls.csv"
+    controls = io.read_controls(path) if path.exists() else None
+    items = io.read_items(folder / "items.csv")
+    return Materials(folder, settings, items, None if controls is None or controls.is_empty() else controls)
+
+
+def submission_plan(settings: Settings, items: pl.DataFrame, controls: pl.DataFrame | None) -> SubmissionPlan:
+    groups = {} if controls is None else control_groups(controls.iter_rows(named=True))
+    ratio = settings.controls.ratio if groups else 0
+    return longest_plan(settings.budget.questions_per_person, ratio, int(items["ask"].sum()), groups)

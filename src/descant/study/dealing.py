@@ -1,0 +1,94 @@
+"""Who is asked what: the form of a submission, the places of its controls, and even rounds of items.
+
+Controls follow the three rules of Haralabopoulos et al. (2020): they come at random places, each is followed by a real
+item, and they rotate over the labels. Give each person their own seed, such as f"{study_seed}/{place}".
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from descant.core.arrays import Ints
+from descant.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class SubmissionPlan:
+    """The form that every submission has, in sequence.csv and on the server alike."""
+
+    length: int
+    ratio: float
+    groups: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def controls(self) -> int:
+        return control_count(self.length, self.ratio)
+
+    @property
+    def real(self) -> int:
+        return self.length - self.controls
+
+    def slots(self, seed: int | str) -> list[str | None]:
+        """For each of a person's turns: a control's id, or None where their next real item goes."""
+        random = Random(seed)
+        preceded = set(random.sample(range(self.real), self.controls))
+        controls = rotation(self.groups, random)
+        slots: list[str | None] = []
+        for real in range(self.real):
+            slots += [next(controls), None] if real in preceded else [None]
+        return slots
+
+
+def longest_plan(wanted: int, ratio: float, items: int, groups: Mapping[str, str] | None = None) -> SubmissionPlan:
+    """The longest submission, up to the wanted length, in which nobody gets an item twice."""
+    plans = (SubmissionPlan(length, ratio, groups or {}) for length in range(min(wanted, 2 * items), 0, -1))
+    return next(plan for plan in plans if plan.real <= items)
+
+
+def control_count(questions: int, ratio: float) -> int:
+    """How many of a person's questions are controls. Any ratio above 0 gives at least one, if there is room."""
+    if not 0 <= ratio <= 0.5:
+        raise InputError(
+            f"The control ratio is {ratio:g}, but a real item must follow each control. Choose a ratio from 0 to 1/2."
+        )
+    return min(max(round(questions * ratio), 1), questions // 2) if ratio else 0
+
+
+def control_groups(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
+    """What each control in the rows of controls.csv rotates under: its first key.
+
+    An attention check stands alone, so that everyone meets it in their first round of labels.
+    """
+    groups: dict[str, str] = {}
+    for row in rows:
+        groups.setdefault(row["item"], f"|{row['item']}" if row.get("kind") == "attention" else row["labels"] or "")
+    return groups
+
+
+def rotation(groups: Mapping[str, str], random: Random) -> Iterator[str]:
+    """Controls without end: one of each group in turn, and none again until all have come."""
+    members: dict[str, list[str]] = {}
+    for control, group in sorted(groups.items()):
+        members.setdefault(group, []).append(control)
+    turns = random.sample(list(members.values()), len(members))
+    while turns:
+        for round_ in zip_longest(*(random.sample(controls, len(controls)) for controls in turns)):
+            yield from (control for control in round_ if control is not None)
+
+
+def deal(items: int, hand: int, places: int, in_order: bool, seed: int) -> Ints:
+    """(places, hand) item numbers. Items are dealt in rounds, so all get as many places, give or take one."""
+    if in_order:
+        return np.sort(np.arange(places * hand).reshape(places, hand) % items, axis=1)
+    random = np.random.default_rng(seed)
+    dealt = np.empty(places * hand + items, np.int64)
+    for start in range(0, places * hand, items):
+        deck = random.permutation(items)
+        # Whoever's hand spans two rounds must not get an item twice.
+        is_held = np.isin(deck, dealt[start - start % hand : start])
+        dealt[start : start + items] = np.concatenate([deck[~is_held], deck[is_held]])
+    return dealt[: places * hand].reshape(places, hand)
