@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import descant
 from descant.io.study import read_study
-from descant.server.script import Script
+from descant.server.content import Content
 from descant.study.dealing import SubmissionPlan
 from descant.study.folder import read_materials
 
@@ -152,20 +152,20 @@ def test_a_story_is_shown_in_order_with_its_narration(make_study, rows, page_siz
         {"item": str(n), "document": document, "position": n, "speaker": "Mara" if ask else "", "ask": ask}
         for n, (document, ask) in enumerate(rows)
     ]
-    script = Script(
+    content = Content(
         read_materials(make_study(Random(seed).sample(items, len(items)), KEYS, question={"lines_per_page": page_size}))
     )
-    asked = [item for item in script.asked if whole or Random(f"{seed}{item}").random() < 0.5] or [script.asked[0]]
+    asked = [item for item in content.asked if whole or Random(f"{seed}{item}").random() < 0.5] or [content.asked[0]]
     real = iter(asked)
-    slots = SubmissionPlan(len(asked) + len(asked) // 2, 1 / 3 * (len(asked) > 1), script.plan.groups).slots(seed)
+    slots = SubmissionPlan(len(asked) + len(asked) // 2, 1 / 3 * (len(asked) > 1), content.plan.groups).slots(seed)
     dealt = list(enumerate([slot or next(real, None) for slot in slots], 1))
     shown = []
     for first in range(1, len(dealt) + 1, page_size):
         turns = range(first, min(first + page_size, len(dealt) + 1))
-        lines = script.page(turns, [pair for pair in dealt if first - 3 <= pair[0] <= turns.stop])
+        lines = content.page(turns, [pair for pair in dealt if first - 3 <= pair[0] <= turns.stop])
         shown += lines[first > 1 and not lines[0].opens_passage :]  # without the reminder
     assert [(line.turn, line.speaker) for line in shown if line.turn] == [(turn, "Mara") for turn, _ in dealt]
-    story = [script.rows[line.text] for line in shown if line.text not in LABELS]
+    story = [content.rows[line.text] for line in shown if line.text not in LABELS]
     assert story == sorted(set(story))
     if whole:
         documents = {document for document, ask in rows if ask}

@@ -15,10 +15,10 @@ from descant.api.result import earlier_tables
 from descant.core.errors import InputError
 from descant.io.writing import write_files
 from descant.reporting import Report, report
+from descant.server.content import Content
 from descant.server.forms import Reply
 from descant.server.ledger import Ledger
 from descant.server.opening import record_study
-from descant.server.script import Script
 from descant.simulation import Simulation, simulate_story
 from descant.study import database
 from descant.study.design.study import Design, design
@@ -108,9 +108,9 @@ def collect(crowd: Simulation, study: Design, folder: Path) -> None:
     answers = crowd.answers.with_columns(pl.col("item").replace(renamed))
     materials, now = read_materials(folder), time.time()
     with closing(database.connect(folder / database.NAME)) as db:
-        script = Script(materials)
-        record_study(db, materials, script, accept_edits=False)
-        ledger = Ledger(db, script, lambda: now)
+        content = Content(materials)
+        record_study(db, materials, content, accept_edits=False)
+        ledger = Ledger(db, content, lambda: now)
         with ledger.transaction():
             for (name,), own in answers.group_by("annotator", maintain_order=True):
                 replies = {item: rest for item, *rest in own.select("item", "labels", "seconds").iter_rows()}
@@ -118,9 +118,9 @@ def collect(crowd: Simulation, study: Design, folder: Path) -> None:
                 person = ledger.find(name)
                 assert person is not None
                 ledger.deal(person)
-                for page in range(1, script.length + 1, script.page_size):
+                for page in range(1, content.length + 1, content.page_size):
                     ledger.open_page(person, page)
-                    given = {row["turn"]: replies[row["item"]] for row in ledger.questions(person, script.turns(page))}
+                    given = {row["turn"]: replies[row["item"]] for row in ledger.questions(person, content.turns(page))}
                     now += (seconds := sum(seconds for _, seconds in given.values()))
                     ledger.record(person, {turn: Reply("answered", cell) for turn, (cell, _) in given.items()}, seconds)
                 ledger.update(person, page=None, status="finished", finished_at=now)

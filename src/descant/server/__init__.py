@@ -45,7 +45,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 def links(site: Site, listener: socket.socket) -> Links:
     host, port = listener.getsockname()[:2]
-    base, panel = f"http://{f'[{host}]' if ':' in host else host}:{port}/", site.script.settings.panel
+    base, panel = f"http://{f'[{host}]' if ':' in host else host}:{port}/", site.content.settings.panel
     # Prolific fills in these placeholders; other panels have their own.
     names = [name for name in (panel.id_parameter, panel.submission_parameter) if name]
     query = "&".join(f"{quote(name)}={{{{%{name}%}}}}" for name in names)

@@ -13,9 +13,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 
 from descant.server.commits import Commits
-from descant.server.journey import Journey, View, Visitor, notice
 from descant.server.limits import RateLimit, address
 from descant.server.pages import PRIVATE, Pages, set_cookie
+from descant.server.participant.flow import Flow, Visitor
+from descant.server.views import View, notice
 from descant.study.playback import media_type
 
 COOKIE = "descant"
@@ -38,10 +39,10 @@ def tidy_id(typed: str) -> str:
 
 
 class Entrance:
-    def __init__(self, journey: Journey, pages: Pages, preview: bool = False) -> None:
-        self.journey, self.pages, self.preview = journey, pages, preview
-        self.commits = Commits(journey.ledger.transaction)
-        settings = journey.ledger.settings
+    def __init__(self, flow: Flow, pages: Pages, preview: bool = False) -> None:
+        self.flow, self.pages, self.preview = flow, pages, preview
+        self.commits = Commits(flow.ledger.transaction)
+        settings = flow.ledger.settings
         self.id_parameter = "" if preview else settings.panel.id_parameter
         self.submission_parameter = settings.panel.submission_parameter
         self.requests = RateLimit(settings.limits.requests_per_minute)
@@ -77,7 +78,7 @@ class Entrance:
         return response
 
     async def _act(self, request: Request, visitor: Visitor) -> View | Response | None:
-        person = self.journey.ledger.find(visitor.id)
+        person = self.flow.ledger.find(visitor.id)
         known = person is not None and person["browser"] == visitor.browser
         if not self.requests.allows(f"id {visitor.id}" if known else address(request)):
             return notice("slow_down", 429)
@@ -90,14 +91,14 @@ class Entrance:
             form = parse_qs((await request.body()).decode(errors="replace"))
             if person is None and not self.arrivals.allows(address(request)):
                 return notice("slow_down", 429)
-            return await self.commits.run(partial(self.journey.submit, visitor, form))
+            return await self.commits.run(partial(self.flow.submit, visitor, form))
         if "media" in request.query_params:
-            name = await self.commits.run(partial(self.journey.media, visitor, request.query_params["media"]))
+            name = await self.commits.run(partial(self.flow.media, visitor, request.query_params["media"]))
             return self._file(name)
-        return await self.commits.run(partial(self.journey.show, visitor))
+        return await self.commits.run(partial(self.flow.show, visitor))
 
     def _file(self, name: str | None) -> Response:
-        if not name or not (path := self.journey.script.folder / name).is_file():
+        if not name or not (path := self.flow.content.folder / name).is_file():
             return Response(status_code=404)
         response = FileResponse(path, headers=PRIVATE, media_type=media_type(name))
         # A file's date could mark it as a control.

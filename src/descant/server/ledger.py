@@ -10,9 +10,9 @@ from typing import Any
 from descant.core.dataset import SEPARATOR
 from descant.io.participants import WITHDRAWN
 from descant.screening.verdicts import KEEP_ALL
+from descant.server.content import Content
 from descant.server.forms import Reply
 from descant.server.pool import ANSWERED, PASSED, WAITING, Pool
-from descant.server.script import Script
 from descant.study import records
 from descant.study.database import value
 from descant.study.standing import Places
@@ -31,14 +31,14 @@ COUNTED = f"""
 class Ledger:
     """Every method runs inside `transaction`."""
 
-    def __init__(self, db: sqlite3.Connection, script: Script, clock: Callable[[], float] = time.time) -> None:
-        self.db, self.script, self.clock = db, script, clock
-        self.settings, self.pool = script.settings, Pool(script)
+    def __init__(self, db: sqlite3.Connection, content: Content, clock: Callable[[], float] = time.time) -> None:
+        self.db, self.content, self.clock = db, content, clock
+        self.settings, self.pool = content.settings, Pool(content)
         self.opened_at = clock()
         # For each person whom the screen drops, the turn from which their work no longer counts.
         self.cutoffs: dict[int, int] = {}
         self.counted_version: int | None = None
-        db.execute("INSERT OR IGNORE INTO consents VALUES (?, ?)", (script.consent_version, script.consent))
+        db.execute("INSERT OR IGNORE INTO consents VALUES (?, ?)", (content.consent_version, content.consent))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -104,7 +104,7 @@ class Ledger:
         """How many more places it takes to cover every item. Nobody answers an item twice."""
         handed = "SELECT count(*) FROM questions WHERE person = people.person AND NOT control"
         working = self.db.execute(f"SELECT ({handed}) FROM people WHERE status = 'active' AND left_out IS NULL")
-        hand, unassigned = self.script.plan.real, self.pool.unassigned()
+        hand, unassigned = self.content.plan.real, self.pool.unassigned()
         spare = [hand - number for (number,) in working if number < hand]
         needed = max(-((sum(spare) - int(unassigned.sum())) // hand), int(unassigned.max()) - len(spare))
         return max(needed - self.places().unfilled, 0) if needed > 0 else 0
@@ -116,22 +116,22 @@ class Ledger:
         self.db.execute(
             "INSERT INTO people (id, submission, browser, status, consent_version, consented_at, active_at)"
             " VALUES (?1, ?2, ?3, 'active', ?4, ?5, ?5)",
-            (participant, submission, browser, self.script.consent_version, self.clock()),
+            (participant, submission, browser, self.content.consent_version, self.clock()),
         )
 
     def deal(self, person: Person) -> None:
         """Lay out a submission. Adaptive terms are left to be chosen as late as possible, one page at a time."""
-        script, number = self.script, person["person"]
-        slots = script.plan.slots(f"{self.settings.seed}/{number}")
+        content, number = self.content, person["person"]
+        slots = content.plan.slots(f"{self.settings.seed}/{number}")
         controls = [(number, turn, control) for turn, control in enumerate(slots, 1) if control]
         self.db.executemany(
             "INSERT INTO questions (person, turn, item, control, even_round) VALUES (?, ?, ?, 1, 0)", controls
         )
-        if script.is_story or not self.pool.adaptive:
+        if content.is_story or not self.pool.adaptive:
             self._hand(number, [turn for turn, control in enumerate(slots, 1) if not control])
 
     def open_page(self, person: Person, page: int) -> None:
-        number, turns = person["person"], self.script.turns(page)
+        number, turns = person["person"], self.content.turns(page)
         if not self.questions(person, turns):
             self._hand(number, list(turns))
         rows = [
@@ -145,7 +145,7 @@ class Ledger:
 
     def options(self, person: Person, item: str | None = None) -> str:
         """The options in this person's order, which stays the same from page to page."""
-        own = item and self.script.lines[self.script.rows[item]].options
+        own = item and self.content.lines[self.content.rows[item]].options
         options = [option.strip() for option in own.split(SEPARATOR)] if own else list(self.settings.question.labels)
         if self.settings.question.shuffle_options:
             Random(f"{self.settings.seed}/{person['person']}/options").shuffle(options)

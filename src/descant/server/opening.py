@@ -12,7 +12,7 @@ from descant.core.errors import InputError, warn
 from descant.core.progress import track
 from descant.core.scheme import fold
 from descant.io.study import study_checks
-from descant.server.script import Script
+from descant.server.content import Content
 from descant.study import database
 from descant.study.dealing import longest_plan
 from descant.study.folder import STORED, Materials
@@ -61,23 +61,23 @@ def check_controls(materials: Materials) -> None:
             )
 
 
-def check_form(db: sqlite3.Connection, script: Script) -> None:
+def check_form(db: sqlite3.Connection, content: Content) -> None:
     """Everyone's submission has the same form, except that it shrinks when too few items are left to fill it."""
     was = database.fact(db, "form") if database.value(db, "SELECT 1 FROM questions") else None
-    items = max(len(script.asked), was["real questions"] if was else 0)
-    plan = longest_plan(script.settings.budget.questions_per_person, script.plan.ratio, items)
-    form = {"questions": plan.length, "real questions": plan.real, "story layout": script.is_story}
+    items = max(len(content.asked), was["real questions"] if was else 0)
+    plan = longest_plan(content.settings.budget.questions_per_person, content.plan.ratio, items)
+    form = {"questions": plan.length, "real questions": plan.real, "story layout": content.is_story}
     if was and was != form:
         name = next(name for name in form if form[name] != was[name])
         raise InputError(
-            f"{script.folder / 'study.toml'}: earlier submissions had {name} = {was[name]}, and new ones would have "
+            f"{content.folder / 'study.toml'}: earlier submissions had {name} = {was[name]}, and new ones would have "
             f"{form[name]}. Set questions_per_person to {was['questions']}, with the ratio and layout as they were, or "
             "design a new study in another folder."
         )
     database.set_fact(db, "form", form)
 
 
-def record_study(db: sqlite3.Connection, materials: Materials, script: Script, accept_edits: bool) -> None:
+def record_study(db: sqlite3.Connection, materials: Materials, content: Content, accept_edits: bool) -> None:
     if len(materials.settings.questions) > 1:
         raise InputError(
             f"{materials.folder / 'study.toml'}: `descant serve` asks one question about each item. Keep one."
@@ -89,7 +89,7 @@ def record_study(db: sqlite3.Connection, materials: Materials, script: Script, a
         db.execute("BEGIN IMMEDIATE")
         materials.check_question(db)
         materials.check_items(db, catalogue, accept_edits)
-        check_form(db, script)
+        check_form(db, content)
         database.set_fact(db, "question", materials.settings.question.meaning)
         database.set_fact(db, "catalogue", materials.fingerprint)
         db.execute("DELETE FROM items")

@@ -22,12 +22,13 @@ from descant.io.files.sheet import listing
 from descant.io.study import collected
 from descant.io.writing import write_files
 from descant.server.entrance import Entrance
-from descant.server.journey import Journey, View
 from descant.server.ledger import Ledger
 from descant.server.limits import address
 from descant.server.pages import PRIVATE, set_cookie
+from descant.server.participant.flow import Flow
 from descant.server.pool import ANSWERED
 from descant.server.refitting import Refitter
+from descant.server.views import View
 from descant.study import database
 from descant.study.folder import FILES
 from descant.study.records import people_table, questions_table
@@ -46,7 +47,7 @@ def modified(folder: Path) -> dict[str, int | None]:
 class Owner:
     def __init__(self, entrance: Entrance, refitter: Refitter, secret: str) -> None:
         self.entrance, self.refitter, self.secret = entrance, refitter, secret
-        self.ledger, self.materials = entrance.journey.ledger, refitter.materials
+        self.ledger, self.materials = entrance.flow.ledger, refitter.materials
         # Browsers share cookies between the ports of a host, so each study has its own.
         self.cookie = f"descant-owner-{sha256(secret.encode()).hexdigest()[:8]}"
         self.rehearsal: Entrance | None = None
@@ -73,10 +74,8 @@ class Owner:
     async def preview(self, request: Request) -> Response:
         """The participants' pages, on a database that exists only in memory."""
         if self.rehearsal is None or "restart" in request.query_params:
-            journey = Journey(
-                Ledger(database.connect(None), self.ledger.script), "PREVIEW", self.entrance.journey.redirect
-            )
-            self.rehearsal = Entrance(journey, self.entrance.pages, preview=True)
+            flow = Flow(Ledger(database.connect(None), self.ledger.content), "PREVIEW", self.entrance.flow.redirect)
+            self.rehearsal = Entrance(flow, self.entrance.pages, preview=True)
         if "restart" in request.query_params:
             return RedirectResponse("preview", 303, PRIVATE)
         return await self.rehearsal.respond(request)
@@ -100,7 +99,7 @@ class Owner:
         }
 
     def _standing(self) -> dict[str, Any]:
-        refit, journey = self.refitter.latest, self.entrance.journey
+        refit, flow = self.refitter.latest, self.entrance.flow
         with database.opened(self.materials.folder) as db:
             people = people_table(db)
             unseen = [item for (item,) in db.execute("SELECT item FROM questions WHERE outcome = 'media failed'")]
@@ -122,8 +121,8 @@ class Owner:
             "trouble": self.refitter.trouble,
             "age": refit and round(time.time() - refit.at),
             "settled": int(refit.prices["done"].sum()) if refit and refit.prices is not None else None,
-            "code": journey.code,
-            "completion_link": journey.redirect.replace("{code}", quote(journey.code, safe="")),
+            "code": flow.code,
+            "completion_link": flow.redirect.replace("{code}", quote(flow.code, safe="")),
         } | self._estimates()
 
     def _edits(self) -> str | None:
@@ -141,13 +140,13 @@ class Owner:
     def _estimates(self) -> dict[str, Any]:
         if not (refit := self.refitter.latest):
             return {"means": [], "estimates": []}
-        kept, shares, script = refit.result.kept, refit.result.estimate.shares, self.ledger.script
+        kept, shares, content = refit.result.kept, refit.result.estimate.shares, self.ledger.content
         counts = kept.shard.counts
         most_answered = np.argsort(-counts, kind="stable")[: min(ROWS_SHOWN, np.count_nonzero(counts))].tolist()
         estimates = [
             {
                 "item": (item := kept.items["item"][row]),
-                "line": script.lines[script.rows[item]],
+                "line": content.lines[content.rows[item]],
                 "answers": counts[row],
                 "top": sorted(zip(kept.labels, shares[row], strict=True), key=lambda pair: -pair[1])[:LABELS_SHOWN],
             }

@@ -1,6 +1,5 @@
 """Turns views into HTML."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -10,9 +9,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from descant.server.assets import STATIC
+from descant.server.content import Content
 from descant.server.forms import Fields
-from descant.server.journey import View
-from descant.server.script import Script
+from descant.server.markdown import markdown
+from descant.server.views import View
 
 SAFETY_HEADERS = [
     (
@@ -28,12 +28,6 @@ PRIVATE = {"Cache-Control": "no-store"}
 COOKIE_SECONDS = 30 * 24 * 3600
 
 
-def blocks(text: str) -> list[tuple[str, list[str]]]:
-    """Each paragraph, and the list of "- " lines that ends it."""
-    parts = (re.split(r"(?m)^- ", block) for block in re.split(r"\n\s*\n", text.strip()))
-    return [(paragraph.strip(), [point.strip() for point in points]) for paragraph, *points in parts]
-
-
 def fill(text: str, **numbers: float) -> str:
     """Unlike `str.format`, leaves alone any other braces in the owner's wording."""
     for name, number in numbers.items():
@@ -42,7 +36,7 @@ def fill(text: str, **numbers: float) -> str:
 
 
 class Pages:
-    def __init__(self, script: Script, media_elements: Mapping[str, str]) -> None:
+    def __init__(self, content: Content, media_elements: Mapping[str, str]) -> None:
         self.templates = Environment(
             loader=PackageLoader("descant.server"),
             autoescape=True,
@@ -51,10 +45,10 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self.templates.filters.update(blocks=blocks, fill=fill, media_element=media_elements.__getitem__)
-        settings = script.settings
+        self.templates.filters.update(markdown=markdown, fill=fill, media_element=media_elements.__getitem__)
+        settings = content.settings
         self.templates.globals.update(
-            words=script.words, settings=settings, total=script.length, story=script.is_story, static=STATIC
+            words=content.words, settings=settings, total=content.length, story=content.is_story, static=STATIC
         )
         # The boxes are most of a page, and mostly the same for everyone.
         self.templates.globals["blank_choices"] = lru_cache(512)(self._blank_choices)

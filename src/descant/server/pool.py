@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from descant.core.arrays import Floats, Ints
-from descant.server.script import Script
+from descant.server.content import Content
 
 WAITING, ANSWERED, PASSED = range(3)
 # Above the logarithm of any worth.
@@ -15,13 +15,13 @@ UNSEEN_DISCOUNT = np.log(2)
 
 
 class Pool:
-    def __init__(self, script: Script) -> None:
-        budget, self.script = script.settings.budget, script
-        self.items: list[str] = script.asked.to_list()
+    def __init__(self, content: Content) -> None:
+        budget, self.content = content.settings.budget, content
+        self.items: list[str] = content.asked.to_list()
         self.places = {item: place for place, item in enumerate(self.items)}
         self.adaptive = budget.allocation == "adaptive"
         self.wanted = budget.first_round if self.adaptive else budget.answers_per_item
-        self.random = np.random.default_rng(script.settings.seed)
+        self.random = np.random.default_rng(content.settings.seed)
         self.counts = np.zeros((3, len(self.items)), np.int32)
         self.log_worth = np.zeros(len(self.items))
         self.fitted = np.zeros(len(self.items))
@@ -42,8 +42,8 @@ class Pool:
 
     def reprice(self, worth: Floats, fitted: Ints) -> None:
         """Take a fit's worth of one more answer to each item, and how many answers it saw."""
-        if self.script.is_story:  # whole passages, so that lines keep their context
-            passage = np.arange(len(worth)) // self.script.page_size
+        if self.content.is_story:  # whole passages, so that lines keep their context
+            passage = np.arange(len(worth)) // self.content.page_size
             worth = (np.bincount(passage, worth) / np.bincount(passage))[passage]
         self.log_worth, self.fitted = np.log(np.maximum(worth, 1e-12), dtype=float), fitted.astype(float)
         self._rank(np.arange(len(self.items)))
@@ -54,7 +54,7 @@ class Pool:
         self.priority[barred], kept = -np.inf, self.priority[barred]
         best = self.priority.argmax(0, keepdims=True) if number == 1 else self.priority.argpartition(-number)[-number:]
         self.priority[barred] = kept
-        if self.script.is_story:
+        if self.content.is_story:
             best.sort()
         else:
             # The neediest come first, in case this person leaves too.
@@ -85,7 +85,7 @@ class Pool:
     def _rank(self, places: Ints) -> None:
         load = self._load(places)
         # Ties, from 0 to 1. Story order makes long runs of lines; chance makes different people's terms overlap.
-        if self.script.is_story:
+        if self.content.is_story:
             tie = places / len(self.items)
         else:
             tie = (self.counts[ANSWERED, places] + self.random.random(len(places))) / (load + 1)

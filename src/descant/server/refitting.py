@@ -74,7 +74,7 @@ class Refitter:
         prices = None
         if self.ledger.pool.adaptive:
             counts = result.kept.items.select("item", answers=result.kept.shard.counts)
-            prices = self.ledger.script.asked.to_frame()
+            prices = self.ledger.content.asked.to_frame()
             for table in (rank_items(result).table, counts):
                 prices = prices.join(table, "item", "left", maintain_order="left").fill_null(0)
         return Refit(time.time(), result, result.verdicts.cutoffs(result.answers.codebook), prices)

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from descant.core.errors import InputError
+from descant.server.forms import FORMS
 from descant.study.folder import Materials, submission_plan
 from descant.study.settings import built_in_wording
 
@@ -24,7 +25,7 @@ class Line(NamedTuple):
     opens_passage: bool = False
 
 
-class Script:
+class Content:
     def __init__(self, materials: Materials) -> None:
         self.folder, self.settings, self.is_story = materials.folder, materials.settings, materials.is_story
         table = materials.catalogue
@@ -46,14 +47,15 @@ class Script:
         words = built_in_wording(self.settings.language) | own
         if prompt := self.settings.question.prompt:
             words["prompt"] = prompt
-        kind = self.settings.question.kind
-        words.setdefault("prompt", words["prompt_story" if self.is_story and kind == "multi" else f"prompt_{kind}"])
+        form = FORMS[self.settings.question.kind]
+        words.setdefault("prompt", words[form.story_prompt if self.is_story else form.prompt])
         self.words = {name: text.replace("{total}", str(self.length)) for name, text in words.items()}
         self.consent = f"{self.words['content_warning']}\n\n{self.words['consent']}"
         self.consent_version = sha256(self.consent.encode()).hexdigest()[:12]
 
     def turns(self, page: int) -> range:
-        return range(page, min(page + self.page_size, self.length + 1))
+        """Never empty: retiring items can shorten a submission while someone is past its new end."""
+        return range(page, min(page + self.page_size, max(self.length, page) + 1))
 
     def page(self, turns: range, dealt: Sequence[tuple[int, str]]) -> list[Line]:
         """The rows of a page. `dealt` holds its turns and items, with three before them and one after."""

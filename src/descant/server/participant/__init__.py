@@ -1,0 +1,1 @@
+"""What a participant is shown, and what becomes of the forms that they send."""
