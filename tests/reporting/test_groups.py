@@ -66,6 +66,14 @@ def test_a_small_group_is_neither_named_nor_recoverable():
     assert groups.items["gap"].null_count() == len(groups.items) > 0
 
 
+def test_gaps_are_ranked_even_where_their_size_is_withheld():
+    answers, people = study({"ja": 20, "en": 21}, lean=0.3)
+    answers = answers.with_columns(pl.col("item").replace("i0", "last by name"))
+    report = descant.report(answers, annotators=people.head(40), by="language")
+    assert report.findings.groups.items.row(0)[:4] == ("last by name", "fear", "ja", None)
+    assert "ranked by the strength of their evidence" in report.html
+
+
 def test_one_large_group_is_compared_with_nobody():
     with pytest.warns(descant.DescantWarning, match="Fewer than two groups"):
         assert compare(*study({"ja": 20, "en": 4})).sizes.is_empty()

@@ -7,9 +7,13 @@ import numpy as np
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from hypothesis import given
+from hypothesis import strategies as st
 
 import descant
 from descant.core.scheme import NAKAMURA_JAPANESE
+from descant.reporting.colours import BELOW_ZERO
+from descant.reporting.wording import short_names
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 
@@ -42,7 +46,7 @@ def assert_sound(page):
     assert page.evaluate("[...document.links].every((link) => document.querySelector(link.hash))")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     shrunk = "[...document.querySelectorAll('svg')].map((s) => s.clientWidth / s.getAttribute('width') || 1)"
-    assert min(page.evaluate(shrunk), default=1) > 0.7
+    assert min(page.evaluate(shrunk), default=1) > 0.78
 
 
 @pytest.mark.parametrize("name", CROWDS)
@@ -72,10 +76,9 @@ def test_tiny_files(cli, tmp_path, open_page, rows):
     assert_sound(open_page((tmp_path / "out" / "report.html").read_text("utf-8")))
 
 
-def test_28_labels_on_a_phone(open_page):
-    report = descant.report(*crowd([f"label number {n}" for n in range(28)]), model="mv")
-    assert_sound(open_page(report.html, width=375))
-    assert len(set(report.findings.colours.values())) == 28
+def test_28_labels_on_a_phone(wide, open_page):
+    assert_sound(open_page(wide.html, width=375))
+    assert len(set(wide.findings.colours.values())) == 28
 
 
 def test_a_rated_story(open_page):
@@ -184,7 +187,149 @@ def test_a_reference_adds_the_second_papers_figures(open_page):
 
 def test_the_page_says_where_it_sampled(monkeypatch):
     monkeypatch.setattr("descant.reporting.analysis.ANSWERS_TO_EVALUATE", 80)
-    monkeypatch.setattr("descant.reporting.blocks.MOST_ROWS", 10)
     monkeypatch.setattr("descant.reporting.sections.story.MOST_DOCUMENTS", 1)
     html = descant.report(*crowd(["joy", "fear"])).html
-    assert all(words in html for words in ("sample of 10 of the 24 items", "of the 144 answers", "longest of the 2"))
+    assert all(words in html for words in ("of the 144 answers", "longest of the 2"))
+
+
+def item_table(page):
+    return page.locator(".table", has_text="Each item's labels")
+
+
+def find(table, query):
+    table.get_by_role("searchbox").fill(query)
+    return table.locator("tbody td:first-child").all_inner_texts()
+
+
+def test_a_name_finds_one_row_and_numbers_do_not_match(open_page):
+    table = open_page(descant.report(*crowd(["joy", "fear"], 8, 24)).html).locator(".table", has_text="Each annotator")
+    assert find(table, "Person 7") == ["Person 7"]
+    assert find(table, " person  1") == ["Person 1"]
+    assert sorted(find(table, "son 8")) == ["Person 18", "Person 8"]  # though everyone gave 8 answers
+    assert table.locator("output").inner_text() == "2 of 24 rows"
+
+
+@pytest.mark.parametrize("most_bytes", [10**7, 10], ids=["whole", "too large to be whole"])
+def test_any_item_of_a_large_study_can_be_found(open_page, monkeypatch, most_bytes):
+    monkeypatch.setattr("descant.reporting.sections.items.MOST_BYTES", most_bytes)
+    answers, items = crowd(["joy", "fear"], items=2500, people=2)
+    report = descant.report(answers.filter(pl.col("item") != "i2400"), items)
+    table = item_table(open_page(report.html))
+    for item in ("i0", "i1234", "i2400", "i2499"):
+        assert find(table, item) == [item]
+    for item in report.facts()["next"]["first"]:
+        assert find(table, item) == [item]
+        assert table.locator("td.prose").first.inner_text() == f"line {item[1:]}"
+    assert len(find(table, "")) == 200
+    table.get_by_role("button", name="Show more").click()
+    assert len(find(table, "")) == 400
+    fear = table.get_by_role("button", name="fear")
+    at = fear.evaluate("(button) => button.parentNode.cellIndex") + 1
+    for descending in (True, False):
+        fear.click()
+        extremes = report.aggregation.labels["p_fear"].sort(descending=descending).head(20)
+        assert table.locator(f"td:nth-child({at})").all_inner_texts()[:20] == [f"{100 * p:.0f}" for p in extremes]
+    assert ("To keep the page small" in report.html) == (most_bytes == 10)
+
+
+def test_long_names_stay_distinct_and_uncut(open_page):
+    labels = [f"a long label about feeling {word} towards the person spoken to" for word in ("warm", "cold")]
+    answers, _ = crowd([*labels, "none"])
+    answers = answers.with_columns(item="https://example.org/corpus/2026/" + pl.col("item") + "/recordings/take-1.wav")
+    report = descant.report(answers)
+    page = open_page(report.html, width=375)
+    assert all(word in page.locator("[data-name=distribution] svg").text_content() for word in ("warm", "cold"))
+    assert all(item in page.locator(".cards").inner_text() for item in report.facts()["next"]["first"][:3])
+    cut = "(cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).length"
+    assert page.locator("td:first-child, .chip, th span").evaluate_all(cut) == 0
+    # The empty set is not called by a label's name.
+    assert set(item_table(page).locator(".quiet").all_inner_texts()) == {"(no label)"}
+
+
+@given(st.lists(st.text("ab…", max_size=60), unique=True, max_size=6))
+def test_short_names_are_short_and_distinct(names):
+    short = short_names(names, 12)
+    assert len(set(short)) == len(names)
+    assert all(len(name) <= len("123456789012 (6)") for name in short)
+
+
+@pytest.fixture(scope="module")
+def wide():
+    return descant.report(*crowd([f"label number {n}" for n in range(28)]), model="vote")
+
+
+def test_rows_keep_their_names_while_scrolling_sideways(wide, open_page):
+    page = open_page(wide.html, width=375)
+    page.evaluate("document.querySelectorAll('.scroll, .chart').forEach((box) => box.scrollLeft = 9999)")
+    assert 0 <= item_table(page).locator("td").first.bounding_box()["x"] < 30
+    names = page.locator("[data-name=together] .names")
+    assert 0 <= names.bounding_box()["x"] < 30
+    assert 50 < names.bounding_box()["width"] < 200
+
+
+def test_wide_tables_print_in_readable_type(wide, open_page):
+    page = open_page(wide.html, width=690)
+    page.emulate_media(media="print")
+    sizes = page.locator("td, th, .chip").evaluate_all(
+        "(all) => all.map((e) => parseFloat(getComputedStyle(e).fontSize))"
+    )
+    assert min(sizes) * 0.75 >= 7  # points
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_saved_charts_hold_their_text_under_a_wider_font(open_page):
+    answers, items = crowd(["WARMTH TOWARDS SOMEONE", "million little illusions", "恥ずかしさと照れくささ"])
+    page = open_page(descant.report(answers, items).html)
+    outside = """(charts) => charts.flatMap((chart) => [...chart.querySelectorAll("text")].filter((text) => {
+        text.style.fontFamily = "Verdana, 'DejaVu Sans'";
+        const [inner, outer] = [text.getBoundingClientRect(), chart.getBoundingClientRect()];
+        return inner.left < outer.left - 1 || inner.right > outer.right + 1 || inner.top < outer.top - 1;
+    }).map((text) => text.textContent))"""
+    assert page.locator("svg:visible").evaluate_all(outside) == []
+
+
+def test_charts_name_their_unit_scale_and_groups():
+    answers, items = crowd(["joy", "fear"], people=10)
+    people = pl.DataFrame({"annotator": [f"secret-{k}" for k in range(10)], "language": ["Greek", "Welsh"] * 5})
+    report = descant.report(answers, items, annotators=people, by="language")
+    for name, words in {
+        "arc-1": ("Percentage of a large crowd", "100%"),
+        "character-profiles": ("Percentage of a large crowd", "Character"),
+        "group-1": ("Greek minus Welsh", "share of answers"),
+    }.items():
+        text = " ".join(ElementTree.fromstring(report.svg(name)).itertext())
+        assert all(word in text for word in words)
+
+
+def test_arcs_have_gaps_where_a_character_is_silent(plain):
+    drawn = plain.charts["character-arcs-1"].data.filter(panel="A ", label="joy ")
+    assert drawn.drop_nulls("value")["line"].round().unique().to_list() == [1, 3, 5, 7, 9, 11]
+    path = next(ElementTree.fromstring(plain.svg("character-arcs-1")).iterfind(".//{*}path[@fill='#e7c610']"))
+    assert path.get("d").count("M") == 6
+
+
+def test_cells_are_shaded_by_their_distance_from_zero(plain, open_page):
+    def shading(html):
+        read = "(cells) => cells.map((c) => [+c.textContent, +c.style.getPropertyValue('--v'), c.style.cssText])"
+        return item_table(open_page(html)).locator("td.s").evaluate_all(read)
+
+    assert all(strength == pytest.approx(value / 100) for value, strength, _ in shading(plain.html))
+    rows = [(f"i{i}", f"w{k}", "valence", i % 7 - 3) for i in range(14) for k in range(3)]
+    rated = pl.DataFrame(rows, schema=["item", "annotator", "label", "value"], orient="row")
+    cells = shading(descant.report(rated, model="mean", scale="-3:3").html)
+    assert all(strength == pytest.approx(abs(value) / 3) for value, strength, _ in cells)
+    assert all((BELOW_ZERO in style) == (value < 0) for value, _, style in cells)
+
+
+def test_a_renderer_that_aborts_costs_only_the_charts(cli, tmp_path, monkeypatch, open_page):
+    abort = "import os, sys; print('Fatal process out of memory', file=sys.stderr, flush=True); os._exit(133)"
+    monkeypatch.setattr("descant.reporting.drawing.RENDERER", abort)
+    crowd(["joy", "fear"])[0].write_csv(tmp_path / "a.csv")
+    result = cli("report", "a.csv")
+    assert result.exit_code == 0
+    assert (tmp_path / "out" / "labels.csv").exists()
+    page = open_page((tmp_path / "out" / "report.html").read_text("utf-8"))
+    assert "ulimit -v" in page.locator(".notice").inner_text()
+    assert (page.locator("figure").count(), item_table(page).locator("tbody tr").count()) == (0, 24)
+    with pytest.warns(descant.DescantWarning, match="no charts"):
+        assert descant.report("a.csv").html

@@ -138,5 +138,5 @@ def _likely_gaps(tests: pl.DataFrame) -> pl.DataFrame:
     clear = int(passing.max(initial=-1)) + 1
     likely = tests.head(max(clear, FEWEST_GAPS)).filter(pl.col("p") < 0.5)
     likely = likely.select("item", "label", "group", "gap", "low", "high", clear=pl.int_range(pl.len()) < clear)
-    # Not in order of p, which would hint at the sizes that are withheld.
-    return likely.sort(~pl.col("clear"), -pl.col("gap"), "item", "label", "group", nulls_last=True)
+    # Rows without a size stay in order of p, but apart: a place between two known sizes would give theirs away.
+    return likely.sort(~pl.col("clear"), -pl.col("gap"), nulls_last=True, maintain_order=True)

@@ -1,6 +1,11 @@
-"""The few kinds of chart that the report draws. Each names its labels, so that none depends on colour alone."""
+"""The few kinds of chart that the report draws.
 
+Each names its labels, its unit and its scale, so that it stands alone in a paper and never depends on colour alone.
+"""
+
+import re
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import altair as alt
@@ -9,36 +14,47 @@ import polars as pl
 
 from descant.core.arrays import Floats
 from descant.reporting.blocks import Chart
-from descant.reporting.colours import INK, SERIES
-from descant.reporting.drawing import printable
+from descant.reporting.colours import BELOW_ZERO, INK, SERIES
+from descant.reporting.wording import short_names
 
 WIDTH = 320
 ROW = 21
-STYLE: Any = {
-    "font": "Helvetica, Arial, sans-serif",
-    "aria": False,
-    "view": {"stroke": None},
-    "axis": {
-        "labelFontSize": 12,
-        "labelColor": "#2b3440",
-        "labelLimit": 400,
-        "titleFontSize": 12,
-        "titleFontWeight": "normal",
-        "titleColor": "#566170",
-        "titlePadding": 8,
-        "gridColor": "#e8ebef",
-        "domainColor": "#b9c0ca",
-        "tickColor": "#b9c0ca",
-    },
-    "axisBand": {"ticks": False, "domain": False, "labelPadding": 6},
-    "axisQuantitative": {"tickCount": 5},
-    "header": {"labelFontSize": 12, "labelColor": "#2b3440", "title": None},
-    "legend": {"labelFontSize": 12, "title": None, "orient": "top", "columns": 3, "symbolOpacity": 1},
-}
+FONT_SIZE = 12
+LONGEST_NAME = 30
+LONGEST_TITLE_LINE = 44
+# XML forbids these characters, and the renderer aborts on meeting one.
+NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def style(font_size: int) -> Any:
+    text = {"labelFontSize": font_size, "labelColor": "#2b3440", "labelLimit": 0}
+    title = {"titleFontSize": font_size, "titleFontWeight": "normal", "titleColor": "#566170", "titlePadding": 8}
+    return {
+        "font": "Helvetica, Arial, sans-serif",
+        "aria": False,
+        "view": {"stroke": None},
+        "title": {"fontSize": font_size, "fontWeight": "normal", "color": "#566170", "anchor": "start"},
+        "axis": text | title | {"gridColor": "#e8ebef", "domainColor": "#b9c0ca", "tickColor": "#b9c0ca"},
+        "axisBand": {"ticks": False, "domain": False, "labelPadding": 6},
+        "axisQuantitative": {"tickCount": 5},
+        "header": text | {"title": None},
+        "legend": text | {"title": None, "orient": "top", "columns": 3, "symbolOpacity": 1},
+    }
+
+
+def printable(names: Sequence[object]) -> list[str]:
+    """Users' names as a chart can show them: short, and still distinct."""
+    clean = [" ".join(NOT_XML.sub(" ", str(name)).split()) for name in names]
+    # Vega keeps names in plain objects, where one such as 'constructor' is taken. A trailing space is unseen.
+    return [name + " " for name in short_names(clean, LONGEST_NAME)]
+
+
+def _lines(title: str) -> list[str]:
+    return wrap(NOT_XML.sub(" ", title), LONGEST_TITLE_LINE)
 
 
 def styled(chart: Chart) -> Chart:
-    chart.config = STYLE
+    chart.config = style(FONT_SIZE)
     return chart
 
 
@@ -52,8 +68,7 @@ def _colour() -> alt.Color:
 
 
 def estimates(
-    names: Sequence[str],
-    colours: Sequence[str],
+    colours: Mapping[str, str],
     figures: Sequence[Any],
     title: str,
     form: str = ".2f",
@@ -61,74 +76,93 @@ def estimates(
     domain: tuple[float, float] | None = None,
 ) -> Chart:
     """A row for each name, with its `figures` (value, low, high) as a dot or bar and a whisker."""
-    shown = printable(names)
+    shown = printable(list(colours))
     value, low, high = (np.asarray(column, float) for column in figures)
-    table = pl.DataFrame({"name": shown, "colour": colours, "value": value, "low": low, "high": high})
+    table = pl.DataFrame({"name": shown, "colour": colours.values(), "value": value, "low": low, "high": high})
     scale = alt.Scale(zero=True) if domain is None else alt.Scale(domain=list(domain), nice=True)
-    x = alt.X("value:Q", title=title, axis=alt.Axis(format=form, grid=True), scale=scale)
-    base = _base(table, width=WIDTH, height=ROW * max(len(names), 2))
+    x = alt.X("value:Q", title=_lines(title), axis=alt.Axis(format=form, grid=True), scale=scale)
+    base = _base(table, width=WIDTH, height=ROW * max(len(shown), 2))
     rows = base.encode(y=alt.Y("name:N", title=None, scale=alt.Scale(domain=shown)))
     marks = rows.mark_bar(height=ROW - 6) if bars else rows.mark_circle(size=110, opacity=1)
-    layers = [base.mark_rule(color="#8a94a1").encode(x=alt.datum(0)), marks.encode(x=x, color=_colour())]
+    origin = 0 if domain is None else float(np.clip(0, *domain))
+    layers = [base.mark_rule(color="#8a94a1").encode(x=alt.datum(origin)), marks.encode(x=x, color=_colour())]
     if not np.isnan(low).all():
         layers.insert(1 + bars, rows.mark_rule(color=INK, strokeWidth=1.3).encode(x="low:Q", x2="high:Q"))
     return styled(alt.layer(*layers))
 
 
 def matrix(
-    rows: Sequence[str], columns: Mapping[str, str], values: Floats, excess: Floats, form: str, titles: Sequence[str]
+    rows: Sequence[str],
+    columns: Mapping[str, str],
+    values: Floats,
+    shade: Floats,
+    form: str,
+    unit: str,
+    row_title: str | None = None,
 ) -> Chart:
-    """Numbers in a grid, shaded in their column's colour as far as `excess` is positive."""
+    """Numbers in a grid, in their column's colour as far as `shade` is positive, and grey where it is negative."""
     down, across = printable(rows), printable(list(columns))
     row, column = np.nonzero(~np.isnan(values))
-    shade = np.clip(excess[row, column], 0, None)
+    shade = np.nan_to_num(shade[row, column])
     cells = [format(value, form).rstrip("%") for value in values[row, column]]
     table = pl.DataFrame(
         {
             "row": np.array(down)[row],
             "column": np.array(across)[column],
-            "colour": np.array(list(columns.values()))[column],
+            "colour": np.where(shade < 0, BELOW_ZERO, np.array(list(columns.values()))[column]),
             "value": values[row, column],
             "text": cells,
-            "shade": 0.55 * shade / max(shade.max(initial=0), 1e-9),
+            "shade": 0.55 * np.abs(shade) / np.abs(shade).max(initial=1e-9),
         }
     )
     step = max(25 if len(across) > 12 else 34, 7 * max(map(len, cells), default=0) + 6)
-    upright = max(len(name.encode()) for name in across) * 6 <= step
+    upright = max(len(name.encode()) for name in across) * 7 <= step
     axis = alt.Axis(orient="top", labelAngle=0 if upright else -45, labelOverlap=False)
     base = _base(table, width=step * len(across), height=(ROW + 3) * len(down)).encode(
-        x=alt.X("column:N", title=titles[1] or None, scale=alt.Scale(domain=across), axis=axis),
-        y=alt.Y("row:N", title=titles[0] or None, scale=alt.Scale(domain=down)),
+        x=alt.X("column:N", title=_lines(unit), scale=alt.Scale(domain=across), axis=axis),
+        y=alt.Y("row:N", title=row_title, scale=alt.Scale(domain=down)),
     )
     fill = base.transform_filter("datum.shade > 0").mark_rect(stroke="white")
     fill = fill.encode(fill=alt.Fill("colour:N", scale=None), fillOpacity=alt.FillOpacity("shade:Q", scale=None))
     return styled(alt.layer(fill, base.mark_text(fontSize=11, color="#11161d").encode(text="text:N")))
 
 
-def arcs(panels: Mapping[str, tuple[Floats, Floats]], labels: Mapping[str, str], scale: tuple[float, float]) -> Chart:
-    """A strip for each label along a story. A panel has line numbers, and (lines, labels) values."""
+def arcs(
+    panels: Mapping[str, tuple[Floats, Floats]],
+    labels: Mapping[str, str],
+    scale: tuple[float, float],
+    form: str,
+    unit: str,
+) -> Chart:
+    """A strip for each label along a story, with a bar for each stretch of lines and a gap where there is none.
+
+    A panel has (stretches, 2) first and last line numbers, and (stretches, labels) values.
+    """
     names, titles = printable(list(labels)), printable(list(panels))
+    # One path for each strip keeps the page small: a bar is two points, and a missing third one ends it.
     table = pl.concat(
-        pl.DataFrame({"line": lines, "value": values[:, n]}).with_columns(
-            label=pl.lit(name), colour=pl.lit(colour), panel=pl.lit(title)
-        )
+        pl.DataFrame(
+            {
+                "line": (lines[:, [0, 1, 1]] + [-0.45, 0.45, 0.5]).ravel(),
+                "value": (values[:, [n]] * [1, 1, np.nan]).ravel(),
+            }
+        ).with_columns(label=pl.lit(name), colour=pl.lit(colour), panel=pl.lit(title))
         for title, (lines, values) in zip(titles, panels.values(), strict=True)
         for n, (name, colour) in enumerate(zip(names, labels.values(), strict=True))
     )
     span = alt.Scale(domain=list(table.select(pl.min("line").alias("first"), pl.max("line")).row(0)), nice=False)
-    strips = _base(table, width=780 // len(panels) - 12, height=30).mark_area(
-        interpolate="monotone", line={"strokeWidth": 1.2}, point={"size": 9} if len(panels) > 1 else False
-    )
+    ends = alt.Axis(values=list(scale), format=form, orient="right", grid=False, labelFontSize=10, labelFlush=True)
+    strips = _base(table, width=720 // len(panels) - 12, height=30, view={"fill": "#f5f7f9"})
+    strips = strips.mark_area(line={"strokeWidth": 1.2})
     strips = strips.encode(
         x=alt.X("line:Q", title="Line", scale=span, axis=alt.Axis(grid=False, format="d", tickMinStep=1)),
-        y=alt.Y("value:Q", axis=None, scale=alt.Scale(domain=list(scale), nice=False), stack=None),
+        y=alt.Y("value:Q", title=None, axis=ends, scale=alt.Scale(domain=list(scale), nice=False), stack=None),
         color=_colour(),
     )
-    header = alt.Header(labelAngle=0, labelAlign="left", labelLimit=400)
-    facets: dict[str, Any] = {"row": alt.Row("label:N", sort=names, header=header)}
+    facets: dict[str, Any] = {"row": alt.Row("label:N", sort=names, header=alt.Header(labelAngle=0, labelAlign="left"))}
     if len(panels) > 1:
         facets["column"] = alt.Column("panel:N", sort=titles, header=alt.Header(labelFontWeight="bold"))
-    return styled(strips.facet(**facets, spacing={"row": 4, "column": 14}))
+    return styled(strips.facet(**facets, spacing={"row": 6, "column": 14}, title=unit))
 
 
 def curves(table: pl.DataFrame, titles: Sequence[str]) -> Chart:
@@ -140,7 +174,7 @@ def curves(table: pl.DataFrame, titles: Sequence[str]) -> Chart:
         x=alt.X("x:Q", title=titles[0], scale=alt.Scale(zero=False), axis=alt.Axis(format="~r", tickMinStep=1)),
         color=alt.Color("series:N", scale=alt.Scale(domain=shown, range=list(SERIES))),
     )
-    y = alt.Y("y:Q", title=titles[1], scale=alt.Scale(zero=False), axis=alt.Axis(format="~r"))
+    y = alt.Y("y:Q", title=wrap(titles[1], 30), scale=alt.Scale(zero=False), axis=alt.Axis(format="~r"))
     shape = alt.Shape("series:N", scale=alt.Scale(domain=shown))
     layers = [base.mark_line().encode(y=y), base.mark_point(filled=True, size=55, opacity=1).encode(y=y, shape=shape)]
     if "low" in table:
@@ -148,7 +182,8 @@ def curves(table: pl.DataFrame, titles: Sequence[str]) -> Chart:
     return styled(alt.layer(*layers))
 
 
-def histogram(values: Any, title: str, counted: str) -> Chart:
+def histogram(values: Any, title: str, counted: str, landmarks: Sequence[float] = ()) -> Chart:
+    """The axis reaches as far as the `landmarks`, so that a reader sees where the values lie between them."""
     values = np.asarray(values, float)
     values = values[np.isfinite(values)]
     whole = bool((values % 1 == 0).all())
@@ -156,11 +191,12 @@ def histogram(values: Any, title: str, counted: str) -> Chart:
     step = np.ceil((np.ptp(values) + 1) / bins)
     counts, edges = np.histogram(values, np.arange(values.min() - 0.5, values.max() + step, step) if whole else bins)
     table = pl.DataFrame({"from": edges[:-1], "to": edges[1:], "count": counts, "zero": 0}).filter(pl.col("count") > 0)
+    ends = [float(end([*edges, *landmarks])) for end in (np.min, np.max)]
     axis = alt.Axis(format=",~r", grid=False, tickMinStep=1 if whole else alt.Undefined)
     bars = _base(table, width=WIDTH + 50, height=140).mark_rect(color="#66758a", stroke="white", strokeWidth=0.5)
     return styled(
         bars.encode(
-            x=alt.X("from:Q", title=title, axis=axis, scale=alt.Scale(zero=False, nice=False)),
+            x=alt.X("from:Q", title=_lines(title), axis=axis, scale=alt.Scale(domain=ends, nice=False)),
             x2="to:Q",
             y=alt.Y("count:Q", title=counted, axis=alt.Axis(format=",d", tickCount=min(4, int(counts.max())))),
             y2="zero:Q",

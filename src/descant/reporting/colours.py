@@ -29,6 +29,7 @@ OTHERS = (
 )  # fmt: skip
 # For what is not a label: models, filters and groups differ by shape and dash as well.
 INK = "#3d4756"
+BELOW_ZERO = "#66758a"
 SERIES = ("#1d2530", "#0072b2", "#d55e00", "#8a94a1", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 

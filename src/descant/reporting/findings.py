@@ -1,9 +1,10 @@
 """The results that the sections draw on, and the views of them that several share."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -17,8 +18,9 @@ from descant.measures.evaluation import Evaluation
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import Groups
 from descant.measures.tallies import item_sums, prevalence, ratio
-from descant.reporting.blocks import SHARE, Shades
 from descant.reporting.colours import label_colours
+from descant.reporting.tables import PROSE, SHARE, Column, Shade
+from descant.reporting.wording import listed
 
 MOST_LABELS = 30
 
@@ -56,9 +58,14 @@ class Findings:
         return prevalence(self.kept.shard)
 
     @cached_property
+    def by_use(self) -> Ints:
+        """The labels, most used first."""
+        return np.lexsort((self.kept.task.rank, -np.nan_to_num(self.prevalence[0], nan=-np.inf)))
+
+    @property
     def shown(self) -> Ints:
-        """The labels that charts show, most used first."""
-        return np.lexsort((self.kept.task.rank, -np.nan_to_num(self.prevalence[0], nan=-np.inf)))[:MOST_LABELS]
+        """The labels that charts show."""
+        return self.by_use[:MOST_LABELS]
 
     def legend(self, codes: Ints | None = None) -> dict[str, str]:
         """Names and colours of these labels; by default, of those shown."""
@@ -70,7 +77,7 @@ class Findings:
         return self.aggregation.estimate.shares
 
     @cached_property
-    def votes(self) -> Floats:
+    def plain_means(self) -> Floats:
         """(items, labels) plain shares or mean ratings, which owe nothing to a model; NaN without answers."""
         return ratio(*item_sums(self.kept.shard))
 
@@ -80,15 +87,41 @@ class Findings:
         return SHARE if not self.rated else "z.0f" if np.ptp(self.kept.task.scale) > 20 else "z.1f"
 
     @property
-    def meaning(self) -> str:
-        """What the model's figure for a label is."""
+    def figure(self) -> str:
+        """What the model's figure for a label is, with its unit."""
+        model = self.aggregation.model
         if self.rated:
-            return "the mean rating that a large crowd would give"
+            return f"{'estimated ' * (model == 'crowd')}mean rating, {self.scale}"
         return {
-            "crowd": "the percentage of a large crowd that would choose the label",
-            "truth": "the probability, in percent, that the label is right",
-            "dawid-skene": "the probability, in percent, that the label is right",
-        }.get(self.aggregation.model, "the percentage of answers that chose the label")
+            "crowd": "percentage of a large crowd that would choose the label",
+            "truth": "probability, in percent, that the label is right",
+            "dawid-skene": "probability, in percent, that the label is right",
+        }.get(model, "percentage of answers that chose the label")
+
+    @property
+    def unit(self) -> str:
+        """What a label's plain mean is."""
+        return f"mean rating, {self.scale}" if self.rated else "percentage of answers"
+
+    @property
+    def scale(self) -> str:
+        """The scale of ratings in words, with any labels whose scale is not the commonest."""
+        scales = self.kept.task.label_scales
+        usual, *others = (scale for scale, _ in Counter(scales).most_common())
+        rated_on = {
+            other: listed(list(compress(self.kept.labels, (own == other for own in scales)))) for other in others
+        }
+        return f"from {usual}" + "".join(f"; {labels} from {other}" for other, labels in rated_on.items())
+
+    @cached_property
+    def zeros(self) -> Floats:
+        """(labels,) the figure that means none of a label: the low end of its scale, or the middle of a bipolar one."""
+        return np.array([(low + high) / 2 if bipolar else low for low, high, bipolar in self.kept.task.label_scales])
+
+    @cached_property
+    def reaches(self) -> Floats:
+        """(labels,) how far a figure can lie from that zero."""
+        return np.subtract([scale.high for scale in self.kept.task.label_scales], self.zeros)
 
     @property
     def names(self) -> pl.Series:
@@ -98,22 +131,19 @@ class Findings:
     def rows_of(self, items: pl.Series) -> Ints:
         return items.replace_strict(self.kept.items["item"], range(len(self.kept.items))).cast(pl.Int64).to_numpy()
 
-    def describe(self, rows: Ints, **columns: Any) -> pl.DataFrame:
-        """Items as a reader knows them, then further columns."""
+    def describe(self, rows: Ints) -> list[Column]:
+        """Items as a reader knows them."""
         items = self.kept.items[rows]
-        known = {"Item": items["item"]}
-        if "text" in items and not items["text"].equals(items["item"]):
-            known["Text"] = items["text"]
-        return pl.DataFrame(known | columns)
+        has_text = "text" in items and not items["text"].equals(items["item"])
+        return [Column("Item", items["item"]), *([Column("Text", items["text"], PROSE)] if has_text else [])]
 
-    def chosen(self, rows: Ints) -> pl.Series:
-        return self.kept.codebook.join(self.aggregation.estimate.chosen[rows])
-
-    def shades(self, values: Floats) -> Shades:
-        """(rows, labels) as shaded columns."""
-        values, (bottom, top) = values[:, self.shown], self.kept.task.scale
-        strengths = np.clip((values - max(bottom, 0)) / max(top - max(bottom, 0), 1e-9), 0, 1)
-        return Shades(self.shown.tolist(), values, strengths, self.form)
+    def shaded(self, values: Floats) -> list[Column]:
+        """(rows, labels) as a column for each label that is shown."""
+        reaches = self.reaches * (100 if self.form == SHARE else 1)
+        return [
+            Column(label, values[:, code], self.form, Shade(label, self.zeros[code], reaches[code]))
+            for label, code in zip(self.legend(), self.shown, strict=True)
+        ]
 
 
 def pseudonyms(answers: Question) -> pl.DataFrame:

@@ -13,9 +13,21 @@ from descant.api.result import earlier_tables
 from descant.io.writing import write_files
 from descant.measures.agreement import Agreement
 from descant.reporting import drawing, page
-from descant.reporting.blocks import Card, Chart, Section, count, figures
+from descant.reporting.blocks import Card, Chart, Section, figures
 from descant.reporting.findings import Findings
-from descant.reporting.sections import agreement, annotators, filters, groups, labels, methods, opening, quality, story
+from descant.reporting.sections import (
+    agreement,
+    annotators,
+    filters,
+    groups,
+    items,
+    labels,
+    methods,
+    opening,
+    quality,
+    story,
+)
+from descant.reporting.wording import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +58,7 @@ class Report:
         contents = (
             ("story", "The story" if speech else "Documents", story.blocks),
             ("labels", "Labels", labels.blocks),
+            ("items", "Items", items.blocks),
             ("groups", "Groups", groups.blocks),
             ("agreement", "Agreement", agreement.blocks),
             ("annotators", "Annotators", annotators.blocks),
@@ -63,17 +76,18 @@ class Report:
         return {figure.name: figure.chart for section in self.sections for figure in figures(section.blocks)}
 
     def svg(self, name: str) -> str:
-        return drawing.svg(self.charts[name])
+        return drawing.draw([self.charts[name]])[0]
 
     @cached_property
     def html(self) -> str:
-        run, book = self.run, self.findings.kept.codebook
+        given, kept, book = self.aggregation.answers.shard, self.findings.kept.shard, self.findings.kept.codebook
+        screened = f", {kept.n_answers:,} after screening" * (kept.n_answers < given.n_answers)
         facts = [
-            count(run["items"], "item"),
-            count(self.aggregation.answers.shard.n_answers, "answer"),
+            count(len(self.findings.answered), "answered item"),
+            count(given.n_answers, "answer") + screened,
             "no annotator ids" if book.task.anonymous else count(len(book.annotators), "annotator"),
             count(len(book.labels), "label"),
-            f"model: {run['model']}",
+            f"model: {self.run['model']}",
         ]
         return page.render(
             self.sections, self.findings.colours, title=self.title, facts=facts, notice=self.notice, cards=self.cards

@@ -76,8 +76,16 @@ class Agreement(Result):
 
     @property
     def raw_agreement(self) -> float | None:
-        """The chance that another answer to the same item is the very same."""
+        """The chance that another answer to the same item is the very same. Ratings count label by label."""
         return _number(self.pairs.raw)
+
+    @property
+    def raw_sentence(self) -> str:
+        """Raw agreement, with what it counts. Each answer has the same weight, however many its item has."""
+        matching = "An answer is exactly the same as another answer to its item"
+        if self.answers.task.kind.name == "ratings":
+            matching = "A rating is exactly the same as another rating of the same label and item"
+        return f"{matching} {self.raw_agreement:.1%} of the time."
 
     @property
     def n_items(self) -> int:
@@ -146,10 +154,10 @@ class Agreement(Result):
             )
         counts = np.bincount(shard.choice)
         if shard.values is None and alpha < 0.667 and (share := counts.max() / shard.n_answers) >= DOMINANT:
-            usual = self.answers.codebook.join(shard.task.sets[[counts.argmax()]])[0] or "none of these"
+            usual = self.answers.codebook.join(shard.task.sets[[counts.argmax()]])[0]
             said.append(
-                f"{share:.1%} of answers are “{usual}”, so chance agreement is very high, and alpha is low "
-                f"although {self.raw_agreement:.1%} of pairs agree."
+                f"{share:.1%} of answers {f'are “{usual}”' if usual else 'chose no label'}, so chance agreement is "
+                f"very high, and alpha is low although raw agreement is {self.raw_agreement:.1%}."
             )
         return " ".join(said) or None
 
@@ -188,7 +196,7 @@ class Agreement(Result):
         alpha = with_interval(self.alpha, self.low, self.high)
         lines = [f"{self.answers.account}.", f"Krippendorff's alpha, {DISTANCE_NAMES[self.distance]} distance: {alpha}"]
         if self.raw_agreement is not None:
-            lines.append(f"Raw agreement: {self.raw_agreement:.1%} of pairs of answers to one item are the same")
+            lines.append(self.raw_sentence)
         if row := self.aggregated:
             lines.append(
                 f"Reliability of the aggregated {row['of']} ({self.model}): {row['halves']:z.2f} between two halves "

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from descant.measures.agreement.result import DISTANCE_NAMES, with_interval
 from descant.reporting import charts
-from descant.reporting.blocks import FIGURE, LABELS, Block, Figure, Table, count, headed
+from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
+from descant.reporting.tables import FIGURE, FINE_SHARE, LABELS, NAME, Table, columns_from, interval
+from descant.reporting.wording import count
 
 FEWEST_FOR_HISTOGRAM = 30
-INTERVAL = {"low": ("95% from", FIGURE), "high": ("to", FIGURE)}
+INTERVAL = interval("95%", FIGURE)
 RESULTS = {
     "labels": "Chosen labels",
     "sets": "Whole sets of labels",
-    "shares": "Vectors",
+    "shares": "Percentages",
     "values": "Estimated ratings",
 }
 
@@ -25,51 +28,63 @@ def blocks(found: Findings) -> Iterator[Block]:
         return  # the opening says why
     yield (
         f"Krippendorff's alpha with the {DISTANCE_NAMES[agreement.distance]} distance is "
-        f"{with_interval(agreement.alpha, agreement.low, agreement.high)}, over {count(agreement.n_items, 'item')}. "
-        f"Two answers to one item are exactly the same {agreement.raw_agreement:.1%} of the time. "
+        f"{with_interval(agreement.alpha, agreement.low, agreement.high)}, over {count(agreement.n_items, 'item')} "
+        f"with two answers or more. {agreement.raw_sentence} "
         "Alpha is 1 when people always agree, and 0 when they agree no more than chance would have them."
     )
     if agreement.notes:
         yield " ".join(agreement.notes)
     if agreement.alpha is None:
         return
-    labels, legend = agreement.labels[found.shown], found.legend()
+    labels = agreement.labels[found.shown]
     figures = [labels[name] for name in ("alpha", "low", "high")]
     lowest = min(0, *(column.fill_null(0).to_numpy().min() for column in figures))
-    chart = charts.estimates(list(legend), list(legend.values()), figures, "Alpha", ".1f", domain=(lowest, 1))
+    chart = charts.estimates(found.legend(), figures, "Krippendorff's alpha", ".1f", domain=(lowest, 1))
     caption = "Each label as a question of its own" + ("." if agreement.low is None else ", with 95% intervals.")
     yield Figure("agreement-by-label", "Agreement by label", caption, chart)
     if len(items := agreement.items["alpha"].drop_nulls()) >= FEWEST_FOR_HISTOGRAM:
-        caption = "Items on the right are clear to everyone; those on the left are contested."
-        yield Figure("agreement-by-item", "Agreement by item", caption, charts.histogram(items, "Alpha", "Items"))
-    yield by_label(found, labels)
+        yield by_item(found, items)
+    yield by_label(found, agreement.labels[found.by_use])
     yield from reliability(found)
+
+
+def by_item(found: Findings, alphas: pl.Series) -> Figure:
+    lowest, median, highest = np.quantile(alphas, [0, 0.5, 1])
+    unanimous = int((found.agreement.items["raw_agreement"] == 1).sum())
+    caption = (
+        f"Items' alphas run from {lowest:z.2f} to {highest:z.2f}, with a median of {median:z.2f}. "
+        f"At 1 everyone gave the same answer, as on {unanimous:,} of these {len(alphas):,} items. "
+        "At 0 the answers differ as much as answers to different items."
+    )
+    chart = charts.histogram(alphas, "An item's alpha (0 is chance, 1 is unanimous)", "Items", landmarks=(0, 1))
+    return Figure("agreement-by-item", "Agreement by item", caption, chart)
 
 
 def by_label(found: Findings, labels: pl.DataFrame) -> Table:
     columns = {
         "label": ("Label", LABELS),
-        "prevalence": ("Prevalence", ".1%"),
+        "prevalence": ("Share of answers", FINE_SHARE),
         "mean": ("Mean rating", FIGURE),
-        "raw_agreement": ("Raw agreement", ".1%"),
-        "positive_agreement": ("Seconded", ".1%"),
+        "raw_agreement": ("Raw agreement", FINE_SHARE),
+        "positive_agreement": ("Seconded", FINE_SHARE),
         "alpha": ("Alpha", FIGURE),
         **INTERVAL,
         "mean_reliability": ("Reliability of the mean", FIGURE),
     }
-    caption = "The last column is the reliability of the plain mean of an item's answers."
+    caption = "Raw agreement is how often two ratings of the label on one item are equal."
     if not found.rated:
         caption = (
-            "A rare label has high raw agreement merely because few choose it. “Seconded” is the chance that, "
-            f"when one person chooses the label, another does too. {caption}"
+            "Raw agreement is how often two answers to one item both have the label or both lack it, so it is high for "
+            "any rare label. “Seconded” is the chance that, when one person chooses the label, another does too."
         )
-    return headed("Each label's figures", caption, labels, columns)
+    caption += " The last column is the reliability of the plain mean of an item's answers."
+    return Table("Each label's agreement", caption, columns_from(labels, columns))
 
 
 def reliability(found: Findings) -> Iterator[Table]:
     table = found.agreement.reliability.drop_nulls("low").with_columns(pl.col("of").replace(RESULTS))
     columns = {
-        "of": ("Result", None),
+        "of": ("Result", NAME),
         "halves": ("Between halves", FIGURE),
         "reliability": ("With all answers", FIGURE),
     }
@@ -78,4 +93,4 @@ def reliability(found: Findings) -> Iterator[Table]:
         "fitted to each half. Alpha between the halves is measured; the figure for all answers is projected from it."
     )
     if len(table):
-        yield headed("Reliability of the aggregated labels", caption, table, columns | INTERVAL)
+        yield Table("Reliability of the results", caption, columns_from(table, columns | INTERVAL))

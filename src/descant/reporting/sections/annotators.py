@@ -7,14 +7,17 @@ import polars as pl
 
 from descant.measures.tasks import workloads
 from descant.reporting import charts
-from descant.reporting.blocks import COUNT, FIGURE, LABELS, PROSE, SHARE, Block, Figure, count, headed, listed
+from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import MOST_LABELS, Findings
+from descant.reporting.tables import COUNT, FIGURE, LABELS, NAME, PROSE, SHARE, Table, columns_from
+from descant.reporting.wording import count, listed
 
 FEWEST_FOR_HISTOGRAM = 15
-MOST_ROWS = 1000
+MOST_ROWS = 20_000
+FLAGGED_IN_WORDS = 10
 COLUMNS = {
-    "name": ("Annotator", None),
-    "verdict": ("Verdict", None),
+    "name": ("Annotator", NAME),
+    "verdict": ("Verdict", NAME),
     "reason": ("Why", PROSE),
     "workload": ("Answers", COUNT),
     "median_seconds": ("Median seconds", ",.1f"),
@@ -27,6 +30,7 @@ COLUMNS = {
     "under": ("Leans from", LABELS),
 }
 MEANINGS = {
+    "workload": "Answers are those to real items, before screening.",
     "alpha": "Alpha is agreement with the others; a low one may be honest dissent.",
     "reliability": "Reliability is how strongly a person's answers follow the items, where 1 is average.",
     "weight": "Weight is how much their answers count.",
@@ -50,7 +54,7 @@ def blocks(found: Findings) -> Iterator[Block]:
     caption = [meaning for name, meaning in MEANINGS.items() if name in table and table[name].count()]
     if len(table) > MOST_ROWS:
         caption.append(f"These are {MOST_ROWS:,} of {len(table):,} people: first any left out, then the busiest.")
-    yield headed("Each annotator", " ".join(caption), table.head(MOST_ROWS), COLUMNS)
+    yield Table("Each annotator", " ".join(caption), columns_from(table.head(MOST_ROWS), COLUMNS))
 
 
 def people(found: Findings) -> pl.DataFrame:
@@ -74,17 +78,28 @@ def spreads(found: Findings, table: pl.DataFrame) -> Iterator[Figure]:
     if work.n_unique() > 1:
         busiest = np.sort(work)[-(len(work) // 10) :].sum() / work.to_numpy().sum()
         caption = (
-            f"The median is {count(np.median(work), 'answer')}. The busiest tenth gave {busiest:.0%} of all answers."
+            f"The median is {count(np.median(work), 'answer')}. "
+            f"The busiest {len(work) // 10:,} gave {busiest:.0%} of all answers."
         )
-        yield Figure("workload", "Workload", caption, charts.histogram(work, "Answers", "People"))
+        yield Figure(
+            "workload",
+            "Workload",
+            caption,
+            charts.histogram(work, "Answers from one person, before screening", "People"),
+        )
     if "reliability" in table and len(reliability := table["reliability"].drop_nulls()) >= FEWEST_FOR_HISTOGRAM:
-        chart = charts.histogram(reliability, "Reliability", "People")
+        chart = charts.histogram(reliability, "A person's reliability (1 is average)", "People", landmarks=(0, 1))
         yield Figure("reliability", "Reliability", "Near zero, a person's answers do not follow the items.", chart)
     if (seconds := found.aggregation.answers.shard.seconds) is not None and np.isfinite(seconds).any():
         median, most = np.nanquantile(seconds, [0.5, 0.95])
-        caption = f"The median is {median:,.1f} seconds. The slowest twentieth of answers is not drawn."
+        caption = (
+            f"The median, before screening, is {median:,.1f} seconds. The slowest twentieth of answers is not drawn."
+        )
         yield Figure(
-            "time", "Time for an answer", caption, charts.histogram(seconds[seconds <= most], "Seconds", "Answers")
+            "time",
+            "Time for an answer",
+            caption,
+            charts.histogram(seconds[seconds <= most], "Seconds for an answer", "Answers"),
         )
 
 
@@ -95,24 +110,24 @@ def controls(found: Findings) -> Iterator[Block]:
     scores = pl.DataFrame() if found.filters is None else found.filters.control_f1.drop_nulls("f1").head(MOST_LABELS)
     if len(scores) > 1:
         names, unknown = scores["label"].to_list(), np.full(len(scores), np.nan)
-        colours, figures = [found.colours[name] for name in names], (scores["f1"], unknown, unknown)
-        chart = charts.estimates(names, colours, figures, "F1", ".1f", bars=True, domain=(0, 1))
+        colours, figures = {name: found.colours[name] for name in names}, (scores["f1"], unknown, unknown)
+        chart = charts.estimates(colours, figures, "F1 on the label's controls", ".1f", bars=True, domain=(0, 1))
         yield Figure("control-f1", "Controls by label", "Everyone's F1 on each label's controls.", chart)
     if "flagged" in results:
         if flagged := results.filter("flagged")["item"].to_list():
-            named = listed(flagged[:10])
+            named = listed(flagged[:FLAGGED_IN_WORDS] + ["others"] * (len(flagged) > FLAGGED_IN_WORDS))
             yield f"Attentive people also fail {named}. A flagged control counts against nobody; check its key."
         results = results.with_columns(flagged=pl.when("flagged").then(pl.lit("flagged")))
     columns = {
-        "item": ("Control", None),
+        "item": ("Control", NAME),
         "text": ("Text", PROSE),
-        "key": ("Right answer", None),
+        "key": ("Right answer", NAME),
         "answers": ("Answers", COUNT),
         "pass_rate": ("Passed", SHARE),
         "attentive_pass_rate": ("Among the attentive", SHARE),
-        "usual_miss": ("Usual miss", None),
-        "flagged": ("Note", None),
+        "usual_miss": ("Usual miss", NAME),
+        "flagged": ("Note", NAME),
     }
     results = results.sort("pass_rate", nulls_last=True, maintain_order=True)
     caption = "Hardest first." + f" control_results.csv has all {len(results):,}." * (len(results) > MOST_ROWS)
-    yield headed("How each control behaved", caption, results.head(MOST_ROWS), columns)
+    yield Table("How each control behaved", caption, columns_from(results.head(MOST_ROWS), columns))

@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 
 from descant.reporting import charts
-from descant.reporting.blocks import COUNT, FIGURE, SHARE, Block, Figure, headed
+from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
+from descant.reporting.tables import COUNT, FIGURE, FINE_SHARE, NAME, Table, columns_from
 from descant.screening import RULES
 
 COLOURS = {"none": "#c3cad3", "threshold": "#66758a", "majority": "#9aa6b6", "f1": "#66758a", "evidence": "#1d2530"}
 COLUMNS = {
-    "name": ("Filter", None),
+    "name": ("Filter", NAME),
     "annotators_dropped": ("People dropped", COUNT),
-    "exclusion": ("Answers dropped", SHARE),
+    "exclusion": ("Answers dropped", FINE_SHARE),
     "terms_left": ("Items left", COUNT),
     "redundancy": ("Answers per item", ".1f"),
     "diversity": ("Labels per item", FIGURE),
@@ -48,12 +49,12 @@ def blocks(found: Findings) -> Iterator[Block]:
         f"What other ways of screening would do to these answers{': ' * bool(meanings)}{meanings}. "
         f"The labels on this page use {'no filter' if used == 'none' else f'“{used}”'}."
     )
-    colours = table["rule"].replace_strict(COLOURS).to_list()
+    colours = dict(zip(table["name"], table["rule"].replace_strict(COLOURS), strict=True))
     unknown = np.full(len(table), np.nan)
     for column, (title, caption, form) in CHARTS.items():
         if column in table and table[column].fill_null(0).abs().sum():
             figures = (table[column], unknown, unknown)
-            chart = charts.estimates(table["name"].to_list(), colours, figures, COLUMNS[column][0], form, bars=True)
+            chart = charts.estimates(colours, figures, COLUMNS[column][0], form, bars=True)
             yield Figure(f"filter-{column.replace('_', '-')}", title, caption, chart)
     usual = pl.col("rule").replace_strict({rule: bar for rule, (_, bar) in RULES.items()}, default=None)
     lines = comparison.diversity.filter(pl.col("bar").eq_missing(usual))
@@ -62,4 +63,4 @@ def blocks(found: Findings) -> Iterator[Block]:
         chart = charts.curves(lines, ("Labels in the reference", "Labels here"))
         caption = "Items with many labels in the reference should have many here. Regression lines, with 95% bands."
         yield Figure("filter-regression", "Diversity against the reference's", caption, chart)
-    yield headed("Each filter's figures", "", table, COLUMNS)
+    yield Table("Each filter's figures", "", columns_from(table, COLUMNS))

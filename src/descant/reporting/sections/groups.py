@@ -6,11 +6,13 @@ import polars as pl
 
 from descant.measures.groups import MOST_GROUPS, SMALLEST_GROUP
 from descant.reporting import charts
-from descant.reporting.blocks import LABELS, PROSE, Block, Figure, Table, fitting, listed
+from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
+from descant.reporting.tables import LABELS, NAME, Table, columns_from, interval
+from descant.reporting.wording import listed
 
 GAPS_IN_WORDS = 4
-MOST_ITEMS = 100
+MOST_ITEMS = 1000
 
 
 def blocks(found: Findings) -> Iterator[Block]:
@@ -40,14 +42,13 @@ def blocks(found: Findings) -> Iterator[Block]:
 
     legend, names = found.legend(), groups.sizes["group"]
     reach = max(gaps.select(pl.max_horizontal(pl.col("low", "high").abs()).max()).item(), 0.01)
-    unit, form = ("rating", "~r") if found.rated else ("share of answers", "~%")
+    unit, form = (found.unit, "~r") if found.rated else ("share of answers", "~%")
     for number, group in enumerate(names.head(1) if pair else names, 1):
         own, others = groups.labels.filter(group=group)[found.shown], names[1] if pair else "the other groups"
         if own["gap"].null_count() < len(own):
             figures = [own[name] for name in ("gap", "low", "high")]
-            chart = charts.estimates(
-                list(legend), list(legend.values()), figures, f"Gap in {unit}", form, domain=(-reach, reach)
-            )
+            title = f"{group} minus {others} ({groups.by}), in {unit}"
+            chart = charts.estimates(legend, figures, title, form, domain=(-reach, reach))
             caption = f"Right of zero, {group} is higher. 95% intervals allow for differences between people."
             yield Figure(f"group-{number}", f"{group} against {others}", caption, chart)
 
@@ -57,19 +58,17 @@ def blocks(found: Findings) -> Iterator[Block]:
 
 def on_items(found: Findings, gaps: pl.DataFrame) -> Table:
     shown = gaps.head(MOST_ITEMS).with_columns(pl.col("clear").replace_strict({True: "clear", False: "may be chance"}))
-    columns = {
-        "Label": "label",
-        "Higher among": "group",
-        "Gap": "gap",
-        "95% from": "low",
-        "to": "high",
-        "Note": "clear",
-    }
-    frame = found.describe(found.rows_of(shown["item"]), **{key: shown[name] for key, name in columns.items()})
+    layout = {"label": ("Label", LABELS), "group": ("Higher among", NAME), "gap": ("Gap", found.form)}
+    layout |= interval("95%", found.form) | {"clear": ("Note", NAME)}
     caption = f"Among items with {SMALLEST_GROUP} people on each side. Of clear gaps, one in twenty may be chance."
     if len(shown) < len(gaps):
         caption += f" These are {len(shown):,} of {len(gaps):,}."
     if shown["gap"].has_nulls():
-        caption += " A gap's size is withheld where it could give away the answers of people who are left out."
-    formats = {"Text": PROSE, "Label": LABELS} | dict.fromkeys(("Gap", "95% from", "to"), found.form)
-    return Table("Items that groups read most differently", caption, fitting(frame), formats)
+        caption += (
+            " A gap's size is withheld where it could give away the answers of the few people who are in no group "
+            "shown. Such rows are ranked by the strength of their evidence, after any that have a size."
+        )
+    else:
+        caption += " The clear ones come first, and then the largest."
+    columns = [*found.describe(found.rows_of(shown["item"])), *columns_from(shown, layout)]
+    return Table("Items that groups read most differently", caption, columns)

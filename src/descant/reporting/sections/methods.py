@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from descant import __version__
 from descant.measures.agreement.bootstrap import RESAMPLES
 from descant.measures.agreement.result import DISTANCE_NAMES, with_interval
-from descant.reporting.blocks import COUNT, PROSE, Block, Passage, Table, count, listed
+from descant.reporting.blocks import Block, Passage
 from descant.reporting.findings import MOST_LABELS, Findings
+from descant.reporting.tables import COUNT, Column, Table
+from descant.reporting.wording import count, listed
 
 REFERENCES = {
     "(Dawid and Skene, 1979)": "Dawid, A. P. and Skene, A. M. (1979). Maximum likelihood estimation of observer "
@@ -47,7 +47,6 @@ RULES = {
     "majority": "by how often they sided with the majority (Haralabopoulos et al., 2020)",
     "threshold": "by how often they gave one and the same answer (Haralabopoulos et al., 2020)",
 }
-TASKS = {"single": "chose one of", "multi": "chose any of", "ratings": "rated"}
 
 
 def blocks(found: Findings) -> Iterator[Block]:
@@ -67,7 +66,7 @@ def collection(found: Findings) -> Iterator[str]:
     items = int((shard.counts > 0).sum())
     yield (
         f"The data is {count(shard.n_answers, 'answer')} to {count(items, 'item')} ({shard.n_answers / items:.1f} for "
-        f"each) from {people}, who {TASKS[answers.task.kind.name]} {count(len(labels), 'label')}{names}."
+        f"each) from {people}, who {answers.task.kind.words.task} {count(len(labels), 'label')}{names}."
     )
     if (rule := found.aggregation.verdicts.rule) == "none":
         yield "Annotators were not screened."
@@ -103,7 +102,7 @@ def agreement(found: Findings) -> Iterator[str]:
     scope = " in the even first round" * bool(result.later)
     yield (
         f"Krippendorff's alpha (Krippendorff, 2004) with {distance}{scope} was "
-        f"{with_interval(result.alpha, result.low, result.high)}, and raw agreement {result.raw_agreement:.1%}."
+        f"{with_interval(result.alpha, result.low, result.high)}. {result.raw_sentence}"
     )
     if result.low is None:
         return
@@ -130,5 +129,5 @@ def rows(found: Findings) -> Table:
     caption = "run.json has the options and the input files' checksums."
     if account.kept != sum(answers.values()):
         caption = f"In this layout a row is not one answer, so their counts differ. {caption}"
-    frame = pl.DataFrame(lines, schema=["What", "Count"], orient="row")
-    return Table("What became of every row", caption, frame, {"What": PROSE, "Count": COUNT})
+    what, counts = zip(*lines, strict=True)
+    return Table("What became of every row", caption, [Column("What", what), Column("Count", counts, COUNT)])

@@ -5,8 +5,11 @@ import polars as pl
 
 from descant.measures.agreement.reliability import project
 from descant.measures.agreement.result import with_interval
-from descant.reporting.blocks import Card, count, listed
+from descant.reporting.blocks import Card
 from descant.reporting.findings import Findings
+from descant.reporting.wording import count, listed, short_names
+
+LONGEST_ID = 90
 
 # The first two are Krippendorff's customary bars.
 GRADES = (
@@ -33,8 +36,8 @@ def quality(found: Findings) -> Card:
         answer = "There is no way to tell yet" if agreement.raw_agreement is None else "Everyone gave the same answer"
         return Card(question, answer, [str(agreement.explanation)], "agreement")
     people = (
-        f"Between single people, alpha is {with_interval(agreement.alpha, agreement.low, agreement.high)}, and "
-        f"{agreement.raw_agreement:.0%} of pairs agree exactly. {agreement.explanation or ''}"
+        f"Between single people, alpha is {with_interval(agreement.alpha, agreement.low, agreement.high)}. "
+        f"{agreement.raw_sentence} {agreement.explanation or ''}"
     ).strip()
     if agreement.low is None:
         few = f"The answers overlap on only {count(agreement.n_items, 'item')}, so any figure is mostly chance."
@@ -76,8 +79,8 @@ def left_out(found: Findings) -> Card:
     if len(gone):
         share, partial = removed / aggregation.answers.shard.n_answers, verdicts.get("partial", 0)
         details.append(
-            f"That removed {count(removed, 'answer')} ({share:.0%})"
-            + (f"; {partial:,} kept their earlier answers." if partial else ".")
+            f"That removed {count(removed, 'answer')} ({share:.1%})"
+            + (f"; {count(partial, 'person', 'people')} kept their earlier answers." if partial else ".")
         )
         name, reason = gone.sort("verdict", "name").select("name", "reason").row(0)
         details.append(f"{'For example, ' * (len(gone) > 1)}{name}: {reason}.")
@@ -94,7 +97,7 @@ def next_step(found: Findings) -> Card:
         return Card(
             question, "No more answers are needed", ["More answers are unlikely to change any item."], "answers"
         )
-    first = [item if len(item) <= 40 else item[:39] + "…" for item in facts["first"][:3]]
+    first = short_names(facts["first"][:3], LONGEST_ID)
     named = f"item{'s' * (len(first) > 1)} {listed(first)}"
     details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
     if facts["unanswered"]:
@@ -106,5 +109,5 @@ def next_step(found: Findings) -> Card:
             f"Another {count(found.agreement.answers.shard.n_answers, 'answer')} would raise reliability from about "
             f"{row['reliability']:.2f} to {doubled:.2f}, if spread like the first."
         )
-    which = f"{unsettled:,} of {facts['items']:,} items" if facts["done"] else "any item"
+    which = f"{unsettled:,} of {count(facts['items'], 'item')}"
     return Card(question, f"More answers could change {which}", details, "answers")

@@ -7,10 +7,12 @@ import polars as pl
 from descant.measures.evaluation import Evaluation
 from descant.measures.evaluation.result import HEADINGS
 from descant.reporting import charts
-from descant.reporting.blocks import COUNT, LABELS, PROSE, SHARE, Block, Figure, Table, count, fitting, headed
+from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
+from descant.reporting.sections.items import ask_next
+from descant.reporting.tables import COUNT, NAME, Table, columns_from, interval
+from descant.reporting.wording import count
 
-ASK_NEXT = 50
 METRICS = {
     "f1": "How well the chosen labels match a person's answer; higher is better.",
     "smc": "The share of labels on which they agree, which also rewards choosing nothing.",
@@ -45,7 +47,7 @@ def trials(found: Findings, evaluation: Evaluation) -> Iterator[Block]:
     for metric in ["rmse"] if found.rated else ["f1", "smc"] if found.kept.task.kind.name == "multi" else ["f1"]:
         scores = evaluation.scores.filter(metric=metric).sort(~own, maintain_order=True)
         lines = scores.select(pl.when(own).then(pl.col("low", "high")), series="model", x="answers", y="score")
-        chart = charts.curves(lines, ("Answers per item", HEADINGS[metric]))
+        chart = charts.curves(lines, ("Answers per item", f"{HEADINGS[metric]} against unseen answers"))
         caption = f"{METRICS[metric]} The band is the 95% interval of “{model}”."
         yield Figure(f"quality-{metric}", f"{HEADINGS[metric]} against answers per item", caption, chart)
 
@@ -54,21 +56,5 @@ def trials(found: Findings, evaluation: Evaluation) -> Iterator[Block]:
     forecast = forecast.filter((pl.col("basis") == "measured") | (step % step.max().truediv(6).ceil() == 0))
     columns = {"answers_per_item": ("Answers per item", COUNT), "score": (HEADINGS[settings["metric"]], ".3f")}
     caption = "Extrapolated rows assume a curve, and their intervals leave out that doubt."
-    more = {"low": ("95% from", ".3f"), "high": ("to", ".3f"), "basis": ("Basis", None)}
-    yield headed(f"What more answers would buy under “{model}”", caption, forecast, columns | more)
-
-
-def ask_next(found: Findings) -> Iterator[Table]:
-    unsettled = found.ranking.table.filter(~pl.col("done"))
-    if unsettled.is_empty():
-        return
-    rows = found.rows_of(unsettled["item"].head(ASK_NEXT))
-    counts, confidence = found.kept.shard.counts[rows], found.aggregation.estimate.confidence
-    columns = {"Labels so far": found.chosen(rows)} | ({} if confidence is None else {"Confidence": confidence[rows]})
-    frame = found.describe(rows, Answers=counts, **columns)
-    frame = frame.with_columns(pl.when(pl.col("Answers") > 0).then(pl.col(*columns)))
-    caption = "Those on which one more answer is worth most come first."
-    if len(rows) < len(unsettled):
-        caption += f" These are {len(rows):,} of the {len(unsettled):,} that could still change; next.csv has all."
-    formats = {"Text": PROSE, "Answers": COUNT, "Labels so far": LABELS, "Confidence": SHARE}
-    yield Table("Items to ask next", caption, fitting(frame), formats)
+    columns |= interval("95%", ".3f") | {"basis": ("Basis", NAME)}
+    yield Table(f"What more answers would buy under “{model}”", caption, columns_from(forecast, columns))

@@ -9,21 +9,24 @@ import polars as pl
 from descant.core.arrays import Floats, Ints
 from descant.measures.tallies import ratio, sum_rows
 from descant.reporting import charts
-from descant.reporting.blocks import MOST_TEXT, Block, Figure, Fold, Script, count, shorten
+from descant.reporting.blocks import Block, Figure, Fold, Script
 from descant.reporting.findings import Findings
+from descant.reporting.tables import NO_LABEL, shorten
+from descant.reporting.wording import capital, count
 
 MOST_DOCUMENTS = 5
 MOST_LINES = 400
+MOST_TEXT_BYTES = 70_000
 MOST_PROFILES = 15
 LABELS_IN_ARCS = 10
 CHARACTERS_IN_ARCS = 4
 LABELS_ON_A_LINE = 4
-# A label that was not chosen is still shown on its line from this share up.
+# A label that was not chosen is still shown on its line from this part of its scale up.
 NOTABLE = 0.2
 FEWEST_LINES = 3
 FEWEST_STEPS = 10
-# Longer arcs are smoothed to this many points.
-POINTS = 60
+# In a longer story, neighbouring lines share a bar.
+MOST_BARS = 60
 
 
 def blocks(found: Findings) -> Iterator[Block]:
@@ -48,65 +51,72 @@ def blocks(found: Findings) -> Iterator[Block]:
 def story(found: Findings, rows: Ints, suffix: str) -> Iterator[Block]:
     shard = found.kept.shard
     lines = np.flatnonzero(shard.counts[rows])
-    labels = found.shown[np.sort(np.argsort(-found.shares[rows[lines]][:, found.shown].max(axis=0))[:LABELS_IN_ARCS])]
+    peaks = np.nan_to_num(np.abs(found.shares[rows[lines]] - found.zeros) / found.reaches).max(axis=0)
+    labels = found.shown[np.sort(np.argsort(-peaks[found.shown])[:LABELS_IN_ARCS])]
+    lines_in_bar = -(-len(rows) // MOST_BARS)
 
     def arcs(name: str, title: str, caption: str, panels: dict[str, Ints]) -> Figure:
-        drawn = {key: smooth(at + 1.0, found.shares[rows[at]][:, labels]) for key, at in panels.items()}
-        values = np.concatenate([values for _, values in drawn.values()])
-        bottom, top = min(float(np.nanmin(values)), max(shard.task.scale[0], 0)), float(np.nanmax(values))
-        caption += f" A strip runs from {bottom:{found.form}} to {top:{found.form}}."
-        if max(map(len, panels.values())) > POINTS:
-            caption += " Neighbouring lines are averaged."
+        drawn = {key: bars(at, found.shares[rows[at]][:, labels], lines_in_bar) for key, at in panels.items()}
+        scales = [shard.task.label_scales[label] for label in labels]
+        ends = min(scale.low for scale in scales), max(scale.high for scale in scales)
+        if lines_in_bar > 1:
+            caption += f" A bar is their mean over a stretch of {lines_in_bar} lines."
         if len(labels) < len(found.kept.labels):
             caption += f" These are the {len(labels)} labels that rise highest."
-        return Figure(name + suffix, title, caption, charts.arcs(drawn, found.legend(labels), (bottom, top)))
+        chart = charts.arcs(drawn, found.legend(labels), ends, "~r" if found.rated else "~%", capital(found.figure))
+        return Figure(name + suffix, title, caption, chart)
 
     if len(lines) >= FEWEST_LINES:
-        yield arcs("arc", "Emotional arc", f"Line by line, {found.meaning}.", {"all": lines})
+        yield arcs("arc", "Emotional arc", "The lines that have answers, with gaps at any others.", {"all": lines})
     speakers = shard.speaker[rows[lines]]
     spoken = np.bincount(speakers[speakers >= 0])
     cast = [who for who in np.argsort(-spoken, kind="stable")[:CHARACTERS_IN_ARCS] if spoken[who] >= FEWEST_LINES]
     if len(cast) > 1:
         panels = {found.kept.codebook.speakers[int(who)]: lines[speakers == who] for who in cast}
         yield arcs(
-            "character-arcs", "Each character's arc", "Those who speak most, with a dot at each line of theirs.", panels
+            "character-arcs", "Each character's arc", "The lines of those who speak most, with gaps at others.", panels
         )
     if "text" in found.kept.items:
         sizes = found.kept.items[rows[:MOST_LINES]].select(shorten(pl.col("text")).str.len_bytes().fill_null(0))
-        fit = int((sizes.to_series().cum_sum() <= MOST_TEXT // MOST_DOCUMENTS).sum())
+        fit = int((sizes.to_series().cum_sum() <= MOST_TEXT_BYTES).sum())
         if fit < len(rows):
-            yield f"These are the first {fit} of {len(rows):,} lines; labels.csv has all."
+            yield f"These are the first {fit} of {len(rows):,} lines; “Items” has all that were asked about."
         yield script(found, rows[:fit])
 
 
-def smooth(lines: Floats, values: Floats) -> tuple[Floats, Floats]:
-    """Means over POINTS stretches of about equally many lines."""
-    if len(lines) <= POINTS:
-        return lines, values
-    stretch = np.arange(len(lines)) * POINTS // len(lines)
-    means = sum_rows(stretch, POINTS, np.c_[lines, np.nan_to_num(values)]) / np.bincount(stretch)[:, None]
-    return means[:, 0], means[:, 1:]
+def bars(lines: Ints, values: Floats, lines_in_bar: int) -> tuple[Floats, Floats]:
+    """The first and last line number of each stretch that holds any of these lines, and their mean values."""
+    stretches, stretch = np.unique(lines // lines_in_bar, return_inverse=True)
+    ends = [(lines[stretch == n][0] + 1, lines[stretch == n][-1] + 1) for n in range(len(stretches))]
+    return np.array(ends, float), group_means(stretch, len(stretches), values)
+
+
+def group_means(group: Ints, groups: int, values: Floats) -> Floats:
+    return ratio(sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, 1.0 - np.isnan(values)))
 
 
 def script(found: Findings, rows: Ints) -> Script:
     lines: list[dict[str, Any]] = []
     items = found.kept.items[rows].with_columns(shorten(pl.col("^(text|speaker)$")).name.keep())
-    bottom, top = found.kept.task.scale
+    bipolar = np.isinf(found.kept.task.thresholds)
     for row, item in zip(rows, items.iter_rows(named=True), strict=True):
         shares, chosen = found.shares[row], found.aggregation.estimate.chosen[row]
-        answered = found.kept.shard.counts[row] > 0
-        notable = np.flatnonzero((chosen | (shares >= bottom + NOTABLE * (top - bottom))) & answered)
-        notable = notable[np.lexsort((-shares[notable], ~chosen[notable]))][: max(LABELS_ON_A_LINE, chosen.sum())]
+        answered, strength = found.kept.shard.counts[row] > 0, np.abs(shares - found.zeros) / found.reaches
+        notable = np.flatnonzero((chosen | (strength >= np.where(bipolar, 0, NOTABLE))) & answered)
+        notable = notable[np.lexsort((-strength[notable], ~chosen[notable]))][: max(LABELS_ON_A_LINE, chosen.sum())]
         lines.append(
             {
                 "speaker": item.get("speaker"),
                 "text": item["text"],
                 "narration": not item["ask"],
-                "labels": [(code, format(shares[code], found.form), chosen[code]) for code in notable],
-                "instead": "no label" if answered else "no answers yet" if item["ask"] else "",
+                "labels": [(found.kept.labels[n], format(shares[n], found.form), chosen[n]) for n in notable],
+                "instead": NO_LABEL if answered else "no answers yet" if item["ask"] else "",
             }
         )
-    return Script(lines)
+    caption = f"Each figure is the {found.figure}."
+    if not bipolar.all():
+        caption += " The line's labels are filled in, and other notable ones stand beside them."
+    return Script(caption, lines)
 
 
 def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Iterator[Figure]:
@@ -117,11 +127,14 @@ def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Itera
         return
     largest = np.sort(largest) if noun == "document" else largest
     shares = found.shares[rows][:, found.shown]
-    means = sum_rows(codes[rows], len(names), shares)[largest] / sizes[largest, None]
+    means = group_means(codes[rows], len(names), shares)[largest]
     named = [f"{names[int(code)] or 'Untitled'} ({sizes[code]:,})" for code in largest]
-    chart = charts.matrix(named, found.legend(), means, means - shares.mean(axis=0), found.form, ("", ""))
-    caption = f"Mean {'rating' if found.rated else 'percentage'} over each {noun}'s items, whose number is in brackets."
-    caption += " Shading marks what is above the usual."
+    excess = means - group_means(np.zeros_like(rows), 1, shares)
+    chart = charts.matrix(
+        named, found.legend(), means, excess.clip(0), found.form, capital(found.figure), f"{capital(noun)} (items)"
+    )
+    caption = f"Means over each {noun}'s answered items, whose number is in brackets."
+    caption += f" Shading marks what is above the mean of all {noun}s' items."
     if len(largest) < np.count_nonzero(sizes):
         caption += f" These are the {len(largest)} of {np.count_nonzero(sizes):,} with the most items."
     yield Figure(f"{noun}-profiles", f"{noun.capitalize()} profiles", caption, chart)
@@ -129,23 +142,22 @@ def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Itera
 
 def transitions(found: Findings, placed: Ints) -> Iterator[Figure]:
     # Plain votes, since a model that borrows from neighbouring lines would find its own smoothing.
-    votes, document = found.votes[placed][:, found.shown], found.kept.shard.document[placed]
+    shard, before_labels = found.kept.shard, found.shown[np.isfinite(found.kept.task.thresholds[found.shown])]
+    means, document = found.plain_means[placed], shard.document[placed]
     steps = np.flatnonzero(document[1:] == document[:-1])
     if len(steps) < FEWEST_STEPS:
         return
-    before, after = np.nan_to_num(votes[steps] - found.kept.task.scale[0]), votes[steps + 1]
+    before = np.nan_to_num((means[steps] - found.zeros) / found.reaches)[:, before_labels]
+    after = means[steps + 1][:, found.shown]
     known = ~np.isnan(after)
     values = ratio(before.T @ np.nan_to_num(after), before.T @ known)
     rows = before.sum(axis=0) >= 0.5
     if rows.sum() > 1:
-        titles = (
-            "After a line with",
-            "Mean rating of the next line" if found.rated else "% of answers to the next line",
-        )
-        excess = values - ratio(np.nansum(after, axis=0), known.sum(axis=0))
-        names = list(found.legend(found.shown[rows]))
-        chart = charts.matrix(names, found.legend(), values[rows], excess[rows], found.form, titles)
+        excess = (values - ratio(np.nansum(after, axis=0), known.sum(axis=0))).clip(0)
+        names, unit = list(found.legend(before_labels[rows])), f"The next line's {found.unit}"
+        chart = charts.matrix(names, found.legend(), values[rows], excess[rows], found.form, unit, "After a line with")
         caption = (
-            f"From each answered line to the next, over {len(steps):,} steps. Shading marks what is above the usual."
+            f"From each answered line to the next, over {len(steps):,} steps. A line counts in a row as far as its "
+            "answers gave that label. Shading marks what is above the usual."
         )
         yield Figure("transitions", "What follows what", caption, chart)

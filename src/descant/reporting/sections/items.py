@@ -1,0 +1,125 @@
+"""Item by item: all of them, the most contested, and those to ask next."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Bools, Ints
+from descant.reporting.blocks import Block
+from descant.reporting.findings import Findings
+from descant.reporting.tables import COUNT, FIGURE, LABELS, SHARE, Column, Table, pack
+from descant.reporting.wording import count
+
+CONTESTED = 20
+ASK_NEXT = 50
+# Beyond this size, most items give up columns so that the page can still be mailed.
+MOST_BYTES = 3_000_000
+ROWS_TO_MEASURE = 5000
+# So many of each label's strongest and weakest items always keep all their columns.
+EXTREMES = 25
+ESSENTIAL = ("Item", "Labels")
+
+
+def blocks(found: Findings) -> Iterator[Block]:
+    yield every_item(found)
+    yield from contested(found)
+
+
+def results(found: Findings, rows: Ints) -> list[Column]:
+    """These items as labels.csv has them."""
+    table = found.kept.items[rows, ["item"]].join(found.aggregation.labels, "item", "left", maintain_order="left")
+    return [
+        *found.describe(rows),
+        *([] if found.kept.task.bipolar else [Column("Labels", table["labels"], LABELS)]),
+        Column("Answers", table["answers"].fill_null(0), COUNT),
+        Column("Confidence", table["confidence"], SHARE),
+        Column("Note", table["tied"].replace_strict({True: "tied"}, default=None)),
+    ]
+
+
+def every_item(found: Findings) -> Table:
+    counts = found.kept.shard.counts
+    rows = np.flatnonzero((counts > 0) | found.kept.items["ask"].to_numpy())
+    figures = np.where(counts[rows, None] > 0, found.shares[rows], np.nan)
+    columns = [*results(found, rows), *found.shaded(figures)]
+    caption = f"Each label's column is the {found.figure}. Sort by one to find its strongest items."
+    if found.aggregation.labels["confidence"].count():
+        caption += " Confidence is the chance that the whole set of labels is right."
+    if spare := spare_columns(columns, len(rows)):
+        whole = pl.Series(featured(found)[rows])
+        columns = [blanked(column, ~whole) if column in spare else column for column in columns]
+        caption += (
+            f" To keep the page small, some columns are filled only for each label's {EXTREMES} strongest and weakest "
+            "items, and for items that the page names. labels.csv has every item's figures."
+        )
+    return Table("Each item's labels and figures", caption, columns)
+
+
+def spare_columns(columns: list[Column], n_rows: int) -> list[Column]:
+    """The columns that most rows must go without: first the labels' figures, then the other columns, largest first."""
+    sample = Table("", "", [replace(column, values=column.values[:ROWS_TO_MEASURE]) for column in columns])
+    sizes = {
+        column: len(pack(part.cells().to_frame())) * max(n_rows / ROWS_TO_MEASURE, 1)
+        for column, part in zip(columns, sample.columns, strict=True)
+    }
+    figures = [column for column in columns if column.shade]
+    others = sorted((c for c in columns if not c.shade and c.heading not in ESSENTIAL), key=lambda c: -sizes[c])
+    spare: list[Column] = []
+    for group in (figures, *([column] for column in others)):
+        if sum(size for column, size in sizes.items() if column not in spare) > MOST_BYTES:
+            spare += group
+    return spare
+
+
+def blanked(column: Column, rows: pl.Series) -> Column:
+    return replace(column, values=pl.Series(column.values).set(rows, None))
+
+
+def featured(found: Findings) -> Bools:
+    """(items,) the extremes of each label, and those that other tables name."""
+    rows = [found.rows_of(most_contested(found)["item"]), found.rows_of(unsettled(found).head(ASK_NEXT))]
+    if found.groups is not None and len(found.groups.items):
+        rows.append(found.rows_of(found.groups.items["item"]))
+    for figures in found.shares[found.answered][:, found.shown].T:
+        figures = pl.Series(figures, nan_to_null=True)
+        ends = (figures.arg_sort(descending=down, nulls_last=True).head(EXTREMES) for down in (True, False))
+        rows += [found.answered[end] for end in ends]
+    return np.isin(np.arange(found.kept.shard.n_items), np.concatenate(rows))
+
+
+def most_contested(found: Findings) -> pl.DataFrame:
+    items = found.agreement.items.filter(pl.col("raw_agreement") < 1).drop_nulls("alpha")
+    # Two people who differ are less of a contest than twenty, so each item is drawn towards the whole study's alpha.
+    evidence = (pl.col("alpha") - (found.agreement.alpha or 0)) * pl.col("answers") / (pl.col("answers") + 2)
+    return items.sort(evidence.round(9), maintain_order=True).head(CONTESTED)
+
+
+def contested(found: Findings) -> Iterator[Table]:
+    if len(items := most_contested(found)):
+        rows = found.rows_of(items["item"])
+        columns = [
+            *found.describe(rows),
+            Column("Answers", found.kept.shard.counts[rows], COUNT),
+            Column("Alpha", items["alpha"], FIGURE),
+            *found.shaded(found.plain_means[rows]),
+        ]
+        caption = (
+            f"Where people differ most. Each label's column is the plain {found.unit}, without the model. An item's "
+            "alpha is 1 when all agree, and zero or negative when they differ as much as answers drawn at random."
+        )
+        yield Table("The most contested items", caption, columns)
+
+
+def unsettled(found: Findings) -> pl.Series:
+    """The items that more answers could change, those first on which one more is worth most."""
+    return found.ranking.table.filter(~pl.col("done"))["item"]
+
+
+def ask_next(found: Findings) -> Iterator[Table]:
+    if len(items := unsettled(found)):
+        caption = "Those on which one more answer is worth most come first."
+        if len(items) > ASK_NEXT:
+            caption += f" These are {ASK_NEXT} of the {count(len(items), 'item')} that could change; next.csv has all."
+        yield Table("Items to ask next", caption, results(found, found.rows_of(items.head(ASK_NEXT))))
