@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
+from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 
 
@@ -48,6 +50,11 @@ class Kind(ABC):
     @abstractmethod
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """From (items, labels) shares of the votes: the labels that win, and (items,) whether a tie decided."""
+
+    def answer_rows(self, responses: pl.DataFrame, scale: Scale | None) -> pl.DataFrame:
+        """A study's stored responses as rows of a long table: this kind's own columns take the place of `marks`."""
+        labels = pl.col("marks").list.eval(pl.element().struct["label"]).list.join("|")
+        return responses.with_columns(labels).rename({"marks": "labels"})
 
     def majority(self, shares: Floats) -> Floats:
         """From (items, labels) shares of the votes: 1 for a label that wins and 0 for one that loses. Ties share."""

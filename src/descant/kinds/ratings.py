@@ -1,8 +1,10 @@
 """Answers that rate each label on a scale. They are the rows of `shard.values`, with NaN for a label not rated."""
 
 import numpy as np
+import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 from descant.kinds.base import Kind, Words
 from descant.kinds.choice import TIE
@@ -23,6 +25,13 @@ class Ratings(Kind):
         values = shard.vectors()
         rated = (~np.isnan(values)).astype(np.float32)
         return sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, rated)
+
+    def answer_rows(self, responses: pl.DataFrame, scale: Scale | None) -> pl.DataFrame:
+        """A row for each label. A control with options of its own is a choice, which stands as the top rating."""
+        assert scale is not None
+        rows = responses.explode("marks").with_columns(marks=pl.struct(pl.col("marks").struct.field("label", "value")))
+        rows = rows.unnest("marks").with_columns(pl.col("value").fill_null(scale.high))
+        return rows.cast({"value": pl.Int32}) if (rows["value"] % 1 == 0).all() else rows
 
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """Every label that more than half of its raters found present."""
