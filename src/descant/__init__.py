@@ -8,6 +8,7 @@ from descant.core.errors import DescantWarning, InputError
 if TYPE_CHECKING:
     from descant.api.aggregation import aggregate as aggregate
     from descant.api.conversion import convert as convert
+    from descant.api.design import design as design
     from descant.api.lexicon import lexicon as lexicon
     from descant.api.next_items import next_items as next_items
     from descant.api.screen import screen as screen
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from descant.reporting import report as report
     from descant.server import serve as serve
     from descant.simulation import simulate as simulate
-    from descant.study.design.study import design as design
     from descant.study.payments import forget as forget
     from descant.study.payments import pay as pay
 
@@ -32,7 +32,7 @@ _HOMES = {
     "agreement": "measures.agreement",
     "compare_filters": "measures.filters",
     "convert": "api.conversion",
-    "design": "study.design.study",
+    "design": "api.design",
     "evaluate": "measures.evaluation",
     "forget": "study.payments",
     "lexicon": "api.lexicon",

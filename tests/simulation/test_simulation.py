@@ -76,14 +76,14 @@ def test_the_story_is_recovered_from_its_crowd():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"items": 0}, "--items is 0"),
-        ({"annotators": 3}, "3 annotators cannot give an item 10 answers"),
+        ({"items": 0}, "`items=` is 0"),
+        ({"annotators": 3}, "take as many people"),
         ({"spammers": 0.6, "dissenters": 0.6}, "at most 1 together"),
-        ({"spammers": float("nan")}, "shares of the crowd"),
+        ({"spammers": float("nan")}, "are shares"),
         ({"items": 10**10}, "at most 100,000,000 answers"),
         ({"controls": 10**10}, "at most 100,000,000 answers"),
         ({"labels": 10**9}, "labels. Ask for fewer"),
-        ({"kind": "ratings", "controls": 2}, "not ratings"),
+        ({"kind": "ratings", "controls": 2}, "have no controls"),
         ({"items": pl.DataFrame({"item": ["a"]})}, "no column 'labels'"),
         ({"items": pl.DataFrame({"item": ["a"], "labels": ["glee"]})}, "'glee' is not one"),
     ],

@@ -11,8 +11,10 @@ from typing import Any
 import polars as pl
 
 from descant.api.conversion import convert
+from descant.api.design import Design, design
 from descant.api.result import earlier_tables
 from descant.core.errors import InputError
+from descant.io.result import Result
 from descant.io.writing import write_files
 from descant.reporting import Report, report
 from descant.server.content import Content
@@ -21,7 +23,6 @@ from descant.server.ledger import Ledger
 from descant.server.opening import record_study
 from descant.simulation import Simulation, simulate_story
 from descant.study import database
-from descant.study.design.study import Design, design
 from descant.study.folder import read_materials
 from descant.study.payments import pay
 
@@ -34,12 +35,21 @@ PLACES = 30
 REWARD = 1.5
 
 
-@dataclass(frozen=True, eq=False)
-class Demo:
+@dataclass(frozen=True, eq=False, repr=False)
+class Demo(Result):
     report: Report
     # What each step before the report said, by its command.
     steps: dict[str, str]
-    files: dict[str, Any]
+    study_files: dict[str, Any]
+
+    shown = ("report",)
+    writer = "demo"
+
+    def facts(self) -> dict[str, Any]:
+        return self.report.facts() | {"simulated": True}
+
+    def files(self) -> dict[str, Any]:
+        return self.study_files | self.report.files()
 
     def summary(self) -> str:
         steps = [f"{command}: " + said.replace("\n", "\n  ") for command, said in self.steps.items()]
@@ -49,11 +59,22 @@ class Demo:
         folder = Path(out).expanduser()
         if (log := folder / f"{database.NAME}-wal").exists() and log.stat().st_size:
             raise InputError(f"{folder} is being served, or holds answers in {log.name}. Choose another --out.")
-        return write_files(folder, earlier_tables(folder) | self.files | self.report.files(), writer="demo")
+        return write_files(folder, earlier_tables(folder) | self.files(), writer=self.writer)
 
 
 def demo(seed: int = 0) -> Demo:
-    """Design a study, collect simulated answers, pay, screen, aggregate and report."""
+    """Design a study, collect simulated answers, pay, screen, aggregate and report.
+
+    Args:
+        seed: Draws another simulated crowd.
+
+    Returns:
+        The report, and every step's files.
+
+    Example:
+        >>> descant.demo().facts()["simulated"]
+        True
+    """
     crowd = simulate_story(seed, PEOPLE, PEOPLE)
     study = design(
         crowd.items,

@@ -19,4 +19,4 @@ def command(seed: int, out: str, as_json: bool) -> None:
     result = demo(seed)
     page = result.write(out) / "report.html"
     closing = f"To answer the study yourself: descant serve {out}\nWrote every step's files to {out}. Open {page}"
-    show(f"{result.summary()}\n\n{closing}", result.report.facts() | {"simulated": True}, as_json)
+    show(f"{result.summary()}\n\n{closing}", result.facts(), as_json)

@@ -41,8 +41,12 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant design words.txt --scheme plutchik --control-ratio 1/5 --out study
     """
-    from descant.study.design.study import design
+    from descant.api.design import design
 
     result = design(**options, keep_edits_in=out)
     result.write(out)
-    show(f"{result.summary()}\nWrote the study to {out}. To collect answers: descant serve {out}", result.run, as_json)
+    show(
+        f"{result.summary()}\nWrote the study to {out}. To collect answers: descant serve {out}",
+        result.facts(),
+        as_json,
+    )

@@ -48,4 +48,5 @@ def command(labels: tuple[str, ...], out: str, as_json: bool, **options: Any) ->
     counted = len(labels) == 1 and labels[0].isdecimal()
     result = simulate(labels=int(labels[0]) if counted else labels, **options)
     result.write(out)
-    show(f"{result.summary()}\nWrote {', '.join(result.files())} to {out}", result.facts(), as_json)
+    written = ", ".join(name for name, table in result.files().items() if table is not None)
+    show(f"{result.summary()}\nWrote {written} to {out}", result.facts(), as_json)

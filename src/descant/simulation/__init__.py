@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Ints
 from descant.core.dataset import SEPARATOR, Codebook
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.progress import track
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme
 from descant.core.shard import Task
@@ -20,10 +19,10 @@ from descant.io import read_controls, read_items, read_table, read_ticks
 from descant.io.limits import MAX_LABELS
 from descant.io.options import Source
 from descant.io.result import Result
-from descant.io.writing import write_files
 from descant.kinds import KINDS
 from descant.simulation.lines import Lines, intended, invented, numbered
-from descant.simulation.people import ROLES, People, assign, felt, large_crowd, obvious, recruit, respond
+from descant.simulation.people import ROLES, People, assign, dissenting_share, recruit, waits
+from descant.simulation.responses import RESPONSES, Ticks
 
 BATCH = 25_000
 MOST_CELLS = 2_000_000_000
@@ -40,22 +39,23 @@ class Simulation(Result):
     annotators: pl.DataFrame
     controls: pl.DataFrame | None
     scheme: Scheme
-    settings: dict[str, Any]
+    counts: dict[str, Any]
     inputs: tuple[str, ...] = ()
 
     shown = ("answers", "items", "truth", "annotators", "controls")
+    writer = "simulate"
 
     def facts(self) -> dict[str, Any]:
-        return self.settings
+        return self.counts
 
-    def files(self) -> dict[str, pl.DataFrame]:
-        tables = {
+    def files(self) -> dict[str, pl.DataFrame | None]:
+        return {
             "answers.csv": self.answers,
             "items.csv": self.items,
             "truth.csv": self.truth,
             "truth_annotators.csv": self.annotators,
+            "controls.csv": self.controls,
         }
-        return tables if self.controls is None else tables | {"controls.csv": self.controls}
 
     def summary(self) -> str:
         return (
@@ -63,8 +63,8 @@ class Simulation(Result):
             "{annotators:,} annotators ({dissenters:,} dissenting, {spammers:,} spamming)."
         ).format_map(self.facts())
 
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, {"controls.csv": None} | self.files(), self.inputs, writer="simulate")
+    def input_paths(self) -> tuple[str, ...]:
+        return self.inputs
 
 
 def simulate(
@@ -82,33 +82,49 @@ def simulate(
     controls: int | Source = 0,
     seed: int = 0,
 ) -> Simulation:
-    """A crowd that answers invented stories, or your own items.
+    """Simulate a crowd that answers invented stories, or your own items.
 
-    `items` is a count, or an items table whose `labels` column holds the intended labels and whose optional `dissent`
-    column holds the dissenters' reading. `controls` is a count or a controls table; everyone answers every control.
-    `labels` is a count or names; with neither labels nor a scheme, the scheme is Nakamura's. By default there are
-    four times as many annotators as answers to an item, and a document for every 50 items.
+    Args:
+        items: A count, or a table whose `labels` column holds the intended labels and whose optional `dissent` column
+            holds the dissenters' reading.
+        answers_per_item: Each from a different annotator.
+        annotators: How many; by default four times `answers_per_item`.
+        documents: How many, or 0 for none; by default one for every 50 items.
+        speakers: How many, or 0 for none.
+        labels: A count, or names.
+        scheme: A scheme or its name. With neither this nor `labels`, it is Nakamura's.
+        kind: "multi", "single" or "ratings" (0 to 4).
+        spammers: The share of annotators who do not read.
+        dissenters: The share who honestly read some items otherwise.
+        controls: A count, or a table of controls. Everyone answers all of them.
+        seed: Fixes every draw.
+
+    Returns:
+        The answers, the items, and the truth about items and annotators.
+
+    Example:
+        >>> descant.simulate(20, 3, scheme="ekman").answers.height
+        60
     """
     annotators = 4 * answers_per_item if annotators is None else annotators
     counts = {"items": items, "answers_per_item": answers_per_item, "annotators": annotators, "labels": labels}
     check_least(1, counts)
     check_least(0, {"documents": documents, "speakers": speakers, "controls": controls, "seed": seed})
     if answers_per_item > annotators:
-        raise InputError(f"{annotators} annotators cannot give an item {answers_per_item} answers. Raise --annotators.")
+        raise InputError(f"{answers_per_item} answers to an item take as many people. Raise {option('annotators')}.")
     if not (spammers >= 0 and dissenters >= 0 and spammers + dissenters <= 1):
-        raise InputError("--spammers and --dissenters are shares of the crowd: 0 or more, and at most 1 together.")
-    if kind not in KINDS:
-        raise InputError(f"There is no kind {kind!r}. Choose one of {', '.join(KINDS)}.")
-    if kind == "ratings" and not (isinstance(controls, int) and controls == 0):
-        raise InputError("Controls are answered with labels, not ratings. Leave out --controls, or change --kind.")
+        raise InputError(f"{option('spammers')} and {option('dissenters')} are shares: 0 or more, at most 1 together.")
+    if kind not in RESPONSES:
+        raise InputError(f"There is no kind {kind!r} to simulate. Choose one of {', '.join(RESPONSES)}.")
 
+    response = RESPONSES[kind]
     rng = np.random.default_rng(seed)
     if (labels if isinstance(labels, int | np.integer) else len(labels)) > MAX_LABELS:
         raise InputError(f"A task has at most {MAX_LABELS:,} labels. Ask for fewer.")
     names = numbered("label", labels).to_list() if isinstance(labels, int | np.integer) else labels
     scheme = choose_scheme(scheme, names) or SCHEMES["nakamura"]
     if any(SEPARATOR in label for label in scheme.labels):
-        raise InputError(f"A label cannot hold {SEPARATOR!r}, which joins labels. Repeat --labels for each one.")
+        raise InputError(f"A label cannot hold {SEPARATOR!r}, which joins labels. Give each one by itself.")
     if isinstance(items, int | np.integer):
         check_size(items * answers_per_item + annotators, len(scheme.labels))
         documents = min(-(-items // 50) if documents is None else documents, items)
@@ -120,19 +136,24 @@ def simulate(
     keys = control_table(controls, scheme, asked)
     check_size(len(asked) * answers_per_item + annotators * (len(keys) + 1), len(scheme.labels))
 
-    people = recruit(annotators, len(scheme.labels), kind, dissenters, spammers, rng)
+    people = recruit(annotators, len(scheme.labels), response.common_reluctance, dissenters, spammers, rng)
     task = Task(KINDS[kind], np.empty((0, len(scheme.labels)), bool), np.argsort(np.argsort(scheme.labels)), annotators)
     book = Codebook(task, scheme.labels, numbered("w", annotators), pl.Series(), pl.Series())
     item, who = schedule(len(asked), answers_per_item, len(keys), annotators, rng)
-    pulls = obvious(read_ticks(keys["labels"], scheme.labels, scheme, "controls").reshape(-1, task.n_labels), kind)
+    pulls = response.control_pulls(
+        read_ticks(keys["labels"], scheme.labels, scheme, "controls").reshape(-1, task.n_labels)
+    )
     questions = Lines(lines.table, np.vstack([lines.pull, pulls]), np.vstack([lines.dissent, pulls]))
+    table = turns(book, pl.concat([asked, keys["item"]]), people, item, who, rng)
+    batches = track([slice(first, first + BATCH) for first in range(0, len(who), BATCH)], "Simulating")
+    responses = [response.respond(waits(questions, item[batch], people, who[batch], rng)) for batch in batches]
     roles = pl.Series(ROLES).gather(people.role)
     facts = {"answers": len(item), "items": len(asked), "controls": len(keys), "labels": task.n_labels}
     facts |= {"annotators": annotators} | {f"{role}s": int((roles == role).sum()) for role in ROLES[1:]}
     return Simulation(
-        answer_table(book, pl.concat([asked, keys["item"]]), questions, people, item, who, rng),
+        response.with_answers(table, np.vstack(responses), book),
         lines.table,
-        truth_table(book, asked, large_crowd(lines, people, kind)),
+        truth_table(book, asked, lines, dissenting_share(people), response),
         pl.DataFrame({"annotator": book.annotators, "kind": roles}),
         keys if len(keys) else None,
         scheme,
@@ -142,7 +163,20 @@ def simulate(
 
 
 def simulate_story(seed: int = 0, answers_per_item: int = 10, annotators: int = 24) -> Simulation:
-    """A simulated crowd on the bundled story, "The Last Ferry". Its intended emotions are model-labelled."""
+    """A simulated crowd on the bundled story, "The Last Ferry". Its intended emotions are model-labelled.
+
+    Args:
+        seed: Fixes every draw.
+        answers_per_item: Each from a different annotator.
+        annotators: How many.
+
+    Returns:
+        The crowd, as from `simulate`.
+
+    Example:
+        >>> descant.simulation.simulate_story().annotators.height
+        24
+    """
     story, controls = (
         pl.read_csv((files(__name__) / name).read_bytes(), infer_schema=False) for name in ("story.csv", "controls.csv")
     )
@@ -153,7 +187,7 @@ def simulate_story(seed: int = 0, answers_per_item: int = 10, annotators: int = 
 def check_least(least: int, settings: Mapping[str, object]) -> None:
     for name, value in settings.items():
         if isinstance(value, int | np.integer) and value < least:
-            raise InputError(f"--{name.replace('_', '-')} is {value}. It must be {least} or more.")
+            raise InputError(f"{option(name)} is {value}. It must be {least} or more.")
 
 
 def check_size(answers: int, n_labels: int) -> None:
@@ -199,10 +233,10 @@ def schedule(
     return np.concatenate([item, control])[order], who[order]
 
 
-def answer_table(
-    book: Codebook, names: pl.Series, lines: Lines, people: People, item: Ints, who: Ints, rng: np.random.Generator
+def turns(
+    book: Codebook, names: pl.Series, people: People, item: Ints, who: Ints, rng: np.random.Generator
 ) -> pl.DataFrame:
-    table = pl.DataFrame(
+    return pl.DataFrame(
         {
             "item": names.gather(item),
             "annotator": book.annotators.gather(who),
@@ -210,26 +244,9 @@ def answer_table(
             "order": np.arange(1, len(who) + 1) - np.searchsorted(who, np.arange(len(people.role)))[who],
         }
     )
-    batches = [slice(first, first + BATCH) for first in range(0, len(who), BATCH)]
-    responses: Any = np.vstack(
-        [
-            respond(people, who[batch], felt(lines, item[batch], people, who[batch]), book.task.kind.name, rng)
-            for batch in track(batches, "Simulating")
-        ]
-    )
-    if book.task.kind.name != "ratings":
-        return table.insert_column(2, book.join(responses))
-    answer, label = np.indices(responses.shape).reshape(2, -1)
-    rated = table[answer].insert_column(2, pl.Series("label", book.labels).gather(label))
-    return rated.insert_column(3, pl.Series("value", responses.ravel()))
 
 
-def truth_table(book: Codebook, items: pl.Series, means: Floats) -> pl.DataFrame:
-    """The labels are the favourite of a single choice, and otherwise those that reach the middle of the scale."""
-    kind = book.task.kind.name
-    chosen: Bools = (
-        means == means.max(1, keepdims=True) if kind == "single" else means >= (0.5 if kind == "multi" else 2)
-    )
-    prefix = "value" if kind == "ratings" else "p"
-    columns = {f"{prefix}_{label}": means[:, n] for n, label in enumerate(book.labels)}
-    return pl.DataFrame({"item": items, "labels": book.join(chosen)} | columns)
+def truth_table(book: Codebook, items: pl.Series, lines: Lines, dissenting: float, response: Ticks) -> pl.DataFrame:
+    means = (1 - dissenting) * response.expected(lines.pull) + dissenting * response.expected(lines.dissent)
+    columns = {f"{book.task.kind.prefix}_{label}": means[:, n] for n, label in enumerate(book.labels)}
+    return pl.DataFrame({"item": items, "labels": book.join(response.true_labels(means))} | columns)

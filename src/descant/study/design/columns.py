@@ -120,7 +120,8 @@ def unclear(sheet: Sheet, role: str, candidates: Sequence[Column]) -> InputError
 
 
 def describe_roles(sheet: Sheet, roles: Roles) -> str:
-    taken = [f"{role} from {' and '.join(repr(column.title) for column in columns)}" for role, columns in roles.items()]
+    titles = {role: " and ".join(repr(column.title) for column in columns) for role, columns in roles.items()}
+    taken = [role if title == repr(role) else f"{role} from {title}" for role, title in titles.items()]
     used = [column for columns in roles.values() for column in columns]
     left = [column.title or column.key for column in sheet.columns if column not in used]
     return f"Columns: {', '.join(taken)}" + (f"; not used: {listing(left)}." if left else ".")

@@ -93,7 +93,7 @@ def given_controls(sheet: Sheet, items: pl.DataFrame, scheme: Scheme) -> pl.Data
     has_media = pl.col("media").is_not_null() if "media" in table else pl.lit(False)
     table = table.with_columns(
         text=pl.when(has_media).then("text").otherwise(pl.coalesce("text", "item")),
-        kind=pl.col("kind").str.to_lowercase().fill_null(usual_kind(items)),
+        kind=pl.col("kind").str.normalize("NFKC").str.to_lowercase().fill_null(usual_kind(items)),
     )
     real, keys = set(items["item"]), []
     for row, control in zip(sheet.rows, table.iter_rows(named=True), strict=True):

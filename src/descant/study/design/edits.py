@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
+import polars as pl
 import tomlkit
 
 from descant.core.errors import InputError
@@ -87,9 +88,16 @@ def read_edits(folder: Path | None) -> Edits:
     if folder and edits.has("study.toml"):
         edits.settings, edits.text = load_settings(folder), (folder / "study.toml").read_text("utf-8-sig")
         edits.last_chosen, edits.revised = {}, ["study.toml"]
-        with suppress(OSError, ValueError):
-            if (folder / CHOSEN).exists():
-                edits.last_chosen = json.loads((folder / CHOSEN).read_bytes())
-            elif (folder / "study.toml").stat().st_mtime <= (folder / "sequence.csv").stat().st_mtime:
-                edits.last_chosen = None  # as release 0.1 wrote it
+        with suppress(OSError, ValueError, pl.exceptions.PolarsError):
+            has_record = (folder / CHOSEN).exists()
+            edits.last_chosen = json.loads((folder / CHOSEN).read_bytes()) if has_record else unrecorded_choices(folder)
     return edits
+
+
+def unrecorded_choices(folder: Path) -> dict[str, Any] | None:
+    """What release 0.1 can be told to have chosen; None if study.toml is as it left it."""
+    sequence = folder / "sequence.csv"
+    if (folder / "study.toml").stat().st_mtime <= sequence.stat().st_mtime:
+        return None
+    places, length = pl.read_csv(sequence, columns=["submission", "order"]).max().row(0)
+    return {"budget.places": places, "budget.questions_per_person": length, "pages.layout": "auto"}

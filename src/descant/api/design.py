@@ -17,7 +17,7 @@ from descant.io.lexicon import read_lexicon
 from descant.io.options import Source, several
 from descant.io.result import Result
 from descant.io.side_tables import ALIAS
-from descant.io.writing import write_files
+from descant.io.writing import Content, write_files
 from descant.screening.attention import controls_needed
 from descant.study import database
 from descant.study.design.choices import choose_budget, choose_question, in_language, language_of
@@ -42,12 +42,14 @@ class Design(Result):
     reading: str  # which column was taken for what
     edits: Edits
 
+    shown = ("items", "controls", "sequence")
+    writer = WRITER
+
     @cached_property
     def sequence(self) -> pl.DataFrame:
         return sequence(self.items, self.controls, self.settings)
 
-    @cached_property
-    def run(self) -> dict[str, Any]:
+    def facts(self) -> dict[str, Any]:
         budget, question = self.settings.budget, self.settings.question
         plan = submission_plan(self.settings, self.items, self.controls)
         length, met = plan.length, plan.controls
@@ -65,7 +67,7 @@ class Design(Result):
         }
 
     def summary(self) -> str:
-        run = self.run
+        run = self.facts()
         lines = [
             f"{run['items']:,} {'lines' if self.settings.is_story(self.items) else 'items'}, "
             f"{self.settings.budget.answers_per_item} answers each: "
@@ -90,17 +92,19 @@ class Design(Result):
             )
         return "\n".join(lines)
 
+    def files(self) -> dict[str, Content]:
+        tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
+        return self.edits.files(self.settings) | tables
+
     def write(self, out: str | PathLike[str]) -> Path:
         """Write the study folder, unless it holds a study that has been served."""
         folder = Path(out).expanduser()
         if (folder / database.NAME).exists():
             raise InputError(f"{folder} has been served, and may hold answers. Design in another folder.")
-        edits = self.edits
-        tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
-        files = edits.files(self.settings) | tables
-        revised = edits.revised if edits.folder and edits.folder.resolve() == folder.resolve() else []
+        is_same_folder = self.edits.folder and self.edits.folder.resolve() == folder.resolve()
+        revised = self.edits.revised if is_same_folder else []
         with copied(self.media, folder):
-            return write_files(folder, files, self.inputs, writer=WRITER, revised=revised)
+            return write_files(folder, self.files(), self.inputs, writer=self.writer, revised=revised)
 
 
 def as_ratio(ratio: float | str) -> float:
@@ -119,7 +123,7 @@ def design(
     *,
     labels: Sequence[str] = (),
     controls: Source | None = None,
-    kind: Literal["multi", "single", "ratings"] | None = None,
+    kind: str | None = None,
     answers_per_item: int = 5,
     questions_per_person: int = 50,
     lexicons: Sequence[Source] = (),
@@ -132,7 +136,35 @@ def design(
     encoding: str | None = None,
     keep_edits_in: str | PathLike[str] | None = None,
 ) -> Design:
-    """Design a study; `.write(folder)` makes its folder. docs/design.md describes the options."""
+    """Design a study: its settings, its controls, and the order of everyone's questions.
+
+    Args:
+        items: A table of items, a file with one on each line, or a list of texts.
+        scheme: "plutchik", "ekman", "nakamura", "nakamura-ja", or a `Scheme`.
+        control_ratio: Controls as a share of all questions, up to a half: 0.2, "1/5" or "20%".
+        labels: Your own labels, alone or added to the scheme's.
+        controls: Your own controls, with the columns `labels` and `text`, in place of written ones.
+        kind: "multi", "single" or "ratings". By default "multi" for stories and Nakamura's scheme, else "single".
+        answers_per_item: Each from a different person.
+        questions_per_person: Controls included; shortened so that nobody gets an item twice.
+        lexicons: The lexicons for `select`.
+        select: Keep this many terms, those whose emotions vary most in the lexicons.
+        title: Shown to participants.
+        language: Of the built-in wording and controls; by default that of the items.
+        seed: Fixes every shuffle.
+        scale: The points of ratings, such as "1:5", "-3:3" or "1:9:bipolar".
+        column: Which column is which, as in ["text=Dialogue"]; "speaker=" takes none for that role.
+        encoding: Of files that are not UTF-8.
+        keep_edits_in: A study folder whose edits to study.toml and controls.csv are to be kept.
+
+    Returns:
+        The design. Its `write(folder)` makes the study folder.
+
+    Example:
+        >>> study = descant.design(["gift", "war", "rain", "exam", "home"], "plutchik", control_ratio=0.5)
+        >>> study.facts()["places"]
+        5
+    """
     chosen, ratio = choose_scheme(scheme, labels), as_ratio(control_ratio)
     if chosen is None:
         raise InputError(
@@ -164,7 +196,7 @@ def design(
 
 
 def advise(study: Design) -> None:
-    run = study.run
+    run = study.facts()
     question = study.settings.question
     is_bipolar = question.scale and any(question.scale.for_label(label).bipolar for label in question.labels)
     if is_bipolar and "lowest" not in study.settings.wording.model_fields_set:
