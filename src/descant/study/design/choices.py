@@ -14,6 +14,7 @@ from descant.study.design.edits import Edits
 from descant.study.design.terms import FEELINGS
 from descant.study.items import is_japanese, is_story
 from descant.study.settings import built_in_wording
+from descant.study.settings.questions import KIND_SETTINGS
 
 MAX_QUESTIONS = 20_000_000
 
@@ -24,7 +25,7 @@ def choose_question(
     usual = "multi" if scheme.neutral or is_story(items) else "single"
     kind = edits.choose("question.kind", kind or ("ratings" if scale else usual), derived=not (kind or scale))
     if scale:
-        if kind in KINDS and "lowest" not in KINDS[kind].defining_settings:
+        if kind in KIND_SETTINGS and "lowest" not in KIND_SETTINGS[kind].defining:
             raise InputError(f"{option('scale')} is for ratings. Leave it out, or give {option('kind', 'ratings')}.")
         for name, value in zip(("lowest", "highest", "bipolar"), parse_scale(scale), strict=True):
             if value is not None:

@@ -1,45 +1,25 @@
 """study.toml. Each field's description becomes its comment in the file that `design` writes."""
 
-import re
 import tomllib
-from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Final, Literal, Self
 
 import polars as pl
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
-from descant.core.scale import Scale
-from descant.core.scheme import SCHEMES, Scheme, fold
-from descant.kinds import KINDS
+from descant.core.scheme import fold
 from descant.study.items import is_story
+from descant.study.settings.questions import AboutAnnotator as AboutAnnotator
+from descant.study.settings.questions import QuestionSettings as QuestionSettings
+from descant.study.settings.questions import check_together, with_implied_labels
+from descant.study.settings.section import Section
 
 FORMAT: Final = 2
 MAX_QUESTIONS = 50
 # Prolific's minimum pay for an hour.
 HOURLY_MINIMUMS = {"gbp": 6, "£": 6, "usd": 8, "$": 8, "us$": 8}
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def refuse_unknown_names(cls, given: Any) -> Any:
-        known = cls.names()
-        for name in given if isinstance(given, dict) else ():
-            if name not in known:
-                close = get_close_matches(name, known, 1)
-                remedy = f"Did you mean {close[0]!r}?" if close else f"The settings here are {', '.join(known)}."
-                raise ValueError(f"There is no setting {name!r}. {remedy}")
-        return given
-
-    @classmethod
-    def names(cls) -> list[str]:
-        return [field.alias or name for name, field in cls.model_fields.items()]
 
 
 class Pages(Section):
@@ -52,73 +32,6 @@ class Pages(Section):
     time_limit: float = Field(default=0, ge=0, description="Seconds allowed for each item; 0 for no limit.")
     allow_skip: bool = Field(default=True, description='Offer "Skip".')
     allow_cant_tell: bool = Field(default=True, description='Offer "Can\'t tell".')
-
-
-class QuestionSettings(Section):
-    """What is asked about each item. For several questions, head each one [[question]] and give it a name."""
-
-    name: str = Field(default="labels", description="Names this question's answers and results.")
-    kind: str = Field(
-        default="multi", description="multi: checkboxes. single: one choice. ratings: a scale for each label."
-    )
-    prompt: str = Field(default="", description="The question in words; the built-in one while this is empty.")
-    scheme: str = Field(default="custom", description="The scheme that the labels come from.")
-    labels: list[str] = Field(min_length=1, max_length=200, description="The options, in the order shown.")
-    neutral: str = Field(default="", description="The box that means 'none of these' and excludes the rest.")
-    shuffle_options: bool = Field(default=False, description="Give each person the options in an order of their own.")
-    lowest: int = Field(default=0, description="For ratings: the first point of the scale.")
-    highest: int = Field(default=4, description="For ratings: the last point of the scale.")
-    bipolar: bool | None = Field(
-        default=None,
-        description="For ratings: the scale runs between opposites, so items get values and no labels. "
-        "Unless set: true for a negative lowest, and for labels such as valence and arousal.",
-        examples=[True],
-    )
-
-    @field_validator("name")
-    @classmethod
-    def check_name(cls, name: str) -> str:
-        if not re.fullmatch(r"\w[\w-]{0,39}", name):
-            raise ValueError("It names a folder of results, so use 1 to 40 letters, digits, hyphens and underscores.")
-        return name
-
-    @field_validator("kind")
-    @classmethod
-    def check_kind(cls, kind: str) -> str:
-        if kind not in KINDS:
-            raise ValueError(f"There is no kind {kind!r}. Choose one of {', '.join(KINDS)}.")
-        return kind
-
-    @field_validator("labels")
-    @classmethod
-    def check_labels(cls, labels: list[str]) -> list[str]:
-        if any(SEPARATOR in label for label in labels):
-            raise ValueError(f"A label cannot contain {SEPARATOR!r}, which joins labels in tables. Rename it.")
-        return list(Scheme(tuple(label.strip() for label in labels)).labels)
-
-    @model_validator(mode="after")
-    def check(self) -> Self:
-        if not 1 <= self.highest - self.lowest <= 10:
-            raise ValueError("A scale has 2 to 11 points. Change lowest or highest.")
-        if fold(self.neutral) in map(fold, self.labels):
-            raise ValueError(f"{self.neutral!r} is both a label and the neutral box. Remove it from one of them.")
-        return self
-
-    @property
-    def meaning(self) -> dict[str, Any]:
-        """The settings that must stay as they are once there are answers."""
-        settings = {name: getattr(self, name) for name in ("kind", *KINDS[self.kind].defining_settings)}
-        return {name: sorted(value) if isinstance(value, list) else value for name, value in settings.items()}
-
-    @property
-    def scale(self) -> Scale | None:
-        return Scale(self.lowest, self.highest, self.bipolar) if "lowest" in self.meaning else None
-
-    def as_scheme(self) -> Scheme:
-        """The labels, with the other spellings that their named scheme knows."""
-        aliases = SCHEMES[self.scheme].aliases if self.scheme in SCHEMES else {}
-        aliases = {spelling: label for spelling, label in aliases.items() if label in self.labels}
-        return Scheme(tuple(self.labels), self.scheme, (self.neutral,) if self.neutral else (), aliases)
 
 
 class Controls(Section):
@@ -184,6 +97,8 @@ class Practice(Section):
     text: str
     speaker: str = ""
     explanation: str
+    # By the question's name: labels or words, or each label's rating. A bare list is for the first question.
+    answer: list[str] | dict[str, list[str] | dict[str, int]] = Field(default={})
 
 
 class Comprehension(Section):
@@ -201,7 +116,7 @@ class Comprehension(Section):
 class Training(Section):
     practice: list[Practice] = Field(
         default=[],
-        description='Unrecorded questions, as [{text = "What a day!", explanation = "Shown after answering."}].',
+        description='Unrecorded questions, as [{text = "We won!", answer = ["joy"], explanation = "Shown after."}].',
     )
     comprehension: list[Comprehension] = Field(
         default=[],
@@ -245,6 +160,7 @@ class Settings(Section):
     language: Literal["en", "ja"] = Field(default="en", description="The language of the built-in wording.")
     seed: int = Field(default=0, ge=0, description="Fixes every shuffle.")
     questions: list[QuestionSettings] = Field(alias="question", min_length=1, max_length=MAX_QUESTIONS)
+    questionnaire: list[AboutAnnotator] = Field(default=[], max_length=MAX_QUESTIONS)
     pages: Pages = Pages()
     controls: Controls = Controls()
     budget: Budget
@@ -265,12 +181,41 @@ class Settings(Section):
         pages = given.get("pages", {})
         return given | {"question": [question], "pages": pages | moved if isinstance(pages, dict) else pages}
 
+    @field_validator("questions", mode="before")
+    @classmethod
+    def fill_labels(cls, given: Any) -> Any:
+        return with_implied_labels(given) if isinstance(given, list) else given
+
     @model_validator(mode="after")
-    def check_names(self) -> Self:
-        names = [fold(question.name) for question in self.questions]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise ValueError(f"Two questions have the name {twice[0]!r}. Give each [[question]] a `name` of its own.")
+    def check(self) -> Self:
+        check_together(self.questions)
+        check_together(self.questionnaire)
+        if len({question.meaning.get("tuple_size") for question in self.questions}) > 1:
+            raise ValueError("Comparisons go only with other comparisons of the same `tuple_size`. Make two studies.")
+        questions = {question.name: question for question in self.questions}
+        for number, practice in enumerate(self.training.practice, 1):
+            for name, answer in self.expected(practice).items():
+                if not (question := questions.get(name)):
+                    raise ValueError(f"Practice item {number} answers {name!r}, which is not a question's name.")
+                if isinstance(answer, dict) != bool(question.scale):
+                    form = "{label = 3}" if question.scale else '["label"]'
+                    raise ValueError(f"Practice item {number} must answer {name!r} in the form {form}.")
+                if question.is_choice or question.scale:
+                    question.check_offered(list(answer), f"Practice item {number}")
+                if isinstance(answer, dict) and not all(
+                    question.lowest <= n <= question.highest for n in answer.values()
+                ):
+                    raise ValueError(f"Practice item {number} has a rating outside the scale of {name!r}.")
         return self
+
+    def expected(self, practice: Practice) -> dict[str, list[str] | dict[str, int]]:
+        """A practice item's expected answers, by the names of their questions."""
+        return {self.question.name: practice.answer} if isinstance(practice.answer, list) else practice.answer
+
+    @property
+    def tuple_size(self) -> int | None:
+        """How many items are shown together, in a study of comparisons."""
+        return self.question.meaning.get("tuple_size")
 
     @property
     def question(self) -> QuestionSettings:
