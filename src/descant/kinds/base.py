@@ -27,8 +27,6 @@ class Words(NamedTuple):
 class Kind(ABC):
     name: ClassVar[str]  # in study.toml and run.json
     words: ClassVar[Words]
-    # A question's settings in study.toml that give its answers their meaning.
-    defining_settings: ClassVar[tuple[str, ...]] = ("labels",)
     # The fewest labels in an answer. Where it is 0, people need a box that says so.
     fewest_labels: ClassVar[int] = 1
     # The estimates' columns are PREFIX_LABEL.

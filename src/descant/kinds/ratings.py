@@ -13,7 +13,6 @@ from descant.kinds.choice import TIE
 class Ratings(Kind):
     name = "ratings"
     words = Words("ratings", "rated", "rated", "ratings", "mean rating", "mean")
-    defining_settings = ("labels", "lowest", "highest")
     prefix = "value"
     plain_model = "mean"
     distances = ("interval", "ordinal", "nominal")
