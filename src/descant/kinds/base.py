@@ -23,10 +23,29 @@ class Words(NamedTuple):
     figure_column: str
 
 
+class ReportWords(NamedTuple):
+    """A report's phrases for a kind whose answers are about labels. {scale} and {label} are filled in."""
+
+    mean: str  # what a label's plain mean on an item is
+    estimate: str  # and what `crowd` estimates
+    axis_format: str  # for either, in d3's notation
+    vote: str  # "A vote is ..."
+    matching: str  # what raw agreement counts: "... 40% of the time"
+    label_agreement: str  # explains one label's agreement
+    gaps: tuple[str, str]  # "Group A ...", when it is below the others and when it is above
+    plain_rule: str  # how the plain vote gives labels
+    crowd_rule: str  # how `crowd` does
+
+
 @dataclass(frozen=True)
 class Kind(ABC):
     name: ClassVar[str]  # in study.toml and run.json
     words: ClassVar[Words]
+    report_words: ClassVar[ReportWords]
+    # The report's sections on a question of this kind, in order, by their names in `reporting.sections`.
+    report_sections: ClassVar[tuple[str, ...]]
+    # The metrics that the report draws against answers per item.
+    report_metrics: ClassVar[tuple[str, ...]]
     # The fewest labels in an answer. Where it is 0, people need a box that says so.
     fewest_labels: ClassVar[int] = 1
     # The estimates' columns are PREFIX_LABEL.
@@ -53,6 +72,10 @@ class Kind(ABC):
         """A study's stored responses as rows of a long table: this kind's own columns take the place of `marks`."""
         labels = pl.col("marks").list.eval(pl.element().struct["label"]).list.join("|")
         return responses.with_columns(labels).rename({"marks": "labels"})
+
+    def figure_format(self, task: Task) -> str:
+        """How an item's figure for a label is written, as in `format`."""
+        return ".0%"
 
     def majority(self, shares: Floats) -> Floats:
         """From (items, labels) shares of the votes: 1 for a label that wins and 0 for one that loses. Ties share."""

@@ -4,10 +4,24 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.shard import Shard, Task
-from descant.kinds.base import Kind
+from descant.kinds.base import Kind, ReportWords
 
 # Shares that differ by less than this are equal.
 TIE = 1e-5
+CHOICE_WORDS = ReportWords(
+    mean="percentage of answers",
+    estimate="percentage of a large crowd that would choose the label",
+    axis_format="~%",
+    vote="an answer that chose the label",
+    matching="An answer is exactly the same as another answer to its item",
+    label_agreement="Raw agreement is how often two answers to one item both have the label or both lack it, so it is "
+    "high for any rare label. “Seconded” is the chance that, when one person chooses the label, another does too.",
+    gaps=("chooses {label} less often", "chooses {label} more often"),
+    plain_rule="An item has the label that was chosen most often, or the first by name if several were.",
+    crowd_rule="An item never has a label that nobody gave it, and always keeps one that all of its annotators (two or "
+    "more), or at least three and a majority, gave. The model decides the other cases, giving each label to the items "
+    "where new annotators would most likely choose it, so that rare labels keep about their prevalence.",
+)
 
 
 class Choice(Kind):

@@ -6,13 +6,28 @@ import polars as pl
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
-from descant.kinds.base import Kind, Words
+from descant.kinds.base import Kind, ReportWords, Words
 from descant.kinds.choice import TIE
+
+RULE = "An item has a label when more than half of its raters gave it at least a fifth of the scale."
 
 
 class Ratings(Kind):
     name = "ratings"
     words = Words("ratings", "rated", "rated", "ratings", "mean rating", "mean")
+    report_words = ReportWords(
+        mean="mean rating, {scale}",
+        estimate="estimated mean rating, {scale}",
+        axis_format="~r",
+        vote="a rating of at least a fifth of the scale",
+        matching="A rating is exactly the same as another rating of the same label and item",
+        label_agreement="Raw agreement is how often two ratings of the label on one item are equal.",
+        gaps=("rates {label} lower", "rates {label} higher"),
+        plain_rule=RULE,
+        crowd_rule=RULE,
+    )
+    report_sections = ("story", "ratings", "items", "groups", "agreement", "more_answers", "filters")
+    report_metrics = ("rmse",)
     prefix = "value"
     plain_model = "mean"
     distances = ("interval", "ordinal", "nominal")
@@ -31,6 +46,9 @@ class Ratings(Kind):
         rows = responses.explode("marks").with_columns(marks=pl.struct(pl.col("marks").struct.field("label", "value")))
         rows = rows.unnest("marks").with_columns(pl.col("value").fill_null(scale.high))
         return rows.cast({"value": pl.Int32}) if (rows["value"] % 1 == 0).all() else rows
+
+    def figure_format(self, task: Task) -> str:
+        return "z.0f" if np.ptp(task.scale) > 20 else "z.1f"
 
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """Every label that more than half of its raters found present."""

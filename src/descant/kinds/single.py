@@ -3,12 +3,15 @@
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Task
 from descant.kinds.base import Words
-from descant.kinds.choice import Choice, leader
+from descant.kinds.choice import CHOICE_WORDS, Choice, leader
 
 
 class SingleChoice(Choice):
     name = "single"
     words = Words("single choices", "single choice", "chose one of", "labels", "share of answers", "prevalence")
+    report_words = CHOICE_WORDS
+    report_sections = ("story", "single_choices", "items", "groups", "agreement", "more_answers", "filters")
+    report_metrics = ("f1",)
     distances = ("nominal", "ordinal", "interval", "jaccard", "masi")
     repeated = ("labels", "shares")
 
