@@ -10,12 +10,12 @@ import time
 
 import polars as pl
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, wait
 from polars.testing import assert_frame_equal
 
 import descant
 from descant.engine.cluster import OnCluster
-from descant.io.streaming import partitions, plan
+from descant.io import streaming
 from descant.models import MODELS
 
 CASES = [(model, kind) for model, (*_, kinds) in MODELS.items() for kind in kinds if model in ("crowd", "truth")]
@@ -43,8 +43,8 @@ def client():
 
 @pytest.fixture(autouse=True)
 def small_partitions(monkeypatch):
-    monkeypatch.setattr(partitions, "PARTITION_ROWS", 600)
-    monkeypatch.setattr(plan, "BATCH_ROWS", 700)
+    monkeypatch.setattr(streaming, "PARTITION_ROWS", 600)
+    monkeypatch.setattr(streaming, "BATCH_ROWS", 700)
 
 
 def run(folder, model, answers="answers.csv", items="items.csv", **options):
@@ -98,6 +98,7 @@ def test_a_worker_killed_mid_run_changes_nothing(studies, client, monkeypatch):
     def each_after_a_death(parts, *arguments):
         sweeps.append(None)
         if len(sweeps) == 6:
+            wait(parts.futures[:1])
             holder = next(iter(client.who_has(parts.futures[:1]).values()))[0]
             killed.append(client.run(os.getpid, workers=[holder])[holder])
             os.kill(killed[0], signal.SIGKILL)
@@ -116,14 +117,15 @@ def test_a_streamed_fault_names_its_row(tmp_path):
         descant.aggregate(tmp_path / "answers.csv", scheme="ekman", stream=True)
 
 
-def test_what_cannot_be_streamed_says_why(tmp_path):
-    (tmp_path / "answers.csv").write_text("item,annotator,labels\ni1,w1,joy\n", "utf-16")
-    with pytest.raises(descant.InputError, match=r"cannot be streamed.*UTF-8"):
-        descant.aggregate(tmp_path / "answers.csv", stream=True)
+def test_what_cannot_be_streamed_is_read_in_memory(tmp_path):
+    (tmp_path / "answers.csv").write_text("item,Ann,Bob\ni1,joy,joy\ni2,joy,fear\n")
+    with pytest.warns(descant.DescantWarning, match="Only long tables"):
+        assert len(descant.aggregate(tmp_path / "answers.csv", stream=True).labels) == 2
 
 
 def test_a_row_of_totals_is_never_streamed_as_an_answer(tmp_path):
-    (tmp_path / "answers.csv").write_text("item,annotator,labels\ni1,w1,joy\ni1,w2,joy\nTotal,2,2\n,,\n")
+    rows = "".join(f"i{n},w1,joy\n" for n in range(2000))
+    (tmp_path / "answers.csv").write_text(f"item,annotator,labels\n{rows}Total,2000,2000\n,,\n")
     with pytest.raises(descant.InputError, match="row of totals"):
         descant.aggregate(tmp_path / "answers.csv", stream=True)
 

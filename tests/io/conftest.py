@@ -3,9 +3,13 @@ import io
 import json
 import warnings
 
+import polars as pl
 import pytest
 
 import descant
+from descant.core.dataset import Account
+from descant.io import streaming
+from descant.io.reader import Reader
 
 
 @pytest.fixture
@@ -26,13 +30,50 @@ def save(tmp_path):
     return save
 
 
+def in_memory(*args, **options):
+    study = descant.read(*args, **options)
+    return study.table(), study.account
+
+
+def streamed(answers, items=None, controls=None, **options):
+    """In batches of three rows and in several partitions, unless the input has to be seen whole."""
+    with pytest.MonkeyPatch.context() as patch:
+        reader = Reader(answers, items, controls, options)
+        size = max(3, streaming.estimated_rows(reader) // 5)
+        patch.setattr(streaming, "BATCH_ROWS", size)
+        patch.setattr(streaming, "PARTITION_ROWS", size // 2)
+        if (request := reader.batch_request(500_000)) is None:
+            return in_memory(answers, items, controls, **options)
+        parts = list(streaming.read_share(reader, request, 0, 1))
+    table = pl.concat([part.table() for part in parts if part.shard.n_answers], how="diagonal_relaxed")
+    return table, sum((part.account for part in parts), Account(0, 0))
+
+
+@pytest.fixture(params=[in_memory, streamed])
+def read(request):
+    """Gives the table of answers and the account. Bad input meets every path."""
+    return request.param
+
+
 @pytest.fixture
 def said():
-    """What was answered, as sorted 'item annotator labels' lines. Warnings are other tests' concern."""
+    """What was answered, as sorted 'item annotator labels' lines. Warnings are other tests' concern.
+
+    The input is read both in memory and streamed, which must agree.
+    """
+
+    def lines(table):
+        table = table.drop("seconds", "order", strict=False)
+        cells = (
+            (f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in row if cell is not None)
+            for row in table.iter_rows()
+        )
+        return sorted(" ".join(row).strip() for row in cells)
 
     def said(*args, **options):
         with warnings.catch_warnings(action="ignore", category=descant.DescantWarning):
-            table = descant.read(*args, **options).table().drop("seconds", "order", strict=False)
-        return sorted(" ".join(map(str, row)).strip() for row in table.iter_rows())
+            (table, account), (other, its_account) = in_memory(*args, **options), streamed(*args, **options)
+        assert (lines(other), its_account) == (lines(table), account)
+        return lines(table)
 
     return said

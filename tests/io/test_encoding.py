@@ -14,8 +14,7 @@ from descant import DescantWarning, InputError
 from descant.core.scheme import SCHEMES
 from descant.io import read_items, read_ticks
 from descant.io.encode.arrangement import sort_answers
-from descant.io.encode.codes import encode_names
-from descant.io.encode.hashing import look_up
+from descant.io.encode.codes import encode_names, look_up
 from descant.io.files.cells import as_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
@@ -27,8 +26,7 @@ def natural(name):
 
 @pytest.mark.parametrize("pattern", ["{}", "i{:03}", "line{1}_{0}", "é{}x", "9000000000000000000{}"])
 @pytest.mark.parametrize("size", [1, 300, 30_000])
-def test_names_are_coded_exactly_in_natural_order(pattern, size, monkeypatch):
-    monkeypatch.setattr("descant.core.threads.BLOCK", 2**13)
+def test_names_are_coded_exactly_in_natural_order(pattern, size):
     numbers = np.random.default_rng(size).integers(0, size, 2 * size)
     cells = [pattern.format(n, n % 7) for n in numbers] + ["i", "007"]
     codes, names = encode_names(pl.Series(cells))
@@ -56,15 +54,14 @@ def test_a_long_column_of_numbers_or_categories_is_coded_like_its_text(kind, low
 
 
 def test_a_long_pandas_column_of_few_words_keeps_its_gaps(monkeypatch):
-    monkeypatch.setattr("descant.io.files.records.BLOCK", 4)
+    monkeypatch.setattr("descant.core.threads.BLOCK", 4)
     cells = ["joy", None, "fear|joy", ""] * 20
     frame = pd.DataFrame({"item": [f"i{n}" for n in range(80)], "labels": pd.array(cells, "str")})
     assert descant.read(frame).table()["labels"].to_list() == [cell or "" for cell in cells]
 
 
 @pytest.mark.parametrize("size", [0, 1, 20_000])
-def test_names_are_looked_up_as_in_a_dictionary(size, monkeypatch):
-    monkeypatch.setattr("descant.core.threads.BLOCK", 2**13)
+def test_names_are_looked_up_as_in_a_dictionary(size):
     rng = np.random.default_rng(size)
     places = {name: n for n, name in enumerate([*(f"i{n}" for n in rng.permutation(size)), None][: size * 2])}
     wanted = [None, *(f"i{n}" for n in rng.integers(2 * size + 1, size=30_000))]
@@ -136,9 +133,9 @@ def test_the_answers_own_file_may_describe_the_items(save):
         ("name,text\na,x\n", "no item column"),
     ],
 )
-def test_bad_items(items, message, save):
+def test_bad_items(items, message, save, read):
     with pytest.raises(InputError, match=message):
-        descant.read(save("item,labels\na,joy\nb,joy\n"), save(items, "i.csv"))
+        read(save("item,labels\na,joy\nb,joy\n"), save(items, "i.csv"))
 
 
 def test_controls_stand_apart_and_their_options_never_join_the_labels(save):
@@ -164,13 +161,13 @@ def test_controls_that_do_not_fit_are_pointed_out(save):
     assert study.items["item"].to_list() == ["i1"]
 
 
-def test_known_answers_add_their_labels_and_sets(save):
+def test_known_answers_add_their_labels_and_sets(save, read):
     answers = save("item,labels\ni1,joy|fear\ni2,joy\n")
     study = descant.read(answers, known=save("item,labels\ni2,Anger|JOY\ni9,joy\n", "k.csv"))
     assert study.labels == ("Anger", "fear", "joy")
     assert (study.shard.known[0], study.task.sets[study.shard.known[1]].tolist()) == (-1, [True, False, True])
     with pytest.raises(InputError, match="row 3: the item 'i2' has another known answer"):
-        descant.read(answers, known=save("item,labels\ni2,joy\ni2,fear\n", "k.csv"))
+        read(answers, known=save("item,labels\ni2,joy\ni2,fear\n", "k.csv"))
 
 
 def test_ticks_of_a_truth_file():
@@ -201,11 +198,11 @@ def test_ratings_without_annotators_are_not_paired(save):
     assert values(descant.read(save("item,label,value\ni,joy,5\ni,fear,1\n"))) == [[1, None], [None, 5]]
 
 
-def test_controls_among_ratings(save):
+def test_controls_among_ratings(save, read):
     rated = save("item,annotator,label,value\ni,a,joy,0\ni,a,fear,9\nc1,a,joy,8\nc1,a,fear,1\n")
     chosen = save("item,annotator,labels\nc2,a,Blue\n", "more.csv")
     controls = save("item,labels\nc1,joy\nc2,blue\n", "c.csv")
     checks = descant.read([rated, chosen], controls=controls).checks
     assert [checks.responses[n] for n in checks.response] == [{"joy"}, {"blue"}]
     with pytest.raises(InputError, match=r"more\.csv, row 2: this is a choice, but other answers are ratings"):
-        descant.read([rated, chosen])
+        read([rated, chosen])

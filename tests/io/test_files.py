@@ -4,17 +4,19 @@ import gzip
 import io
 import json
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import xlsxwriter
 
 import descant
 from descant import InputError
 from descant.io import files, read_items, read_table
-from descant.io.files import records
+from descant.io.files import records, unpacking
 
 CLEAN = "item,annotator,labels\n007,Zoë,dégoût|joy\n007,w2,\n1234567890123456789,w2,NA\n"
 SAID = ["007 Zoë dégoût|joy", "007 w2", "1234567890123456789 w2 NA"]
@@ -106,15 +108,15 @@ def test_an_encoding_can_be_named(save):
     assert descant.read(save("item,labels\ni1,радость\n".encode("cp1251")), encoding="cp1251").labels == ("радость",)
 
 
-def test_decimal_commas(save):
+def test_decimal_commas(save, read):
     study = descant.read(save("item;annotator;label;value;seconds\ni1;w1;joy;0,25;1,5\ni2;w1;joy;-1,5;2\n"))
     assert study.shard.values.ravel().tolist() == [0.25, -1.5]
     assert study.shard.seconds.tolist() == [1.5, 2]
     assert read_items(save("Lines\nItem;Position\na;1,5\nb;2\n"))["position"].to_list() == [1.5, 2]
     with pytest.raises(InputError, match=r"row 2.*decimal comma or thousands"):
-        descant.read(save("item;label;value\ni1;joy;1,250\ni2;joy;900\n"))
+        read(save("item;label;value\ni1;joy;1,250\ni2;joy;900\n"))
     with pytest.raises(InputError, match=r"row 2.*decimal point or thousands"):
-        descant.read(save("item;label;value\ni1;joy;1.250\ni2;joy;0,5\n"))
+        read(save("item;label;value\ni1;joy;1.250\ni2;joy;0,5\n"))
 
 
 def test_a_quote_typed_inside_a_cell(save):
@@ -123,10 +125,10 @@ def test_a_quote_typed_inside_a_cell(save):
     ]  # fmt: skip
 
 
-def test_excel_numbers_are_ids_as_shown_and_sheets_can_be_named(save, said):
+def test_excel_numbers_are_ids_as_shown_and_sheets_can_be_named(save, said, read):
     book = save(workbook(One=[["item", "labels"], [7, 1], [12, 2.5]], Two=[["item", "labels"], [8, "joy"]]), "b.xlsx")
     with pytest.raises(InputError, match=r"several sheets: 'One', 'Two'.*b\.xlsx#One"):
-        descant.read(book)
+        read(book)
     assert said([f"{book}#one", f"{book}#Two"]) == ["12 2.5", "7 1", "8 joy"]
 
 
@@ -146,6 +148,30 @@ def test_excel_numbers_are_ids_as_shown_and_sheets_can_be_named(save, said):
 )
 def test_frames_of_any_types(frame, said):
     assert said(frame) == ["1 a x|y", "1 b", "2 a y"]
+
+
+def test_arrow_tables_and_hugging_face_data_sets_are_frames(said):
+    table = pa.table({"item": [1, 1, 2], "annotator": list("aba"), "label": [0, 1, -1]})
+    assert said(table) == said(table.to_batches()[0]) == ["1 a 0", "1 b 1", "2 a -1"]
+    # A stand-in for datasets.Dataset, whose ClassLabel is stored as a number.
+    features = {"item": object(), "annotator": object(), "label": SimpleNamespace(names=["joy", "fear"])}
+    assert said(SimpleNamespace(features=features, to_polars=lambda: pl.from_arrow(table))) == ["1 a joy", "1 b fear"]
+
+
+def test_ids_come_back_in_the_types_of_the_frame():
+    frame = pl.DataFrame({"task": [10, 2], "worker": pl.Series([7, 7], dtype=pl.UInt8), "label": ["1", "2"]})
+    assert descant.read(frame).table().rows() == [(2, 7, "2"), (10, 7, "1")]
+    assert descant.convert(frame).answers.dtypes == [pl.Int64, pl.UInt8, pl.String]
+
+
+def test_a_quote_inside_a_cell_after_the_first_batch(save, said):
+    rows = [f"i{n},w,joy,{'a 5' + chr(34) + ' nail' if n == 2000 else 'plain'}" for n in range(3000)]
+    assert len(said(save("\n".join(["item,annotator,labels,text", *rows, ""])))) == 3000
+
+
+def test_the_encoding_also_holds_for_the_items(save, said):
+    answers, items = save("item,labels\nя,joy\n".encode("cp1251")), save("item\nя\n".encode("cp1251"), "items.csv")
+    assert said(answers, items, encoding="cp1251") == ["я joy"]
 
 
 REFUSED = {
@@ -190,8 +216,9 @@ REFUSED = {
     ("cause", "content"),
     [pytest.param(cause, content, id=f"{cause} {n}") for cause in REFUSED for n, content in enumerate(REFUSED[cause])],
 )
-def test_a_refusal_names_the_file_and_the_cause(cause, content, save, cli, tmp_path):
-    result = cli("convert", save(content).name)
+@pytest.mark.parametrize("command", [["convert"], ["aggregate", "--stream"]], ids=["in memory", "streamed"])
+def test_a_refusal_names_the_file_and_the_cause(cause, content, command, save, cli, tmp_path):
+    result = cli(*command, save(content).name)
     assert result.exit_code == 2
     assert "answers.csv" in result.stderr
     assert cause in result.stderr
@@ -199,10 +226,10 @@ def test_a_refusal_names_the_file_and_the_cause(cause, content, save, cli, tmp_p
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped(a=data)])
-def test_the_unpacked_size_has_a_limit(pack, save, monkeypatch):
-    monkeypatch.setattr(files, "UNPACKED_ALLOWANCE_BYTES", 2**20)
+def test_the_unpacked_size_has_a_limit(pack, save, monkeypatch, read):
+    monkeypatch.setattr(unpacking, "UNPACKED_ALLOWANCE_BYTES", 2**20)
     with pytest.raises(InputError, match="unpacks to more than the limit of 1 MiB"):
-        descant.read(save(pack(b"0" * 2**21)))
+        read(save(pack(b"0" * 2**21)))
 
 
 def test_brackets_in_text_are_not_nesting(save, said):
@@ -215,8 +242,8 @@ def test_half_an_emoji_in_json(save):
     assert descant.read(path).items["text"].to_list() == ["cut \ufffd", *texts[1:]]
 
 
-def test_paths_that_are_not_files(tmp_path):
+def test_paths_that_are_not_files(tmp_path, read):
     with pytest.raises(InputError, match=r"nowhere\.csv cannot be read: No such file"):
-        descant.read("nowhere.csv")
+        read("nowhere.csv")
     with pytest.raises(InputError, match=r"folder with no study\.toml"):
-        descant.read(tmp_path)
+        read(tmp_path)

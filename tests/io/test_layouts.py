@@ -37,11 +37,11 @@ def test_no_column_is_lost_for_being_varied(save):
     assert descant.read(save([["item", "rater", "joy", "fear"], *rows]), format="ratings").labels == ("fear", "joy")
 
 
-def test_columns_can_be_named(save, said):
+def test_columns_can_be_named(save, said, read):
     path = save("site,device,who,q1,q2\na,phone,ann,joy,x\na,desk,ann,fear,y\n")
     assert said(path, item=["site", "device"], annotator="WHO", answer="q1") == ["a desk ann fear", "a phone ann joy"]
     with pytest.raises(InputError, match=r"no column that matches --answer 'q3'.*'site', 'device'"):
-        descant.read(path, item="site", answer="q3")
+        read(path, item="site", answer="q3")
 
 
 def test_a_key_of_several_columns_never_merges_items(save):
@@ -61,32 +61,32 @@ def test_a_key_of_several_columns_never_merges_items(save):
         ("item,annotator,mood,tone\na,w,joy,dry\na,v,fear,warm\n", "(?s)2 questions.*--answer mood.*--answer tone"),
     ],
 )
-def test_bad_tables(text, message, save):
+def test_bad_tables(text, message, save, read):
     with pytest.raises(InputError, match=message):
-        descant.read(save(text))
+        read(save(text))
 
 
 NUMBERS = "item,joy,fear\ni1,2,1\ni2,0,1\ni3,0,0\n"
 
 
 @pytest.mark.parametrize("text", [NUMBERS, "item,a,b\ni1,0,1\ni2,1,1\n", "a,b\n1,2\n3,0\n", "item,user,a,b\ni,w,3,5\n"])
-def test_numbers_get_a_question_and_never_a_guess(text, save):
+def test_numbers_get_a_question_and_never_a_guess(text, save, read):
     with pytest.raises(InputError, match=r"(?s)Which layout.*--format ratings"):
-        descant.read(save(text))
+        read(save(text))
 
 
-def test_the_answer_to_the_layout_question(save, said):
+def test_the_answer_to_the_layout_question(save, said, read):
     path = save(NUMBERS)
     assert said(path, format="counts") == ["i1 fear", "i1 joy", "i1 joy", "i2 fear"]
     assert descant.read(path, format="counts").account.set_aside == {"blank": 1}
     assert descant.read(path, format="ratings").shard.values.tolist() == [[1, 2], [1, 0], [0, 0]]
     assert said(path, format="column-per-annotator")[:2] == ["i1 fear 1", "i1 joy 2"]
     with pytest.raises(InputError, match="row 2: the joy '2' is neither ticked nor unticked"):
-        descant.read(path, format="column-per-label", answer=["joy", "fear"])
+        read(path, format="column-per-label", answer=["joy", "fear"])
     with pytest.raises(InputError, match="row 2: the joy '2' is neither ticked nor unticked"):
-        descant.read(path, format="column-per-label")
+        read(path, format="column-per-label")
     with pytest.raises(InputError, match=r"row 2: the joy '0\.5' is not a count"):
-        descant.read(save("item,joy,fear\ni1,0.5,1\n"), format="counts")
+        read(save("item,joy,fear\ni1,0.5,1\n"), format="counts")
 
 
 def test_a_wide_table_with_no_item_column(save, said):
@@ -132,9 +132,9 @@ def test_ids_stay_as_typed(save, said):
         ("item,who,labels\ni1,a,joy\ni2,b,joy\n", "no annotator column.*'who'"),
     ],
 )
-def test_doubtful_ids_get_a_warning(text, message, save):
+def test_doubtful_ids_get_a_warning(text, message, save, read):
     with pytest.warns(DescantWarning, match=message):
-        descant.read(save(text))
+        read(save(text))
 
 
 def test_case_spacing_and_unicode_form_make_one_label(save):
@@ -165,21 +165,21 @@ def test_a_separator_can_be_named(save, said):
     assert said(save("item,labels\ni1,joy + fear\n"), separator="+") == ["i1 fear|joy"]
 
 
-def test_schemes(save, said):
+def test_schemes(save, said, read):
     path = save("item,labels\ni1,喜|Fear\ni2,Neutral\n")
     assert said(path, scheme="nakamura") == ["i1 happiness|fear", "i2"]
     assert said(path, scheme="nakamura-ja") == ["i1 喜|怖", "i2"]
     with pytest.raises(InputError, match=r"answers\.csv, row 3: 'jyo' is not one of .*Is it 'joy'\?.*--labels"):
-        descant.read(save("item,labels\ni1,joy\ni1,fear|jyo\ni2,jyo\n"), scheme="ekman")
+        read(save("item,labels\ni1,joy\ni1,fear|jyo\ni2,jyo\n"), scheme="ekman")
 
 
-def test_free_text_is_noticed(save):
+def test_free_text_is_noticed(save, read):
     comments = [["item", "labels"], *([f"i{n // 3}", f"I felt this was about {n} things"] for n in range(12))]
     with pytest.raises(InputError, match="look like free text"):
-        descant.read(save(comments))
+        read(save(comments))
     own_text = [["item", "labels"], *([n // 3, f"This is the text of line {n // 3}"] for n in range(90))]
     with pytest.raises(InputError, match="look like free text"):
-        descant.read(save(own_text))
+        read(save(own_text))
 
 
 def test_files_may_have_different_layouts(save, said):

@@ -78,14 +78,14 @@ def test_a_given_scale_is_used_without_a_warning():
         ("x=1:9", "names 'x'"),
     ],
 )
-def test_a_wrong_scale_is_refused(scale, cause):
+def test_a_wrong_scale_is_refused(scale, cause, read):
     with pytest.raises(descant.InputError, match=cause):
-        descant.read(rated(joy=points(1, 9)), scale=scale)
+        read(rated(joy=points(1, 9)), scale=scale)
 
 
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_stray_value_is_named_and_changes_nothing_else(stream, tmp_path, monkeypatch):
-    monkeypatch.setattr("descant.io.streaming.partitions.PARTITION_ROWS", 100)
+    monkeypatch.setattr("descant.io.streaming.PARTITION_ROWS", 100)
     table = rated(joy=points(0, 100), fear=points(0, 30))
     slips = pl.int_range(pl.len()).is_in([7, 300])
     table.with_columns(value=pl.when(slips).then(999).otherwise("value")).write_csv(tmp_path / "typo.csv")

@@ -16,7 +16,7 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
-from descant.io import read
+from descant.io import read_question
 from descant.io.options import ReadOptions, Source, Sources, as_list
 from descant.models.contract import Options
 from descant.screening import judge
@@ -86,7 +86,7 @@ def load(
         streamed = stream(answers, items, controls, reading, bool(insist), shards, scheduler)
         if streamed:
             return streamed
-    whole = read(answers, items, controls, **reading)
+    whole = read_question(answers, items, controls, **reading)
     return shard_answers(with_text(whole, model) if wants_text else whole, shards, scheduler)
 
 

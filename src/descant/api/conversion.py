@@ -11,17 +11,16 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from descant.core.dataset import SEPARATOR, Checks, Question
+from descant.core.dataset import SEPARATOR, Checks, Dataset, Question, folder_names
 from descant.core.errors import warn
 from descant.core.scheme import fold
-from descant.io.encode import encode
 from descant.io.encode.codes import encode_text
 from descant.io.files.cells import EMAIL, as_text
 from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, TYPED, Splitter, parse_list
 from descant.io.layouts.rows import Rows
 from descant.io.options import ReadOptions, Source, Sources
-from descant.io.reader import gather
+from descant.io.reader import Reader
 from descant.io.result import Result
 from descant.io.writing import write_files
 
@@ -35,7 +34,7 @@ DISTINCTIVE_ID = 8
 class Conversion(Result):
     """The plain tables. `answers` includes the answers to controls."""
 
-    study: Question
+    study: Dataset
     answers: pl.DataFrame
     items: pl.DataFrame | None
     controls: pl.DataFrame | None
@@ -44,37 +43,49 @@ class Conversion(Result):
     shown = ("answers", "items", "controls")
 
     def facts(self) -> dict[str, Any]:
-        study = self.study
-        account = replace(study.account, files={}) if self.is_pseudonymised else study.account  # files name people
-        return asdict(account) | {
-            "answers": study.shard.n_answers,
-            "items": study.shard.n_items,
-            "annotators": None if study.task.anonymous else study.task.n_annotators,
-            "kind": study.task.kind.name,
-            "labels": list(study.labels),
-            "controls": len(study.checks.controls) if study.checks else 0,
-            "control_answers": len(study.checks.control) if study.checks else 0,
+        """With several questions, `questions` has the answers, kind and labels of each."""
+        study, checks = self.study, self.study.checks
+        # The names of files and columns may be those of people.
+        account = replace(study.account, files={}, columns={}) if self.is_pseudonymised else study.account
+        asked = {
+            name: {"answers": each.shard.n_answers, "kind": each.task.kind.name, "labels": list(each.labels)}
+            for name, each in study.questions.items()
+        }
+        several = {"answers": sum(each.shard.n_answers for each in study.questions.values()), "questions": asked}
+        return {
+            **asdict(account),
+            **(several if len(asked) > 1 else next(iter(asked.values()))),
+            "items": len(study.items),
+            "annotators": len(study.annotators) or None,
+            "controls": len(checks.controls) if checks else 0,
+            "control_answers": len(checks.control) if checks else 0,
         }
 
     def summary(self) -> str:
-        facts = self.facts()
+        facts, questions = self.facts(), self.study.questions
 
         def count(key: str) -> str:
             return f"{facts[key]:,} {key.removesuffix('s' * (facts[key] == 1)).replace('_', ' ')}"
 
         who = "with no annotator ids" if facts["annotators"] is None else f"from {count('annotators')}"
-        kind = {"single": "single choice", "multi": "several at once", "ratings": "rated"}[facts["kind"]]
         lines = [
             f"{self.study.account}; {facts['kept']:,} kept.",
+            "" if self.is_pseudonymised else self.study.account.describe_columns(),
             f"{count('answers')} to {count('items')}, {who}.",
-            f"Labels ({kind}): {listing(facts['labels'], 30)}.",
         ]
+        for name, question in questions.items():
+            title = f"{name!r}, {question.shard.n_answers:,} answers" if len(questions) > 1 else "Labels"
+            lines.append(f"{title} ({question.task.kind.words.labels}): {listing(question.labels, 30)}.")
         if facts["controls"]:
             lines.append(f"{count('control_answers')} to {count('controls')}.")
-        return "\n".join(lines)
+        return "\n".join(filter(None, lines))
 
     def files(self) -> dict[str, pl.DataFrame]:
         tables = {"answers.csv": self.answers, "items.csv": self.items, "controls.csv": self.controls}
+        if "question" in self.answers:
+            for name, folder in folder_names(self.answers["question"].drop_nulls().unique(maintain_order=True)).items():
+                own = self.answers.filter(question=name).drop("question")
+                tables[f"{folder}/answers.csv"] = own.select(column for column in own if column.count())
         return {name: table for name, table in tables.items() if table is not None}
 
     def write(self, out: str | PathLike[str]) -> Path:
@@ -98,24 +109,36 @@ def convert(
 
     `pseudonymise` numbers the annotators, and replaces their ids and all e-mail and IP addresses in every cell.
     """
-    rows, setting, account = gather(answers, items, controls, options)
-    study = encode(rows, setting, account)
-    table, keys = study.table(), None
-    if study.task.kind.name != "ratings" and not all(map(can_be_joined, study.labels)):
-        cells = [as_cell(np.array(study.labels, object)[ticks]) for ticks in study.task.sets]
-        table = table.with_columns(labels=pl.Series(cells).gather(study.shard.choice))
+    reader = Reader(answers, items, controls, options)
+    rows = reader.rows()
+    study, setting, keys = reader.encode_all(rows), reader.setting, None
+    first, *others = study.questions.values()
+    tables = [plain_table(each).with_columns(question=pl.lit(name)) for name, each in study.questions.items()]
+    table = pl.concat(tables, how="diagonal_relaxed").drop([] if others else "question")
     if study.checks:
-        spelling = spellings(rows, study.checks, setting.controls) | {label: label for label in study.labels}
-        table = pl.concat([table, control_answers(study, study.checks, spelling)], how="diagonal_relaxed")
+        spelling = spellings(rows, study.checks, setting.controls)
+        spelling |= {label: label for question in study.questions.values() for label in question.labels}
+        answered = control_answers(first, study.checks, spelling, as_ratings="labels" not in table)
+        table = pl.concat([table, answered], how="diagonal_relaxed")
         accepted = [
             [as_cell(spelling.get(option, option) for option in key) for key in keys] for keys in study.checks.keys
         ]
         keys = study.checks.controls.clone().insert_column(1, pl.Series("labels", accepted)).explode("labels")
-    first = [name for name in ("item", "annotator", "labels", "label", "value") if name in table]
+    leading = [name for name in ("item", "annotator", "question", "labels", "label", "value") if name in table]
     described = study.items.drop("ask") if study.items["ask"].all() else study.items
     has_items = setting.items is not None or described.width > 1
-    result = Conversion(study, table.select(*first, pl.exclude(first)), described if has_items else None, keys)
-    return pseudonymised(result) if pseudonymise else result
+    result = Conversion(study, table.select(*leading, pl.exclude(leading)), described if has_items else None, keys)
+    result = pseudonymised(result) if pseudonymise else result
+    typed = first.codebook.typed
+    return replace(result, answers=typed(result.answers), items=None if result.items is None else typed(result.items))
+
+
+def plain_table(question: Question) -> pl.DataFrame:
+    table = question.table()
+    if "labels" not in table or all(map(can_be_joined, question.labels)):
+        return table
+    cells = [as_cell(np.array(question.labels, object)[ticks]) for ticks in question.task.sets]
+    return table.with_columns(labels=pl.Series(cells).gather(question.shard.choice))
 
 
 def can_be_joined(label: str) -> bool:
@@ -138,14 +161,14 @@ def spellings(rows: Rows, checks: Checks, controls: pl.DataFrame | None) -> dict
     return {fold(option): option.strip() for option in options.sort(descending=True)}
 
 
-def control_answers(study: Question, checks: Checks, spelling: dict[str, str]) -> pl.DataFrame:
+def control_answers(study: Question, checks: Checks, spelling: dict[str, str], as_ratings: bool) -> pl.DataFrame:
     table = pl.DataFrame({"item": checks.controls["item"].gather(checks.control)})
     if not study.task.anonymous:
         table = table.with_columns(annotator=study.codebook.annotators.gather(checks.annotator))
     extras = {name: column for name in ("seconds", "order") if (column := getattr(checks, name)) is not None}
     table = table.with_columns(**extras).fill_nan(None)
     responses = [sorted(spelling.get(option, option) for option in response) for response in checks.responses]
-    if study.task.kind.name != "ratings":
+    if not as_ratings:
         return table.with_columns(labels=pl.Series(map(as_cell, responses), dtype=pl.String).gather(checks.response))
     # A choice stands among ratings as the top rating of what was chosen.
     chosen = pl.Series([response or [""] for response in responses], dtype=pl.List(pl.String)).gather(checks.response)

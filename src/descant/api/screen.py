@@ -10,7 +10,7 @@ import polars as pl
 
 from descant.core.dataset import Question
 from descant.engine import InMemory
-from descant.io import read
+from descant.io import read_question
 from descant.io.options import ReadOptions, Source, Sources
 from descant.io.result import Result
 from descant.io.writing import write_files
@@ -89,7 +89,7 @@ def screen(
     **options: Unpack[ReadOptions],
 ) -> Screening:
     """Judge each annotator. docs/screening.md describes the rules and their bars."""
-    study = read(answers, items, controls, **options)
+    study = read_question(answers, items, controls, **options)
     verdicts = judge(InMemory(study.shard.split()), study.checks, study.codebook, rule or "evidence", bar)
     verdicts.require_survivors(study.codebook)
     return Screening(study, verdicts)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
@@ -11,16 +12,16 @@ from typing import NamedTuple
 import polars as pl
 
 from descant.api.sharding import Scheduler, Sharded, with_items
-from descant.core.dataset import Account, Checks, Codebook, Question
-from descant.core.errors import InputError, collected_warnings, warn
+from descant.core.dataset import Account, Checks, Codebook, Dataset, Question
+from descant.core.errors import collected_warnings, option, warn
 from descant.core.shard import Shard
 from descant.engine import InMemory, Parts
 from descant.engine.disk import OnDisk
-from descant.io.options import ReadOptions, Source, Sources, as_list
-from descant.io.scales import STRAY
+from descant.io import streaming
+from descant.io.options import ReadOptions, Request, Source, Sources
+from descant.io.reader import Reader
+from descant.io.stored import Stored
 from descant.io.streaming.merging import Recoding, merge, recode, recode_shard
-from descant.io.streaming.partitions import read_share
-from descant.io.streaming.plan import HUGE_ROWS, File, NotStreamable, Plan
 
 
 class Preface(NamedTuple):
@@ -39,7 +40,7 @@ class Piece(NamedTuple):
 
 
 def stream(
-    answers: Sources | Question,
+    answers: Sources | Stored | Dataset | Question,
     items: Source | None,
     controls: Source | None,
     options: ReadOptions,
@@ -48,17 +49,14 @@ def stream(
     scheduler: Scheduler | None,
 ) -> Sharded | None:
     """None when the input is better, or can only be, read in memory."""
-    try:
-        files = [File.of(source) for source in as_list(answers)]
-        if not (insist or scheduler or sum(file.rows for file in files) > HUGE_ROWS):
-            return None
-        digests = {file.name: file.digest() for file in files}
-        if len(set(digests.values())) < len(files):
-            raise NotStreamable("a file is given twice")
-        plan = Plan.of(files, items, controls, options)
-    except NotStreamable as cause:
+    request = None
+    if not isinstance(answers, Dataset | Question):
+        reader = Reader(answers, items, controls, options)
+        if insist or scheduler or streaming.estimated_rows(reader) > streaming.HUGE_ROWS:
+            request = reader.batch_request(streaming.BATCH_ROWS)
+    if request is None:
         if insist:
-            raise InputError(f"This input cannot be streamed: {cause}. Run it without --stream.") from None
+            warn(f"Only long tables of one question can be streamed, so {option('stream')} changes nothing here.")
         return None
 
     pieces: Parts[Piece]
@@ -67,9 +65,11 @@ def stream(
 
         client = connect(scheduler)
         shares = max(len(client.nthreads()), 1)
-        pieces = OnCluster.produce(client, [partial(read_pieces, plan, shards, n, shares) for n in range(shares)])
+        pieces = OnCluster.produce(
+            client, [partial(read_pieces, reader, request, shards, n, shares) for n in range(shares)]
+        )
     else:
-        pieces = OnDisk(read_pieces(plan, shards, 0, 1))
+        pieces = OnDisk(read_pieces(reader, request, shards, 0, 1))
 
     opening = list(pieces.each(attrgetter("preface")))
     prefaces = list(filter(None, opening))
@@ -77,19 +77,14 @@ def stream(
         warn(message)
     book, recodings = merge([preface.codebook for preface in prefaces])
     own = InMemory(recodings[n - 1] for n in accumulate(preface is not None for preface in opening))
-    checks, account = prefaces[0].checks, prefaces[0].account
+    checks, account = prefaces[0].checks, sum((preface.account for preface in prefaces), Account(0, 0))
     if checks is not None:
         checks = replace(checks, annotator=recode(checks.annotator, recodings[0].annotator))
-    # Every partition has the account of all rows, less its own strays.
-    lost = sum(preface.account.set_aside.get(STRAY, 0) for preface in prefaces)
-    set_aside = dict(sorted((account.set_aside | ({STRAY: lost} if lost else {})).items()))
-    strays = sum(preface.account.stray_values for preface in prefaces)
-    account = Account(account.read, account.read - sum(set_aside.values()), set_aside, digests | account.files, strays)
     return Sharded(book, pieces.map(recoded, own), pieces.map(attrgetter("items")), checks, account)
 
 
-def read_pieces(plan: Plan, shards: int | None, share: int, shares: int) -> Iterator[Piece]:
-    partitions = read_share(plan, share, shares)
+def read_pieces(reader: Reader, request: Request, shards: int | None, share: int, shares: int) -> Iterator[Piece]:
+    partitions = streaming.read_share(copy(reader), request, share, shares)
     while True:
         with collected_warnings() as warnings:
             answers = next(partitions, None)

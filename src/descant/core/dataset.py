@@ -1,7 +1,9 @@
 """A study in memory: its items, annotators and questions, with the names that the codes stand for."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Self
@@ -10,10 +12,13 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 
 SEPARATOR = "|"
+MOST_NAMED = 8
+FOLDER_LETTERS = 60
+RESERVED_FOLDER = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")  # on Windows
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,17 @@ class Codebook:
     annotators: pl.Series  # empty without annotator ids
     documents: pl.Series
     speakers: pl.Series
+    # Of the columns item, annotator, document and speaker in the caller's frame, where they were not text.
+    id_types: Mapping[str, pl.DataType] = field(default_factory=dict)
+
+    def typed(self, table: pl.DataFrame) -> pl.DataFrame:
+        """A table of results with its ids in the caller's types, so that it joins with their frames."""
+        for name, dtype in self.id_types.items():
+            if name in table and table[name].dtype == pl.String:
+                ids = table[name].cast(dtype, strict=False)
+                if ids.null_count() == table[name].null_count():  # an items table may add ids of another form
+                    table = table.with_columns(ids)
+        return table
 
     def join(self, ticks: Bools) -> pl.Series:
         """(rows, labels) as cells such as 'joy|trust', or as JSON lists if a label holds the separator."""
@@ -56,13 +72,34 @@ class Codebook:
 
 @dataclass(frozen=True)
 class Account:
-    """What became of every row, and the SHA-256 of each input file by its path."""
+    """What became of every row and column, and the SHA-256 of each input file by its path."""
 
     read: int
     kept: int
     set_aside: dict[str, int] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     stray_values: int = 0  # ratings off their scale; a row that holds other ratings too is kept
+    # For each file: its layout, the columns taken for item, annotator, question, answer and so on, and those left.
+    columns: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+
+    def __add__(self, other: "Account") -> "Account":
+        set_aside = dict(sorted((Counter(self.set_aside) + Counter(other.set_aside)).items()))
+        counts = self.read + other.read, self.kept + other.kept, set_aside
+        strays = self.stray_values + other.stray_values
+        return Account(*counts, self.files | other.files, strays, self.columns | other.columns)
+
+    def describe_columns(self) -> str:
+        """A line for each way in which the files were read; none for a study folder."""
+
+        def named(titles: list[str]) -> str:
+            shown = ", ".join(repr(title if len(title) <= 40 else title[:37] + "...") for title in titles[:MOST_NAMED])
+            return shown + (f" and {len(titles) - MOST_NAMED:,} more" if len(titles) > MOST_NAMED else "")
+
+        def line(roles: dict[str, list[str]]) -> str:
+            parts = [f"{role} {named(titles)}" for role, titles in roles.items() if titles and role != "layout"]
+            return f"Columns ({roles['layout'][0]}): {'; '.join(parts)}."
+
+        return "\n".join(dict.fromkeys(map(line, self.columns.values())))
 
     def __str__(self) -> str:
         reasons = [f"{count:,} set aside as {reason}" for reason, count in self.set_aside.items()]
@@ -113,6 +150,17 @@ class Question:
         ).fill_nan(None)
 
 
+def folder_names(questions: Iterable[str]) -> dict[str, str]:
+    """The folder for each question's tables: its name, as far as every file system allows."""
+    folders: dict[str, str] = {}
+    for question in questions:
+        folder = re.sub(r"[^\w -]+", "_", question)[:FOLDER_LETTERS].strip(" _") or "question"
+        while folder.casefold() in map(str.casefold, folders.values()) or RESERVED_FOLDER.fullmatch(folder):
+            folder += "_"
+        folders[question] = folder
+    return folders
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Named questions. They share their items, annotator codes, controls and account, so people are screened once."""
@@ -136,10 +184,37 @@ class Dataset:
         return self._first.account
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        """Here and below, of the only question."""
+        return self.only_question().labels
+
+    @property
+    def task(self) -> Task:
+        return self.only_question().task
+
+    @property
+    def shard(self) -> Shard:
+        return self.only_question().shard
+
+    @property
+    def codebook(self) -> Codebook:
+        return self.only_question().codebook
+
+    def table(self) -> pl.DataFrame:
+        """The real answers as a plain long table, with a column `question` if there are several."""
+        if len(self.questions) == 1:
+            return self._first.codebook.typed(self._first.table())
+        tables = (each.table().with_columns(question=pl.lit(name)) for name, each in self.questions.items())
+        return self._first.codebook.typed(pl.concat(tables, how="diagonal_relaxed"))
+
+    @property
     def _first(self) -> Question:
         return next(iter(self.questions.values()))
 
     def only_question(self) -> Question:
         if len(self.questions) > 1:
-            raise InputError(f"This takes one question, and the answers hold {', '.join(self.questions)}. Choose one.")
+            raise InputError(
+                f"This takes one question, and the answers hold {', '.join(map(repr, self.questions))}. Choose one "
+                f"with {option('answer')} if it is a column, or else with {option('where', 'question=NAME')}."
+            )
         return self._first

@@ -1,11 +1,15 @@
 """Rating scales."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from math import inf, isfinite
 from typing import NamedTuple
 
 from descant.core.errors import InputError, option
 from descant.core.scheme import fold
+
+ScaleOption = str | tuple[float, float] | Sequence[str] | Mapping[str, str | tuple[float, float]]
 
 # A label is present from this part of its scale on: 1 on 0 to 3, and 20 on 0 to 100.
 PRESENT_FROM = 1 / 5
@@ -49,3 +53,38 @@ def parse_scale(text: str) -> Scale:
             f"or {option('scale', '1:9:bipolar')} if it runs between opposites."
         )
     return Scale(low, high, parts[3] == "bipolar" if parts[3] else None)
+
+
+@dataclass(frozen=True)
+class Scales:
+    """Each label's scale, by its folded name. The name '' stands for every other label."""
+
+    by_label: Mapping[str, Scale] = field(default_factory=dict)
+    assumed: bool = False
+
+    def get(self, label: str) -> Scale | None:
+        scale = self.by_label.get(fold(label)) or self.by_label.get("")
+        return scale and scale.for_label(label)
+
+    def __getitem__(self, label: str) -> Scale:
+        """A label that nobody rated shares the first scale."""
+        return self.get(label) or next(iter(self.by_label.values()), Scale(0, 1)).for_label(label)
+
+
+def given_scales(given: ScaleOption | None) -> Scales:
+    """From '0:100' or (0, 100); or, label by label, ['0:100', 'valence=-100:100'] or {'valence': (-100, 100)}."""
+
+    def written(scale: object) -> str:
+        return ":".join(map(str, scale)) if isinstance(scale, tuple | list) else str(scale)
+
+    if not given:
+        return Scales()
+    if isinstance(given, Scale):
+        return Scales({"": given})
+    if isinstance(given, Mapping):
+        texts = [f"{label}={written(scale)}" for label, scale in given.items()]
+    elif isinstance(given, tuple | list) and isinstance(given[0], str):
+        texts = list(map(str, given))
+    else:
+        texts = [written(given)]
+    return Scales({fold(label): parse_scale(scale) for label, _, scale in (text.rpartition("=") for text in texts)})

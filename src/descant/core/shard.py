@@ -57,6 +57,11 @@ class Task:
         """(labels,) the least rating at which each label is present; infinite for a bipolar one."""
         return np.array([scale.threshold for scale in self.label_scales], np.float32)
 
+    def counting(self, annotators: int, documents: int, speakers: int) -> Self:
+        """The same task for so many named annotators, documents and speakers."""
+        task = replace(self, n_annotators=max(annotators, 1), anonymous=not annotators)
+        return replace(task, n_documents=documents, n_speakers=speakers)
+
     def rated_on(self, scales: tuple[Scale, ...], assumed: bool = False) -> Self:
         """The same task with a scale for each label."""
         widest = float(min(scale.low for scale in scales)), float(max(scale.high for scale in scales))

@@ -7,32 +7,42 @@ from typing import Unpack
 import polars as pl
 
 from descant.core.arrays import Bools
-from descant.core.dataset import Question
+from descant.core.dataset import Dataset, Question
 from descant.core.errors import InputError
 from descant.core.scheme import Scheme
-from descant.io.encode import encode
 from descant.io.encode.labels import ticks_of
 from descant.io.files import Loader
 from descant.io.options import ReadOptions, Source, Sources
-from descant.io.reader import gather
+from descant.io.reader import Reader
 from descant.io.side_tables import parse_items, parse_keys
+from descant.io.stored import ONLY_QUESTION, Stored
 
 
 def read(
-    answers: Sources | Question,
+    answers: Sources | Stored | Dataset | Question,
     items: Source | None = None,
     controls: Source | None = None,
     **options: Unpack[ReadOptions],
-) -> Question:
+) -> Dataset:
     """Read and encode a study: files in any supported format, frames, or a study folder.
 
     Answers that are encoded already pass through. docs/input.md describes the formats and the options.
     """
-    if not isinstance(answers, Question):
-        return encode(*gather(answers, items, controls, options))
+    if not isinstance(answers, Dataset | Question):
+        return Reader(answers, items, controls, options).read()
     if items is not None or controls is not None:
         raise InputError("These answers are encoded already. Give the items and controls to descant.read with them.")
-    return answers
+    return answers if isinstance(answers, Dataset) else Dataset({ONLY_QUESTION: answers})
+
+
+def read_question(
+    answers: Sources | Stored | Dataset | Question,
+    items: Source | None = None,
+    controls: Source | None = None,
+    **options: Unpack[ReadOptions],
+) -> Question:
+    """As `read`, for work that takes one question."""
+    return read(answers, items, controls, **options).only_question()
 
 
 def read_table(source: Source) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Makes one study of several files."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -11,10 +12,11 @@ import polars as pl
 from descant.core.errors import warn
 from descant.io.encode.codes import encode_text
 from descant.io.files.cells import JOINT, as_text
-from descant.io.files.splitting import Splitter
-from descant.io.layouts.rows import DUPLICATE, SKIPPED, Rows
+from descant.io.files.splitting import BAR, Splitter
+from descant.io.layouts.fields import answered
+from descant.io.layouts.rows import DUPLICATE, SKIPPED, Blank, Rows
 
-TEXTUAL = ("item", "annotator", "labels", "label", "record")
+TEXTUAL = ("item", "annotator", "labels", "label", "record", "question")
 
 
 def combine(files: Sequence[Rows], digests: Sequence[str | None], annotator: str | None) -> Rows:
@@ -38,11 +40,13 @@ def combine(files: Sequence[Rows], digests: Sequence[str | None], annotator: str
 
 
 def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
-    patterns = {rows.pattern for rows in files}
+    patterns, blanks = {rows.pattern for rows in files}, {rows.blank for rows in files}
     tables = []
     for n, rows in enumerate(files):
         table = rows.table.with_columns(*(as_text(rows.table[name]) for name in TEXTUAL if name in rows.table))
         table = table.with_columns(file=pl.lit(n, pl.UInt32))
+        if len(blanks) > 1 and rows.blank is Blank.SKIP_UNLESS_SETS:
+            table = table.with_columns(**answered(table["labels"], table.get_column("reason", default=None), BAR))
         if len(patterns) > 1 and "labels" in table:
             codes, cells = encode_text(table["labels"])
             table = table.with_columns(labels=as_text(Splitter.learn(cells, rows.pattern).split(cells)).gather(codes))
@@ -51,6 +55,7 @@ def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
         if digests[n] and digests[n] in digests[:n]:
             table = table.with_columns(reason=pl.lit(DUPLICATE)).drop("^record$")
         tables.append(table)
+    types = [rows.id_types for rows in files]
     return Rows(
         pl.concat(tables, how="diagonal_relaxed"),
         tuple(rows.name for rows in files),
@@ -59,6 +64,11 @@ def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
         patterns.pop() if len(patterns) == 1 else JOINT,
         all(rows.serial_items for rows in files),
         all(rows.serial_annotators for rows in files),
+        files[0].blank if len(blanks) == 1 else Blank.NONE_OF_THESE,
+        tuple(dict.fromkeys(question for rows in files for question in rows.questions)),
+        left_out=sum((Counter(rows.left_out) for rows in files), Counter[str]()),
+        columns={name: roles for rows in files for name, roles in rows.columns.items()},
+        id_types={name: dtype for name, dtype in types[0].items() if all(own.get(name) == dtype for own in types)},
     )
 
 
@@ -102,9 +112,8 @@ def is_one_file_each(rows: Rows) -> bool:
         people = rows.table["annotator"].drop_nulls().unique()
         if len(people) != 1 or not people[0].isdigit() or "record" not in rows.table:
             return False
-    table = without_duplicates(rows).table
-    table = table.filter(pl.col("reason").is_null()) if "reason" in table else table
-    if table.select(pl.struct("file", "item", "^label$").is_duplicated().any()).item():
+    table = without_duplicates(rows).counted()
+    if table.select(pl.struct("file", "item", "^(label|question)$").is_duplicated().any()).item():
         return False
     items = [part["item"].unique() for part in table.partition_by("file")[:20]]
     overlaps = [np.mean(a.is_in(b.implode()).to_numpy()) for a, b in combinations(sorted(items, key=len), 2)]

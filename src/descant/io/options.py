@@ -8,8 +8,8 @@ from typing import Any, Protocol, Self, TypedDict
 
 import polars as pl
 
+from descant.core.scale import ScaleOption, Scales, given_scales
 from descant.core.scheme import Scheme, choose_scheme
-from descant.io.scales import ScaleOption, Scales, given_scales
 
 
 class Frame(Protocol):
@@ -19,7 +19,14 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-Source = str | PathLike[str] | pl.DataFrame | Frame
+class ArrowTable(Protocol):
+    """Also a Hugging Face data set."""
+
+    @property
+    def column_names(self) -> Any: ...
+
+
+Source = str | PathLike[str] | pl.DataFrame | pl.LazyFrame | Frame | ArrowTable
 Sources = Source | Sequence[Source]
 
 
@@ -54,9 +61,10 @@ class Request:
     panel: bool = False  # annotators are to be found in the recruiting panel's export
     pattern: str | None = None  # what joins labels, if the user said
     scales: Scales = field(default_factory=Scales)
+    format: str | None = None
 
     @classmethod
-    def of(cls, options: ReadOptions) -> Self:
+    def from_options(cls, options: ReadOptions) -> Self:
         return cls(
             several(options.get("item")),
             options.get("annotator") or None,
@@ -65,6 +73,7 @@ class Request:
             options.get("participants") is not None,
             re.escape(separator.replace("\\n", "\n")) if (separator := options.get("separator")) else None,
             given_scales(options.get("scale")),
+            options.get("format") or None,
         )
 
 

@@ -1,109 +1,157 @@
-"""Gathers a study's files into one table of rows, and what is known beside them."""
+"""The one reader. It gives a study's rows at once, or a long table's in batches, and encodes them alike."""
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from filecmp import cmp
+from functools import cached_property
+from itertools import combinations
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
-from descant.core.dataset import Account
-from descant.core.errors import InputError
-from descant.core.scheme import choose_scheme
+from descant.core.dataset import Account, Dataset
+from descant.core.errors import InputError, collected_warnings, option
 from descant.io.combining import combine
+from descant.io.encode import Vocabularies, encode, learn
 from descant.io.encode.controls import one_row_each, platform_controls
+from descant.io.encode.tally import add_up, tally_rows
 from descant.io.files import Loader
-from descant.io.files.cells import as_text
+from descant.io.files.cells import as_text, compact
 from descant.io.files.sheet import Sheet
-from descant.io.files.splitting import BAR
 from descant.io.layouts.rows import Rows
-from descant.io.layouts.table import Table
-from descant.io.layouts.tables import long, ratings
 from descant.io.options import ReadOptions, Request, Source, Sources, as_list
 from descant.io.recognition import read_rows
-from descant.io.scales import Scales, decide_scales, is_real, tally_values, without_strays
 from descant.io.side_tables import Setting, under_own_ids
+from descant.io.stored import ONLY_QUESTION, Declared, Stored
+from descant.kinds import KINDS
 
 
-def gather(
-    answers: Sources, items: Source | None, controls: Source | None, options: ReadOptions
-) -> tuple[Rows, Setting, Account]:
-    sources = as_list(answers)
-    loader, request = Loader(options.get("encoding")), Request.of(options)
-    folders = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_dir()]
-    if not sources:
-        raise InputError("No answers were given. Name a file, a frame or a study folder.")
-    if folders and len(sources) > 1:
-        raise InputError(
-            f"{folders[0]} is a folder, which is read alone. To join a study with others, convert it first."
+class Reader:
+    def __init__(self, answers: Sources | Stored, items: Source | None, controls: Source | None, options: ReadOptions):
+        self.sources, self.items, self.controls, self.options = as_list(answers), items, controls, options
+        self.loader, self.request = Loader(options.get("encoding")), Request.from_options(options)
+        if not self.sources:
+            raise InputError("No answers were given. Name a file, a frame or a study folder.")
+        self.stored = answers if isinstance(answers, Stored) else stored_folder(self.sources)
+
+    def read(self) -> Dataset:
+        return self.encode_all(self.rows())
+
+    def encode_all(self, rows: Rows) -> Dataset:
+        setting = self.setting
+        if setting.controls is None and (gold := platform_controls(rows)) is not None:
+            self.setting = setting = replace(setting, controls=one_row_each(gold))
+        return self.encode(rows, setting, self.learn([tally_rows(rows, setting.controls)], rows))
+
+    def learn(self, tallies: Iterable[pl.DataFrame], rows: Rows) -> Vocabularies:
+        return learn(add_up(tallies), rows, self.request, self.setting)
+
+    def encode(self, rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
+        return encode(replace(rows, digests=self.loader.files), setting, vocabularies)
+
+    @cached_property
+    def setting(self) -> Setting:
+        setting = self.stored.opened(self.request.scheme)[1] if self.stored else Setting()
+        setting = setting.with_tables(self.loader, self.items, self.controls)
+        controls, known = setting.controls, self.options.get("known")
+        return replace(
+            setting,
+            controls=None if controls is None or controls.is_empty() else one_row_each(controls),
+            known=None if known is None else self.loader.load(known, "known"),
         )
-    if folders:
-        rows, setting, earlier = read_folder(folders[0], loader, request, options.get("participants"))
-    else:
-        rows, setting = (
-            read_files(sources, loader, request, options),
-            Setting(scheme=request.scheme, scales=request.scales),
-        )
-        earlier = {"totals": loader.totals}
-    if (participants := options.get("participants")) is not None and not folders:
-        rows = without_leavers(rows, participants, loader)
-    rows, account = rows.settle()
-    set_aside = dict(sorted((Counter(account.set_aside) + Counter(earlier)).items()))
-    account = Account(account.read + sum(earlier.values()), account.kept, set_aside, loader.files)
-    if rows.table.is_empty():
-        raise InputError(f"{rows.name}: {account}, so there are no answers. Check the file, and what --answer chose.")
 
-    setting = setting.with_tables(loader, items, controls)
-    rows = under_own_ids(rows, setting.items)
-    keys = platform_controls(rows) if setting.controls is None else setting.controls
-    setting = replace(setting, controls=None if keys is None or keys.is_empty() else one_row_each(keys))
-    if (known := options.get("known")) is not None:
-        setting = replace(setting, known=loader.load(known, "known"))
-    if "value" in rows.table:
-        tally = tally_values(rows.table.filter(is_real(rows.table, setting.controls)))
-        setting = replace(setting, scales=decide_scales(tally, setting.scales, setting.scheme, rows.names))
-        rows, account = without_strays(rows, account, setting.scales, setting.controls)
-    return rows, setting, account
+    def rows(self) -> Rows:
+        """All at once."""
+        if self.stored:
+            rows = self.stored.opened(self.request.scheme)[0]
+            self.loader.files.update(self.stored.files)
+        else:
+            rows = self.read_files()
+        if (participants := self.options.get("participants")) is not None:
+            rows = without_leavers(rows, participants, self.loader)
+        (rows,) = self.prepared([rows])
+        return rows
 
+    def read_files(self) -> Rows:
+        files, identities = [], []
+        for source in self.sources:
+            sheet = self.loader.load(source, "answers")
+            files.append(self.read_sheet(sheet, self.request))
+            # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
+            path = Path(sheet.name).expanduser()
+            digest = self.loader.files.get(str(path))
+            identities.append(digest and str(path.resolve()) if self.request.annotator == "file" else digest)
+        return combine(files, identities, self.request.annotator)
 
-def read_files(sources: list[Source], loader: Loader, request: Request, options: ReadOptions) -> Rows:
-    files, identities = [], []
-    for source in sources:
-        sheet = loader.load(source, "answers")
-        if not sheet.columns or (not len(sheet) and len(sources) == 1):
+    def read_sheet(self, sheet: Sheet, request: Request) -> Rows:
+        if not sheet.columns or (not len(sheet) and len(self.sources) == 1):
             raise InputError(f"{sheet.name} is empty: it has no answers. Check what was exported.")
-        rows = read_rows(sheet, request, options.get("format"))
-        files.append(replace(rows, pattern=request.pattern or rows.pattern))
-        # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
-        path = Path(sheet.name).expanduser()
-        digest = loader.files.get(str(path))
-        identities.append(digest and str(path.resolve()) if request.annotator == "file" else digest)
-    return combine(files, identities, request.annotator)
+        rows = read_rows(sheet, request)
+        return replace(rows, pattern=request.pattern or rows.pattern)
+
+    def batch_request(self, size: int) -> Request | None:
+        """What reads every batch as the first is read. None if the input has to be seen whole."""
+        request, paths = self.request, [source for source in self.sources if isinstance(source, str | PathLike)]
+        if self.stored or len(paths) < len(self.sources) or self.options.get("known") is not None or request.panel:
+            return None
+        first, *others = (next(self.loader.batches(path, "answers", size)) for path in paths)
+        rows = self.read_sheet(first, request)
+        is_by_file = request.annotator == "file" or (others and not request.annotator and "annotator" not in rows.table)
+        if is_by_file or any(sheet.columns != first.columns for sheet in others):
+            return None
+        files = [file for path in paths if (file := Path(path).expanduser()).is_file()]
+        return None if any(cmp(*pair, shallow=False) for pair in combinations(files, 2)) else rows.repeatable
+
+    def batches(self, request: Request, size: int) -> Iterator[Rows]:
+        """`request` is from `batch_request`."""
+
+        def each() -> Iterator[Rows]:
+            names = tuple(map(str, self.sources))
+            for n, source in enumerate(self.sources):
+                for sheet in filter(len, self.loader.batches(source, "answers", size)):
+                    with collected_warnings():  # the first batch has given them
+                        rows = self.read_sheet(sheet, request)
+                    table = rows.table.drop("^(text|media)$").with_columns(file=pl.lit(n, pl.UInt32))
+                    yield replace(rows, table=table, names=names)
+
+        return self.prepared(each())
+
+    def prepared(self, batches: Iterable[Rows]) -> Iterator[Rows]:
+        """Gives items their own ids, and refuses input in which no row counts."""
+        lost: Account | None = Account(0, 0)
+        for rows in batches:
+            if lost:
+                lost = None if rows.has_answers else lost + rows.settle()[1]
+            rows = under_own_ids(rows, self.setting.items)
+            yield replace(rows, table=rows.table.with_columns(map(compact, rows.table.select("^labels?$"))))
+        if lost:
+            raise InputError(
+                f"{rows.name}: {lost}, so there are no answers. Check the file, and what {option('answer')} chose."
+            )
 
 
-def read_folder(
-    folder: Path, loader: Loader, request: Request, participants: Source | None
-) -> tuple[Rows, Setting, dict[str, int]]:
+def encode_stored(stored: Stored) -> Dataset:
+    """As `read` would, but a study that has no answers yet is no fault."""
+    reader = Reader(stored, None, None, {})
+    reader.loader.files.update(stored.files)
+    return reader.encode_all(stored.opened(None)[0])
+
+
+def stored_folder(sources: list[Source]) -> Stored | None:
+    folders = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_dir()]
+    if not folders:
+        return None
+    folder = folders[0]
+    if len(sources) > 1:
+        raise InputError(f"{folder} is a folder, which is read alone. To join a study with others, convert it first.")
     if not (folder / "study.toml").exists():
         raise InputError(f"{folder} is a folder with no study.toml. Name the files in it, as in {folder / '*.csv'}.")
     from descant.io.study import read_study
 
-    study = read_study(folder, participants)
-    if participants is not None:
-        loader.load(participants, "participants")  # for its hash
-    loader.files.update(study.files)
-    sheet = Sheet.from_cells(str(folder), study.answers.columns, study.answers, 1)
-    rows = (ratings if study.kind == "ratings" else long)(Table(sheet, Request()))
-    table = rows.table.with_columns(study.answers.select("^even_round$"))
-    scheme = choose_scheme(study.scheme, request.scheme.labels if request.scheme else ())
-    controls = study.controls
-    if study.kind == "single" and scheme and scheme.neutral:  # one option among the others, so that it can win or lose
-        named = pl.col("labels").fill_null("").replace("", scheme.neutral[0])
-        table, controls = table.with_columns(named), None if controls is None else controls.with_columns(named)
-        scheme = replace(scheme, labels=(*scheme.labels, scheme.neutral[0]), neutral=())
-    scales = Scales({"": study.scale, **request.scales.by_label} if study.scale else request.scales.by_label)
-    setting = Setting(study.items, controls, None, scheme, study.kind, scales, str(folder / "items.csv"))
-    return replace(rows, table=table, pattern=BAR), setting, study.set_aside
+    study = read_study(folder)
+    declared = {ONLY_QUESTION: Declared(KINDS[study.kind], study.scheme, study.scale)}
+    return Stored(str(folder), study.answers, study.items, study.controls, declared, study.set_aside, study.files)
 
 
 def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
@@ -111,7 +159,9 @@ def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
 
     name = loader.load(participants, "participants").name
     if "annotator" not in rows.table:
-        raise InputError(f"{rows.name} has no annotators to look up in {name}. Name their column with --annotator.")
+        raise InputError(
+            f"{rows.name} has no annotators to look up in {name}. Name their column with {option('annotator')}."
+        )
     people = as_text(rows.table["annotator"])
     reasons = left_out(participants, people.drop_nulls().unique())
     return rows.set_aside(pl.lit(people.replace_strict(reasons, default=None, return_dtype=pl.String)))

@@ -1,6 +1,9 @@
 """Decides how a sheet is laid out, and asks where more than one reading is possible."""
 
+from dataclasses import replace
 from shlex import quote
+
+import polars as pl
 
 from descant.core.errors import InputError, warn
 from descant.core.scheme import fold
@@ -11,8 +14,9 @@ from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import Table
 from descant.io.layouts.tables import LAYOUTS, VALUE, answering, raters
 from descant.io.options import Request
-from descant.io.platforms import PLATFORMS
+from descant.io.platforms import platforms
 
+IDS = ("item", "annotator", "document", "speaker")
 OTHER_NAMES = {"crowdkit": "long", "onehot": "columnperlabel", "crowdflower": "appen", "figureeight": "appen"}
 MEANINGS = {
     "counts": "how many people chose the column's label",
@@ -23,15 +27,15 @@ MEANINGS = {
 }
 
 
-def read_rows(sheet: Sheet, request: Request, format: str | None = None) -> Rows:
+def read_rows(sheet: Sheet, request: Request) -> Rows:
     if sheet.has("item", "labels", "answers", "confidence", "tied"):
         raise InputError(f"{sheet.name} is an aggregated result, with no individual answers. Give the answers instead.")
-    name = format_named(format) if format else platform_of(sheet, request)
-    if name in PLATFORMS:
-        rows = PLATFORMS[name].read(sheet, request)
+    name = format_named(request.format) if request.format else platform_of(sheet, request)
+    if name and name not in LAYOUTS:
+        rows = platforms()[name].read(sheet, request)
         if "annotator" not in rows.table and not request.annotator:
             warn(f"{sheet.name} does not say who gave which answer, so its answers are read without annotators.")
-        return rows
+        return accounted(rows, sheet, name)
     table = Table(sheet, request)
     layout = name or layout_of(table)
     rows = LAYOUTS[layout](table)
@@ -39,11 +43,25 @@ def read_rows(sheet: Sheet, request: Request, format: str | None = None) -> Rows
         spare = [c.title for c in table.spare if c.plain not in (*ANSWER, *VALUE) and c not in table.chosen]
         if len(spare) > (not table.chosen and not sheet.find(*ANSWER)):
             warn(f"{sheet.name} has no annotator column. If it is one of {listing(spare)}, name it with --annotator.")
-    return rows
+    if layout in ("long", "ratings") and len(table.item) == 1:
+        answer = tuple(f"col{column.position}" for column in rows.taken["answer"])
+        rows = replace(rows, repeatable=replace(request, format=layout, answer=answer))
+    return accounted(rows, sheet, layout)
+
+
+def accounted(rows: Rows, sheet: Sheet, layout: str) -> Rows:
+    """With the account of the sheet's columns, and the types of a frame's ids."""
+    used = {column.key for columns in rows.taken.values() for column in columns}
+    roles = {**rows.taken, "left": [column for column in sheet.columns if column.key not in used]}
+    titles = {role: [column.title or column.key for column in columns] for role, columns in roles.items()}
+    ids = {role: own[0] for role in IDS if sheet.is_frame and len(own := rows.taken.get(role, ())) == 1}
+    dtypes = {role: sheet[column].dtype for role, column in ids.items() if column in sheet.columns}
+    typed = {role: dtype for role, dtype in dtypes.items() if dtype.is_numeric() or dtype in (pl.Categorical, pl.Enum)}
+    return replace(rows, columns={sheet.name: {"layout": [layout]} | titles}, left_out=sheet.left_out, id_types=typed)
 
 
 def format_named(format: str) -> str:
-    names = {plain(name): name for name in (*LAYOUTS, *PLATFORMS)}
+    names = {plain(name): name for name in (*LAYOUTS, *platforms())}
     if name := names.get(OTHER_NAMES.get(plain(format), plain(format))):
         return name
     raise InputError(f"There is no format {format!r}. Choose one of {', '.join(names.values())}.")
@@ -52,7 +70,7 @@ def format_named(format: str) -> str:
 def platform_of(sheet: Sheet, request: Request) -> str | None:
     if sheet.has("item", "labels") and not sheet.has("lead_time") and len(sheet.columns) < 10:
         return None
-    return next((name for name, platform in PLATFORMS.items() if platform.recognise(sheet)), None)
+    return next((name for name, platform in platforms().items() if platform.recognise(sheet)), None)
 
 
 def layout_of(table: Table) -> str:

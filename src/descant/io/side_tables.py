@@ -1,5 +1,6 @@
 """The tables beside the answers: items, and the item,labels tables of controls and known answers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -7,21 +8,34 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError
+from descant.core.scale import Scale
 from descant.core.scheme import Scheme
-from descant.core.sorting import sort_in_place
-from descant.core.threads import in_blocks
 from descant.io.files import Loader
 from descant.io.files.cells import FALSE, TRUE, as_text, blank, is_one_of
 from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import ANSWER, ITEM, TEXT
 from descant.io.layouts.rows import Rows
 from descant.io.options import Source
-from descant.io.scales import Scales
+from descant.kinds.base import Kind
 
 ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
 CONTROL_DETAILS = ("text", "kind", "options", "speaker", "media")
 # The id under which a designed study's sequence.csv asks an item.
 ALIAS = "sequence_item"
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a study says of one of its questions, so that nothing need be learnt from the answers."""
+
+    kind: Kind
+    scheme: Scheme
+    scale: Scale | None = None
+
+    @property
+    def column(self) -> str:
+        """The column of the rows that holds its answers."""
+        return "value" if self.scale else "labels"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +45,7 @@ class Setting:
     items: pl.DataFrame | None = None
     controls: pl.DataFrame | None = None  # one row each, with a list of acceptable answers
     known: Sheet | None = None
-    scheme: Scheme | None = None
-    kind: str | None = None  # given by a study folder
-    scales: Scales = field(default_factory=Scales)
+    declared: Mapping[str, Declared] = field(default_factory=dict)  # by question
     items_name: str = "the items table"
     controls_name: str | None = None  # only of controls that the user gave, which may not fit the answers
 
@@ -85,8 +97,7 @@ def without_blanks(cells: pl.Series) -> pl.Series:
 
 def may_repeat(table: pl.DataFrame) -> bool:
     """Sorting hashes takes a tenth of the memory that counting distinct rows does."""
-    hashes = np.concatenate(in_blocks(lambda rows: table[rows].hash_rows().to_numpy(), len(table)))
-    sort_in_place(hashes)
+    hashes = np.sort(table.hash_rows().to_numpy())
     return bool((hashes[1:] == hashes[:-1]).any())
 
 
@@ -108,6 +119,13 @@ def parse_keys(sheet: Sheet) -> pl.DataFrame:
     item, labels = item_column(sheet), sheet.require(*ANSWER[:3], "correct answer", "gold", "key", "truth", *ANSWER[3:])
     named = {"item": sheet.text(item), "labels": sheet.text(labels).fill_null("")}
     return pl.DataFrame(named | {name: sheet.get(name) for name in CONTROL_DETAILS if sheet.has(name)})
+
+
+def is_real(table: pl.DataFrame, controls: pl.DataFrame | None) -> pl.Series:
+    """Which rows answer no control."""
+    if controls is None:
+        return pl.repeat(True, len(table), eager=True)
+    return ~as_text(table["item"]).is_in(controls["item"].implode()).fill_null(False)
 
 
 def under_own_ids(rows: Rows, items: pl.DataFrame | None) -> Rows:

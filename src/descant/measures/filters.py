@@ -19,7 +19,7 @@ from descant.core.progress import track
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.engine import InMemory
-from descant.io import read
+from descant.io import read_question
 from descant.io.files import Loader
 from descant.io.files.sheet import listing
 from descant.io.lexicon import Lexicon, read_lexicon
@@ -204,7 +204,7 @@ def compare_filters(
         return None if reference is None else read_lexicon(reference, Scheme(labels), loader)
 
     for name, source in named(tasks).items():
-        task = source if isinstance(source, Question) else read(source, items, controls, **options)
+        task = source if isinstance(source, Question) else read_question(source, items, controls, **options)
         loader.files |= task.account.files
         for table, piece in measure(task, lexicon(task.labels), name):
             pieces[table].append(leading(piece, task=pl.lit(name)))

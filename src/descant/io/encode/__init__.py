@@ -1,102 +1,107 @@
-"""Encodes a study's rows as arrays."""
+"""Encodes rows of answers as arrays: first `learn` from the tally of them all, then `encode` any whole documents."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from descant.core.arrays import Bools, Ints
-from descant.core.dataset import Account, Codebook, Question
+from descant.core.arrays import Ints
+from descant.core.dataset import Checks, Codebook, Dataset, Question
 from descant.core.errors import InputError, option, warn
-from descant.core.scheme import Scheme, fold
-from descant.core.shard import Shard, Task
-from descant.core.threads import in_blocks
+from descant.core.scheme import fold
+from descant.core.shard import Shard
+from descant.core.threads import pool
 from descant.io.encode.arrangement import sort_answers
-from descant.io.encode.codes import encode_names, encode_text
+from descant.io.encode.choices import ChoiceVocabulary
+from descant.io.encode.codes import encode_names
 from descant.io.encode.controls import encode_checks
-from descant.io.encode.hashing import factorise, look_up, recode
 from descant.io.encode.identity import identify_annotators, identify_items
-from descant.io.encode.labels import Mentions, alphabetical_rank, distinct_sets, ticks_of
-from descant.io.encode.ratings import gather_ratings
-from descant.io.files.cells import JOINT
-from descant.io.files.sheet import Sheet, listing
-from descant.io.files.splitting import BAR, TYPED, Splitter
-from descant.io.layouts.rows import Rows
-from descant.io.side_tables import Setting, item_column, parse_keys
-from descant.kinds import KINDS
+from descant.io.encode.ratings import RatingVocabulary
+from descant.io.encode.vocabulary import EXTRAS, Clues, Vocabulary
+from descant.io.layouts.rows import ONLY_QUESTION, Rows
+from descant.io.options import Request
+from descant.io.side_tables import Setting, is_real
 
-# Free text is noticed in this many distinct cells, before the rest are split.
-TRIAL_CELLS = 5_000
-EXTRAS = {"order": pl.Int32, "seconds": pl.Float32, "even_round": pl.Boolean}
+Vocabularies = Mapping[str, Vocabulary]
+# By the column of `Rows` that holds such answers. The first that a question fills decides.
+VOCABULARIES: dict[str, type[Vocabulary]] = {"value": RatingVocabulary, "labels": ChoiceVocabulary}
 
 
-@dataclass(frozen=True, eq=False)
-class Meaning:
-    """What the distinct cells of the real answers say."""
+def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -> Vocabularies:
+    """Each question's vocabulary. `rows` is any batch of those that were tallied."""
+    if tally.is_empty() and not (request.scheme or setting.declared):
+        raise InputError(
+            f"{rows.name}: every answer is to a control, so no answer to a real item is left. "
+            f"Give those answers too or, to screen on the controls alone, name the labels with {option('labels')}."
+        )
+    answered = tally["question"].unique().sort().to_list()
+    names = [*setting.declared] or [name for name in dict.fromkeys([*rows.questions, *answered]) if name in answered]
+    vocabularies = {}
+    for name in names or [ONLY_QUESTION]:
+        own, declared = tally.filter(question=name), setting.declared.get(name)
+        present = [column for column in VOCABULARIES if column in own]
+        filled = next((column for column in present if own[column].count()), present[0])
+        clues = Clues(rows, request, declared, setting.known)
+        vocabularies[name] = VOCABULARIES[declared.column if declared else filled].learn(own, clues)
+    if request.scales.by_label and not any(isinstance(each, RatingVocabulary) for each in vocabularies.values()):
+        raise InputError(
+            f"{rows.name} holds choices, and {option('scale')} is for ratings. "
+            f"Leave it out, or give {option('format', 'ratings')}."
+        )
+    return vocabularies
 
-    scheme: Scheme
-    splitter: Splitter
-    ticks: Bools  # (cells, labels)
 
-
-def encode(rows: Rows, setting: Setting, account: Account) -> Question:
+def encode(rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
+    """The account is that of these rows alone."""
+    real = is_real(rows.table, setting.controls)
+    for name, vocabulary in vocabularies.items():
+        if (reason := vocabulary.unusable(rows.table, real)) is not None:
+            rows = rows.set_aside(pl.when(asks(rows.table, name)).then(reason))
+    rows, account = rows.settle()
     rows = with_typed_extras(rows)
-    is_rated = "value" in rows.table
-    with ThreadPoolExecutor(1) as pool:  # much of the work on items needs only one core
-        people = pool.submit(encode_names, rows.table["annotator"]) if "annotator" in rows.table else None
-        coding = pool.submit(encode_text, rows.table["label" if is_rated else "labels"])
-        item, arrangement = identify_items(rows, setting)
+    # Much of the work on items needs only one core.
+    people = pool().submit(encode_names, rows.table["annotator"]) if "annotator" in rows.table else None
+    item, arranged = identify_items(rows, setting)
     who, annotators = identify_annotators(rows, people.result() if people else None)
-    cell, cells = coding.result()
-    asked = None
-    if setting.controls is not None:
-        is_real = item >= 0
-        asked = rows.table.with_columns(control=-1 - item, who=who).filter(~is_real)
-        rows, item, who = rows.filter(is_real), item[is_real], who[is_real]
-        cell, used = factorise(pl.Series(cell[is_real]))
-        cells = cells.gather(used)
+    checks = None if setting.controls is None else checks_of(rows.table, item, who, setting.controls, vocabularies)
 
-    meaning = (understand_ratings if is_rated else understand)(rows, cell, cells, setting)
-    labels, anonymous = meaning.scheme.labels, annotators.is_empty()
-    rank, known = alphabetical_rank(labels), None
-    extras: dict[str, NDArray[Any]]
-    choice: Ints
-    if is_rated:
-        kind = "ratings"
-        label = meaning.ticks.argmax(axis=1).take(cell) if len(cell) else cell
-        item, who, extras = gather_ratings(rows.table, item, who, label, len(labels), anonymous)
-        choice, sets = np.zeros(len(item), np.int32), np.zeros((1, len(labels)), bool)
-    else:
-        if setting.scales.by_label:
-            raise InputError(
-                f"{rows.name} holds choices, and {option('scale')} is for ratings. "
-                f"Leave it out, or give {option('format', 'ratings')}."
-            )
-        kind = "multi" if setting.kind == "multi" or (meaning.ticks.sum(axis=1) != 1).any() else "single"
-        known_items, truths = read_known(setting.known, arrangement.items["item"], meaning.scheme, kind)
-        every_label = np.eye(len(labels) * (kind == "single"), len(labels), dtype=bool)
-        codes, sets = distinct_sets(np.concatenate([truths, meaning.ticks, every_label]), rank)
-        choice = recode(cell, codes[len(truths) :])
-        extras = {name: rows.table[name].to_numpy() for name in EXTRAS if name in rows.table}
-        if setting.known is not None:
-            known = np.full(len(arrangement.items), -1, np.int32)
-            known[known_items] = codes[: len(truths)]
-    (item, who, choice), extras = sort_answers((item, who, choice), extras)
+    names = annotators.alias("annotator"), arranged.documents, arranged.speakers
+    questions = {}
+    for name, vocabulary in vocabularies.items():
+        answers = rows.table, item, who
+        if checks or "question" in rows.table:
+            own = rows.table.select(asks(rows.table, name) & pl.Series(item >= 0)).to_series().to_numpy()
+            answers = rows.table.filter(own), item[own], who[own]
+        *keys, extras = vocabulary.encode(*answers, annotators.is_empty())
+        (own_item, own_who, choice), extras = sort_answers(keys, extras)
+        even_round, task = extras.pop("even_round", None), vocabulary.task.counting(*map(len, names))
+        per_item = arranged.document, arranged.speaker, arranged.position
+        shard = Shard(task, own_item, own_who, choice, *per_item, known=vocabulary.known(arranged.items["item"]))
+        book = Codebook(task, vocabulary.scheme.labels, *names, rows.id_types)
+        questions[name] = Question(book, replace(shard, **extras), arranged.items, account, checks, even_round)  # type: ignore[arg-type]
+    return Dataset(questions)
 
-    names = (annotators.alias("annotator"), arrangement.documents, arrangement.speakers)
-    task = Task(KINDS[kind], sets, rank, max(len(annotators), 1), anonymous, len(names[1]), len(names[2]))
-    if is_rated:
-        task = task.rated_on(tuple(setting.scales[label] for label in labels), setting.scales.assumed)
-    even_round = extras.pop("even_round", None)
-    per_item = (arrangement.document, arrangement.speaker, arrangement.position)
-    shard = Shard(task, item, who, choice, *per_item, known=known, **extras)  # type: ignore[arg-type]
-    checks = None
-    if setting.controls is not None and asked is not None:
-        checks = encode_checks(setting.controls, asked, meaning.scheme, meaning.splitter, task.scale[0])
-    return Question(Codebook(task, labels, *names), shard, arrangement.items, account, checks, even_round)
+
+def asks(table: pl.DataFrame, question: str) -> pl.Expr:
+    return pl.col("question").eq_missing(question) if "question" in table else pl.lit(True)
+
+
+def checks_of(table: pl.DataFrame, item: Ints, who: Ints, controls: pl.DataFrame, vocabularies: Vocabularies) -> Checks:
+    """Where a control was asked several questions, its key is for the one whose labels it uses most."""
+    asked = table.with_columns(control=-1 - item, who=who).filter(pl.col("control") >= 0)
+
+    def keys_understood(name: str) -> int:
+        vocabulary = vocabularies[name]
+        options = chain.from_iterable(map(vocabulary.splitter.split_one, controls["labels"].explode().drop_nulls()))
+        return sum(fold(key) in vocabulary.scheme.meanings for key in options)
+
+    name = max(vocabularies, key=keys_understood)
+    if "question" in asked:
+        is_asked = asks(asked, name)
+        asked = asked.filter(is_asked | ~is_asked.any().over("control"))
+    chosen = vocabularies[name]
+    return encode_checks(controls, asked, chosen.scheme, chosen.splitter, chosen.task.scale[0])
 
 
 def with_typed_extras(rows: Rows) -> Rows:
@@ -104,66 +109,5 @@ def with_typed_extras(rows: Rows) -> Rows:
     if "order" in table and table["order"].has_nulls():
         warn(f"{rows.where(table['order'].is_null().to_numpy())}: this answer has no order, so no order is used.")
         table = table.drop("order")
-    return replace(
-        rows, table=table.with_columns(table[name].cast(kind) for name, kind in EXTRAS.items() if name in table)
-    )
-
-
-def understand(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Meaning:
-    scheme = setting.scheme
-    if scheme is None and cells.is_empty():
-        raise InputError(
-            f"{rows.name}: every answer is to a control, so no answer to a real item is left. "
-            "Give those answers too or, to screen on the controls alone, name the labels with --labels."
-        )
-    if scheme is None and len(cells) > TRIAL_CELLS:
-        Mentions.from_cells(cells.head(TRIAL_CELLS), Splitter(rows.pattern or f"{BAR}|{TYPED}")).check_number(rows.name)
-    splitter = Splitter.learn(cells, rows.pattern, scheme.meanings if scheme else ())
-    mentions = Mentions.from_cells(cells, splitter)
-    if scheme is None:
-        counts = np.sum(in_blocks(lambda some: np.bincount(cell[some], minlength=len(cells)), len(cell)), axis=0)
-        scheme = mentions.discover(counts, rows.name)
-        if setting.known is not None:
-            truths = parse_keys(setting.known)["labels"].unique().sort()
-            spellings = Mentions.from_cells(truths, Splitter.learn(truths, None, scheme.meanings)).spellings.sort()
-            added = {fold(label): label.strip() for label in spellings if fold(label) not in ("", *scheme.meanings)}
-            scheme = Scheme(tuple(sorted((*scheme.labels, *added.values()))))
-        if not scheme.labels:
-            raise InputError(f"{rows.name}: every answer is empty. Choose another column with --answer.")
-    return Meaning(scheme, splitter, mentions.ticks(scheme, lambda codes: rows.where(np.isin(cell, codes))))
-
-
-def understand_ratings(rows: Rows, cell: Ints, cells: pl.Series, setting: Setting) -> Meaning:
-    if setting.known is not None:
-        raise InputError(f"{setting.known.name}: known answers are choices, but the answers are ratings. Leave it out.")
-    if rows.table["value"].has_nulls():
-        where = rows.where(rows.table["value"].is_null().to_numpy())
-        raise InputError(
-            f"{where}: this is a choice, but other answers are ratings. If it is a control, give --controls."
-        )
-    if (unnamed := cells.str.strip_chars() == "").any():
-        raise InputError(f"{rows.where(unnamed.to_numpy().take(cell))}: this rating has no label. Fill it in.")
-    scheme = setting.scheme
-    if scheme:  # neutral is the empty set among choices, but can be rated like any label
-        rated = sorted({fold(label) for label in cells if scheme.meanings.get(fold(label)) == ""})
-        scheme = replace(scheme, labels=(*scheme.labels, *rated))
-    meaning = understand(replace(rows, pattern=JOINT), cell, cells + JOINT, replace(setting, scheme=scheme))
-    return replace(meaning, splitter=Splitter.learn(cells.clear(), rows.pattern))
-
-
-def read_known(sheet: Sheet | None, items: pl.Series, scheme: Scheme, kind: str) -> tuple[Ints, Bools]:
-    """The items whose right answer is known, and (those items, labels) the answers."""
-    if sheet is None:
-        return np.zeros(0, np.int32), np.zeros((0, len(scheme.labels)), bool)
-    keys = parse_keys(sheet)
-    ticks = ticks_of(keys["labels"], scheme, sheet.name, sheet.rows)
-    given = keys.with_columns(set=distinct_sets(ticks, np.arange(len(scheme.labels)))[0])
-    differs = given.select(pl.col("set") != pl.first("set").over("item")).to_series()
-    item = item_column(sheet)
-    sheet.refuse(differs, item, "has another known answer above. Give each item one.")
-    if kind == "single":
-        sheet.refuse(pl.Series(ticks.sum(axis=1) != 1), item, "needs exactly one label, as every answer has.")
-    place = look_up(keys["item"], items)
-    if len(absent := keys["item"].filter(place < 0)):
-        warn(f"{sheet.name}: {len(absent):,} known items are not in the study, such as {listing(absent.head(3))}.")
-    return place[place >= 0], ticks[place >= 0]
+    typed = (table[name].cast(dtype) for name, dtype in EXTRAS.items() if name in table)
+    return replace(rows, table=table.with_columns(typed))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descant.core.arrays import Floats, Ints
-from descant.core.sorting import sort_in_place, sorting_order
-from descant.core.threads import in_blocks
+from descant.core.threads import in_blocks, in_parallel
 from descant.io.encode.codes import encode_names, natural_order, places
 
 
@@ -27,7 +27,7 @@ class Arrangement:
     speakers: pl.Series
 
     @classmethod
-    def of(cls, items: pl.DataFrame) -> Self:
+    def from_items(cls, items: pl.DataFrame) -> Self:
         (document, documents), (speaker, speakers) = (
             encode_optional(items, "document"),
             encode_optional(items, "speaker"),
@@ -54,47 +54,30 @@ def encode_optional(items: pl.DataFrame, name: str) -> tuple[Ints, pl.Series]:
 
 def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple[list[Ints], dict[str, NDArray[Any]]]:
     """Sorts by the keys, and equal answers by their extras, so that row order leaves no trace. Keys are reused."""
-    widths = [int(key.max(initial=0)).bit_length() for key in keys]
-    order: Ints
-    if sum(widths) > 63:  # too wide for one integer
-        order = np.lexsort((*tie_breakers(extras), *keys[::-1]))
-        return [key.take(order) for key in keys], {name: extra[order] for name, extra in extras.items()}
-    shifts = [sum(widths[n + 1 :]) for n in range(len(keys))]
-    packed = np.zeros(len(keys[0]), np.int64)
+    sizes = [int(key.max(initial=0)) + 1 for key in keys]
+    rank = np.empty(len(keys[0]), np.int64)
 
-    def pack(rows: slice) -> None:
-        for key, shift in zip(keys, shifts, strict=True):
-            packed[rows] |= key[rows].astype(np.int64) << shift
+    def combine(some: slice) -> None:
+        rank[some] = np.ravel_multi_index([key[some] for key in keys], sizes)
 
-    def unpack(rows: slice) -> None:
-        for key, shift, width in zip(keys, shifts, widths, strict=True):
-            key[rows] = (packed[rows] >> shift) & ((1 << width) - 1)
+    def part(some: slice) -> None:
+        rest = rank[some]
+        for key, size in zip(keys[::-1], sizes[::-1], strict=True):
+            higher = rest // size
+            key[some], rest = rest - higher * size, higher
 
-    in_blocks(pack, len(packed))
-    if extras:
-        # Sorting is quickest if an index fits beside the key. The bits that make room for it count among the ties.
-        coarse = max(sum(widths) + len(packed).bit_length() - 63, 0)
-        order = sorting_order(packed >> coarse)
-        packed = reordered(packed, order)
-        repeats = np.diff(packed >> coarse) == 0
-        if repeats.any():
-            tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
-            breakers = [breaker.take(order[tied]) for breaker in tie_breakers(extras)]
-            within = tied.take(np.lexsort((*breakers, packed[tied])))
-            order[tied], packed[tied] = order[within], packed[within]
-        extras = {name: reordered(extra, order) for name, extra in extras.items()}
+    if prod(sizes) >= 2**63:
+        rank = np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1]
     else:
-        sort_in_place(packed)
-    in_blocks(unpack, len(packed))
-    return list(keys), extras
-
-
-def reordered(rows: NDArray[Any], order: Ints) -> NDArray[Any]:
-    result = np.empty(rows.shape, rows.dtype)
-    in_blocks(lambda some: np.copyto(result[some], rows.take(order[some], axis=0)), len(order))
-    return result
-
-
-def tie_breakers(extras: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
-    """Least significant first, as `np.lexsort` wants them."""
-    return [row for extra in extras.values() for row in np.atleast_2d(extra.T)][::-1]
+        in_blocks(combine, len(rank))
+        if not extras:
+            rank.sort()
+            in_blocks(part, len(rank))
+            return list(keys), {}
+    order = np.argsort(rank)
+    if extras and (repeats := np.diff(rank := rank.take(order)) == 0).any():
+        tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+        breakers = [row for extra in extras.values() for row in np.atleast_2d(extra[order[tied]].T)]
+        order[tied] = order[tied].take(np.lexsort((*breakers[::-1], rank[tied])))
+    ordered = list(in_parallel(lambda column: column.take(order, axis=0), [*keys, *extras.values()]))
+    return ordered[: len(keys)], dict(zip(extras, ordered[len(keys) :], strict=True))

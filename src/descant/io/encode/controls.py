@@ -16,9 +16,9 @@ from descant.io.layouts.rows import ALTERNATIVE, Rows
 
 def platform_controls(rows: Rows) -> pl.DataFrame | None:
     """The platform's own gold, as a controls table."""
-    if "gold" not in rows.table or not rows.table["gold"].count():
+    if "gold" not in rows.table or not rows.counted()["gold"].count():
         return None
-    table = rows.table.drop_nulls("gold").select("item", pl.col("gold").alias("labels"), "^text$")
+    table = rows.counted().drop_nulls("gold").select("item", pl.col("gold").alias("labels"), "^text$")
     table = table.with_columns(as_text(table["item"]), pl.col("labels").str.split(ALTERNATIVE)).unique()
     return table.explode("labels").sort(pl.all())
 

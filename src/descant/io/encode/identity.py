@@ -5,10 +5,8 @@ import polars as pl
 
 from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, warn
-from descant.core.threads import in_blocks
 from descant.io.encode.arrangement import Arrangement
-from descant.io.encode.codes import encode_text
-from descant.io.encode.hashing import look_up, recode
+from descant.io.encode.codes import encode_text, look_up, recode
 from descant.io.files.cells import as_numbers
 from descant.io.files.sheet import listing
 from descant.io.layouts.rows import Rows
@@ -35,7 +33,7 @@ def identify_annotators(rows: Rows, coded: tuple[Ints, pl.Series] | None) -> tup
 
 def blank_names(names: pl.Series, what: str) -> Bools:
     """Also warns of names that only spaces tell apart, and of those that were rounded."""
-    is_odd = pl.concat(in_blocks(lambda rows: names[rows].str.contains(rf"^\s|\s$|^$|{ROUNDED}"), len(names)))
+    is_odd = names.str.contains(rf"^\s|\s$|^$|{ROUNDED}")
     odd = names.filter(is_odd).sort()
     for rounded in odd.filter(odd.str.contains(ROUNDED)).head(1):
         warn(f"{rounded!r} is a long id that was rounded as a number, so {what} may be merged. Use the original file.")
@@ -53,7 +51,7 @@ def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:
     if (unnamed := blank_names(names, "items")).any():
         where = rows.where(unnamed.take(codes))
         raise InputError(f"{where}: this answer has no item. Fill in the item on every row, also under merged cells.")
-    if len(names) == 1 and len(codes) > 1 and rows.one_each and not rows.serial_items and setting.kind is None:
+    if len(names) == 1 and len(codes) > 1 and rows.one_each and not rows.serial_items and not setting.declared:
         warn(
             f"{rows.name}: every row has the same item, {listing(names)}, so the item column looks wrong. "
             "--item names the right one."
@@ -67,10 +65,10 @@ def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:
     is_real = item < 0
     if items is None:
         items = described(rows, codes, names)
-        arrangement = Arrangement.of(items if controls is None else items.filter(is_real))
+        arrangement = Arrangement.from_items(items if controls is None else items.filter(is_real))
         places = arrangement.place
     else:
-        arrangement = Arrangement.of(items)
+        arrangement = Arrangement.from_items(items)
         places = look_up(names, arrangement.items["item"])
         if (absent := is_real & (places < 0)).any():
             raise InputError(

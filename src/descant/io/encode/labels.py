@@ -13,9 +13,11 @@ from descant.core.errors import InputError, warn
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.codes import encode_text, places
 from descant.io.files.sheet import listing
-from descant.io.files.splitting import Splitter
+from descant.io.files.splitting import BAR, TYPED, Splitter
 from descant.io.limits import MAX_LABELS
 
+# Free text is noticed in this many distinct cells, before the rest are split.
+TRIAL_CELLS = 5_000
 # Names the file and row at which any of these distinct cells first occurs.
 Where = Callable[[Ints], str]
 
@@ -77,6 +79,17 @@ class Mentions:
         ticks = np.zeros((self.n_cells, len(column)), bool)
         ticks[self.cell, columns.take(self.spelling)] = True
         return ticks[:, :-1]
+
+
+def find_labels(
+    cells: pl.Series, counts: pl.Series, pattern: str | None, scheme: Scheme | None, name: str
+) -> tuple[Scheme, Splitter, Mentions]:
+    """The labels of distinct cells, which are those of the scheme if there is one."""
+    if scheme is None and len(cells) > TRIAL_CELLS:
+        Mentions.from_cells(cells.head(TRIAL_CELLS), Splitter(pattern or f"{BAR}|{TYPED}")).check_number(name)
+    splitter = Splitter.learn(cells, pattern, scheme.meanings if scheme else ())
+    mentions = Mentions.from_cells(cells, splitter)
+    return scheme or mentions.discover(counts.to_numpy(), name), splitter, mentions
 
 
 def notice_free_text(uses: dict[str, float], name: str) -> None:

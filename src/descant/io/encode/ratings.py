@@ -1,15 +1,73 @@
-"""Gathers rows that each rate one label into answers that rate them all."""
+"""Encodes ratings: rows that each rate one label are gathered into answers that rate them all."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from descant.core.arrays import Ints
-from descant.core.errors import InputError
-from descant.io.encode.hashing import factorise
+from descant.core.errors import InputError, option
+from descant.core.scale import Scales
+from descant.core.scheme import fold
+from descant.core.shard import Task
+from descant.io.encode.codes import encode_text, factorise, look_up
+from descant.io.encode.labels import alphabetical_rank, find_labels
+from descant.io.encode.scales import decide_scales, is_stray
+from descant.io.encode.tally import add_up, first_place
+from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary
+from descant.io.files.cells import JOINT, blank
+from descant.io.files.splitting import Splitter
+from descant.io.layouts.rows import STRAY
 from descant.io.limits import MAX_RATING_CELLS
+from descant.kinds import RATINGS
+
+
+@dataclass(frozen=True, eq=False)
+class RatingVocabulary(Vocabulary):
+    cells: pl.Series  # the labels as they were typed
+    label: Ints  # of each cell
+    scales: Scales
+
+    @classmethod
+    def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
+        rows, scheme = clues.rows, clues.scheme
+        if clues.known is not None:
+            raise InputError(
+                f"{clues.known.name}: known answers are choices, but the answers are ratings. Leave it out."
+            )
+        if len(chosen := tally.filter(pl.col("value").is_null())):
+            raise InputError(
+                f"{first_place(chosen, rows.names)}: this is a choice, but other answers are ratings. "
+                f"If it is a control, give {option('controls')}."
+            )
+        named = add_up([tally], "label")
+        cells = named["label"]
+        if len(unnamed := named.filter(blank(cells))):
+            raise InputError(f"{first_place(unnamed, rows.names)}: this rating has no label. Fill it in.")
+        if scheme:  # neutral is the empty set among choices, but can be rated like any label
+            rated = sorted({fold(label) for label in cells if scheme.meanings.get(fold(label)) == ""})
+            scheme = replace(scheme, labels=(*scheme.labels, *rated))
+        scheme, _, mentions = find_labels(cells + JOINT, named["count"], JOINT, scheme, rows.name)
+        label = mentions.ticks(scheme, lambda unknown: first_place(named[unknown], rows.names)).argmax(axis=1)
+        given = clues.request.scales
+        if clues.declared and clues.declared.scale:
+            given = Scales({"": clues.declared.scale, **given.by_label})
+        scales = decide_scales(tally, given, scheme, rows.names)
+        task = Task(RATINGS, np.zeros((1, len(scheme.labels)), bool), alphabetical_rank(scheme.labels), 1)
+        task = task.rated_on(tuple(scales[name] for name in scheme.labels), scales.assumed)
+        return cls(task, scheme, Splitter.learn(cells.clear(), rows.pattern), cells, label, scales)
+
+    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
+        stray = is_stray(table, self.scales) & is_real  # controls may have a scale of their own
+        return pl.when(stray).then(pl.lit(STRAY)) if stray.any() else None
+
+    def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded:
+        cell, cells = encode_text(table["label"])
+        label = self.label.take(look_up(cells, self.cells)).take(cell)
+        item, annotator, extras = gather_ratings(table, item, annotator, label, self.task.n_labels, anonymous)
+        return Encoded(item, annotator, np.zeros(len(item), np.int32), extras)
 
 
 def gather_ratings(

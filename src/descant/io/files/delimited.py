@@ -9,7 +9,7 @@ from io import BytesIO, TextIOWrapper
 from itertools import islice
 from mmap import mmap
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -22,13 +22,16 @@ from descant.io.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 DELIMITERS = ",\t;|"
 OPENING_BYTES = 4 * MAX_CELL_BYTES
+ENDING_ROWS = 100_000
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
 
 
-def records(data: bytes, delimiter: str, **dialect: Any) -> Any:
+def records(data: bytes | BinaryIO, delimiter: str, **dialect: Any) -> Any:
     return csv.reader(
-        TextIOWrapper(BytesIO(data), "utf-8-sig", "replace", newline="\n"), delimiter=delimiter, **dialect
+        TextIOWrapper(BytesIO(data) if isinstance(data, bytes) else data, "utf-8-sig", "replace", newline="\n"),
+        delimiter=delimiter,
+        **dialect,
     )
 
 
@@ -43,7 +46,7 @@ class Opening:
     is_overlong: bool  # the next record has a cell past the limit
 
     @classmethod
-    def of(cls, data: bytes, delimiter: str) -> "Opening":
+    def from_bytes(cls, data: bytes, delimiter: str) -> "Opening":
         reader, found, lines, is_overlong = records(data, delimiter), [], [], False
         try:
             for record in islice(reader, OPENING_ROWS):
@@ -84,10 +87,10 @@ class Opening:
 
 
 def best_opening(start: bytes) -> Opening:
-    return max((Opening.of(start, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
+    return max((Opening.from_bytes(start, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
 
 
-def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
+def read_delimited(data: bytes | mmap, name: str, path: Path, size: int | None = None) -> Iterator[Sheet]:
     """`data` is UTF-8. If it is mapped, it is the file at `path`."""
     if re.match(rb"[^\r\n]*+\r(?!\n)", data[:OPENING_BYTES]):  # an old Mac, or Python's csv module on Windows
         data = re.sub(rb"\r+\n|\r", b"\n", data)
@@ -100,33 +103,44 @@ def read_delimited(data: bytes | mmap, name: str, path: Path) -> Sheet:
         raise too_long(name, len(opening.lines) + 1)
     if not filled(opening.titles):
         raise InputError(f"{name} is empty: no header was found. Check that it was saved.")
-    cells = None if opening.is_padded() else parse_quickly(path if isinstance(data, mmap) else data, opening)
-    is_open = data[-1:] != b"\n" and bool(opening.body)
-    if cells is None and is_open and len(data) > OPENING_BYTES:  # spares a slow reading of a large truncated file
-        whole = parse_quickly(data[: data.rfind(b"\n") + 1], opening)
-        if whole is not None and data[data.rfind(b"\n") :].count(b'"') % 2:
-            raise cut_short(name, opening.header + 2 + len(whole))
-    if cells is None:
-        cells = pl.DataFrame(
-            list(parse_leniently(bytes(data), opening, name)), opening.dialect()["schema"], orient="row"
-        )
-    if is_open and (lacks_cells(data, opening) or ends_mid_word(cells[:, -1])):
-        raise cut_short(name, opening.header + 1 + len(cells))
-    titles = opening.titles
-    if data.find(b"'") >= 0:
-        cells, titles = pl.DataFrame(list(map(unguard, cells))), unguard(pl.Series(titles)).to_list()
-    return without_empty_rows(Sheet.from_cells(name, titles, cells, opening.header + 2))
+    is_open, has_guards = data[-1:] != b"\n" and bool(opening.body), data.find(b"'") >= 0
+    titles = unguard(pl.Series(opening.titles)).to_list()
+    row, ending = opening.header + 2, pl.Series(dtype=pl.String)
+    batches = parse(data, path, opening, name, size)
+    cells: pl.DataFrame | None = next(batches, pl.DataFrame(schema=opening.dialect()["schema"]))
+    while cells is not None:
+        following, ending = next(batches, None), pl.concat([ending.tail(ENDING_ROWS), cells[:, -1]])
+        if following is None and is_open and (lacks_cells(data, opening) or ends_mid_word(ending)):
+            raise cut_short(name, row + len(cells) - 1)
+        bare = pl.DataFrame(list(map(unguard, cells))) if has_guards else cells
+        yield without_empty_rows(Sheet.from_cells(name, titles, bare, row))
+        row, cells = row + len(cells), following
 
 
-def parse_quickly(source: bytes | Path, opening: Opening) -> pl.DataFrame | None:
-    """None unless the file keeps to RFC 4180."""
-    try:
-        return pl.read_csv(source, raise_if_empty=False, **opening.dialect())
-    except pl.exceptions.PolarsError:
-        return None
+def parse(data: bytes | mmap, path: Path, opening: Opening, name: str, size: int | None) -> Iterator[pl.DataFrame]:
+    """polars reads for as long as the file keeps to RFC 4180, and Python's csv module reads the rest."""
+
+    def quickly(source: bytes | Path) -> pl.LazyFrame:
+        return pl.scan_csv(source, raise_if_empty=False, **opening.dialect())
+
+    done = 0
+    if not opening.is_padded():
+        with suppress(pl.exceptions.PolarsError):
+            scan = quickly(path if isinstance(data, mmap) else data)
+            for cells in scan.collect_batches(chunk_size=size) if size else [scan.collect(engine="in-memory")]:
+                yield cells
+                done += len(cells)
+            return
+    if not size and len(data) > OPENING_BYTES and data[(end := data.rfind(b"\n") + 1) :].count(b'"') % 2:
+        with suppress(pl.exceptions.PolarsError):  # spares a slow reading of a large truncated file
+            raise cut_short(name, opening.header + 2 + len(quickly(data[:end]).collect()))
+    with path.open("rb") if isinstance(data, mmap) else BytesIO(data) as file:
+        rows = islice(parse_leniently(file, opening, name), done, None)
+        while batch := list(islice(rows, size)):
+            yield pl.DataFrame(batch, opening.dialect()["schema"], orient="row")
 
 
-def parse_leniently(data: bytes, opening: Opening, name: str) -> Iterator[list[str | None]]:
+def parse_leniently(data: BinaryIO, opening: Opening, name: str) -> Iterator[list[str | None]]:
     """Allows what people type, such as a quote inside a cell, and names the row of what it cannot allow."""
     width, padded, row = len(opening.titles), opening.is_padded(), 0
     try:
@@ -154,7 +168,7 @@ def parse_leniently(data: bytes, opening: Opening, name: str) -> Iterator[list[s
 def ends_mid_word(column: pl.Series) -> bool:
     """Whether the last label is the start of one that others gave, and is given nowhere else."""
     last = (column[-1] or "").rpartition(SEPARATOR)[2]
-    earlier = column.head(-1).tail(100_000).str.split(SEPARATOR).explode()
+    earlier = column.head(-1).tail(ENDING_ROWS).str.split(SEPARATOR).explode()
     longer = earlier.filter(earlier.str.contains(rf"^{pl.escape_regex(last)}\pL"))
     return last[-1:].isalpha() and longer.is_duplicated().any() and last not in earlier
 

@@ -64,13 +64,16 @@ def without_empty_rows(sheet: Sheet) -> Sheet:
     return replace(sheet, columns=used, cells=pl.DataFrame([sheet[column] for column in used]))
 
 
+def may_end_in_total(sheet: Sheet) -> bool:
+    last = sheet.cells[-1, 0] if len(sheet) and len(sheet.columns) > 1 else None
+    return isinstance(last, str) and bool(TOTAL.fullmatch(plain(last)))
+
+
 def without_total(sheet: Sheet) -> Sheet:
     """A last row called 'Total' is no item or term if its other cells each add up, or count, the column above."""
-    if len(sheet) < 3 or len(sheet.columns) < 2 or sheet[sheet.columns[0]].dtype != pl.String:
+    if len(sheet) < 3 or not may_end_in_total(sheet):
         return sheet
-    first, *others = sheet.cells
-    if not TOTAL.fullmatch(plain(first[-1] or "")):
-        return sheet
+    _, *others = sheet.cells
 
     def adds_up(cells: pl.Series) -> bool:
         total, above = as_numbers(cells.tail(1))[0], cells.head(-1)
@@ -81,4 +84,4 @@ def without_total(sheet: Sheet) -> Sheet:
     if not figures or not all(map(adds_up, figures)) or not any(as_numbers(cells.tail(1))[0] for cells in figures):
         return sheet
     warn(f"{sheet.name}, row {sheet.rows[-1]}: this row holds the totals of the others, and was left out.")
-    return sheet.filter(sheet.rows != sheet.rows[-1])
+    return replace(sheet.filter(sheet.rows != sheet.rows[-1]), left_out={**sheet.left_out, "totals": 1})

@@ -1,4 +1,4 @@
-"""Reads JSON, JSON Lines and pandas frames, whose cells may be any Python value."""
+"""Reads JSON and JSON Lines."""
 
 import json
 import re
@@ -11,13 +11,11 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError
-from descant.core.threads import BLOCK, in_blocks
 from descant.io.files.sheet import Sheet
 from descant.io.limits import MAX_COLUMNS, MAX_NESTING
 
 # A larger file is worth trying to parse without Python objects.
 QUICK_BYTES = 2**20
-SAMPLE_ROWS = 2**15
 # Half of an emoji, left where a text was cut. The group keeps an escaped backslash and a whole pair.
 LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]]+")
@@ -119,33 +117,3 @@ def as_cell(value: Any) -> str | None:
     if isinstance(value, list | dict | bool):
         return AS_JSON(value)
     return None if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
-
-
-def text_in_blocks(column: Any) -> pl.Series:
-    """Converted at once, a long column would be copied twice. A very long one of few words is kept as codes."""
-    kind = pl.Categorical(pl.Categories.random())
-    is_repetitive = len(column) > 8 * BLOCK and pl.Series(column.iloc[:SAMPLE_ROWS]).n_unique() < SAMPLE_ROWS // 2
-
-    def convert(rows: slice) -> pl.Series:
-        if not is_repetitive:
-            return pl.Series(column.iloc[rows])
-        codes, words = column.iloc[rows].factorize(use_na_sentinel=False)
-        return pl.Series(words).cast(kind).gather(codes)
-
-    return pl.concat(in_blocks(convert, len(column)))
-
-
-def from_pandas(frame: Any, name: str) -> Sheet:
-    is_named = any(level is not None and level not in frame.columns for level in frame.index.names)
-    if is_named or (frame.index.names == [None] and frame.index.inferred_type == "string"):
-        frame = frame.reset_index(allow_duplicates=True)
-
-    def convert(column: Any) -> pl.Series:
-        try:
-            return text_in_blocks(column) if str(column.dtype) in ("str", "string") else pl.Series(column)
-        except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):  # mixed types, or sets
-            cells = [None if absent else as_cell(cell) for cell, absent in zip(column, column.isna(), strict=True)]
-            return pl.Series(cells, dtype=pl.String)
-
-    cells = pl.DataFrame({str(n): convert(frame.iloc[:, n].rename("")) for n in range(frame.shape[1])})
-    return Sheet.from_cells(name, list(map(str, frame.columns)), cells, 0)

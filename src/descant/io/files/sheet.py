@@ -1,8 +1,8 @@
 """A table as someone saved it, whose columns can be found by name and whose rows can be named in a message."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from shlex import quote
 from typing import Self
@@ -11,7 +11,7 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
-from descant.io.files.cells import NO_NUMBER, as_numbers, as_text, words
+from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, as_text, words
 
 # What a sheet with no file is called.
 FRAME = "The {} frame"
@@ -45,6 +45,10 @@ def tidy(titles: Iterable[str | None]) -> tuple[Column, ...]:
     return tuple(columns.values())
 
 
+def named_after(cells: pl.Series, columns: Iterable[Column]) -> pl.Series:
+    return cells.alias(JOINT.join(column.key for column in columns))
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Users' words for a message, quoted and cut short."""
     shown = [repr(text if len(text := str(name)) <= 60 else text[:57] + "...") for name in names]
@@ -57,6 +61,7 @@ class Sheet:
     columns: tuple[Column, ...]
     cells: pl.DataFrame  # text if it came from a text file; a frame keeps its types
     rows: pl.Series  # as a spreadsheet, or the frame, numbers them
+    left_out: Mapping[str, int] = field(default_factory=dict)  # rows of the file that are no data, by reason
 
     @classmethod
     def from_cells(cls, name: str, titles: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Self:
@@ -73,6 +78,18 @@ class Sheet:
 
     def text(self, column: Column) -> pl.Series:
         return as_text(self[column])
+
+    @cached_property
+    def keyed(self) -> dict[str, Column]:
+        return {column.key: column for column in self.columns}
+
+    def sources(self, cells: pl.Series) -> list[Column]:
+        """The columns that a series was made from. It has the name of one, or is `named_after` several."""
+        return [self.keyed[key] for key in cells.name.split(JOINT) if key in self.keyed]
+
+    @property
+    def is_frame(self) -> bool:
+        return bool(re.fullmatch(FRAME.format(r"\w+"), self.name))
 
     def filter(self, chosen: pl.Series) -> Self:
         return replace(self, cells=self.cells.filter(chosen), rows=self.rows.filter(chosen))
@@ -116,7 +133,7 @@ class Sheet:
 
     def command(self, option: str, *values: str) -> str:
         """How to read this sheet with the option."""
-        if re.fullmatch(FRAME.format(r"\w+"), self.name):
+        if self.is_frame:
             return f"descant.read(frame, {option}={values[0] if len(values) == 1 else list(values)!r})"
         return " ".join([f"descant convert {quote(self.name)}", *(f"--{option} {quote(value)}" for value in values)])
 

@@ -9,7 +9,7 @@ import polars as pl
 from descant.core.errors import InputError
 from descant.core.scheme import fold
 from descant.io.files.cells import blank
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet, listing, named_after
 from descant.io.options import Request
 
 # Each in order of preference. Case, spaces, hyphens and underscores do not matter.
@@ -79,7 +79,7 @@ def item_key(sheet: Sheet, columns: Sequence[Column]) -> pl.Series:
     key = parts.select(pl.concat_str(pl.all(), separator=" ")).to_series()
     if key.n_unique() < parts.n_unique():  # 'a b' and 'c' must not become the item that 'a' and 'b c' are
         key = parts.select(pl.struct(pl.all()).struct.json_encode()).to_series()
-    return key
+    return named_after(key, columns)
 
 
 def annotator_column(sheet: Sheet, request: Request, *usual: str) -> Column | None:

@@ -12,7 +12,7 @@ import polars as pl
 from descant.core.errors import InputError
 from descant.core.scheme import fold
 from descant.io.files.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet, listing, named_after
 from descant.io.layouts.columns import Aliases, matches
 from descant.io.layouts.rows import SKIPPED
 
@@ -32,6 +32,9 @@ class Field:
     columns: tuple[Column, ...]
     cells: pl.Series
     text: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cells", named_after(self.cells, self.columns))
 
     @classmethod
     def plain(cls, sheet: Sheet, column: Column, name: str = "", text: str = "") -> "Field":
@@ -91,7 +94,7 @@ def answered(cells: pl.Series, reason: pl.Series | None = None, none_if: str = "
     if none_if and as_text(cells).str.contains(none_if).any():
         gaps = gaps & False
     skips = pl.repeat(None, len(cells), dtype=pl.String, eager=True).set(gaps, SKIPPED)
-    return {"labels": cells, "reason": skips if reason is None else reason.fill_null(skips)}
+    return {"labels": cells, "reason": skips.alias("") if reason is None else reason.fill_null(skips)}
 
 
 def radio_gaps(cells: pl.Series) -> pl.Series:

@@ -13,7 +13,7 @@ from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.splitting import BAR
 from descant.io.layouts.columns import ANNOTATOR, ANSWER, item_key, varies
 from descant.io.layouts.fields import Field, answered, only
-from descant.io.layouts.rows import Rows
+from descant.io.layouts.rows import Blank, Rows
 from descant.io.layouts.table import ASIDE, Table
 from descant.io.limits import MAX_COUNTED_ANSWERS
 
@@ -26,16 +26,8 @@ def long(table: Table) -> Rows:
     sheet, about = table.sheet, table.what() | table.who()
     column = None if table.chosen else sheet.find(*ANSWER)
     column = column or only(sheet, [[field] for field in answering(table)])[0].columns[0]
-    cells = sheet[column]
-    # In the plain form a blank is 'none of these'.
-    if column.plain == "labels" or not may_be_blank(cells):
-        return Rows.from_parts(sheet, about | {"labels": cells})
-    return Rows.from_parts(sheet, about | answered(cells, none_if=BAR))
-
-
-def may_be_blank(cells: pl.Series) -> bool:
-    """Much quicker to see than which cells are."""
-    return cells.has_nulls() or cells.dtype.is_float() or (cells.dtype == pl.String and bool((cells < "!").any()))
+    blank_is = Blank.NONE_OF_THESE if column.plain == "labels" else Blank.SKIP_UNLESS_SETS
+    return Rows.from_parts(sheet, about | {"labels": sheet[column]}, blank=blank_is)
 
 
 def answering(table: Table) -> list[Field]:
@@ -149,13 +141,15 @@ def counts(table: Table) -> Rows:
         raise InputError(f"{sheet.name} counts more than the limit of {MAX_COUNTED_ANSWERS:,} votes. Are these counts?")
     about = table.what()
     rows = Rows.from_parts(
-        sheet, *(about | {"labels": constant(sheet, column.title)} for column in columns), pattern=JOINT
+        sheet,
+        *(about | {"labels": constant(sheet, column.title).alias(column.key)} for column in columns),
+        pattern=JOINT,
     )
     return rows.take(np.repeat(np.arange(len(rows.table)), pl.concat(votes).to_numpy().astype(np.int64)))
 
 
 def constant(sheet: Sheet, text: str) -> pl.Series:
-    return pl.repeat(text, len(sheet), eager=True)
+    return pl.repeat(text, len(sheet), eager=True).alias("")
 
 
 def row_names(sheet: Sheet) -> pl.Series:

@@ -1,5 +1,7 @@
 """One small reader for each platform's export."""
 
+from functools import cache
+from importlib.metadata import entry_points
 from typing import Protocol
 
 from descant.io.files.sheet import Sheet
@@ -9,6 +11,8 @@ from descant.io.platforms import appen, goemotions, google_forms, label_studio, 
 
 
 class Platform(Protocol):
+    """A module or an object. Another package adds one under the entry point group `descant.readers`."""
+
     def recognise(self, sheet: Sheet) -> bool: ...
 
     def read(self, sheet: Sheet, request: Request) -> Rows: ...
@@ -25,3 +29,9 @@ PLATFORMS: dict[str, Platform] = {
     "goemotions": goemotions,
     "google-forms": google_forms,
 }
+
+
+@cache
+def platforms() -> dict[str, Platform]:
+    """Other packages' readers come first, since they know their own files best."""
+    return {point.name: point.load() for point in entry_points(group="descant.readers")} | PLATFORMS

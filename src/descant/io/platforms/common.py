@@ -9,10 +9,9 @@ from descant.io.files.cells import as_numbers, as_text, blank, words
 from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.layouts.columns import Aliases, item_columns, item_key, select
 from descant.io.layouts.fields import Field, answered, closed, group, only
+from descant.io.layouts.rows import Part
 from descant.io.layouts.tables import constant, named, shown
 from descant.io.options import Request
-
-Part = dict[str, pl.Series | None]
 
 
 def chosen(sheet: Sheet, request: Request, aliases: Aliases) -> list[Column]:

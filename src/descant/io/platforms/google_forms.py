@@ -7,10 +7,10 @@ from descant.io.files.sheet import Sheet
 from descant.io.files.splitting import LOOSE_COMMA
 from descant.io.layouts.columns import ANNOTATOR, ITEM, annotator_column
 from descant.io.layouts.fields import Field
-from descant.io.layouts.rows import Rows
+from descant.io.layouts.rows import Part, Rows
 from descant.io.layouts.tables import row_names
 from descant.io.options import Request
-from descant.io.platforms.common import Part, chosen, made_up_record, survey
+from descant.io.platforms.common import chosen, made_up_record, survey
 
 # The first title is translated, so its cells tell.
 TIMESTAMP = r"^\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?[ T,]+\S*\s?\d{1,2}[:.]\d\d"

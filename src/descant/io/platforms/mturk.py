@@ -15,10 +15,10 @@ from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.splitting import BAR
 from descant.io.layouts.columns import annotators, item_columns, item_content, item_key, varies
 from descant.io.layouts.fields import Field, Question, answered, closed, only, radio_gaps
-from descant.io.layouts.rows import Rows
+from descant.io.layouts.rows import Part, Rows
 from descant.io.layouts.table import NUMBERED
 from descant.io.options import Request
-from descant.io.platforms.common import Part, chosen, record_of, status_reasons, whole_seconds
+from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
 
 ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
 

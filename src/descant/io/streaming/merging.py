@@ -11,9 +11,7 @@ from descant.core.arrays import Ints
 from descant.core.dataset import Codebook
 from descant.core.errors import InputError
 from descant.core.shard import Shard, Task
-from descant.io.encode.codes import natural_order, places
-from descant.io.encode.hashing import factorise
-from descant.io.encode.labels import distinct_sets
+from descant.io.encode.codes import factorise, natural_order, places
 
 
 class Recoding(NamedTuple):
@@ -21,26 +19,18 @@ class Recoding(NamedTuple):
 
     task: Task
     annotator: Ints
-    choice: Ints
     document: Ints
     speaker: Ints
 
 
 def merge(books: Sequence[Codebook]) -> tuple[Codebook, list[Recoding]]:
     first = books[0]
-    if any(book.labels != first.labels for book in books):
-        raise InputError(
-            "Only some items are rated on neutral, so the input cannot be streamed. Give --labels neutral."
-        )
     who, annotators = union([book.annotators for book in books])
     document, documents = union([book.documents for book in books])
     speaker, speakers = union([book.speakers for book in books])
-    own_sets = [book.task.sets for book in books]
-    choice, sets = distinct_sets(np.concatenate(own_sets), first.task.rank)
-    task = replace(first.task, sets=sets, n_annotators=max(len(annotators), 1), anonymous=annotators.is_empty())
-    task = replace(task, n_documents=len(documents), n_speakers=len(speakers))
-    recodings = [Recoding(task, *own) for own in zip(who, cut(choice, own_sets), document, speaker, strict=True)]
-    return Codebook(task, first.labels, annotators, documents, speakers), recodings
+    task = first.task.counting(len(annotators), len(documents), len(speakers))
+    recodings = [Recoding(task, *own) for own in zip(who, document, speaker, strict=True)]
+    return replace(first, task=task, annotators=annotators, documents=documents, speakers=speakers), recodings
 
 
 def union(names: list[pl.Series]) -> tuple[list[Ints], pl.Series]:
@@ -67,7 +57,6 @@ def recode_shard(shard: Shard, recoding: Recoding) -> Shard:
         shard,
         task=recoding.task,
         annotator=recode(shard.annotator, recoding.annotator),
-        choice=recode(shard.choice, recoding.choice),
         document=recode(shard.document, recoding.document),
         speaker=recode(shard.speaker, recoding.speaker),
     )

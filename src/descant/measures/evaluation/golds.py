@@ -11,7 +11,7 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.core.shard import Shard, Task
-from descant.io import read
+from descant.io import read_question
 from descant.io.encode.labels import Mentions, ticks_of
 from descant.io.files import Loader
 from descant.io.files.sheet import Sheet, listing
@@ -94,7 +94,7 @@ def read_truth(source: Source, study: Question, scheme: Scheme | None, loader: L
 def true_ratings(source: Source, sheet: Sheet, labels: tuple[str, ...]) -> tuple[pl.Series, Floats]:
     if (values := shares_in(sheet, "value", labels)) is not None:
         return sheet.text(item_column(sheet)), values
-    experts = read(source, labels=labels)
+    experts = read_question(source, labels=labels)
     if experts.shard.values is None:
         raise InputError(f"{sheet.name}: the answers are ratings, so the truth needs item, label and value.")
     return experts.items["item"].gather(experts.shard.item), experts.shard.values

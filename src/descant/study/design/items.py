@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
-from descant.io.files import Loader, as_utf8
+from descant.io.files import Loader
 from descant.io.files.cells import blank
 from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.unpacking import as_utf8
 from descant.io.lexicon import Lexicon
 from descant.io.options import Source
 from descant.io.side_tables import parse_items

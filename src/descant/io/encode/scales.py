@@ -1,22 +1,19 @@
-"""Decides which scale each label was rated on, and sets aside the values that lie off it."""
+"""Decides which scale each label was rated on, and which values lie off it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from math import ceil, log10
 
 import numpy as np
 import polars as pl
 
-from descant.core.dataset import Account
 from descant.core.errors import InputError, option, warn
-from descant.core.scale import BIPOLAR_NAMES, Scale, parse_scale
+from descant.core.scale import BIPOLAR_NAMES, Scale, Scales
 from descant.core.scheme import Scheme, fold
+from descant.io.encode.tally import first_place
 from descant.io.files.cells import as_text
 from descant.io.files.sheet import listing
-from descant.io.layouts.rows import Rows
 
-ScaleOption = str | tuple[float, float] | Sequence[str] | Mapping[str, str | tuple[float, float]]
-STRAY = "stray"
 # From the narrowest to the widest.
 CUSTOMARY = sorted(
     [Scale(0, high) for high in (1, 2, 3, 4, 5, 6, 7, 10, 20, 50, 100)]
@@ -32,50 +29,6 @@ MISSING_CODES = (-9999, -999, -99, -98, -88, -77, -9, -1, 77, 88, 97, 98, 99, 88
 MOST_SLIPS, FEWEST_TO_SHOW_SLIP = 0.01, 20
 # A value just past a scale's end is a slip only if the end itself is this many times as common.
 END_TO_SLIP = 50
-
-
-@dataclass(frozen=True)
-class Scales:
-    """Each label's scale, by its folded name. The name '' stands for every other label."""
-
-    by_label: Mapping[str, Scale] = field(default_factory=dict)
-    assumed: bool = False
-
-    def get(self, label: str) -> Scale | None:
-        scale = self.by_label.get(fold(label)) or self.by_label.get("")
-        return scale and scale.for_label(label)
-
-    def __getitem__(self, label: str) -> Scale:
-        """A label that nobody rated shares the first scale."""
-        return self.get(label) or next(iter(self.by_label.values()), Scale(0, 1)).for_label(label)
-
-
-def given_scales(given: ScaleOption | None) -> Scales:
-    """From '0:100' or (0, 100); or, label by label, ['0:100', 'valence=-100:100'] or {'valence': (-100, 100)}."""
-
-    def written(scale: object) -> str:
-        return ":".join(map(str, scale)) if isinstance(scale, tuple | list) else str(scale)
-
-    if not given:
-        return Scales()
-    if isinstance(given, Scale):
-        return Scales({"": given})
-    if isinstance(given, Mapping):
-        texts = [f"{label}={written(scale)}" for label, scale in given.items()]
-    elif isinstance(given, tuple | list) and isinstance(given[0], str):
-        texts = list(map(str, given))
-    else:
-        texts = [written(given)]
-    return Scales({fold(label): parse_scale(scale) for label, _, scale in (text.rpartition("=") for text in texts)})
-
-
-def tally_values(table: pl.DataFrame) -> pl.DataFrame:
-    """label, value, count, and the file and row of the first. Rounding keeps it short for a continuous slider."""
-    rated = table.lazy().drop_nulls("value").filter(pl.all_horizontal(True, pl.col("^reason$").is_null()))
-    place = pl.col("file").cast(pl.Int64) * 2**32 + pl.col("row")
-    tally = rated.group_by("label", pl.col("value").round(2)).agg(count=pl.len().cast(pl.Int64), place=place.min())
-    found = tally.collect()
-    return found.with_columns(as_text(found["label"]).fill_null(""))
 
 
 def decide_scales(tally: pl.DataFrame, given: Scales, scheme: Scheme | None, files: Sequence[str]) -> Scales:
@@ -168,34 +121,15 @@ def name_strays(tally: pl.DataFrame, scales: Scales, files: Sequence[str]) -> No
     slips = strays.filter(~pl.col("value").is_in([float(code) for code in MISSING_CODES]))
     for label, count in [] if scales.assumed else sorted(slips.group_by("label").agg(pl.sum("count")).rows()):
         if count > max(10 * MOST_SLIPS * totals[label], 1):
-            values = tally.filter(label=label)["value"].to_numpy()
+            given = tally.filter(label=label)["value"].to_numpy()
             raise InputError(
                 f"{count:,} of the {totals[label]:,} ratings of {label!r} lie off the scale from {scales[label]}: they "
-                f"run from {values.min():g} to {values.max():g}. Correct {option('scale')}, or give this label its own "
+                f"run from {given.min():g} to {given.max():g}. Correct {option('scale')}, or give this label its own "
                 f"with {option('scale', f'{label}=LOW:HIGH')}."
             )
-    file, row = divmod(strays["place"][0], 2**32)
     count, shown = strays["count"].sum(), strays["value"].unique(maintain_order=True).head(5)
+    values = ", ".join(f"{value:g}" for value in shown)
     warn(
-        f"{files[file]}, row {row}: {count:,} stray value{'s' * (count != 1)} ({', '.join(f'{v:g}' for v in shown)}) "
+        f"{first_place(strays, files)}: {count:,} stray value{'s' * (count != 1)} ({values}) "
         f"off the scale from {scales[strays['label'][0]]} {'was' if count == 1 else 'were'} set aside."
     )
-
-
-def without_strays(rows: Rows, account: Account, scales: Scales, controls: pl.DataFrame | None) -> tuple[Rows, Account]:
-    """A row is set aside if all its ratings are stray. Controls may have a scale of their own."""
-    stray = is_stray(rows.table, scales) & is_real(rows.table, controls)
-    if not stray.any():
-        return rows, account
-    strays, kept = rows.table.filter(stray).select("file", "row"), rows.table.filter(~stray)
-    lost = strays.join(kept, on=["file", "row"], how="anti").n_unique()
-    set_aside = dict(sorted((account.set_aside | ({STRAY: lost} if lost else {})).items()))
-    return replace(rows, table=kept), replace(
-        account, kept=account.kept - lost, set_aside=set_aside, stray_values=len(strays)
-    )
-
-
-def is_real(table: pl.DataFrame, controls: pl.DataFrame | None) -> pl.Series:
-    if controls is None:
-        return pl.repeat(True, len(table), eager=True)
-    return ~as_text(table["item"]).is_in(controls["item"].implode()).fill_null(False)

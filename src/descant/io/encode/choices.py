@@ -1,0 +1,93 @@
+"""Encodes answers that tick labels."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Bools, Ints
+from descant.core.errors import InputError, option, warn
+from descant.core.scheme import Scheme, fold
+from descant.core.shard import Task
+from descant.io.encode.codes import encode_text, look_up, recode
+from descant.io.encode.labels import Mentions, alphabetical_rank, distinct_sets, find_labels, ticks_of
+from descant.io.encode.tally import add_up, first_place
+from descant.io.encode.vocabulary import EXTRAS, Clues, Encoded, Vocabulary
+from descant.io.files.cells import blank
+from descant.io.files.sheet import Sheet, listing
+from descant.io.files.splitting import BAR, Splitter
+from descant.io.layouts.rows import SKIPPED, Blank
+from descant.io.side_tables import item_column, parse_keys
+from descant.kinds import MULTI, SINGLE
+
+
+@dataclass(frozen=True, eq=False)
+class ChoiceVocabulary(Vocabulary):
+    cells: pl.Series
+    choice: Ints  # of each cell
+    blank_is_skip: bool
+    known_sheet: Sheet | None
+    known_choice: Ints  # of each of its rows
+
+    @classmethod
+    def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
+        rows, known = clues.rows, clues.known
+        tally = add_up([tally], "labels")
+        blank_is_skip = rows.blank is Blank.SKIP_UNLESS_SETS and not tally["labels"].str.contains(BAR).any()
+        tally = tally.filter(~blank(tally["labels"])) if blank_is_skip else tally
+        scheme, splitter, mentions = find_labels(tally["labels"], tally["count"], rows.pattern, clues.scheme, rows.name)
+        if clues.scheme is None and known is not None:
+            scheme = with_known_labels(scheme, known)
+        if not scheme.labels:
+            raise InputError(f"{rows.name}: every answer is empty. Choose another column with {option('answer')}.")
+        ticks = mentions.ticks(scheme, lambda cells: first_place(tally[cells], rows.names))
+        are_sets = (clues.declared and clues.declared.kind == MULTI) or (ticks.sum(axis=1) != 1).any()
+        rank, truths = alphabetical_rank(scheme.labels), known_ticks(known, scheme, only_one=not are_sets)
+        every_label = np.eye(0 if are_sets else len(rank), len(rank), dtype=bool)
+        codes, sets = distinct_sets(np.concatenate([truths, ticks, every_label]), rank)
+        task = Task(MULTI if are_sets else SINGLE, sets, rank, 1)
+        given = codes[len(truths) :]
+        return cls(task, scheme, splitter, tally["labels"], given, blank_is_skip, known, codes[: len(truths)])
+
+    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
+        if not self.blank_is_skip or not (skipped := blank(table["labels"])).any():
+            return None
+        return pl.when(skipped).then(pl.lit(SKIPPED))
+
+    def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded:
+        cell, cells = encode_text(table["labels"])
+        choice = recode(cell, self.choice.take(look_up(cells, self.cells)))
+        return Encoded(item, annotator, choice, {name: table[name].to_numpy() for name in EXTRAS if name in table})
+
+    def known(self, items: pl.Series) -> Ints | None:
+        if (sheet := self.known_sheet) is None:
+            return None
+        names = parse_keys(sheet)["item"]
+        place, known = look_up(names, items), np.full(len(items), -1, np.int32)
+        if len(absent := names.filter(place < 0)):
+            warn(f"{sheet.name}: {len(absent):,} known items are not in the study, such as {listing(absent.head(3))}.")
+        known[place[place >= 0]] = self.known_choice[place >= 0]
+        return known
+
+
+def with_known_labels(scheme: Scheme, known: Sheet) -> Scheme:
+    """A right answer may be one that nobody gave."""
+    truths = parse_keys(known)["labels"].unique().sort()
+    spellings = Mentions.from_cells(truths, Splitter.learn(truths, None, scheme.meanings)).spellings.sort()
+    added = {fold(label): label.strip() for label in spellings if fold(label) not in ("", *scheme.meanings)}
+    return Scheme(tuple(sorted((*scheme.labels, *added.values()))))
+
+
+def known_ticks(sheet: Sheet | None, scheme: Scheme, only_one: bool) -> Bools:
+    """(the sheet's rows, labels)"""
+    if sheet is None:
+        return np.zeros((0, len(scheme.labels)), bool)
+    keys, item = parse_keys(sheet), item_column(sheet)
+    ticks = ticks_of(keys["labels"], scheme, sheet.name, sheet.rows)
+    given = keys.with_columns(set=distinct_sets(ticks, np.arange(len(scheme.labels)))[0])
+    differs = given.select(pl.col("set") != pl.first("set").over("item")).to_series()
+    sheet.refuse(differs, item, "has another known answer above. Give each item one.")
+    if only_one:
+        sheet.refuse(pl.Series(ticks.sum(axis=1) != 1), item, "needs exactly one label, as every answer has.")
+    return ticks

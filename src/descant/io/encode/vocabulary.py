@@ -1,0 +1,62 @@
+"""What a question's cells mean. It is learnt once, from the tally of all rows, and then encodes any of them."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import polars as pl
+from numpy.typing import NDArray
+
+from descant.core.arrays import Ints
+from descant.core.scheme import Scheme
+from descant.core.shard import Task
+from descant.io.files.sheet import Sheet
+from descant.io.files.splitting import Splitter
+from descant.io.layouts.rows import Rows
+from descant.io.options import Request
+from descant.io.side_tables import Declared
+
+# What an answer may have besides its content.
+EXTRAS = {"order": pl.Int32, "seconds": pl.Float32, "even_round": pl.Boolean}
+
+
+class Clues(NamedTuple):
+    """What is known of a question besides its tally."""
+
+    rows: Rows  # any batch, for the files' names and conventions
+    request: Request
+    declared: Declared | None
+    known: Sheet | None
+
+    @property
+    def scheme(self) -> Scheme | None:
+        return self.declared.scheme if self.declared else self.request.scheme
+
+
+class Encoded(NamedTuple):
+    item: Ints
+    annotator: Ints
+    choice: Ints
+    extras: dict[str, NDArray[Any]]  # fields of `Shard`, with one entry for each answer
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(ABC):
+    task: Task  # as yet without annotators, documents and speakers
+    scheme: Scheme
+    splitter: Splitter
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self: ...
+
+    @abstractmethod
+    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
+        """Why rows are to be set aside, where only the whole tally could tell. None if no row is."""
+
+    @abstractmethod
+    def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded: ...
+
+    def known(self, items: pl.Series) -> Ints | None:
+        """`Shard.known` for these items."""
+        return None
