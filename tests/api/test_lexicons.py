@@ -9,7 +9,7 @@ from scipy import stats
 import descant
 from benchmarks.screening import CONTROLS, PLUTCHIK, paper_tasks
 from descant import DescantWarning, InputError
-from descant.api.lexicon import lexicon
+from descant.api.lexicons import lexicon
 from descant.core.scheme import Scheme
 from descant.io.lexicon import read_lexicon
 from descant.measures.lexicon import adjusted_score, regress, spearman
@@ -98,7 +98,7 @@ def test_a_task_without_controls_is_compared_under_the_other_rules(tmp_path):
     assert (only_c["diversity"], only_c["redundancy"], only_c["exclusion"]) == (1, 1, 0.75)
     nobody = result.filters.filter(rule="threshold", bar=0.2).row(0, named=True)
     assert (nobody["terms_left"], nobody["mean_rho"], nobody["exclusion"]) == (0, None, 1)
-    json.dumps(result.run, allow_nan=False)
+    json.dumps(result.facts(), allow_nan=False)
     assert len(pl.read_csv(Path(result.write(tmp_path), "filters.csv"))) == 10
 
 
@@ -108,7 +108,7 @@ def test_without_a_reference_the_other_measures_remain(answers):
     assert "mean_rho" not in result.filters
     assert result.distribution["share"].to_list() == [3 / 16, 4 / 16, 9 / 16]
     assert "redundancy" in result.summary()
-    json.dumps(result.run, allow_nan=False)
+    json.dumps(result.facts(), allow_nan=False)
 
 
 @pytest.mark.filterwarnings("ignore::descant.DescantWarning")

@@ -99,4 +99,4 @@ def test_people_who_are_no_part_of_the_crowd_are_named_without_a_verdict():
 def test_agreement_and_the_report_give_one_reliability():
     crowd = descant.simulate(60, 4, kind="single", controls=8, spammers=0.2)
     given = {"answers": crowd.answers, "controls": crowd.controls, "model": "truth"}
-    assert_frame_equal(descant.agreement(**given).reliability, descant.report(**given).findings.agreement.reliability)
+    assert_frame_equal(descant.agreement(**given).reliability, descant.report(**given).agreement.reliability)

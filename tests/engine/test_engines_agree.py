@@ -68,14 +68,14 @@ def test_shards_scratch_files_and_cluster_agree(studies, client, model, kind):
     whole = run(studies[kind], model, shards=1)
     for options in {"shards": 5}, {"stream": True}, {"scheduler": client}:
         other = run(studies[kind], model, **options)
-        assert len(other.shards) > 1
+        assert len(other.screened.shards) > 1
         assert_same(whole, other)
 
 
 @pytest.mark.parametrize("model", ["crowd", "ec"])
 def test_parquet_without_documents_is_spread_over_partitions(studies, model):
     streamed = run(studies["multi"], model, "answers.parquet", None, stream=True)
-    assert len(streamed.shards) > 2
+    assert len(streamed.screened.shards) > 2
     assert_same(run(studies["multi"], model, "answers.parquet", None), streamed)
 
 

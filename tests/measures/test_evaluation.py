@@ -190,7 +190,7 @@ def test_a_crowd_that_ticks_nothing_has_no_f1():
     result = evaluate(table(**{f"i{n}": ",," for n in range(12)}), models="mv", labels=["joy", "fear"])
     assert scores(result, "mv", 1)["f1"] is None
     assert "not measurable" in result.summary()
-    json.dumps(result.run, allow_nan=False)
+    json.dumps(result.facts(), allow_nan=False)
 
 
 def test_the_command_writes_tables_and_json(cli, crowd):

@@ -1,146 +1,95 @@
-"""From answers to labels: screen, then estimate."""
+"""`aggregate`: from answers to labels."""
 
-from dataclasses import replace
-from functools import partial
-from os import PathLike, fspath
-from pathlib import Path
-from typing import Any, Literal, Unpack
-
-import numpy as np
+from collections.abc import Sequence
+from typing import Literal
 
 from descant import models
-from descant.api.evidence import control_answers
-from descant.api.result import Aggregation
-from descant.api.sharding import Scheduler, Sharded, shard_answers
-from descant.core.dataset import Question
-from descant.core.errors import InputError, option, warn
+from descant.api.estimates import Aggregation
+from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
+from descant.api.sharding import Scheduler
+from descant.api.tally import count_items
+from descant.core.errors import InputError, warn
+from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
-from descant.core.shard import Shard
-from descant.io import read_question
-from descant.io.options import ReadOptions, Source, Sources, as_list
-from descant.models.contract import Options
-from descant.screening import judge
-from descant.screening.verdicts import KEEP_ALL, Verdicts
-
-__all__ = ["AggregateOptions", "Aggregation", "aggregate"]
-
-SURELY_FITS_BYTES = 2**23
-
-
-class AggregateOptions(ReadOptions, total=False):
-    rule: str | None
-    bar: float | None
-    min_answers: int | None
-    cut: float | None
-    context: bool
-    start: Literal["tree", "votes"]
-    order: int
-    iterations: int | None
-    text: bool
-    text_model: str | None
-    stream: bool | None
-    shards: int | None
-    scheduler: Scheduler | None
+from descant.io.options import Source
 
 
 def aggregate(
-    answers: Sources | Question,
+    answers: Answers,
     items: Source | None = None,
     controls: Source | None = None,
     model: str = "crowd",
-    **options: Unpack[AggregateOptions],
+    *,
+    rule: Rule | None = None,
+    bar: float | None = None,
+    cut: float | None = None,
+    context: bool = True,
+    start: Literal["tree", "votes"] = "tree",
+    order: int = 2,
+    iterations: int | None = None,
+    text: bool = False,
+    text_model: str | None = None,
+    min_answers: int | None = None,
+    stream: bool | None = None,
+    shards: int | None = None,
+    scheduler: Scheduler | None = None,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
 ) -> Aggregation:
-    """Estimate each item's labels, after screening the annotators if there are controls."""
-    if unknown := set(options) - set(AggregateOptions.__annotations__):
-        raise TypeError(f"aggregate() has no option {min(unknown)!r}")
-    models.check(model)
-    study = load(answers, items, controls, model, options)
-    verdicts, model_options = prepare(study, options)
-    shards = study.shards.map(partial(screened, verdicts)) if (verdicts.cutoff != KEEP_ALL).any() else study.shards
+    """Estimate each item's labels, after screening the annotators if there are controls.
 
-    answered, compared = shards.total(count_items)
+    Args:
+        answers: Files, frames, a study folder, or what `read` returned.
+        items: The table of items. See `read`.
+        controls: The control items' right answers, on which annotators are screened.
+        model: "crowd" where honest people can disagree, "truth" where one answer is right, the plain "vote" or
+            "mean", or one of "mv", "ol", "ec", "ec+" and "dawid-skene". docs/aggregate.md compares them.
+        rule, bar: See `screen`. Without controls, nobody is screened by default.
+        cut: Give the labels whose share is at least this, in place of the model's own rule.
+        context: Whether an item's neighbours, speaker and document may shape its estimate.
+        start: Whether "ol", "ec" and "ec+" start from a tree over the labels, or from the votes.
+        order: The lines in an "ec+" history, from 2 to 6.
+        iterations: Run exactly this many iterations, if the model iterates.
+        text: Let "crowd" use the items' text as evidence.
+        text_model: Add sentence embeddings from this Hugging Face model or folder.
+        min_answers: List the items that have fewer answers left. By default the median number, up to 3.
+        stream: Whether to work through scratch files. By default, only for huge input.
+        shards: How many parts to work in. By default, by size.
+        scheduler: The address or client of a Dask cluster to run on.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        The tables `.labels`, `.intervals`, `.annotators`, `.short_items` and `.parameters`, and the record `.run`.
+
+    Example:
+        >>> result = descant.aggregate("answers.csv", items="items.csv", controls="controls.csv")
+        >>> result.labels.columns[:7]
+        ['item', 'labels', 'answers', 'confidence', 'tied', 'votes', 'differs']
+        >>> folder = result.write("out")
+    """
+    arguments = given(aggregate, locals())
+    return fit_question(read_and_screen(arguments, [model], may_stream=True), model, arguments)
+
+
+def fit_question(screened: Screened, model: str, arguments: Arguments) -> Aggregation:
+    sharded, options = screened.sharded, screened.options
+    answered, compared = screened.shards.total(count_items)
     if not answered:
-        raise InputError(f"{study.account}, but no answer to a real item is left. Give those answers too.")
-    fit = models.fit(model, shards, study.codebook.task, model_options)
-
-    if not fit.convergence.converged and not model_options.iterations:
+        raise InputError(f"{sharded.account}, but no answer to a real item is left. Give those answers too.")
+    fit = models.fit(model, screened.shards, sharded.codebook.task, options)
+    if not fit.convergence.converged and not options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
     if not compared:
         warn("No item has two answers, so nothing shows how far people agree.")
-    used_text = study.whole is not None and study.whole.shard.text is not None
-    settings = recorded({"items": items, "controls": controls, **options}) | {"text": used_text}
-    return Aggregation(model, study, verdicts, shards, fit, model_options, settings)
-
-
-def load(
-    answers: Sources | Question, items: Source | None, controls: Source | None, model: str, options: AggregateOptions
-) -> Sharded:
-    reading: Any = {key: value for key, value in options.items() if key in ReadOptions.__annotations__}
-    wants_text = options.get("text") or options.get("text_model")
-    insist, shards, scheduler = options.get("stream"), options.get("shards"), options.get("scheduler")
-    if insist and wants_text:
-        raise InputError("Text cannot be streamed. Leave out --stream or --text.")
-    if insist is not False and not wants_text and (insist or scheduler or stored_bytes(answers) > SURELY_FITS_BYTES):
-        from descant.api.streamed import stream
-
-        streamed = stream(answers, items, controls, reading, bool(insist), shards, scheduler)
-        if streamed:
-            return streamed
-    whole = read_question(answers, items, controls, **reading)
-    return shard_answers(with_text(whole, model) if wants_text else whole, shards, scheduler)
-
-
-def prepare(study: Sharded, options: AggregateOptions) -> tuple[Verdicts, Options]:
-    """Screens the annotators, and gathers what a model is to know besides the answers."""
-    if (cut := options.get("cut")) is not None and not 0 < cut <= 1:
-        raise InputError(f"{option('cut', cut)} is not a share. It must be above 0 and at most 1, such as 0.5.")
-    verdicts = judge(study.shards, study.checks, study.codebook, options.get("rule"), options.get("bar"))
-    verdicts.require_survivors(study.codebook)
-    fitting: Any = {
-        key: value for key, value in options.items() if key in Options.__annotations__ and value is not None
-    }
-    evidence = control_answers(study.checks, study.codebook.labels)
-    return verdicts, Options(**fitting, passed=verdicts.passed, control_answers=evidence)
-
-
-def stored_bytes(answers: Sources | Question) -> int:
-    sources = as_list(answers)
-    paths = [Path(source).expanduser() for source in sources if isinstance(source, str | PathLike)]
-    return sum(path.stat().st_size for path in paths if path.is_file())
-
-
-def with_text(answers: Question, model: str) -> Question:
-    if model != "crowd":
-        warn(f"Only the model crowd uses text, so --text changes nothing under {model}.")
-    elif "text" not in answers.items or not answers.items["text"].str.len_bytes().sum():
-        warn("The items have no text, so --text changes nothing. Give it in the column `text` of --items.")
-    else:
-        return replace(answers, shard=replace(answers.shard, text=answers.items["text"]))
-    return answers
-
-
-def screened(verdicts: Verdicts, shard: Shard) -> Shard:
-    return shard.keep(verdicts.kept(shard))
-
-
-def count_items(shard: Shard) -> tuple[int, int]:
-    """Items with an answer, and with more than one."""
-    return int(np.count_nonzero(shard.counts)), int(np.count_nonzero(shard.counts > 1))
-
-
-def recorded(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that were given, as JSON. Frames and clients are recorded by their type."""
-
-    def plain(value: Any) -> Any:
-        match value:
-            case str() | int() | float():
-                return value
-            case PathLike():
-                return fspath(value)
-            case list() | tuple():
-                return [plain(element) for element in value]
-            case Scheme():
-                return {"name": value.name, "labels": list(value.labels)}
-        return f"<{type(value).__name__}>"
-
-    return {key: kept for key, value in options.items() if value is not None and (kept := plain(value)) != []}
+    settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}
+    used_text = sharded.whole is not None and sharded.whole.shard.text is not None
+    return Aggregation(model, screened, fit, settings | {"text": used_text})

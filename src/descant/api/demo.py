@@ -12,11 +12,10 @@ import polars as pl
 
 from descant.api.conversion import convert
 from descant.api.design import Design, design
-from descant.api.result import earlier_tables
+from descant.api.report import Report, report
 from descant.core.errors import InputError
-from descant.io.result import Result
+from descant.io.result import Result, earlier_tables
 from descant.io.writing import write_files
-from descant.reporting import Report, report
 from descant.server.content import Content
 from descant.server.forms import Reply
 from descant.server.ledger import Ledger

@@ -1,32 +1,40 @@
 """Where to spend the next answer."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Literal
 
 import polars as pl
 
 from descant import models
-from descant.api.aggregation import AggregateOptions, Aggregation, aggregate
-from descant.core.dataset import Account, Question
+from descant.api.aggregation import fit_question
+from descant.api.estimates import Aggregation
+from descant.api.pipeline import Answers, Rule, given, read_and_screen
+from descant.api.sharding import Scheduler
+from descant.core.dataset import Account, Dataset, Question
 from descant.core.errors import InputError
+from descant.core.scale import ScaleOption
+from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.io import read_items, read_table
 from descant.io.options import Source, Sources, as_list
-from descant.io.writing import write_files
+from descant.io.result import Result
 from descant.models.contract import Estimate
 
 NAMED_IN_SUMMARY = 5
 
 
-@dataclass(frozen=True, eq=False)
-class NextItems:
+@dataclass(frozen=True, eq=False, repr=False)
+class NextItems(Result):
     """`table` is item, worth and done, best first."""
 
     table: pl.DataFrame
     unanswered: int
     account: Account
+
+    shown = ("table",)
 
     def facts(self) -> dict[str, Any]:
         open_items = self.table.filter(~pl.col("done"))["item"]
@@ -43,32 +51,76 @@ class NextItems:
         advice = f"Ask first: {', '.join(facts['first'])}" if facts["first"] else "More answers would change little."
         return f"{self.account}.\n{counts}\n{advice}"
 
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, {"next.csv": self.table}, self.account.files)
+    def files(self) -> dict[str, pl.DataFrame]:
+        return {"next.csv": self.table}
+
+    def input_paths(self) -> Iterable[str]:
+        return self.account.files
 
 
 def next_items(
-    answers: Sources | Question,
+    answers: Answers,
     items: Source | None = None,
     controls: Source | None = None,
     model: str = "crowd",
-    **options: Unpack[AggregateOptions],
+    *,
+    rule: Rule | None = None,
+    bar: float | None = None,
+    context: bool = True,
+    start: Literal["tree", "votes"] = "tree",
+    order: int = 2,
+    iterations: int | None = None,
+    text: bool = False,
+    text_model: str | None = None,
+    min_answers: int | None = None,
+    stream: bool | None = None,
+    shards: int | None = None,
+    scheduler: Scheduler | None = None,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
 ) -> NextItems:
-    """Rank every item that is asked by what one more answer is worth, unanswered items first."""
+    """Rank every item that is asked by what one more answer is worth, unanswered items first.
+
+    Args:
+        answers: Files, frames, a study folder, or what `read` returned.
+        items: The table of items. See `read`.
+        controls: The control items' right answers, on which annotators are screened.
+        rule, bar: See `screen`. Without controls, nobody is screened by default.
+        model, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
+            See `aggregate`.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        `.table`, which has each item's `worth` and whether it is `done`, best first.
+
+    Example:
+        >>> descant.next_items("answers.csv", items="items.csv", controls="controls.csv").table.columns
+        ['item', 'worth', 'done']
+    """
+    arguments = given(next_items, locals())
     try:
-        return rank_items(aggregate(answers, items, controls, model, **options))
+        return rank_items(fit_question(read_and_screen(arguments, [model], may_stream=True), model, arguments))
     except InputError:
-        if isinstance(answers, Question) or (waiting := before_any_answer(answers, items)) is None:
+        if isinstance(answers, Dataset | Question) or (waiting := before_any_answer(answers, items)) is None:
             raise
         return waiting
 
 
 def rank_items(result: Aggregation) -> NextItems:
     """Rank the items of a finished aggregation. A model that cannot price an answer borrows `crowd`'s prices."""
-    fit = result.fit
+    fit, screened, sharded = result.fit, result.screened, result.screened.sharded
     if not fit.estimates.total(has_prices):
-        fit = models.fit("crowd", result.shards, result.study.codebook.task, result.options)
-    return ranked(pl.concat(result.study.items.each(prices, result.shards, fit.estimates)), result.study.account)
+        fit = models.fit("crowd", screened.shards, sharded.codebook.task, screened.options)
+    return ranked(pl.concat(sharded.items.each(prices, screened.shards, fit.estimates)), sharded.account)
 
 
 def has_prices(estimate: Estimate) -> bool:

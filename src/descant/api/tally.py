@@ -53,3 +53,8 @@ def short_items(wanted: int, given: Shard, kept: Shard, items: pl.DataFrame) -> 
     rows = np.flatnonzero((kept.counts < wanted) & items["ask"].to_numpy())
     left = kept.counts[rows]
     return items[rows, ["item"]].with_columns(answers=left, removed=given.counts[rows] - left, missing=wanted - left)
+
+
+def count_items(shard: Shard) -> tuple[int, int]:
+    """Items with an answer, and with more than one."""
+    return int(np.count_nonzero(shard.counts)), int(np.count_nonzero(shard.counts > 1))

@@ -3,7 +3,15 @@ from typing import Any
 import click
 
 from descant.cli.inputs import input_options
-from descant.cli.options import MODEL_NAMES, fitting_options, json_option, out_option, screening_options, show
+from descant.cli.options import (
+    MODEL_NAMES,
+    cut_option,
+    fitting_options,
+    json_option,
+    out_option,
+    screening_options,
+    show,
+)
 
 distance_option = click.option(
     "--distance",
@@ -23,6 +31,7 @@ distance_option = click.option(
     help="The model whose labels' reliability is measured.",
 )
 @screening_options
+@cut_option
 @fitting_options
 @out_option(None)
 @json_option
@@ -35,7 +44,7 @@ def command(out: str | None, as_json: bool, **options: Any) -> None:
     Example:
       descant agreement answers.csv --distance masi --out out
     """
-    from descant.measures.agreement import agreement
+    from descant.api.agreement import agreement
 
     result = agreement(**options)
     wrote = "" if out is None else f"\nWrote agreement.csv and the other tables to {result.write(out)}"

@@ -4,7 +4,15 @@ import click
 from click.core import ParameterSource
 
 from descant.cli.inputs import input_options
-from descant.cli.options import MODEL_NAMES, fitting_options, json_option, out_option, screening_options, show
+from descant.cli.options import (
+    MODEL_NAMES,
+    cut_option,
+    fitting_options,
+    json_option,
+    out_option,
+    screening_options,
+    show,
+)
 
 
 class Several(click.Option):
@@ -45,6 +53,7 @@ class Several(click.Option):
 @click.option("--reference", metavar="LEXICON", multiple=True, help="Compare filters against this. Repeatable.")
 @click.option("--filters", is_flag=True, help="Compare filters instead, without a reference.")
 @screening_options
+@cut_option
 @fitting_options
 @out_option()
 @json_option
@@ -61,15 +70,15 @@ def command(reference: tuple[str, ...], filters: bool, out: str, as_json: bool, 
     """
     result: Any
     if reference or filters:
-        from descant.measures.evaluation.references import compare_against
+        from descant.api.lexicons import compare_filters
 
-        result = compare_against(options.pop("answers"), reference, **reading_only(options))
+        result = compare_filters(options.pop("answers"), reference, **reading_only(options))
     else:
-        from descant.measures.evaluation import evaluate
+        from descant.api.evaluation import evaluate
 
         result = evaluate(**options)
     result.write(out)
-    show(f"{result.summary()}\n\nWrote {', '.join(result.files())} to {out}", result.run, as_json)
+    show(f"{result.summary()}\n\nWrote {', '.join(result.files())} to {out}", result.facts(), as_json)
 
 
 def reading_only(options: dict[str, Any]) -> dict[str, Any]:

@@ -26,8 +26,8 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant lexicon answers.csv --controls controls.csv --out lexicon
     """
-    from descant.api.lexicon import lexicon
+    from descant.api.lexicons import lexicon
 
     result = lexicon(**options)
     result.write(out)
-    show(f"{result.summary()}\nWrote lexicon.csv and lexicon.txt to {out}", result.run, as_json)
+    show(f"{result.summary()}\nWrote lexicon.csv and lexicon.txt to {out}", result.facts(), as_json)

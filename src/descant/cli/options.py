@@ -41,7 +41,6 @@ cut_option = click.option(
 )
 
 fitting_options = together(
-    cut_option,
     click.option("--context/--no-context", default=True, help="Use neighbours, speaker and document.  [default: yes]"),
     click.option(
         "--start",

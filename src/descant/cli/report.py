@@ -4,12 +4,13 @@ import click
 
 from descant.cli.agreement import distance_option
 from descant.cli.inputs import input_options
-from descant.cli.options import aggregate_options, json_option, out_option, show
+from descant.cli.options import aggregate_options, cut_option, json_option, out_option, show
 
 
 @click.command("report")
 @input_options
 @aggregate_options
+@cut_option
 @distance_option
 @click.option("--annotators", metavar="FILE", help="A table of annotators, with the column for --by.")
 @click.option("--by", metavar="COLUMN", help="Compare these groups of annotators, such as language.")
@@ -25,7 +26,7 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant report answers.csv --items items.csv --annotators people.csv --by language --out out
     """
-    from descant.reporting import report
+    from descant.api.report import report
 
     result = report(**options)
     page = result.write(out) / "report.html"

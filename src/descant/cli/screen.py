@@ -18,8 +18,8 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     Example:
       descant screen answers.csv --controls controls.csv --out screened
     """
-    from descant.api.screen import screen
+    from descant.api.screening import screen
 
     result = screen(**options)
     result.write(out)
-    show(f"{result.summary()}\nWrote annotators.csv and kept.csv to {out}", result.run, as_json)
+    show(f"{result.summary()}\nWrote annotators.csv and kept.csv to {out}", result.facts(), as_json)

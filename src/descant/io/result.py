@@ -1,6 +1,8 @@
 """What every public function's result can do: summarise itself, write itself, and show itself."""
 
+import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -41,7 +43,9 @@ class Result:
 
     def write(self, out: str | PathLike[str]) -> Path:
         """Write all files into the folder `out`, or none if one fails. Returns the folder."""
-        return write_files(out, self.files(), self.input_paths(), writer=self.writer)
+        files = self.files()
+        stale = earlier_tables(out) if "run.json" in files else {}
+        return write_files(out, {**stale, **files}, self.input_paths(), writer=self.writer)
 
     def __repr__(self) -> str:
         values = ((name, getattr(self, name)) for name in self.figures)
@@ -57,3 +61,10 @@ class Result:
                     parts.append(f"<p><code>.{name}</code></p>{table._repr_html_()}")
         # Notebooks read text between dollar signs as mathematics, unless told otherwise.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def earlier_tables(out: str | PathLike[str]) -> dict[str, None]:
+    """The tables of an earlier run in this folder, to be removed so that none passes for this run's."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return dict.fromkeys(Path(name).name for name in json.loads(Path(out, "run.json").read_bytes())["files"])
+    return {}

@@ -2,32 +2,28 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from os import PathLike
-from pathlib import Path
-from typing import Any, Unpack
+from functools import cache
+from itertools import product
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from descant.api.lexicon import terms_of
 from descant.core.dataset import Question
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.progress import track
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.engine import InMemory
-from descant.io import read_question
 from descant.io.files import Loader
 from descant.io.files.sheet import listing
 from descant.io.lexicon import Lexicon, read_lexicon
-from descant.io.options import ReadOptions, Source, Sources, as_list
+from descant.io.options import Source
 from descant.io.result import Result
-from descant.io.writing import write_files
 from descant.measures import tasks as describe
-from descant.measures.lexicon import adjusted_score, diversity, regress, spearman
+from descant.measures.lexicon import adjusted_score, diversity, regress, spearman, terms_of
 from descant.measures.tallies import item_sums, ratio
 from descant.screening import ON_CONTROLS, RULES, judge
 from descant.screening.verdicts import DROP_ALL
@@ -62,8 +58,9 @@ class FilterComparison(Result):
     distribution: pl.DataFrame
     inputs: tuple[str, ...]
 
-    @cached_property
-    def run(self) -> dict[str, Any]:
+    shown = ("filters", "tasks")
+
+    def facts(self) -> dict[str, Any]:
         return {name: getattr(self, name).to_dicts() for name in ("tasks", "filters", "control_f1", "distribution")}
 
     def summary(self) -> str:
@@ -94,8 +91,8 @@ class FilterComparison(Result):
         tables = {name: table for name, table in vars(self).items() if isinstance(table, pl.DataFrame)}
         return {f"{names.get(name, name)}.csv": table for name, table in tables.items()}
 
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, self.files(), self.inputs)
+    def input_paths(self) -> Iterable[str]:
+        return self.inputs
 
 
 def cell(figure: float | None) -> str:
@@ -107,7 +104,7 @@ def settings(task: Question) -> Iterator[tuple[str, float | None]]:
     yield "none", None
     has_controls = task.checks is not None and len(task.checks.control) > 0
     for rule, bars in BARS.items():
-        if not task.task.anonymous and (has_controls if rule in ON_CONTROLS else task.task.kind.name != "ratings"):
+        if not task.task.anonymous and rule in task.task.kind.rules and (has_controls or rule not in ON_CONTROLS):
             yield from ((rule, bar) for bar in bars)
 
 
@@ -157,7 +154,7 @@ def measure(task: Question, reference: Lexicon | None, name: str) -> Iterator[tu
     if reference is not None and not rows.count():
         raise InputError(
             f"None of the terms of {name}, such as {listing(terms.head(3))}, is in {reference.name}. "
-            "If those are ids, give the words in the column `text` of --items."
+            f"If those are ids, give the words in the column `text` of {option('items')}."
         )
     people = describe.workloads(task)
     yield "tasks", describe.overview(task, people)
@@ -180,38 +177,22 @@ def leading(table: pl.DataFrame, **columns: pl.Expr) -> pl.DataFrame:
     return table.with_columns(**columns).select(*columns, *table.columns)
 
 
-def named(tasks: Mapping[str, Sources | Question] | Sequence[Sources | Question] | Source | Question) -> dict[str, Any]:
-    if isinstance(tasks, Mapping):
-        return dict(tasks)
-    listed = as_list(tasks)
-    names = [str(task) if isinstance(task, str | PathLike) else f"task {n}" for n, task in enumerate(listed, 1)]
-    stems = [Path(name).stem for name in names]
-    return dict(zip(stems if len(set(stems)) == len(stems) else names, listed, strict=True))
-
-
-def compare_filters(
-    tasks: Mapping[str, Sources | Question] | Sequence[Sources | Question] | Source | Question,
-    reference: Source | None = None,
-    items: Source | None = None,
-    controls: Source | None = None,
-    **options: Unpack[ReadOptions],
-) -> FilterComparison:
-    """Apply every filter at every setting to each task. Measures that need a reference are given only with one."""
-    loader, pieces = Loader(options.get("encoding")), defaultdict(list)
+def sweep_filters(tasks: Mapping[str, Question], references: Mapping[str, Source], loader: Loader) -> FilterComparison:
+    """Every filter on every task. With several references, a task appears as 'task against reference' for each."""
+    pieces = defaultdict(list)
 
     @cache
-    def lexicon(labels: tuple[str, ...]) -> Lexicon | None:
-        return None if reference is None else read_lexicon(reference, Scheme(labels), loader)
+    def lexicon(name: str | None, labels: tuple[str, ...]) -> Lexicon | None:
+        return None if name is None else read_lexicon(references[name], Scheme(labels), loader)
 
-    for name, source in named(tasks).items():
-        task = source if isinstance(source, Question) else read_question(source, items, controls, **options)
+    names: list[str | None] = [*references] if references else [None]
+    for reference, (name, task) in product(names, tasks.items()):
+        title = f"{name} against {reference}" if len(references) > 1 else name
         loader.files |= task.account.files
-        for table, piece in measure(task, lexicon(task.labels), name):
-            pieces[table].append(leading(piece, task=pl.lit(name)))
-    if not pieces:
-        raise InputError("There are no tasks to compare. Give at least one set of answers.")
+        for table, piece in measure(task, lexicon(reference, task.labels), title):
+            pieces[table].append(leading(piece, task=pl.lit(title)))
     tables = {table: pl.concat(parts, how="vertical_relaxed") for table, parts in pieces.items()}
-    if reference is not None:
+    if references:
         best = pl.col("adjusted_score") == pl.col("adjusted_score").max().over("task", "rule")
         tables["filters"] = tables["filters"].with_columns(best=best.fill_null(False))
     return FilterComparison(**tables, inputs=tuple(loader.files))

@@ -3,10 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.special import stdtrit
 
 from descant.core.arrays import Floats, Ints
 from descant.measures.tallies import ratio
+
+
+def terms_of(items: pl.DataFrame) -> pl.Series:
+    """Each item's text on one line or, without one, its id."""
+    terms = items["text"].fill_null(items["item"]) if "text" in items else items["item"]
+    return terms.str.replace_all(r"\s+", " ").str.strip_chars().alias("term")
 
 
 def centred_ranks(vectors: Floats) -> Floats:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from itertools import compress
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
 
-from descant.api.aggregation import Aggregation
-from descant.api.next_items import NextItems
 from descant.core.arrays import Floats, Ints
 from descant.core.dataset import Question
 from descant.measures.agreement import Agreement
@@ -18,19 +17,56 @@ from descant.measures.evaluation import Evaluation
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import Groups
 from descant.measures.tallies import item_sums, prevalence, ratio
+from descant.models.contract import Estimate, Fit
 from descant.reporting.colours import label_colours
 from descant.reporting.tables import PROSE, SHARE, Column, Shade
 from descant.reporting.wording import listed
+from descant.screening.verdicts import Verdicts
 
 MOST_LABELS = 30
 
 
+class Aggregated(Protocol):
+    """What the report needs of `descant.Aggregation`."""
+
+    @property
+    def model(self) -> str: ...
+    @property
+    def answers(self) -> Question: ...
+    @property
+    def kept(self) -> Question: ...
+    @property
+    def verdicts(self) -> Verdicts: ...
+    @property
+    def fit(self) -> Fit: ...
+    @property
+    def estimate(self) -> Estimate: ...
+    @property
+    def labels(self) -> pl.DataFrame: ...
+    @property
+    def annotators(self) -> pl.DataFrame: ...
+    @property
+    def parameters(self) -> dict[str, pl.DataFrame]: ...
+    @property
+    def run(self) -> dict[str, Any]: ...
+    @property
+    def method(self) -> dict[str, Any]: ...
+
+
+class Ranking(Protocol):
+    """What the report needs of `descant.NextItems`."""
+
+    @property
+    def table(self) -> pl.DataFrame: ...
+    def facts(self) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Findings:
-    aggregation: Aggregation
-    crowd: Aggregation  # the same, under the model `crowd`
+    aggregation: Aggregated
+    crowd: Aggregated  # the same, under the model `crowd`
     agreement: Agreement
-    ranking: NextItems
+    ranking: Ranking
     evaluation: Evaluation | None
     filters: FilterComparison | None
     groups: Groups | None

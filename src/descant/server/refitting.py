@@ -8,7 +8,8 @@ from functools import partial
 
 import polars as pl
 
-from descant.api.aggregation import Aggregation, aggregate
+from descant.api.aggregation import aggregate
+from descant.api.estimates import Aggregation
 from descant.api.next_items import rank_items
 from descant.core.errors import InputError
 from descant.screening.verdicts import NobodyLeft

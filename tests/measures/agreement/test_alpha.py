@@ -75,7 +75,7 @@ def test_scales_with_missing_answers_match_krippendorff(distance, form, grid):
     table = pl.DataFrame(rows, schema=["item", "annotator", "value"], orient="row")
     table = table.with_columns(label=pl.lit("joy")) if form == "ratings" else table.rename({"value": "labels"})
     expected = krippendorff.alpha(np.array(grid, float).T, level_of_measurement=distance)
-    result = descant.agreement(table, distance=distance)
+    result = descant.agreement(table, distance=distance, scale=(-1000, 1000) if form == "ratings" else None)
     assert result.alpha == pytest.approx(expected, abs=1e-9)
     if form == "ratings":
         assert result.labels["alpha"][0] == pytest.approx(expected, abs=1e-9)

@@ -96,7 +96,7 @@ def test_reliability_predicts_a_second_crowd():
 
 
 def test_only_the_even_round_counts():
-    study = descant.read(long("a,a", "b,b", "a,b,a,b,b"))
+    study = descant.read(long("a,a", "b,b", "a,b,a,b,b")).only_question()
     result = descant.agreement(replace(study, even_round=study.shard.annotator < 2))
     assert result.alpha == descant.agreement(long("a,a", "b,b", "a,b")).alpha
     assert "even first round" in result.summary()

@@ -8,7 +8,7 @@ import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.core.shard import Shard, Task
 from descant.io import read_question
@@ -54,7 +54,9 @@ def as_gold(shard: Shard) -> Gold:
 def papers_gold(shard: Shard) -> Gold:
     """Each item's most frequent set of all."""
     if shard.values is not None:
-        raise InputError("The paper's gold is a set of labels, and these answers are ratings. Leave out --gold.")
+        raise InputError(
+            f"The paper's gold is a set of labels, and these answers are ratings. Leave out {option('gold')}."
+        )
     estimate = vote(shard)
     return Gold(np.arange(shard.n_items), estimate.shares, estimate.chosen)
 
@@ -63,13 +65,14 @@ class Truth(NamedTuple):
     gold: Gold
     labels: tuple[str, ...]  # the task's, then any that only the truth has
     listed: int  # items in the file
+    files: dict[str, str]  # its path and SHA-256
 
 
 def read_truth(source: Source, study: Question, scheme: Scheme | None, loader: Loader) -> Truth:
     """item,labels, perhaps with p_<label>; for ratings, item,label,value or item,value_<label>."""
     sheet = loader.load(source, "truth")
     if not len(sheet):
-        raise InputError(f"{sheet.name} has no rows. Give each item's right answer, or leave out --truth.")
+        raise InputError(f"{sheet.name} has no rows. Give each item's right answer, or leave out {option('truth')}.")
     if study.task.kind.name == "ratings":
         labels, ticks = study.labels, None
         items, values = true_ratings(source, sheet, labels)
@@ -88,7 +91,7 @@ def read_truth(source: Source, study: Question, scheme: Scheme | None, loader: L
             f"{sheet.name}: none of its items, such as {listing(items.head(3))}, has both a truth and answers. "
             "Use the answers' item ids."
         )
-    return Truth(gold, labels, items.n_unique())
+    return Truth(gold, labels, items.n_unique(), loader.files)
 
 
 def true_ratings(source: Source, sheet: Sheet, labels: tuple[str, ...]) -> tuple[pl.Series, Floats]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from descant.measures.agreement.result import DISTANCE_NAMES, with_interval
+from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from descant import __version__
 from descant.measures.agreement.bootstrap import RESAMPLES
-from descant.measures.agreement.result import DISTANCE_NAMES, with_interval
+from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.reporting.blocks import Block, Passage
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.tables import COUNT, Column, Table

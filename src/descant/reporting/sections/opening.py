@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from descant.measures.agreement.figures import with_interval
 from descant.measures.agreement.reliability import project
-from descant.measures.agreement.result import with_interval
 from descant.reporting.blocks import Card
 from descant.reporting.findings import Findings
 from descant.reporting.wording import count, listed, short_names

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from descant.measures.evaluation import Evaluation
-from descant.measures.evaluation.result import HEADINGS
+from descant.measures.evaluation.figures import HEADINGS
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings

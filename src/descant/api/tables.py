@@ -50,6 +50,10 @@ def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
     return "{" + cells + "}" if as_json else cells
 
 
+def has_intervals(estimate: Estimate) -> bool:
+    return estimate.low is not None
+
+
 def interval_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """intervals.csv: a row for each label of each answered item."""
     rows, n_labels = np.flatnonzero(shard.counts), len(book.labels)

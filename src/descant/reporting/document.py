@@ -1,17 +1,8 @@
-"""What `report` returns."""
+"""The report's cards, sections and charts, and the page that holds them."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
-from os import PathLike
-from pathlib import Path
-from textwrap import fill
-from typing import Any
 
-from descant.api.aggregation import Aggregation
-from descant.api.result import earlier_tables
-from descant.io.writing import write_files
-from descant.measures.agreement import Agreement
 from descant.reporting import drawing, page
 from descant.reporting.blocks import Card, Chart, Section, figures
 from descant.reporting.findings import Findings
@@ -30,22 +21,12 @@ from descant.reporting.sections import (
 from descant.reporting.wording import count
 
 
-@dataclass(frozen=True, eq=False)
-class Report:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Document:
     findings: Findings
-    run: dict[str, Any]  # the contents of run.json
-    inputs: tuple[str, ...]
     title: str
     # Shown under the title, for what every reader must know.
     notice: str | None = None
-
-    @property
-    def aggregation(self) -> Aggregation:
-        return self.findings.aggregation
-
-    @property
-    def agreement(self) -> Agreement:
-        return self.findings.agreement
 
     @cached_property
     def cards(self) -> list[Card]:
@@ -80,43 +61,19 @@ class Report:
 
     @cached_property
     def html(self) -> str:
-        given, kept, book = self.aggregation.answers.shard, self.findings.kept.shard, self.findings.kept.codebook
+        given, kept, book = (
+            self.findings.aggregation.answers.shard,
+            self.findings.kept.shard,
+            self.findings.kept.codebook,
+        )
         screened = f", {kept.n_answers:,} after screening" * (kept.n_answers < given.n_answers)
         facts = [
             count(len(self.findings.answered), "answered item"),
             count(given.n_answers, "answer") + screened,
             "no annotator ids" if book.task.anonymous else count(len(book.annotators), "annotator"),
             count(len(book.labels), "label"),
-            f"model: {self.run['model']}",
+            f"model: {self.findings.aggregation.model}",
         ]
         return page.render(
             self.sections, self.findings.colours, title=self.title, facts=facts, notice=self.notice, cards=self.cards
-        )
-
-    def facts(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        return self.run | {"agreement": self.agreement.facts(), "next": self.findings.ranking.facts()}
-
-    def summary(self) -> str:
-        cards = (
-            fill(f"{card.question} {card.answer}. {card.details[0]}", 110, subsequent_indent="  ")
-            for card in self.cards
-        )
-        return "\n".join([self.aggregation.summary(), "", *cards])
-
-    def files(self) -> dict[str, Any]:
-        files = self.aggregation.files() | {"report.html": self.html, "next.csv": self.findings.ranking.table}
-        if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
-            files["pseudonyms.csv"] = pseudonyms
-        del files["run.json"]
-        return files | {"run.json": self.run | {"files": list(files)}}
-
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, earlier_tables(out) | self.files(), self.inputs)
-
-    def _repr_html_(self) -> str:
-        # A frame keeps the page's styles and the notebook's apart.
-        return (
-            f'<iframe title="{escape(self.title)}" sandbox="allow-scripts allow-downloads" '
-            f'style="width: 100%; height: 80vh; border: 0" srcdoc="{escape(self.html)}"></iframe>'
         )

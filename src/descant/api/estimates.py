@@ -1,63 +1,53 @@
-"""What `aggregate` returns."""
+"""One question's answers with a model fitted to them, as the tables that `aggregate` returns."""
 
-import json
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from descant import __version__, models
-from descant.api.decoding import interval_table, label_table, parameter_table
+from descant.api.pipeline import Screened
 from descant.api.sharding import Sharded
+from descant.api.tables import has_intervals, interval_table, label_table, parameter_table
 from descant.api.tally import Tally, short_items, tally, usual_answers
 from descant.core.dataset import Question
-from descant.core.errors import InputError
 from descant.core.progress import track
-from descant.core.shard import Shard
-from descant.engine import Parts
 from descant.io.result import Result
-from descant.io.writing import write_files
-from descant.models.contract import Estimate, Fit, Options
+from descant.models.contract import Estimate, Fit
 from descant.screening.verdicts import Verdicts
 
 LABELS_IN_SUMMARY = 8
-
-
-def has_intervals(estimate: Estimate) -> bool:
-    return estimate.low is not None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Aggregation(Result):
     """The tables that `aggregate` writes, each built when first wanted, and the arrays behind them."""
 
-    shown = ("labels", "annotators")
+    figures = ("model",)
+    shown = ("labels", "intervals", "annotators", "short_items")
 
     model: str
-    study: Sharded
-    verdicts: Verdicts
-    shards: Parts[Shard]  # after screening
+    screened: Screened
     fit: Fit
-    options: Options
-    settings: dict[str, Any]  # the options as run.json records them
+    settings: dict[str, Any]  # the arguments as run.json records them
 
     @cached_property
     def labels(self) -> pl.DataFrame:
+        """labels.csv: a row for each item that has answers."""
         return pl.concat(self._pieces(label_table, "labels"))
 
     @cached_property
     def intervals(self) -> pl.DataFrame | None:
+        """intervals.csv: a 90% interval for each item and label, if the model gives them."""
         return pl.concat(self._pieces(interval_table, "intervals")) if self.fit.estimates.total(has_intervals) else None
 
     @cached_property
     def annotators(self) -> pl.DataFrame:
-        names = self.study.codebook.annotators
+        """annotators.csv: each person's verdict, weight and figures."""
+        names = self._sharded.codebook.annotators
         figures = {"weight": np.ones(len(self.verdicts.annotators))} | self.fit.annotators
         table = self.verdicts.annotators.with_columns(
             pl.Series(*figure, nan_to_null=True) for figure in figures.items()
@@ -71,7 +61,8 @@ class Aggregation(Result):
 
     @cached_property
     def parameters(self) -> dict[str, pl.DataFrame]:
-        return {name: parameter_table(self.study.codebook, build()) for name, build in self.fit.tables.items()}
+        """The model's fitted parameters, as tables by name."""
+        return {name: parameter_table(self._sharded.codebook, build()) for name, build in self.fit.tables.items()}
 
     @cached_property
     def wanted_answers(self) -> int:
@@ -81,24 +72,32 @@ class Aggregation(Result):
     def short_items(self) -> pl.DataFrame:
         """Items with fewer than `wanted_answers` answers left."""
         return pl.concat(
-            self.study.shards.each(partial(short_items, self.wanted_answers), self.shards, self.study.items)
+            self._sharded.shards.each(
+                partial(short_items, self.wanted_answers), self.screened.shards, self._sharded.items
+            )
         )
 
     @cached_property
     def tally(self) -> Tally:
-        return self.study.shards.total(tally, self.shards, self.fit.estimates)
+        return self._sharded.shards.total(tally, self.screened.shards, self.fit.estimates)
 
     @property
     def answers(self) -> Question:
         """The answers as read."""
-        if self.study.whole is None:
-            raise InputError("This needs all answers in memory, but they were streamed. Run it with --no-stream.")
-        return self.study.whole
+        return self.screened.answers
 
-    @cached_property
+    @property
     def kept(self) -> Question:
         """The answers after screening."""
-        return self.answers.keep(self.verdicts.kept(self.answers.shard))
+        return self.screened.kept
+
+    @property
+    def verdicts(self) -> Verdicts:
+        return self.screened.verdicts
+
+    @property
+    def _sharded(self) -> Sharded:
+        return self.screened.sharded
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -108,13 +107,15 @@ class Aggregation(Result):
     @cached_property
     def method(self) -> dict[str, Any]:
         """What shaped the labels, besides the model: enough for a paper to say exactly what was done."""
-        book, cut = self.study.codebook, self.options.cut
+        book, cut = self._sharded.codebook, self.screened.options.cut
         task, rated = book.task, book.task.kind.name == "ratings"
         present = {"neighbours": self.tally.placed, "speaker": task.n_speakers, "document": book.documents.count()}
         return {
             "label_rule": "model" if cut is None else "cut",
             "cut": cut,
-            "context": [name for name in models.CONTEXT.get(self.model, ()) if present[name] and self.options.context],
+            "context": [
+                name for name in models.CONTEXT.get(self.model, ()) if present[name] and self.screened.options.context
+            ],
             "text": self.settings["text"],
             "scales": dict(zip(book.labels, map(str, task.label_scales), strict=True)) if rated else None,
             "scale_assumed": task.scale_assumed,
@@ -124,7 +125,7 @@ class Aggregation(Result):
     @cached_property
     def run(self) -> dict[str, Any]:
         """The contents of run.json."""
-        account, book = self.study.account, self.study.codebook
+        account, book = self._sharded.account, self._sharded.codebook
         return {
             "version": __version__,
             "model": self.model,
@@ -141,18 +142,21 @@ class Aggregation(Result):
             "answers": {
                 "used": self.tally.kept,
                 "screened_out": self.tally.given - self.tally.kept,
-                "to_controls": 0 if self.study.checks is None else len(self.study.checks.control),
+                "to_controls": 0 if self._sharded.checks is None else len(self._sharded.checks.control),
             },
             "annotators": dict(sorted(self.annotators["verdict"].value_counts().iter_rows())),
             "convergence": self.fit.convergence._asdict(),
         }
 
+    def facts(self) -> dict[str, Any]:
+        return self.run
+
     def summary(self) -> str:
-        book, counts = self.study.codebook, self.tally
+        book, counts = self._sharded.codebook, self.tally
         people = "no annotator ids" if book.task.anonymous else f"{len(book.annotators):,} annotators"
         items = f"{counts.items:,} item{'s' * (counts.items != 1)}"
         lines = [
-            f"{self.study.account}.",
+            f"{self._sharded.account}.",
             f"Labelled {items} with {self.model}, from {counts.kept:,} answers ({people}).",
         ]
         if self.verdicts.rule != "none":
@@ -172,7 +176,7 @@ class Aggregation(Result):
         return "\n".join(lines)
 
     def _label_lines(self) -> Iterator[str]:
-        book, counts = self.study.codebook, self.tally
+        book, counts = self._sharded.codebook, self.tally
         if book.task.bipolar:
             yield "The scale is bipolar, so items get values and no labels."
             return
@@ -196,18 +200,11 @@ class Aggregation(Result):
         files = {f"{name}.csv": table for name, table in (tables | self.parameters | self.verdicts.tables).items()}
         return files | {"run.json": self.run | {"files": list(files)}}
 
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, earlier_tables(out) | self.files(), self.study.account.files)
+    def input_paths(self) -> Iterable[str]:
+        return self._sharded.account.files
 
     def _pieces(self, table: Callable[..., pl.DataFrame], name: str) -> Iterator[pl.DataFrame]:
         none = pl.Series()  # only the labels need to travel
-        book = replace(self.study.codebook, annotators=none, documents=none, speakers=none)
-        pieces = self.study.items.each(partial(table, book), self.shards, self.fit.estimates)
-        yield from track(pieces, f"Writing {name}", len(self.shards))
-
-
-def earlier_tables(out: str | PathLike[str]) -> dict[str, None]:
-    """The tables of an earlier run in this folder, to be removed so that none passes for this run's."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return dict.fromkeys(Path(name).name for name in json.loads(Path(out, "run.json").read_bytes())["files"])
-    return {}
+        book = replace(self._sharded.codebook, annotators=none, documents=none, speakers=none)
+        pieces = self._sharded.items.each(partial(table, book), self.screened.shards, self.fit.estimates)
+        yield from track(pieces, f"Writing {name}", len(self.screened.shards))

@@ -1,10 +1,9 @@
 """The agreement figures as tables and as words. Each is worked out when it is first wanted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import isnan
-from os import PathLike
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -14,7 +13,6 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
 from descant.io.result import Result
-from descant.io.writing import write_files
 from descant.measures.agreement.bootstrap import FEWEST_UNITS
 from descant.measures.agreement.pairs import Columns, Pairs
 from descant.measures.agreement.reliability import spearman_brown, split_halves, usual_count
@@ -56,6 +54,7 @@ class Agreement(Result):
     screened_out: int = 0
     later: int = 0
 
+    figures = ("distance", "alpha")
     shown = ("labels", "reliability")
 
     @property
@@ -225,5 +224,5 @@ class Agreement(Result):
         }
         return {f"{name}.csv": table for name, table in tables.items() if table is not None}
 
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, self.files(), self.answers.account.files)
+    def input_paths(self) -> Iterable[str]:
+        return self.answers.account.files

@@ -1,16 +1,13 @@
 """What `evaluate` returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from descant.io.result import Result
-from descant.io.writing import write_files
 from descant.measures.evaluation.planning import REACH
 
 AGAINST = {
@@ -31,7 +28,8 @@ class Evaluation(Result):
     plan: pl.DataFrame
     settings: dict[str, Any]
     notes: tuple[str, ...]
-    inputs: tuple[str, ...]
+
+    shown = ("scores", "plan")
 
     @cached_property
     def label_means(self) -> pl.DataFrame:
@@ -40,8 +38,7 @@ class Evaluation(Result):
         grouped = self.label_scores.group_by("model", "size", maintain_order=True)
         return grouped.agg(figures.mean(), figures.count().name.suffix("_labels"))
 
-    @cached_property
-    def run(self) -> dict[str, Any]:
+    def facts(self) -> dict[str, Any]:
         return self.settings | {
             "notes": list(self.notes),
             "scores": self.scores.to_dicts(),
@@ -91,10 +88,10 @@ class Evaluation(Result):
 
     def files(self) -> dict[str, Any]:
         names = ["scores", "forecast", "plan", *(["label_scores", "label_means"] if len(self.label_scores) else [])]
-        return {f"{name}.csv": getattr(self, name) for name in names} | {"evaluation.json": self.run}
+        return {f"{name}.csv": getattr(self, name) for name in names} | {"evaluation.json": self.facts()}
 
-    def write(self, out: str | PathLike[str]) -> Path:
-        return write_files(out, self.files(), self.inputs)
+    def input_paths(self) -> Iterable[str]:
+        return list(self.settings["inputs"])
 
 
 def starred(row: dict[str, Any]) -> str:

@@ -1,0 +1,36 @@
+from . import simulation as simulation
+from .api.aggregation import aggregate as aggregate
+from .api.agreement import agreement as agreement
+from .api.conversion import Conversion as Conversion
+from .api.conversion import convert as convert
+from .api.demo import Demo as Demo
+from .api.demo import demo as demo
+from .api.design import Design as Design
+from .api.design import design as design
+from .api.estimates import Aggregation as Aggregation
+from .api.evaluation import evaluate as evaluate
+from .api.lexicons import EmotionLexicon as EmotionLexicon
+from .api.lexicons import compare_filters as compare_filters
+from .api.lexicons import lexicon as lexicon
+from .api.next_items import NextItems as NextItems
+from .api.next_items import next_items as next_items
+from .api.reading import read as read
+from .api.report import Report as Report
+from .api.report import report as report
+from .api.screening import Screening as Screening
+from .api.screening import screen as screen
+from .core.dataset import Dataset as Dataset
+from .core.errors import DescantWarning as DescantWarning
+from .core.errors import InputError as InputError
+from .core.scheme import Scheme as Scheme
+from .io.result import Result as Result
+from .measures.agreement import Agreement as Agreement
+from .measures.evaluation import Evaluation as Evaluation
+from .measures.filters import FilterComparison as FilterComparison
+from .server import serve as serve
+from .simulation import Simulation as Simulation
+from .simulation import simulate as simulate
+from .study.payments import forget as forget
+from .study.payments import pay as pay
+
+__version__: str

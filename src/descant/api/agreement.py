@@ -1,0 +1,64 @@
+"""`agreement`: how far annotators agree, and how well the aggregated labels repeat."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from descant.api.pipeline import Answers, Rule, given, read_and_screen
+from descant.core.scale import ScaleOption
+from descant.core.scheme import Scheme
+from descant.io.options import Source
+from descant.measures.agreement import Agreement, Distance, measure_agreement
+
+
+def agreement(
+    answers: Answers,
+    items: Source | None = None,
+    controls: Source | None = None,
+    distance: Distance | None = None,
+    model: str = "crowd",
+    rule: Rule | None = None,
+    bar: float | None = None,
+    *,
+    cut: float | None = None,
+    context: bool = True,
+    start: Literal["tree", "votes"] = "tree",
+    order: int = 2,
+    iterations: int | None = None,
+    text: bool = False,
+    text_model: str | None = None,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
+) -> Agreement:
+    """Measure Krippendorff's alpha among the annotators who pass screening. docs/agreement.md explains the figures.
+
+    Args:
+        answers: Files, frames, a study folder, or what `read` returned.
+        items: The table of items. See `read`.
+        controls: The control items' right answers, on which annotators are screened.
+        distance: How far apart two answers are. By default "nominal" for single choices, "masi" for sets of labels
+            and "interval" for ratings.
+        model: The model whose results are compared between two halves of the answers.
+        rule, bar: See `screen`. Without controls, nobody is screened by default.
+        cut, context, start, order, iterations, text, text_model: See `aggregate`.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        `.alpha` with its 95% interval `.low` to `.high`, `.raw_agreement`, and the tables `.labels`, `.items`,
+        `.annotators` and `.reliability`.
+
+    Example:
+        >>> result = descant.agreement("answers.csv", controls="controls.csv", distance="jaccard")
+        >>> result.low < result.alpha < result.high
+        True
+    """
+    screened = read_and_screen(given(agreement, locals()), [model])
+    return measure_agreement(screened.answers, screened.kept, distance, model, screened.options, ordered=bool(labels))

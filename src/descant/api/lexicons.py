@@ -1,0 +1,164 @@
+"""`lexicon` and `compare_filters`: terms' emotion vectors, and what each screening rule does to them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from descant.api.aggregation import fit_question
+from descant.api.estimates import Aggregation
+from descant.api.pipeline import Answers, Rule, given, read_and_screen, read_whole
+from descant.core.errors import InputError
+from descant.core.scale import ScaleOption
+from descant.core.scheme import Scheme
+from descant.io.files import Loader
+from descant.io.options import Source, Sources, as_list
+from descant.io.result import Result
+from descant.io.writing import Content, presentable
+from descant.measures.filters import FilterComparison, sweep_filters
+from descant.measures.lexicon import terms_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EmotionLexicon(Result):
+    aggregation: Aggregation
+
+    shown = ("vectors", "word_level")
+
+    @cached_property
+    def vectors(self) -> pl.DataFrame:
+        """term, then the columns of labels.csv, in alphabetical order."""
+        items = self.aggregation.answers.items
+        terms = pl.DataFrame([terms_of(items), items["item"]])
+        table = terms.join(self.aggregation.labels, "item").sort("term", "item")
+        return table if table["confidence"].count() else table.drop("confidence")
+
+    @cached_property
+    def word_level(self) -> pl.DataFrame:
+        """term, label, and 1 if the label is in the term's set."""
+        kept, labels = self.aggregation.kept, self.aggregation.kept.labels
+        answered = np.flatnonzero(kept.shard.counts)
+        entries = {
+            "term": terms_of(kept.items).gather(np.repeat(answered, len(labels))),
+            "label": pl.Series(labels).gather(np.tile(np.arange(len(labels)), len(answered))),
+            "value": self.aggregation.estimate.chosen[answered].ravel().astype(np.int8),
+        }
+        return pl.DataFrame(entries).group_by("term", "label").max().sort("term", "label")
+
+    def facts(self) -> dict[str, Any]:
+        return self.aggregation.run
+
+    def summary(self) -> str:
+        return self.aggregation.summary()
+
+    def files(self) -> dict[str, Content]:
+        short_items = self.aggregation.short_items
+        return {
+            "lexicon.csv": self.vectors,
+            "lexicon.txt": presentable(self.word_level).write_csv(separator="\t", include_header=False),
+            "short_items.csv": short_items if len(short_items) else None,
+        }
+
+    def input_paths(self) -> Iterable[str]:
+        return self.aggregation.input_paths()
+
+
+def lexicon(
+    answers: Answers,
+    items: Source | None = None,
+    controls: Source | None = None,
+    model: str = "mv",
+    *,
+    rule: Rule | None = None,
+    bar: float | None = None,
+    cut: float | None = None,
+    min_answers: int | None = None,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
+) -> EmotionLexicon:
+    """Screen the annotators, then give each term its vector of emotions.
+
+    Args:
+        answers: Files, frames, a study folder, or what `read` returned.
+        items: The table of items. See `read`.
+        controls: The control items' right answers, on which annotators are screened.
+        model: "mv" gives the shares of the kept answers, as Haralabopoulos et al. (2020) do; "crowd" estimates
+            those of a large crowd.
+        rule, bar: See `screen`. Without controls, nobody is screened by default.
+        cut, min_answers: See `aggregate`.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        `.vectors`, with a row for each term, and `.word_level`, in the format of the NRC lexicon.
+
+    Example:
+        >>> descant.lexicon("answers.csv", controls="controls.csv").word_level.columns
+        ['term', 'label', 'value']
+    """
+    arguments = given(lexicon, locals())
+    return EmotionLexicon(fit_question(read_and_screen(arguments, [model]), model, arguments))
+
+
+def compare_filters(
+    tasks: Mapping[str, Answers] | Sequence[Answers] | Answers,
+    reference: Sources | None = None,
+    items: Source | None = None,
+    controls: Source | None = None,
+    *,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
+) -> FilterComparison:
+    """Apply every screening rule, at every setting, to each task. docs/lexicons.md describes the measures.
+
+    Args:
+        tasks: One set of answers for each task: a list, or a dict by name.
+        reference: A lexicon to score the terms' vectors against. Given several, each task appears once for each.
+        items, controls: See `read`. They hold for every task.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        `.filters`, with a row for each task, rule and bar, and the tables that describe the tasks.
+
+    Example:
+        >>> descant.compare_filters({"pilot": "answers.csv"}, controls="controls.csv").filters.row(0)[:2]
+        ('pilot', 'none')
+    """
+    arguments = given(compare_filters, locals())
+    if not named(tasks):
+        raise InputError("There are no tasks to compare. Give at least one set of answers.")
+    questions = {
+        name: read_whole(arguments | {"answers": answers}).only_question() for name, answers in named(tasks).items()
+    }
+    return sweep_filters(questions, {} if reference is None else named(reference), Loader(encoding))
+
+
+def named(sources: object) -> dict[str, Any]:
+    if isinstance(sources, Mapping):
+        return dict(sources)
+    listed = as_list(sources)
+    names = [str(task) if isinstance(task, str | PathLike) else f"task {n}" for n, task in enumerate(listed, 1)]
+    stems = [Path(name).stem for name in names]
+    return dict(zip(stems if len(set(stems)) == len(stems) else names, listed, strict=True))

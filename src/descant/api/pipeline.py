@@ -1,0 +1,173 @@
+"""The one way from a caller's arguments, through reading, to screened answers that a model can be fitted to."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
+from inspect import signature
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Literal
+
+from descant import models
+from descant.api.controls import control_answers
+from descant.api.sharding import Sharded, shard_answers
+from descant.core.dataset import Dataset, Question
+from descant.core.errors import InputError, option, warn
+from descant.core.scheme import Scheme
+from descant.core.shard import Shard
+from descant.engine import Parts
+from descant.io import read
+from descant.io.options import ReadOptions, Sources, as_list
+from descant.models.contract import Options
+from descant.screening import judge
+from descant.screening.verdicts import KEEP_ALL, Verdicts
+
+Answers = Sources | Dataset | Question
+Rule = Literal["evidence", "f1", "majority", "threshold", "none"]
+# The arguments of a public function, by name, without those left at their defaults.
+Arguments = Mapping[str, Any]
+
+SURELY_FITS_BYTES = 2**23
+# Options that only some models take.
+MODELS_TAKING = {"start": ("ol", "ec", "ec+"), "order": ("ec+",)}
+
+
+def given(function: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that a caller chose, from the `locals()` of `function`. None and () stand for the default."""
+
+    def is_default(value: Any, default: Any) -> bool:
+        return value is None or (isinstance(value, str | int | tuple) and value in (default, ()))
+
+    parameters = signature(function).parameters.values()
+    return {each.name: values[each.name] for each in parameters if not is_default(values[each.name], each.default)}
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """One question's answers, with the verdicts on their annotators."""
+
+    sharded: Sharded  # as read
+    verdicts: Verdicts
+    options: Options  # what a model is to know besides the answers
+
+    @cached_property
+    def shards(self) -> Parts[Shard]:
+        """The answers that screening keeps."""
+        if (self.verdicts.cutoff == KEEP_ALL).all():
+            return self.sharded.shards
+        return self.sharded.shards.map(partial(kept_answers, self.verdicts))
+
+    @property
+    def answers(self) -> Question:
+        """The answers as read, in one piece."""
+        if self.sharded.whole is None:
+            raise InputError(
+                f"This needs all answers in memory, and they were streamed. Give {option('stream', False)}."
+            )
+        return self.sharded.whole
+
+    @cached_property
+    def kept(self) -> Question:
+        """The answers that screening keeps, in one piece."""
+        return self.answers.keep(self.verdicts.kept(self.answers.shard))
+
+
+def kept_answers(verdicts: Verdicts, shard: Shard) -> Shard:
+    return shard.keep(verdicts.kept(shard))
+
+
+def read_and_screen(arguments: Arguments, model_names: Sequence[str] = (), *, may_stream: bool = False) -> Screened:
+    """`model_names` are those that will be fitted, so that options which none of them takes are refused first."""
+    check_model_options(arguments, model_names)
+    sharded = read_shards(arguments, model_names, may_stream)
+    verdicts = judge(sharded.shards, sharded.checks, sharded.codebook, arguments.get("rule"), arguments.get("bar"))
+    verdicts.require_survivors(sharded.codebook)
+    chosen = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
+    controls = control_answers(sharded.checks, sharded.codebook.labels)
+    return Screened(sharded, verdicts, Options(**chosen, passed=verdicts.passed, control_answers=controls))
+
+
+def check_model_options(arguments: Arguments, model_names: Sequence[str]) -> None:
+    for name in model_names:
+        models.check(name)
+    for keyword, takers in MODELS_TAKING.items():
+        if keyword in arguments and not set(takers) & set(model_names):
+            raise InputError(
+                f"{option(keyword)} applies only to {', '.join(takers)}. Leave it out, or change the model."
+            )
+    if not 0 < arguments.get("cut", 1) <= 1:
+        raise InputError(
+            f"{option('cut', arguments['cut'])} is not a share. Give one above 0 and at most 1, such as 0.5."
+        )
+    check_counts(arguments, "min_answers", "iterations", "shards")
+
+
+def check_counts(arguments: Arguments, *keywords: str) -> None:
+    for keyword in keywords:
+        if (count := arguments.get(keyword, 1)) < 1 or count % 1:
+            raise InputError(f"{option(keyword, count)} must be a whole number, 1 or more.")
+
+
+def read_whole(arguments: Arguments) -> Dataset:
+    answers = arguments.get("answers")
+    if answers is None:
+        raise InputError("There are no answers. Give a file, a frame or a study folder.")
+    late = [name for name in ("items", "controls", *read_options(arguments)) if name in arguments]
+    if late and isinstance(answers, Dataset | Question):
+        raise InputError(f"These answers have been read already. Give {option(late[0])} to descant.read with them.")
+    return read(answers, arguments.get("items"), arguments.get("controls"), **read_options(arguments))
+
+
+def read_options(arguments: Arguments) -> Any:
+    return {name: value for name, value in arguments.items() if name in ReadOptions.__annotations__}
+
+
+def read_shards(arguments: Arguments, model_names: Sequence[str], may_stream: bool) -> Sharded:
+    """Streams when that is asked for, or when the files are huge and allow it."""
+    answers, items, controls, wanted, shards, scheduler = map(
+        arguments.get, ("answers", "items", "controls", "stream", "shards", "scheduler")
+    )
+    if "text" in arguments or "text_model" in arguments:
+        if wanted:
+            raise InputError(f"Text cannot be streamed. Leave out {option('stream')} or {option('text')}.")
+        return shard_answers(with_text(read_whole(arguments).only_question(), model_names), shards, scheduler)
+    if may_stream and wanted is not False and (wanted or scheduler or stored_bytes(answers) > SURELY_FITS_BYTES):
+        from descant.api.streamed import stream
+
+        if sharded := stream(
+            arguments["answers"], items, controls, read_options(arguments), bool(wanted), shards, scheduler
+        ):
+            return sharded
+    return shard_answers(read_whole(arguments).only_question(), shards, scheduler)
+
+
+def stored_bytes(answers: object) -> int:
+    paths = [Path(source).expanduser() for source in as_list(answers) if isinstance(source, str | PathLike)]
+    return sum(path.stat().st_size for path in paths if path.is_file())
+
+
+def with_text(question: Question, model_names: Sequence[str]) -> Question:
+    unused = f"{option('text', True)} changes nothing"
+    if "crowd" not in model_names:
+        warn(f"Only the model crowd uses text, so {unused} under {', '.join(model_names)}.")
+    elif "text" not in question.items or not question.items["text"].str.len_bytes().sum():
+        warn(f"The items have no text, so {unused}. Give it in the column `text` of {option('items')}.")
+    else:
+        return replace(question, shard=replace(question.shard, text=question.items["text"]))
+    return question
+
+
+def as_json(value: Any) -> Any:
+    """An argument as run.json records it. Frames and clients are recorded by their type."""
+    match value:
+        case str() | int() | float():
+            return value
+        case PathLike():
+            return fspath(value)
+        case Scheme():
+            return {"name": value.name, "labels": list(value.labels)}
+        case list() | tuple():
+            return [as_json(element) for element in value]
+        case dict():
+            return {str(key): as_json(element) for key, element in value.items()}
+    return f"<{type(value).__name__}>"

@@ -1,0 +1,214 @@
+"""`report`: the labels and the whole analysis, on one page."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from html import escape
+from textwrap import fill
+from typing import Any, Literal
+
+import numpy as np
+
+from descant import models
+from descant.api.aggregation import fit_question
+from descant.api.estimates import Aggregation
+from descant.api.lexicons import compare_filters
+from descant.api.next_items import NextItems, rank_items
+from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
+from descant.api.sharding import Scheduler
+from descant.core.dataset import Question
+from descant.core.errors import DescantWarning, InputError, option
+from descant.core.scale import ScaleOption
+from descant.core.scheme import Scheme
+from descant.io.files import Loader
+from descant.io.options import Source
+from descant.io.result import Result
+from descant.measures.agreement import Agreement, Distance, measure_agreement
+from descant.measures.agreement.bootstrap import FEWEST_UNITS
+from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
+from descant.measures.filters import FilterComparison
+from descant.measures.groups import compare_groups, read_groups
+from descant.reporting.document import Document
+from descant.reporting.findings import Findings, pseudonyms
+
+ANSWERS_TO_EVALUATE = 20_000
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Report(Document, Result):
+    """The page, and the results behind it."""
+
+    aggregation: Aggregation
+    agreement: Agreement
+    ranking: NextItems
+    run: dict[str, Any]  # the contents of run.json
+    inputs: tuple[str, ...]
+
+    figures = ("title",)
+    shown = ("html", "charts", "aggregation", "agreement")
+
+    def facts(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return self.run | {"agreement": self.agreement.facts(), "next": self.ranking.facts()}
+
+    def summary(self) -> str:
+        cards = (
+            fill(f"{card.question} {card.answer}. {card.details[0]}", 110, subsequent_indent="  ")
+            for card in self.cards
+        )
+        return "\n".join([self.aggregation.summary(), "", *cards])
+
+    def files(self) -> dict[str, Any]:
+        files = self.aggregation.files() | {"report.html": self.html, "next.csv": self.ranking.table}
+        if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
+            files["pseudonyms.csv"] = pseudonyms
+        del files["run.json"]
+        return files | {"run.json": self.run | {"files": list(files)}}
+
+    def input_paths(self) -> Iterable[str]:
+        return self.inputs
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and the notebook's apart.
+        return (
+            f'<iframe title="{escape(self.title)}" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: 80vh; border: 0" srcdoc="{escape(self.html)}"></iframe>'
+        )
+
+
+def report(
+    answers: Answers,
+    items: Source | None = None,
+    controls: Source | None = None,
+    model: str = "crowd",
+    *,
+    distance: Distance | None = None,
+    annotators: Source | None = None,
+    by: str | None = None,
+    reference: Source | None = None,
+    title: str = "Annotation report",
+    show_ids: bool = False,
+    rule: Rule | None = None,
+    bar: float | None = None,
+    cut: float | None = None,
+    context: bool = True,
+    start: Literal["tree", "votes"] = "tree",
+    order: int = 2,
+    iterations: int | None = None,
+    text: bool = False,
+    text_model: str | None = None,
+    min_answers: int | None = None,
+    stream: bool | None = None,
+    shards: int | None = None,
+    scheduler: Scheduler | None = None,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
+) -> Report:
+    """Aggregate the answers, and analyse them on one page. docs/report.md describes its sections.
+
+    Args:
+        answers: Files, frames, a study folder, or what `read` returned.
+        items: The table of items. See `read`.
+        controls: The control items' right answers, on which annotators are screened.
+        distance: See `agreement`.
+        annotators: A table of annotators, with the column `by`.
+        by: The column that sorts people into the groups to compare, such as "language".
+        reference: A lexicon to score the screening rules against.
+        title: The page's title.
+        show_ids: Show real annotator ids on the page, in place of pseudonyms.
+        rule, bar: See `screen`. Without controls, nobody is screened by default.
+        model, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
+            See `aggregate`. A report cannot be streamed.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        The page as `.html`, its `.charts`, and the `.aggregation` and `.agreement` behind it.
+
+    Example:
+        >>> result = descant.report("answers.csv", controls="controls.csv", title="Pilot")
+        >>> result.aggregation.model
+        'crowd'
+    """
+    arguments = given(report, locals())
+    if (annotators is None) != (by is None):
+        raise InputError(
+            f"{option('annotators')} and {option('by')} go together: a table of people, and its column of groups."
+        )
+    if stream:
+        raise InputError(f"A report needs all answers in memory. Leave out {option('stream')}, or use aggregate.")
+    loader = Loader(encoding)
+    people = None if annotators is None else loader.load(annotators, "annotators")
+    screened = read_and_screen(arguments, [model])
+    aggregation, study, kept = fit_question(screened, model, arguments), screened.answers, screened.kept
+    agreement = measure_agreement(study, kept, distance, model, screened.options, ordered=bool(labels))
+    groups = None if people is None or by is None else compare_groups(kept, read_groups(study, people, by), by)
+    crowd, filters = under_crowd(aggregation), filter_comparison(study, reference)
+    ranking = rank_items(crowd if aggregation.estimate.worth is None else aggregation)
+    findings = Findings(
+        aggregation=aggregation,
+        crowd=crowd,
+        agreement=agreement,
+        ranking=ranking,
+        evaluation=learning_curves(screened, model),
+        filters=filters,
+        groups=groups,
+        pseudonyms=None if show_ids else pseudonyms(study),
+    )
+    run = aggregation.run | {
+        "options": aggregation.run["options"] | {"distance": agreement.distance},
+        "inputs": study.account.files | loader.files,
+    }
+    inputs = (*run["inputs"], *(filters.inputs if filters else ()))
+    return Report(
+        findings=findings,
+        title=title,
+        aggregation=aggregation,
+        agreement=agreement,
+        ranking=ranking,
+        run=run,
+        inputs=inputs,
+    )
+
+
+def under_crowd(aggregation: Aggregation) -> Aggregation:
+    """Only `crowd` prices an answer and gives biases with intervals, so other models borrow those."""
+    if aggregation.model == "crowd":
+        return aggregation
+    screened = aggregation.screened
+    fit = models.fit("crowd", screened.shards, screened.kept.task, screened.options)
+    return replace(aggregation, model="crowd", fit=fit)
+
+
+def learning_curves(screened: Screened, model: str) -> Evaluation | None:
+    """A curve takes two sizes and an answer to hold out, on most items."""
+    shard = screened.kept.shard
+    counts = shard.counts[(shard.counts > 1) & (True if shard.known is None else shard.known < 0)]
+    if len(counts) < FEWEST_UNITS or np.quantile(counts, 0.25, method="higher") < 3:
+        return None
+    comparison = Comparison([model, *usual_models(shard.task.kind.name, None)], max_answers=ANSWERS_TO_EVALUATE)
+    with quietly():
+        return compare_models(screened.answers, screened.kept, screened.options, comparison)
+
+
+def filter_comparison(study: Question, reference: Source | None) -> FilterComparison | None:
+    if reference is not None:
+        return compare_filters(study, reference)
+    if len(study.codebook.annotators) < 3 or (study.checks is None and "majority" not in study.task.kind.rules):
+        return None
+    with quietly():
+        return compare_filters(study)
+
+
+def quietly() -> AbstractContextManager[None]:
+    """Aggregating has given the warnings about these answers already."""
+    return warnings.catch_warnings(action="ignore", category=DescantWarning)

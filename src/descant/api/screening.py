@@ -1,0 +1,120 @@
+"""`screen`: who is kept, and why."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from descant.api.pipeline import Answers, Rule, given, read_and_screen
+from descant.core.dataset import Question
+from descant.core.scale import ScaleOption
+from descant.core.scheme import Scheme
+from descant.io.options import Source
+from descant.io.result import Result
+from descant.screening.verdicts import Verdicts
+
+VERDICTS = ("kept", "dropped", "partial", "unchecked")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Screening(Result):
+    answers: Question  # as read
+    verdicts: Verdicts
+
+    shown = ("annotators", "control_results", "kept")
+
+    @cached_property
+    def survivors(self) -> Question:
+        """The kept answers, encoded: any other function takes them as its input."""
+        return self.answers.keep(self.verdicts.kept(self.answers.shard))
+
+    @cached_property
+    def kept(self) -> pl.DataFrame:
+        """The kept answers to real items, as a plain long table."""
+        return self.survivors.table()
+
+    @cached_property
+    def annotators(self) -> pl.DataFrame:
+        names = self.answers.codebook.annotators
+        return self.verdicts.annotators.head(len(names)).insert_column(0, names.alias("annotator"))
+
+    @property
+    def control_results(self) -> pl.DataFrame | None:
+        return self.verdicts.tables.get("control_results")
+
+    def facts(self) -> dict[str, Any]:
+        before, after, results = self.answers.shard, self.survivors.shard, self.control_results
+        flagged = results.filter("flagged")["item"].to_list() if results is not None and "flagged" in results else []
+        return {
+            "rule": self.verdicts.rule,
+            "bar": self.verdicts.bar,
+            "annotators": {verdict: int((self.annotators["verdict"] == verdict).sum()) for verdict in VERDICTS},
+            "answers": {"kept": after.n_answers, "screened_out": before.n_answers - after.n_answers},
+            "items_without_answers": int(((before.counts > 0) & (after.counts == 0)).sum()),
+            "flagged_controls": flagged,
+        }
+
+    def summary(self) -> str:
+        facts, before = self.facts(), self.answers.shard.n_answers
+        people = ", ".join(f"{count:,} {verdict}" for verdict, count in facts["annotators"].items() if count)
+        kept = facts["answers"]["kept"]
+        lines = [
+            f"{self.answers.account}.",
+            f"Annotators under the rule {facts['rule']}: {people or 'no ids'}.",
+            f"Kept {kept:,} of {before:,} answers to real items ({kept / max(before, 1):.1%}).",
+        ]
+        if facts["items_without_answers"]:
+            lines.append(f"Items left with no answer: {facts['items_without_answers']:,}.")
+        if facts["flagged_controls"]:
+            lines.append(f"Controls flagged in control_results.csv: {len(facts['flagged_controls']):,}.")
+        return "\n".join(lines)
+
+    def files(self) -> dict[str, pl.DataFrame | None]:
+        return {"annotators.csv": self.annotators, "kept.csv": self.kept, "control_results.csv": self.control_results}
+
+    def input_paths(self) -> Iterable[str]:
+        return self.answers.account.files
+
+
+def screen(
+    answers: Answers,
+    controls: Source | None = None,
+    rule: Rule | None = "evidence",
+    bar: float | None = None,
+    *,
+    items: Source | None = None,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
+) -> Screening:
+    """Judge each annotator on controls, never on disagreement. docs/screening.md describes the rules.
+
+    Args:
+        answers: Files, frames, a study folder, or what `read` returned.
+        controls: A table of `item` and `labels`: the control items' right answers.
+        rule: "evidence" weighs objective signs; "f1", "majority" and "threshold" are those of Haralabopoulos et al.
+            (2020); "none" keeps everyone.
+        bar: The rule's setting, from 0 to 1. Each has its own default.
+        items: The table of items. See `read`.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        The tables `.annotators`, `.control_results` and `.kept`. Other functions take `.survivors` as their answers.
+
+    Example:
+        >>> result = descant.screen("answers.csv", "controls.csv")
+        >>> result.annotators.filter(verdict="dropped").columns[:3]
+        ['annotator', 'verdict', 'reason']
+    """
+    screened = read_and_screen({"rule": "evidence"} | given(screen, locals()))
+    return Screening(screened.answers, screened.verdicts)
