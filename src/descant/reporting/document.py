@@ -38,7 +38,7 @@ class Document:
         speech = self.findings.kept.task.n_speakers > 0
         contents = (
             ("story", "The story" if speech else "Documents", story.blocks),
-            ("labels", "Labels", labels.blocks),
+            ("labels", "Labels", getattr(labels, self.findings.kept.task.kind.report_sections[1])),
             ("items", "Items", items.blocks),
             ("groups", "Groups", groups.blocks),
             ("agreement", "Agreement", agreement.blocks),

@@ -12,6 +12,7 @@ import polars as pl
 
 from descant.core.arrays import Floats, Ints
 from descant.core.dataset import Question
+from descant.kinds.base import ReportWords
 from descant.measures.agreement import Agreement
 from descant.measures.evaluation import Evaluation
 from descant.measures.filters import FilterComparison
@@ -19,6 +20,7 @@ from descant.measures.groups import Groups
 from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.models.contract import Estimate, Fit
 from descant.reporting.colours import label_colours
+from descant.reporting.models import FROM_ELSEWHERE, MODELS, ModelWords
 from descant.reporting.tables import PROSE, SHARE, Column, Shade
 from descant.reporting.wording import listed
 from descant.screening.verdicts import Verdicts
@@ -78,8 +80,12 @@ class Findings:
         return self.aggregation.kept
 
     @property
-    def rated(self) -> bool:
-        return self.kept.task.kind.name == "ratings"
+    def words(self) -> ReportWords:
+        return self.kept.task.kind.report_words
+
+    @property
+    def model_words(self) -> ModelWords:
+        return MODELS.get(self.aggregation.model, FROM_ELSEWHERE)
 
     @cached_property
     def answered(self) -> Ints:
@@ -120,24 +126,18 @@ class Findings:
     @property
     def form(self) -> str:
         """The format of a share or a rating."""
-        return SHARE if not self.rated else "z.0f" if np.ptp(self.kept.task.scale) > 20 else "z.1f"
+        return self.kept.task.kind.figure_format(self.kept.task)
 
     @property
     def figure(self) -> str:
         """What the model's figure for a label is, with its unit."""
-        model = self.aggregation.model
-        if self.rated:
-            return f"{'estimated ' * (model == 'crowd')}mean rating, {self.scale}"
-        return {
-            "crowd": "percentage of a large crowd that would choose the label",
-            "truth": "probability, in percent, that the label is right",
-            "dawid-skene": "probability, in percent, that the label is right",
-        }.get(model, "percentage of answers that chose the label")
+        estimate = self.words.estimate.format(scale=self.scale)
+        return estimate if self.aggregation.model == "crowd" else self.model_words.figure or self.unit
 
     @property
     def unit(self) -> str:
         """What a label's plain mean is."""
-        return f"mean rating, {self.scale}" if self.rated else "percentage of answers"
+        return self.words.mean.format(scale=self.scale)
 
     @property
     def scale(self) -> str:

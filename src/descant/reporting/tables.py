@@ -12,9 +12,10 @@ ROWS_SHOWN = 200
 LONGEST_TEXT = 400
 NO_LABEL = "(no label)"
 
-# A column's format is one of these three, or one for numbers as in `format`.
+# A column's format is one of these four, or one for numbers as in `format`.
 NAME = "name"  # never shortened
 LABELS = "chips"  # cells such as 'joy|trust'
+VOTES = "votes"  # cells such as 'joy:3|trust:1'
 PROSE = "prose"
 COUNT = ",.0f"
 SHARE = ".0%"
@@ -40,15 +41,16 @@ class Column:
 
     @property
     def numeric(self) -> bool:
-        return self.form not in (NAME, LABELS, PROSE)
+        return self.form not in (NAME, LABELS, VOTES, PROSE)
 
     def cells(self) -> pl.Series:
         """The values as readers see them; empty where there is none."""
         values = pl.Series(self.values)
         if not self.numeric:
             text = pl.lit(values.cast(pl.String))
-            text = {NAME: text, LABELS: text.replace("", NO_LABEL), PROSE: shorten(text)}[self.form]
-            return pl.select(text.fill_null("")).to_series()
+            votes = text.str.replace_all(r":(\d+)(\||$)", "\N{NO-BREAK SPACE}${1}, ").str.strip_suffix(", ")
+            shown = {NAME: text, LABELS: text.replace("", NO_LABEL), VOTES: votes, PROSE: shorten(text)}
+            return pl.select(shown[self.form].fill_null("")).to_series()
         # Rounded first, so that a long column has few distinct numbers to format.
         digits = int(self.form[-2]) + 2 * self.form.endswith("%")
         values = values.cast(pl.Float64).fill_nan(None).round(digits)

@@ -71,13 +71,9 @@ def by_label(found: Findings, labels: pl.DataFrame) -> Table:
         **INTERVAL,
         "mean_reliability": ("Reliability of the mean", FIGURE),
     }
-    caption = "Raw agreement is how often two ratings of the label on one item are equal."
-    if not found.rated:
-        caption = (
-            "Raw agreement is how often two answers to one item both have the label or both lack it, so it is high for "
-            "any rare label. “Seconded” is the chance that, when one person chooses the label, another does too."
-        )
-    caption += " The last column is the reliability of the plain mean of an item's answers."
+    caption = (
+        f"{found.words.label_agreement} The last column is the reliability of the plain mean of an item's answers."
+    )
     return Table("Each label's agreement", caption, columns_from(labels, columns))
 
 

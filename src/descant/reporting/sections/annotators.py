@@ -26,6 +26,7 @@ COLUMNS = {
     "reliability_low": ("90% from", FIGURE),
     "reliability_high": ("to", FIGURE),
     "weight": ("Weight", FIGURE),
+    "outside": ("Note", NAME),
     "over": ("Leans to", LABELS),
     "under": ("Leans from", LABELS),
 }
@@ -64,6 +65,9 @@ def people(found: Findings) -> pl.DataFrame:
         *workloads(found.aggregation.answers).select("median_seconds", workload="answers"),
         name=found.names,
     )
+    if "informative" in found.aggregation.annotators:
+        informative = pl.lit(found.aggregation.annotators["informative"])
+        table = table.with_columns(outside=pl.when(~informative).then(pl.lit("says nothing about the items")))
     if (agreement := found.agreement.annotators) is not None:
         table = table.join(agreement.select("annotator", "alpha"), "annotator", "left")
     if (bias := crowd.parameters.get("bias")) is not None:

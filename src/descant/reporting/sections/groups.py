@@ -33,8 +33,7 @@ def blocks(found: Findings) -> Iterator[Block]:
     pair = len(groups.sizes) == 2
     clear = gaps.filter("clear", pl.col("gap") > 0 if pair else True).sort(pl.col("gap").abs(), descending=True)
     said = [
-        f"{group} {'rates' if found.rated else 'chooses'} {label} "
-        + (("lower", "higher") if found.rated else ("less often", "more often"))[gap > 0]
+        f"{group} {found.words.gaps[gap > 0].format(label=label)}"
         for group, label, gap in clear.select("group", "label", "gap").head(GAPS_IN_WORDS).iter_rows()
     ]
     verdict = f"Most clearly, {listed(said)}." if said else "No label differs clearly over all items."
@@ -42,13 +41,12 @@ def blocks(found: Findings) -> Iterator[Block]:
 
     legend, names = found.legend(), groups.sizes["group"]
     reach = max(gaps.select(pl.max_horizontal(pl.col("low", "high").abs()).max()).item(), 0.01)
-    unit, form = (found.unit, "~r") if found.rated else ("share of answers", "~%")
     for number, group in enumerate(names.head(1) if pair else names, 1):
         own, others = groups.labels.filter(group=group)[found.shown], names[1] if pair else "the other groups"
         if own["gap"].null_count() < len(own):
             figures = [own[name] for name in ("gap", "low", "high")]
-            title = f"{group} minus {others} ({groups.by}), in {unit}"
-            chart = charts.estimates(legend, figures, title, form, domain=(-reach, reach))
+            title = f"{group} minus {others} ({groups.by}), in {found.unit}"
+            chart = charts.estimates(legend, figures, title, found.words.axis_format, domain=(-reach, reach))
             caption = f"Right of zero, {group} is higher. 95% intervals allow for differences between people."
             yield Figure(f"group-{number}", f"{group} against {others}", caption, chart)
 

@@ -9,7 +9,7 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.reporting.blocks import Block
 from descant.reporting.findings import Findings
-from descant.reporting.tables import COUNT, FIGURE, LABELS, SHARE, Column, Table, pack
+from descant.reporting.tables import COUNT, FIGURE, LABELS, SHARE, VOTES, Column, Table, pack
 from descant.reporting.wording import count
 
 CONTESTED = 20
@@ -30,13 +30,29 @@ def blocks(found: Findings) -> Iterator[Block]:
 def results(found: Findings, rows: Ints) -> list[Column]:
     """These items as labels.csv has them."""
     table = found.kept.items[rows, ["item"]].join(found.aggregation.labels, "item", "left", maintain_order="left")
+    answers = Column("Answers", table["answers"].fill_null(0), COUNT)
+    if found.kept.task.bipolar:
+        return [*found.describe(rows), answers]
+    notes = [pl.when("tied").then(pl.lit("tied")), pl.when("differs").then(pl.lit("differs from the vote"))]
     return [
         *found.describe(rows),
-        *([] if found.kept.task.bipolar else [Column("Labels", table["labels"], LABELS)]),
-        Column("Answers", table["answers"].fill_null(0), COUNT),
+        Column("Labels", table["labels"], LABELS),
+        Column("Votes", table["votes"], VOTES),
+        answers,
         Column("Confidence", table["confidence"], SHARE),
-        Column("Note", table["tied"].replace_strict({True: "tied"}, default=None)),
+        Column("Note", table.select(pl.concat_str(notes, separator="; ", ignore_nulls=True)).to_series()),
     ]
+
+
+def explain_results(found: Findings) -> str:
+    if found.kept.task.bipolar:
+        return "A bipolar scale gives values and no labels."
+    confidence = found.aggregation.labels["confidence"]
+    text = f"A vote is {found.words.vote}."
+    if confidence.count():
+        text += f" Confidence is {found.model_words.confidence}."
+        text += " It is empty where the answers give no ground for one." * confidence.has_nulls()
+    return text
 
 
 def every_item(found: Findings) -> Table:
@@ -45,8 +61,7 @@ def every_item(found: Findings) -> Table:
     figures = np.where(counts[rows, None] > 0, found.shares[rows], np.nan)
     columns = [*results(found, rows), *found.shaded(figures)]
     caption = f"Each label's column is the {found.figure}. Sort by one to find its strongest items."
-    if found.aggregation.labels["confidence"].count():
-        caption += " Confidence is the chance that the whole set of labels is right."
+    caption += f" {explain_results(found)}"
     if spare := spare_columns(columns, len(rows)):
         whole = pl.Series(featured(found)[rows])
         columns = [blanked(column, ~whole) if column in spare else column for column in columns]

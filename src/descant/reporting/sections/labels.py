@@ -7,42 +7,93 @@ import numpy as np
 from descant.core.arrays import Floats
 from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.reporting import charts
-from descant.reporting.blocks import Block, Figure
+from descant.reporting.blocks import Block, Chart, Figure
 from descant.reporting.findings import Findings
 from descant.reporting.tables import COUNT, FIGURE, FINE_SHARE, LABELS, SHARE, Column, Table
-from descant.reporting.wording import count
+from descant.reporting.wording import capital, count
 
 # With fewer answers behind it, a row of percentages is noise.
 FEWEST_TICKS = 5
 FEWEST_TO_CORRELATE = 10
 
 
-def blocks(found: Findings) -> Iterator[Block]:
-    if len(found.shown) < len(found.kept.labels):
-        yield f"Charts and columns show the {len(found.shown)} most used of the {len(found.kept.labels):,} labels."
-    yield distribution(found)
-    yield from together(found)
-    yield frequencies(found)
+def single_choices(found: Findings) -> Iterator[Block]:
+    shard = found.kept.shard
+    ticked = item_sums(shard)[0][:, found.shown] * (shard.counts > 1)[:, None]
+    each = ticked / np.maximum(shard.counts - 1, 1)[:, None]
+    pairs = each.T @ ticked - np.diag(each.sum(axis=0))
+    titles = "% of the others who choose", "When one chooses"
+    yield from choices(found, pairs, ticked.sum(axis=0), "Labels that different people give one item.", titles)
 
 
-def distribution(found: Findings) -> Figure:
+def multiple_choices(found: Findings) -> Iterator[Block]:
+    shard = found.kept.shard
+    sets = shard.task.sets[:, found.shown].astype(float)
+    pairs = (sets.T * np.bincount(shard.choice, minlength=len(sets))) @ sets
+    titles = "% that also have", "Of answers with"
+    yield from choices(found, off_diagonal(pairs), pairs.diagonal(), "Labels within one answer.", titles)
+
+
+def choices(found: Findings, pairs: Floats, ticks: Floats, caption: str, titles: tuple[str, str]) -> Iterator[Block]:
+    """`pairs` counts how often each label that is shown goes with each other one, out of its `ticks`."""
+    shard = found.kept.shard
+    empty = np.mean(shard.task.sets.sum(axis=1)[shard.choice] == 0)
+    chart = charts.estimates(found.legend(), means(found), "Share of answers that chose the label", "~%", bars=True)
+    yield distribution(
+        found, "How often each label is chosen", chart, f" {empty:.1%} of them chose no label." * bool(empty)
+    )
+    shares = ratio(pairs, np.where(ticks < FEWEST_TICKS, 0, ticks)[:, None])
+    excess = np.maximum(shares - found.prevalence[0][found.shown], 0)
+    yield from together(
+        found, f"{caption} Shading marks what is more common than usual.", shares, excess, SHARE, *titles
+    )
+    yield frequencies(found, FINE_SHARE)
+
+
+def ratings(found: Findings) -> Iterator[Block]:
+    chart = charts.estimates(found.legend(), means(found), capital(found.unit), "~r", domain=found.kept.task.scale)
+    yield distribution(found, "How high each label is rated", chart)
+    if len(found.answered) >= FEWEST_TO_CORRELATE:
+        values = found.plain_means[found.answered][:, found.shown]
+        centred = np.nan_to_num(values - ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)))
+        spread = np.linalg.norm(centred, axis=0)
+        correlations = off_diagonal(ratio(centred.T @ centred, np.outer(spread, spread)))
+        caption = "How closely two labels rise and fall together. Negative correlations are grey."
+        yield from together(
+            found, caption, correlations, correlations, FIGURE, "Correlation of mean ratings, over items"
+        )
+    yield frequencies(found, FIGURE)
+
+
+def means(found: Findings) -> list[Floats]:
+    """Of the labels shown: the mean over answers, and one standard error below and above it."""
     mean, error = (column[found.shown] for column in found.prevalence)
-    legend, task = found.legend(), found.kept.task
-    figures = (mean, *(np.clip(mean + sign * error, *task.scale) for sign in (-1, 1)))
-    caption = f"Over the {count(found.kept.shard.n_answers, 'answer')} used, with one standard error each way."
-    if found.rated:
-        chart = charts.estimates(legend, figures, f"Mean rating, {found.scale}", "~r", domain=task.scale)
-        return Figure("distribution", "How high each label is rated", caption, chart)
-    if empty := np.mean(task.sets.sum(axis=1)[found.kept.shard.choice] == 0):
-        caption += f" {empty:.1%} of them chose no label."
-    chart = charts.estimates(legend, figures, "Share of answers that chose the label", "~%", bars=True)
-    return Figure("distribution", "How often each label is chosen", caption, chart)
+    return [np.clip(mean + sign * error, *found.kept.task.scale) for sign in (0, -1, 1)]
 
 
-def frequencies(found: Findings) -> Table:
+def distribution(found: Findings, title: str, chart: Chart, remark: str = "") -> Figure:
+    caption = f"Over the {count(found.kept.shard.n_answers, 'answer')} used, with one standard error each way.{remark}"
+    if len(found.shown) < len(found.kept.labels):
+        caption += f" Charts and columns show the {len(found.shown)} most used of {len(found.kept.labels):,} labels."
+    return Figure("distribution", title, caption, chart)
+
+
+def off_diagonal(square: Floats) -> Floats:
+    return np.where(np.eye(len(square), dtype=bool), np.nan, square)
+
+
+def together(found: Findings, caption: str, values: Floats, shade: Floats, form: str, *titles: str) -> Iterator[Figure]:
+    rows = ~np.isnan(values).all(axis=1)
+    if rows.sum() > 1:
+        names = list(found.legend(found.shown[rows]))
+        chart = charts.matrix(names, found.legend(), values[rows], shade[rows], form, *titles)
+        yield Figure("together", "Which labels occur together", caption, chart)
+
+
+def frequencies(found: Findings, form: str) -> Table:
     """The several ways in which a label can be common, which other outputs each give one of."""
     given, used, order = found.aggregation.answers.shard, found.kept.shard, found.by_use
-    figure, form = used.task.kind.words.figure, FIGURE if found.rated else FINE_SHARE
+    figure = used.task.kind.words.figure
     columns = [
         Column("Label", np.array(found.kept.labels)[order], LABELS),
         Column(figure.capitalize(), found.prevalence[0][order], form),
@@ -61,46 +112,3 @@ def frequencies(found: Findings) -> Table:
         ]
         caption += f" The items are those, of {len(found.answered):,} answered, that have the label in labels.csv."
     return Table("Each label among answers and items", caption, columns)
-
-
-def together(found: Findings) -> Iterator[Figure]:
-    shard, shown = found.kept.shard, found.shown
-    values: Floats
-    titles: tuple[str, ...]
-    if found.rated:
-        if len(found.answered) < FEWEST_TO_CORRELATE:
-            return
-        means = found.plain_means[found.answered][:, shown]
-        centred = np.nan_to_num(means - ratio(np.nansum(means, axis=0), np.isfinite(means).sum(axis=0)))
-        spread = np.linalg.norm(centred, axis=0)
-        values = excess = ratio(centred.T @ centred, np.outer(spread, spread))
-        caption, titles, form = (
-            "How closely two labels rise and fall together. Negative correlations are grey.",
-            ("Correlation of mean ratings, over items",),
-            FIGURE,
-        )
-    else:
-        if shard.task.kind.name == "multi":
-            sets = shard.task.sets[:, shown].astype(float)
-            pairs = (sets.T * np.bincount(shard.choice, minlength=len(sets))) @ sets
-            given, titles = pairs.diagonal(), ("% that also have", "Of answers with")
-            caption = "Labels within one answer."
-        else:
-            ticked = item_sums(shard)[0][:, shown] * (shard.counts > 1)[:, None]
-            each = ticked / np.maximum(shard.counts - 1, 1)[:, None]
-            pairs, given = each.T @ ticked - np.diag(each.sum(axis=0)), ticked.sum(axis=0)
-            caption, titles = (
-                "Labels that different people give one item.",
-                ("% of the others who choose", "When one chooses"),
-            )
-        values, form = ratio(pairs, np.where(given < FEWEST_TICKS, 0, given)[:, None]), SHARE
-        excess = np.maximum(values - found.prevalence[0][shown], 0)
-        caption += " Shading marks what is more common than usual."
-    if shard.task.kind.name != "single":
-        np.fill_diagonal(values, np.nan)
-    rows = ~np.isnan(values).all(axis=1)
-    if rows.sum() > 1:
-        chart = charts.matrix(
-            list(found.legend(shown[rows])), found.legend(), values[rows], excess[rows], form, *titles
-        )
-        yield Figure("together", "Which labels occur together", caption, chart)

@@ -1,6 +1,9 @@
 """The account of rows, and a paragraph for a paper."""
 
 from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
 
 from descant import __version__
 from descant.measures.agreement.bootstrap import RESAMPLES
@@ -26,19 +29,10 @@ REFERENCES = {
     "(Wong and Paritosh, 2022)": "Wong, K. and Paritosh, P. (2022). k-Rater reliability: the correct unit of "
     "reliability for aggregated human annotations. Annual Meeting of the Association for Computational Linguistics.",
 }
-MODELS = {
-    "crowd": "a hierarchical linear model that estimates each item's mean answer in a large crowd, drawing on the "
-    "other items as far as the data supports",
-    "truth": "a model that takes each item to have one right answer and learns each annotator's errors",
-    "vote": "a vote on each label",
-    "mean": "the mean of each item's ratings",
-    "mv": "the most frequent whole answer",
-    "ol": "the model OL, which learns how each annotator confuses sets of labels (Duan et al., 2015)",
-    "ec": "the model EC, which adds each narrative's tendency and each character's personality to annotators' "
-    "confusions (Duan et al., 2015)",
-    "ec+": "the model EC+, which adds the narrative, the character and the preceding lines to annotators' confusions "
-    "(Duan et al., 2015)",
-    "dawid-skene": "a confusion matrix for each annotator (Dawid and Skene, 1979)",
+CONTEXT = {
+    "neighbours": "its neighbouring items",
+    "speaker": "the same speaker's other items",
+    "document": "the rest of its document",
 }
 RULES = {
     "evidence": "on objective signs only, namely control items (Haralabopoulos et al., 2020) and any impossible speed, "
@@ -51,13 +45,13 @@ RULES = {
 
 def blocks(found: Findings) -> Iterator[Block]:
     yield "A methods paragraph, ready to paste. Add how the annotators were recruited and paid."
-    text = " ".join([*collection(found), *estimation(found), *agreement(found)])
+    text = " ".join([*collection(found), *screening(found), *estimation(found), *labelling(found), *agreement(found)])
     yield Passage(text, [reference for citation, reference in REFERENCES.items() if citation in text])
     yield rows(found)
 
 
 def collection(found: Findings) -> Iterator[str]:
-    answers, run = found.aggregation.answers, found.aggregation.run
+    answers = found.aggregation.answers
     shard, labels = answers.shard, answers.labels
     people = "annotators whose ids were not recorded"
     if not answers.task.anonymous:
@@ -68,10 +62,18 @@ def collection(found: Findings) -> Iterator[str]:
         f"The data is {count(shard.n_answers, 'answer')} to {count(items, 'item')} ({shard.n_answers / items:.1f} for "
         f"each) from {people}, who {answers.task.kind.words.task} {count(len(labels), 'label')}{names}."
     )
+    if found.aggregation.run["method"]["scales"]:
+        yield f"Ratings ran {found.scale}."
+        if answers.task.scale_assumed:
+            yield "The scale was not recorded with the answers, and was assumed from their range."
+
+
+def screening(found: Findings) -> Iterator[str]:
+    run, shard = found.aggregation.run, found.aggregation.answers.shard
     if (rule := found.aggregation.verdicts.rule) == "none":
         yield "Annotators were not screened."
         return
-    bar = f", with the bar at {run['options']['bar']:g}" if "bar" in run["options"] else ""
+    bar = "" if (setting := found.aggregation.verdicts.bar) is None else f", with the bar at {setting:g}"
     dropped, partial = (run["annotators"].get(verdict, 0) for verdict in ("dropped", "partial"))
     removed = run["answers"]["screened_out"]
     yield f"Annotators were screened {RULES[rule]}{bar}."
@@ -85,12 +87,39 @@ def collection(found: Findings) -> Iterator[str]:
 
 def estimation(found: Findings) -> Iterator[str]:
     aggregation = found.aggregation
-    model = aggregation.model
-    yield f"Answers were aggregated with descant {__version__}, model “{model}”: {MODELS[model]}."
-    if aggregation.run["options"].get("text"):
+    model, method = aggregation.model, aggregation.run["method"]
+    yield f"Answers were aggregated with descant {__version__}, model “{model}”: {found.model_words.method}."
+    if method["context"]:
+        sources = listed([CONTEXT[source] for source in method["context"]])
+        yield f"Besides its own answers, an item's estimate drew on the answers to {sources}."
+    elif found.kept.task.n_documents or found.kept.task.n_speakers:
+        yield "The items' order, speakers and documents were not used."
+    if method["text"]:
         yield "The items' text was used as further evidence."
+    if uninformative := method["uninformative"]:
+        yield (
+            f"The answers of {count(uninformative, 'annotator')} said nothing about the items (always the same, or no "
+            "better than chance). They are no part of the crowd described, and do not count in the rule for labels, "
+            "though they do in the votes and the agreement reported."
+        )
     if not (convergence := aggregation.fit.convergence).converged:
         yield f"Fitting stopped after {count(convergence.iterations, 'iteration')}, before it had converged."
+
+
+def labelling(found: Findings) -> Iterator[str]:
+    task, run = found.kept.task, found.aggregation.run
+    bipolar = list(compress(found.kept.labels, np.isinf(task.thresholds)))
+    if bipolar:
+        yield f"Items got values and no labels for {listed(bipolar)}, since a bipolar scale runs between opposites."
+    if task.bipolar:
+        return
+    if (cut := run["method"]["cut"]) is not None:
+        reach = f"{100 * cut:g}%" + " of the way up its scale" * bool(run["method"]["scales"])
+        yield f"An item has every label whose figure (the {found.figure}) reached {reach}."
+    else:
+        yield found.words.crowd_rule if run["model"] == "crowd" else found.model_words.rule or found.words.plain_rule
+    if run["model"] not in ("vote", task.kind.plain_model) or cut is not None:
+        yield f"The labels differ from the plain vote's on {run['differs']:,} of {count(run['items'], 'item')}."
 
 
 def agreement(found: Findings) -> Iterator[str]:

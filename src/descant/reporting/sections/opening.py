@@ -5,11 +5,14 @@ import polars as pl
 
 from descant.measures.agreement.figures import with_interval
 from descant.measures.agreement.reliability import project
+from descant.models.votes import count_votes
 from descant.reporting.blocks import Card
 from descant.reporting.findings import Findings
 from descant.reporting.wording import count, listed, short_names
 
 LONGEST_ID = 90
+# A label on less than this share of the items is rare.
+RARE = 0.05
 
 # The first two are Krippendorff's customary bars.
 GRADES = (
@@ -31,7 +34,7 @@ def cards(found: Findings) -> list[Card]:
 
 
 def quality(found: Findings) -> Card:
-    question, agreement = f"How good are the {'ratings' if found.rated else 'labels'}?", found.agreement
+    question, agreement = f"How good are the {found.kept.task.kind.words.results}?", found.agreement
     if agreement.alpha is None:
         answer = "There is no way to tell yet" if agreement.raw_agreement is None else "Everyone gave the same answer"
         return Card(question, answer, [str(agreement.explanation)], "agreement")
@@ -63,6 +66,11 @@ def left_out(found: Findings) -> Card:
     question, aggregation = "Who was left out, and why?", found.aggregation
     account, rule = aggregation.answers.account, aggregation.verdicts.rule
     aside = [f"Of the input: {account}."] if account.set_aside else []
+    if uninformative := aggregation.method["uninformative"]:
+        aside.append(
+            f"The answers of {count(uninformative, 'person', 'people')} say nothing about the items, so the model "
+            "leaves them out of the crowd that it describes. That is no verdict, and does not affect pay."
+        )
     if rule == "none":
         why = "Screening was turned off."
         if found.kept.task.anonymous:
@@ -70,7 +78,7 @@ def left_out(found: Findings) -> Card:
         elif aggregation.answers.checks is None:
             why = "Screening needs control items, which have a right answer, and there were none."
         details = [why, *aside]
-        if light := int((aggregation.annotators["weight"] < 0.5).sum()):
+        if (light := int((aggregation.annotators["weight"] < 0.5).sum())) > uninformative:
             details.append(f"The model gives {count(light, 'person', 'people')} less than half the usual weight.")
         return Card(question, "Nobody was screened out", details, "annotators")
     people, verdicts = aggregation.annotators.with_columns(name=found.names), aggregation.run["annotators"]
@@ -94,14 +102,14 @@ def next_step(found: Findings) -> Card:
     question, facts = "What should come next?", found.ranking.facts()
     unsettled = facts["items"] - facts["done"]
     if not unsettled:
-        return Card(
-            question, "No more answers are needed", ["More answers are unlikely to change any item."], "answers"
-        )
+        details = ["The model expects more answers to leave each item's labels as they are."]
+        return Card(question, "More answers would change little", details, "answers")
     first = short_names(facts["first"][:3], LONGEST_ID)
     named = f"item{'s' * (len(first) > 1)} {listed(first)}"
     details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
     if facts["unanswered"]:
         details.append(f"No answers at all remain for {count(facts['unanswered'], 'item')}.")
+    details += rare_labels(found)
     row = found.agreement.aggregated
     if row and row["low"] is not None and not found.agreement.later and 0 < row["reliability"] < 0.95:
         doubled = float(project(np.array(row["reliability"]), 2, row["of"]))
@@ -111,3 +119,19 @@ def next_step(found: Findings) -> Card:
         )
     which = f"{unsettled:,} of {count(facts['items'], 'item')}"
     return Card(question, f"More answers could change {which}", details, "answers")
+
+
+def rare_labels(found: Findings) -> list[str]:
+    """Figures over all items hide a rare label, so the one that rests most on split votes is named."""
+    votes, chosen = count_votes(found.kept.shard), found.aggregation.estimate.chosen[found.answered]
+    split = (votes.counts > 0) & (votes.counts < votes.voters)
+    unsettled = found.rows_of(found.ranking.table.filter(~pl.col("done"))["item"])
+    labelled, in_doubt = chosen.sum(axis=0), split[unsettled].sum(axis=0)
+    doubt = np.where(labelled < RARE * len(chosen), in_doubt / (labelled + 1), 0)
+    if not doubt.any():
+        return []
+    label = doubt.argmax()
+    return [
+        f"“{found.kept.labels[label]}” is rare, on {count(labelled[label], 'item')}, and the votes on it are split on "
+        f"{count(in_doubt[label], 'unsettled item')}. More answers could change its count markedly."
+    ]

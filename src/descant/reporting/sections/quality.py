@@ -34,7 +34,7 @@ def trials(found: Findings, evaluation: Evaluation) -> Iterator[Block]:
         "People disagree, so even a perfect estimate misses some. "
         f"“{baseline}” is the plain {baseline}, and “shrinkage” draws it towards the average."
     )
-    if not found.rated:
+    if "ec+" in evaluation.scores["model"]:
         text += " “mv”, “ol”, “ec” and “ec+” choose among whole answers, as in Duan et al. (2015)."
     if settings["answers"] < found.kept.shard.n_answers:
         text += f" This uses a random sample of {settings['answers']:,} of the {found.kept.shard.n_answers:,} answers."
@@ -44,7 +44,7 @@ def trials(found: Findings, evaluation: Evaluation) -> Iterator[Block]:
         yield f"To match the plain {baseline} of {count(plain, 'answer')} to an item, “{model}” needs {ours}."
 
     own = pl.col("model") == model
-    for metric in ["rmse"] if found.rated else ["f1", "smc"] if found.kept.task.kind.name == "multi" else ["f1"]:
+    for metric in found.kept.task.kind.report_metrics:
         scores = evaluation.scores.filter(metric=metric).sort(~own, maintain_order=True)
         lines = scores.select(pl.when(own).then(pl.col("low", "high")), series="model", x="answers", y="score")
         chart = charts.curves(lines, ("Answers per item", f"{HEADINGS[metric]} against unseen answers"))

@@ -63,7 +63,7 @@ def story(found: Findings, rows: Ints, suffix: str) -> Iterator[Block]:
             caption += f" A bar is their mean over a stretch of {lines_in_bar} lines."
         if len(labels) < len(found.kept.labels):
             caption += f" These are the {len(labels)} labels that rise highest."
-        chart = charts.arcs(drawn, found.legend(labels), ends, "~r" if found.rated else "~%", capital(found.figure))
+        chart = charts.arcs(drawn, found.legend(labels), ends, found.words.axis_format, capital(found.figure))
         return Figure(name + suffix, title, caption, chart)
 
     if len(lines) >= FEWEST_LINES:

@@ -1,0 +1,64 @@
+"""The methods paragraph says what was done, and the page claims no more than the answers show."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import descant
+from descant.reporting.blocks import Passage
+from tests.reporting.test_page import assert_sound, crowd, item_table
+
+pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
+
+
+def paragraph(report):
+    return next(block.text for block in report.sections[-1].blocks if isinstance(block, Passage))
+
+
+def ratings(**scales):
+    """Simulated ratings of each label between its two ends."""
+    random = np.random.default_rng(0)
+    rows = [
+        (f"i{item}", f"w{person}", label, low + int(random.binomial(high - low, item / 23)))
+        for item, person in np.ndindex(24, 4)
+        for label, (low, high) in scales.items()
+    ]
+    return pl.DataFrame(rows, schema=["item", "annotator", "label", "value"], orient="row")
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "unsaid"),
+    [
+        ({}, ["never has a label that nobody gave", "neighbouring items", "same speaker"], ["not used"]),
+        ({"context": False}, ["order, speakers and documents were not used"], ["neighbouring"]),
+        ({"cut": 0.3}, ["reached 30%", "differ from the plain vote"], ["nobody gave"]),
+        ({"model": "vote"}, ["at least half of its answers", "were not used"], ["nobody gave", "differ from"]),
+        ({"model": "ec"}, ["same speaker"], ["neighbouring"]),
+    ],
+)
+def test_the_rule_and_the_context_are_stated(options, said, unsaid):
+    text = paragraph(descant.report(*crowd(["joy", "fear"]), **options))
+    assert [words for words in said if words not in text] == []
+    assert [words for words in unsaid if words in text] == []
+
+
+def test_a_scale_is_named_and_said_to_be_assumed_only_if_it_was():
+    assumed, known = (paragraph(descant.report(ratings(joy=(0, 3)), model="mean", scale=s)) for s in (None, "0:5"))
+    assert all(words in assumed for words in ("ran from 0 to 3", "assumed", "a fifth of the scale"))
+    assert "ran from 0 to 5" in known
+    assert "assumed" not in known
+
+
+def test_a_bipolar_scale_has_values_and_no_labels(open_page):
+    report = descant.report(ratings(valence=(-3, 3)), crowd(["joy"])[1])
+    assert "values and no labels for valence" in paragraph(report)
+    assert "a fifth" not in report.html
+    assert_sound(page := open_page(report.html))
+    assert item_table(page).locator("th").all_text_contents() == ["Item", "Text", "Answers", "valence"]
+
+
+def test_votes_stand_beside_the_labels_and_an_empty_confidence_is_not_described(open_page):
+    answers = pl.DataFrame({"item": "i", "annotator": list("abcd"), "labels": ["joy", "joy", "joy", "a:1"]})
+    table = item_table(open_page(descant.report(answers, model="vote").html))
+    assert table.locator("td").all_inner_texts()[:3] == ["i", "joy", "joy\xa03, a:1\xa01"]
+    assert "Confidence" not in table.inner_text()
