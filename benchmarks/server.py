@@ -6,8 +6,8 @@ a first round of answers, so that every refit is a large one. The annotators run
 
 import argparse
 import asyncio
+import json
 import re
-import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
@@ -22,7 +22,7 @@ import tomli_w
 
 from benchmarks.visitor import Page, Visitor, served
 from descant.core.scheme import SCHEMES
-from descant.server.site import Site
+from descant.study.store import database
 
 LABELS = SCHEMES["nakamura"].labels
 PACE, RAMP, LENGTH = 2.0, 10.0, 100
@@ -40,17 +40,21 @@ def make_study(folder, items, earlier_answers, layout):
         },
     }
     (folder / "study.toml").write_text(tomli_w.dumps(settings))
-    Site(folder).db.close()
-    random = Random(0)
-    with closing(sqlite3.connect(folder / "study.sqlite")) as db, db:
-        people = [(f"earlier{n}",) for n in range(earlier_answers // LENGTH + 1)]
-        db.executemany("INSERT INTO people (id, status) VALUES (?, 'finished')", people)
+    with served(folder):  # creates the database
+        pass
+    random, options = Random(0), json.dumps({"labels": LABELS})
+    with database.writing(folder) as db:
+        people = [(n,) for n in range(1, earlier_answers // LENGTH + 2)]
+        db.executemany("INSERT INTO annotators (annotator, id) VALUES (?1, 'earlier' || ?1)", people)
+        db.executemany("INSERT INTO sittings (annotator, status, consented_at) VALUES (?, 'finished', 0)", people)
+        rows = [(n // LENGTH + 1, n % LENGTH + 1, f"i{n % items}") for n in range(earlier_answers)]
         db.executemany(
-            "INSERT INTO questions VALUES (?1, ?2, ?3, 0, 1, ?2, ?4, 0, 4.0, 'answered', ?5, NULL)",
-            (
-                (n // LENGTH + 1, n % LENGTH + 1, f"i{n % items}", "|".join(LABELS), answer(f"i{n % items}", random)[0])
-                for n in range(earlier_answers)
-            ),
+            "INSERT INTO assignments VALUES (?1, ?2, ?1, ?3, NULL, 0, 1, NULL, ?2, ?4, 0, 4.0, 'answered')",
+            [(*row, options) for row in rows],
+        )
+        db.executemany(
+            "INSERT INTO responses VALUES (?, ?, 'labels', json_array(json_object('label', ?)))",
+            [(annotator, turn, answer(item, random)[0]) for annotator, turn, item in rows],
         )
 
 
@@ -119,7 +123,7 @@ def main():
             with served(scratch) as (process, port, links):
                 owner = Visitor(port, "", path="/owner")
                 owner.request(link=links["owner"])
-                cpu = sum(psutil.Process(process.pid).cpu_times()[:2])
+                cpu = sum(psutil.Process(process.pid).cpu_times()[:2])  # without the refits, which have their own
                 timings, errors, refits = asyncio.run(crowd(port, annotators, options.seconds, owner))
                 cpu = sum(psutil.Process(process.pid).cpu_times()[:2]) - cpu
         median, high, highest = 1000 * np.percentile(timings, [50, 95, 99])

@@ -14,11 +14,14 @@ from .api.lexicons import compare_filters as compare_filters
 from .api.lexicons import lexicon as lexicon
 from .api.next_items import NextItems as NextItems
 from .api.next_items import next_items as next_items
+from .api.payments import forget as forget
+from .api.payments import pay as pay
 from .api.reading import read as read
 from .api.report import Report as Report
 from .api.report import report as report
 from .api.screening import Screening as Screening
 from .api.screening import screen as screen
+from .api.serving import serve as serve
 from .core.dataset import Dataset as Dataset
 from .core.errors import DescantWarning as DescantWarning
 from .core.errors import InputError as InputError
@@ -27,10 +30,7 @@ from .io.result import Result as Result
 from .measures.agreement import Agreement as Agreement
 from .measures.evaluation import Evaluation as Evaluation
 from .measures.filters import FilterComparison as FilterComparison
-from .server import serve as serve
 from .simulation import Simulation as Simulation
 from .simulation import simulate as simulate
-from .study.payments import forget as forget
-from .study.payments import pay as pay
 
 __version__: str

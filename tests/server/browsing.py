@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from descant.io.study import read_study
+from descant.study.reading import read_study
 
 WIDTHS = {"desktop": 1100, "phone": 320}
 on_desktop = pytest.mark.parametrize("page", ["desktop"], indirect=True)

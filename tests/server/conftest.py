@@ -11,9 +11,9 @@ import tomli_w
 
 from benchmarks.visitor import Visitor
 from descant import DescantWarning
-from descant.server import listen, web_server
-from descant.server.site import Site
+from descant.server.app import listen, web_server
 from tests.server.browsing import page  # noqa: F401
+from tests.server.serving import open_app
 
 LABELS = ["joy", "fear", "anger"]
 
@@ -24,9 +24,9 @@ class Running:
     def __init__(self, folder, port=0, **options):
         self.folder, self.ahead, began = folder, 0, time.time()
         self.now = lambda: began + self.ahead
-        self.site = Site(folder, clock=self.now, **options)
+        self.app = open_app(folder, clock=self.now, **options)
         listener = listen("127.0.0.1", port)
-        self.port, self.server = listener.getsockname()[1], web_server(self.site)
+        self.port, self.server = listener.getsockname()[1], web_server(self.app)
         self.address = f"http://127.0.0.1:{self.port}"
         self.loop = asyncio.new_event_loop()
         self.thread = Thread(target=self.loop.run_until_complete, args=[self.server.serve([listener])], daemon=True)
@@ -37,11 +37,11 @@ class Running:
 
     def owner(self):
         owner = Visitor(self.port, "", path="/owner")
-        owner.request(link=f"/owner?key={self.site.secret}")
+        owner.request(link=f"/owner?key={self.app.secret}")
         return owner
 
     def refit(self):
-        asyncio.run_coroutine_threadsafe(self.site.refitter.update(), self.loop).result(60)
+        asyncio.run_coroutine_threadsafe(self.app.refitter.update(), self.loop).result(60)
 
     def rows(self, query):
         with closing(sqlite3.connect(self.folder / "study.sqlite")) as db:

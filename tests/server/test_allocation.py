@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import descant
-from descant.io.study import read_study
 from descant.server.content import Content
 from descant.study.dealing import SubmissionPlan
 from descant.study.folder import read_materials
+from descant.study.reading import read_study
 
 LABELS = ["joy", "fear", "anger"]
 KEYS = {"item": ["k1", "k2", "k3"], "labels": LABELS, "text": LABELS}
@@ -42,7 +42,7 @@ def test_someone_who_comes_back_resumes_if_a_place_is_free(study):
     page = ann.start()
     running.ahead = 31 * 60
     running.visitor("bob").start()
-    assert running.rows("SELECT status FROM people") == [("abandoned",), ("active",)]
+    assert running.rows("SELECT status FROM sittings") == [("abandoned",), ("active",)]
     assert ann.send(page.form(attentive)).step == "page-2"
 
 
@@ -52,7 +52,7 @@ def test_a_rush_never_overspends_and_every_item_gets_its_number(study, layout):
     running = study(21, budget=budget, question={"layout": layout})
     with ThreadPoolExecutor(16) as crowd:
         codes = list(crowd.map(lambda n: running.visitor(f"p{n}").finish(attentive).code, range(16)))
-    assert Counter(codes) == {running.site.code: 9, None: 7}
+    assert Counter(codes) == {running.app.code: 9, None: 7}
     assert Counter(counts(running).values()) == {3: 21}
 
 
@@ -61,7 +61,7 @@ def test_people_who_overlap_in_time_each_get_one_run_of_a_story(study):
     for n in range(6):
         person = running.visitor(f"p{n}")
         person.send(person.start().form(attentive))
-    dealt = running.rows("SELECT item FROM questions ORDER BY person, turn")
+    dealt = running.rows("SELECT item FROM assignments ORDER BY annotator, turn")
     assert dealt == [(f"i{n + 1}",) for n in range(24)] * 2
 
 
@@ -75,7 +75,7 @@ def test_a_skipped_item_is_asked_again_but_not_for_ever(study):
     running = study(3, budget={"answers_per_item": 1, "questions_per_person": 1})
     for n in range(10):
         running.visitor(f"p{n}").finish(lambda text: ["skip" if text == "term 2" else "joy"])
-    assert Counter(running.rows("SELECT item FROM questions")) == {("i1",): 1, ("i2",): 2, ("i3",): 1}
+    assert Counter(running.rows("SELECT item FROM assignments")) == {("i1",): 1, ("i2",): 2, ("i3",): 1}
 
 
 def test_a_dropped_persons_items_are_asked_again(study):
@@ -133,11 +133,11 @@ def test_the_pool_always_matches_the_database(study, allocation):
         running.ahead += random.choice([5, 5, 5, 600])
         if step % 40 == 39:
             running.refit()
-    ledger = running.site.ledger
-    kept, ledger.counted_version = ledger.pool.counts.copy(), None
+    assigner = running.app.assigner
+    kept, assigner.counted_version = assigner.pool.counts.copy(), None
     people[0].request(link="/?PROLIFIC_PID=nobody&media=0")  # any transaction recounts
     assert kept.any(axis=1)[1:].all()
-    np.testing.assert_array_equal(kept, ledger.pool.counts)
+    np.testing.assert_array_equal(kept, assigner.pool.counts)
 
 
 @given(

@@ -75,8 +75,8 @@ def test_a_story_from_consent_to_debrief(page, study):
     third.get_by_label("Can’t tell").check()
     press(page, "Finish")
 
-    expect(page.locator("code")).to_have_text(running.site.code)
-    assert page.get_by_role("link").get_attribute("href").endswith(f"/submissions/complete?cc={running.site.code}")
+    expect(page.locator("code")).to_have_text(running.app.code)
+    assert page.get_by_role("link").get_attribute("href").endswith(f"/submissions/complete?cc={running.app.code}")
     page.audit("debrief")
     assert given(running).select("item", "labels").rows() == [("line1", "sadness|surprise"), ("line3", "")]
 
@@ -160,7 +160,7 @@ def test_time_runs_out_once_and_then_waits(page, study):
     running.ahead = 121
     page.clock.fast_forward(121_000)
     expect(page.get_by_role("heading")).to_have_text("Time is up")
-    assert running.rows("SELECT outcome FROM questions WHERE shown_at") == [("timed out",)]
+    assert running.rows("SELECT outcome FROM assignments WHERE shown_at") == [("timed out",)]
     press(page, "Continue")
     expect(page.get_by_text("Question 2 of 2")).to_be_visible()
 
@@ -174,7 +174,7 @@ def test_markup_shows_as_text_to_participants_and_the_owner(page, study):
     page.get_by_role("checkbox", name=markup).check()
     press(page, "Finish")
     running.refit()
-    page.goto(f"{running.address}/owner?key={running.site.secret}")
+    page.goto(f"{running.address}/owner?key={running.app.secret}")
     expect(page.locator("#people td").first).to_have_text(markup)
     expect(page.locator("#estimates td").first).to_have_text(markup)
     assert page.locator("img").count() == 0
@@ -185,7 +185,7 @@ def test_markup_shows_as_text_to_participants_and_the_owner(page, study):
 def test_the_owners_page_updates_itself(page, study):
     running = study()
     page.clock.install()
-    page.goto(f"{running.address}/owner?key={running.site.secret}")
+    page.goto(f"{running.address}/owner?key={running.app.secret}")
     running.visitor("ann").finish(lambda text: ["joy"])
     page.clock.fast_forward(5000)
     expect(page.locator("#people td").first).to_have_text("ann")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from descant.io.study import read_study
+from descant.study.reading import read_study
 from tests.server.browsing import begin, given, on_desktop, on_phone, press, settle
 
 MEDIA = Path(__file__).parents[1] / "study" / "media"

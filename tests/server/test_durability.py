@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 
 from benchmarks.visitor import Visitor, served
-from descant.io.study import read_study
+from descant.study.reading import read_study
 
 LABELS = ["joy", "fear", "anger"]
 KILLS, PEOPLE = 20, 6
@@ -59,15 +59,15 @@ def test_a_full_disk_gives_an_error_and_the_answer_can_be_sent_again(study):
     running = study(400, budget={"questions_per_person": 400, "allocation": "adaptive"})
     ann, acknowledged = running.visitor("ann"), 0
     page = ann.start()
-    running.site.db.execute("PRAGMA max_page_count = 1")  # no page more than it has
+    running.app.db.execute("PRAGMA max_page_count = 1")  # no page more than it has
     while (response := ann.request(form := page.form(lambda text: ["joy"]))).status == 303:
         page, acknowledged = ann.request(), acknowledged + 1
     assert response.status == 503 and "not saved" in response.html
     assert len(read_study(running.folder).answers) == acknowledged
 
-    running.site.db.execute("PRAGMA max_page_count = 100000")
+    running.app.db.execute("PRAGMA max_page_count = 100000")
     assert ann.request(form).status == 303
-    assert len(read_study(running.folder).answers) == running.site.ledger.pool.counts[1].sum() == acknowledged + 1
+    assert len(read_study(running.folder).answers) == running.app.assigner.pool.counts[1].sum() == acknowledged + 1
 
 
 def test_a_write_that_fails_at_the_commit_is_not_acknowledged(make_study):

@@ -6,13 +6,14 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import polars as pl
+import psutil
 import pytest
 
 import descant
 from benchmarks.visitor import Visitor, served
 from descant.core.errors import InputError
-from descant.io.study import read_study
-from descant.server.site import Site
+from descant.study.reading import read_study
+from tests.server.serving import open_app
 
 
 def joy(text):
@@ -43,7 +44,7 @@ def test_the_owners_pages_need_the_secret(study, path):
 
 def test_the_secret_lasts_until_it_is_replaced(make_study, run):
     folder = make_study()
-    first, second, third = run(folder).site, run(folder).site, run(folder, new_secret=True).site
+    first, second, third = run(folder).app, run(folder).app, run(folder, new_secret=True).app
     assert first.secret == second.secret != third.secret
     assert first.code == third.code
 
@@ -55,8 +56,8 @@ def test_a_preview_leaves_nothing_and_gives_no_real_code(study):
     owner.link = "/preview"
     last = owner.finish(joy)
     assert last.code == "PREVIEW" and 'href="https://app.prolific.com/submissions/complete?cc=PREVIEW"' in last.html
-    assert f"complete?cc={running.site.code}" in overview(running)
-    assert running.rows("SELECT count(*), count(outcome) FROM questions") == [(4, 0)]
+    assert f"complete?cc={running.app.code}" in overview(running)
+    assert running.rows("SELECT count(*), count(outcome) FROM assignments") == [(4, 0)]
     owner.request(link="/preview?restart")
     assert owner.start().step == "page-1"
 
@@ -126,13 +127,12 @@ def test_a_hung_server_is_shown_as_stale(study, browser):
     running = study()
     with browser.new_context() as context:
         page = context.new_page()
-        page.add_init_script("const timeout = AbortSignal.timeout; AbortSignal.timeout = (ms) => timeout(ms / 50)")
         page.clock.install()
-        page.goto(f"{running.address}/owner?key={running.site.secret}")
+        page.goto(f"{running.address}/owner?key={running.app.secret}")
         assert page.is_hidden("#offline")
         page.route("**/owner", lambda route: None)  # never answered
-        page.clock.run_for(5000)
-        page.get_by_text("These figures are from").wait_for(timeout=5000)
+        page.clock.run_for(11_000)
+        page.get_by_text("These figures are from").wait_for()
 
 
 def test_commands_read_the_folder_while_it_is_served(study, cli):
@@ -157,7 +157,7 @@ def test_an_edit_that_changes_what_answers_mean_is_refused(study, name, old, new
     running = study()
     running.visitor("ann").finish(joy)
     edit(running.folder / name, old, new)
-    for use in (Site, descant.aggregate):
+    for use in (open_app, descant.aggregate):
         with pytest.raises(InputError, match=message):
             use(running.folder)
 
@@ -171,7 +171,7 @@ def test_harmless_and_accepted_edits_are_allowed(make_study, run):
     run(folder, accept_edits=True)
     assert read_study(folder).answers["labels"].to_list() == ["joy"] * 8
     with pytest.raises(InputError, match="earlier submissions had questions = 4"):
-        Site(make_study(6, budget={"questions_per_person": 5}), accept_edits=True)
+        open_app(make_study(6, budget={"questions_per_person": 5}), accept_edits=True)
 
 
 def test_edited_narration_and_replaced_media_are_noticed(make_study, run):
@@ -182,7 +182,7 @@ def test_edited_narration_and_replaced_media_are_noticed(make_study, run):
     run(folder).visitor("ann").finish(joy)
     (folder / "a.png").write_text("two")
     with pytest.raises(InputError, match="'a' has another media file"):
-        Site(folder)
+        open_app(folder)
     edit(folder / "items.csv", "wept", "laughed")
     with pytest.raises(InputError, match="'n' had the text 'She wept"):
         read_study(folder)
@@ -193,13 +193,13 @@ def test_media_must_be_a_media_file_in_the_folder(make_study, media):
     folder = make_study({"item": ["a"], "media": [media]})
     (folder.parent / "outside.png").touch()
     with pytest.raises(InputError, match="item 'a'"):
-        Site(folder)
+        open_app(folder)
 
 
 def test_a_control_must_offer_its_key(make_study, run):
     keys = {"item": ["k"], "labels": ["Blue"], "text": ["Choose blue."], "kind": ["attention"]}
     with pytest.raises(InputError, match="nobody could pass"):
-        Site(make_study(1, keys))
+        open_app(make_study(1, keys))
     running = run(make_study(1, keys | {"options": ["red | blue"]}))
     running.visitor("ann").finish(lambda text: ["blue" if text == "Choose blue." else "joy"])
     assert descant.aggregate(running.folder).annotators["reason"].to_list() == ["passed 1 of 1 controls"]
@@ -210,9 +210,13 @@ def test_the_command_listens_on_loopback_and_stops_cleanly(make_study):
         assert links["participants"].startswith(f"http://127.0.0.1:{port}/?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}")
         page = Visitor(port, "ann").finish(joy)
         assert page.code == links["completion_code"]
+        owner = Visitor(port, "", path="/download")
+        owner.request(link=links["owner"])
+        assert "labels.csv" in ZipFile(BytesIO(owner.request().html.encode(errors="surrogateescape"))).namelist()
+        (worker,) = psutil.Process(process.pid).children()
         assert "default-src 'none'" in page.headers["Content-Security-Policy"]
         process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 0
+        assert process.wait(30) == 0 and not worker.is_running()
     assert [path.name for path in folder.glob("study.sqlite*")] == ["study.sqlite"]
 
 

@@ -4,9 +4,11 @@ from urllib.parse import quote
 
 import pytest
 
-from descant.io.study import read_study
-from descant.server.limits import HEADER_BYTES
+from descant.server.security import HEADER_BYTES
+from descant.study.reading import read_study
 from descant.study.settings import built_in_wording
+from descant.study.store import database
+from descant.study.tables import questions_table
 
 QUIZ = {"comprehension": [{"question": "Whose?", "options": ["Mine", "Theirs"], "answer": "Mine"}]}
 KEYS = {"item": ["k1", "k2", "k3"], "labels": ["joy", "fear", "anger"], "text": ["joyful", "fearful", "angered"]}
@@ -40,9 +42,9 @@ def test_a_submission_posted_twice_is_stored_once_and_gives_the_same_code(study)
     running = study(1)
     ann = running.visitor("ann")
     page = ann.start()
-    assert [ann.send(page.form(joy)).code for _ in range(2)] == [running.site.code] * 2
+    assert [ann.send(page.form(joy)).code for _ in range(2)] == [running.app.code] * 2
     assert ann.send(page.form(lambda text: ["fear"])).status == 409
-    assert running.rows("SELECT labels FROM questions") == [("joy",)]
+    assert running.rows("SELECT marks FROM responses") == [('[{"label":"joy"}]',)]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,7 @@ def test_an_impossible_answer_is_asked_again(study, kind, fields):
     ann = running.visitor("ann")
     page = ann.send({"step": ann.start().step} | fields)
     assert (page.status, page.step) == (422, "page-1")
-    assert running.rows("SELECT count(outcome) FROM questions") == [(0,)]
+    assert running.rows("SELECT count(outcome) FROM assignments") == [(0,)]
 
 
 def test_only_the_open_page_can_be_answered_and_the_code_comes_last(study):
@@ -73,8 +75,8 @@ def test_only_the_open_page_can_be_answered_and_the_code_comes_last(study):
     pages = [ann.request(), ann.send({"step": "page-1", "q1": 0}), ann.start()]
     pages += [ann.send({"step": step, "q4": 0}) for step in ("page-4", "page-²", "page-" + "9" * 5000)]
     assert [page.status for page in pages] == [200, 409, 200, 409, 409, 409]
-    assert not any(running.site.code in page.html for page in pages)
-    assert running.rows("SELECT count(outcome) FROM questions") == [(0,)]
+    assert not any(running.app.code in page.html for page in pages)
+    assert running.rows("SELECT count(outcome) FROM assignments") == [(0,)]
 
 
 def test_consent_is_recorded_by_version_and_declining_records_nothing(make_study, run):
@@ -83,7 +85,10 @@ def test_consent_is_recorded_by_version_and_declining_records_nothing(make_study
         running.visitor(name).start()
     cy = running.visitor("cy")
     assert "Nothing has been recorded" in cy.send({"step": cy.request().step, "decline": 1}).html
-    rows = running.rows("SELECT id, text, consented_at FROM people JOIN consents ON version = consent_version")
+    rows = running.rows(
+        "SELECT id, text, consented_at FROM annotators JOIN sittings USING (annotator)"
+        " JOIN consents ON version = consent_version"
+    )
     assert [(name, text.splitlines()[-1], time > 0) for name, text, time in rows] == [
         ("ann", "First form.", True),
         ("bob", "Second form.", True),
@@ -118,9 +123,9 @@ def test_terms_and_options_are_shuffled_for_each_person_and_stored_as_shown(stud
         person, texts = running.visitor(name), []
         options = "|".join(person.start().questions[0][2]).removesuffix("|None of these")
         person.finish(lambda text, texts=texts: texts.append(text) or ["fear"])
-        stored = running.rows(
-            f"SELECT item, options, labels FROM questions JOIN people USING (person) WHERE id = '{name}' ORDER BY turn"
-        )
+        with database.reading(running.folder) as db:
+            table = questions_table(db, running.app.assigner.settings)
+        stored = table.filter(annotator=name).select("item", "options", "labels").rows()
         assert stored == [(text.replace("term ", "i"), options, "fear") for text in texts]
         orders.add((tuple(texts), options))
     assert min(len(set(column)) for column in zip(*orders, strict=True)) > 2
@@ -194,7 +199,7 @@ def test_only_the_open_pages_media_is_served(make_study, run):
     assert ann.request(link=f"{ann.link}&media=1.0").html in ("picture a", "picture b")
     assert ann.request(link=f"{ann.link}&media=1.0", headers={"Range": "bytes=0-2"}).html == "pic"
     links = [f"{ann.link}&media={name}" for name in ("2.0", "unlisted.png", "study.sqlite")]
-    assert {ann.request(link=link).status for link in [*links, "/a.png", "/study.toml", "/static/../site.py"]} == {404}
+    assert {ann.request(link=link).status for link in [*links, "/a.png", "/study.toml", "/static/../app.py"]} == {404}
     assert bob.request(link=f"{ann.link}&media=1.0").status == 404
 
 
@@ -234,7 +239,7 @@ def test_a_limit_goes_by_the_browsers_clock_which_cannot_lengthen_the_stored_tim
     for waited, elapsed in [(60, "4.5"), (2, "9"), (1, "nan"), (60, "30")]:
         running.ahead += waited
         page = ann.send(page.form(joy) | {"elapsed": elapsed})
-    rows = running.rows("SELECT outcome, seconds FROM questions ORDER BY turn")
+    rows = running.rows("SELECT outcome, seconds FROM assignments ORDER BY turn")
     assert rows == [("answered", 4.5), ("answered", 2), ("answered", 1), ("timed out", 30)]
 
 
@@ -243,9 +248,9 @@ def test_without_a_script_time_that_the_server_was_stopped_is_not_counted(study)
     ann = running.visitor("ann")
     page = ann.start()
     running.ahead = 100
-    running.site.ledger.opened_at += 99
+    running.app.assigner.opened_at += 99
     ann.send(page.form(joy))
-    assert running.rows("SELECT outcome FROM questions") == [("answered",)]
+    assert running.rows("SELECT outcome FROM assignments") == [("answered",)]
 
 
 @pytest.mark.parametrize(("language", "limit", "idle"), [("en", "7.5 seconds", "20 minutes"), ("ja", "7.5秒", "20分")])
@@ -273,7 +278,7 @@ def test_declining_in_a_second_tab_undoes_an_agreement(study):
     consent = {"step": ann.request().step}
     ann.send(consent | {"agree": 1})
     assert "Nothing has been recorded" in ann.send(consent | {"decline": 1}).html
-    assert running.rows("SELECT * FROM people") == []
+    assert running.rows("SELECT * FROM annotators") == []
 
     ann.send(ann.start().form(joy))
     namesake = running.visitor("ann")
@@ -293,4 +298,6 @@ def test_someone_who_typed_their_id_resumes_with_the_full_link(study, typed):
     assert running.visitor(participant, "s1").request().step == "page-2"
     assert running.visitor(participant, "s2").request().status == 403
     assert ann.request().step == "page-2"
-    assert running.rows("SELECT id, submission FROM people") == [(participant, "s1")]
+    assert running.rows("SELECT id, submission FROM annotators JOIN sittings USING (annotator)") == [
+        (participant, "s1")
+    ]

@@ -8,7 +8,7 @@ import pytest
 import descant
 from descant.core.errors import InputError
 from descant.io.participants import left_out
-from descant.io.study import read_study
+from descant.study.reading import read_study
 
 CHECKS = {
     "item": ["a1", "a2", "k1"],

@@ -7,10 +7,10 @@ import pytest
 
 import descant
 from descant.core.errors import InputError
-from descant.io.study import read_study
+from descant.study.reading import read_study
 from descant.study.settings import load_settings
 
-FROZEN = Path(__file__).parent / "format1"
+FROZEN = Path(__file__).parent / "format1" / "multi"
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_a_study_of_format_1_is_read_paid_and_resumed(folder, run):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "message"), [("user_version = 2", "Upgrade descant"), ("application_id = 1", "another program's")]
+    ("pragma", "message"), [("user_version = 3", "Upgrade descant"), ("application_id = 1", "another program's")]
 )
 def test_a_later_or_foreign_database_is_refused(folder, pragma, message):
     with closing(sqlite3.connect(folder / "study.sqlite")) as db:

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import descant
-from descant.study.payments import pay
+from descant.api.payments import pay
 from tests.server.prolific import row, save
 
 REWARD = 0.1  # so low that top-ups are due

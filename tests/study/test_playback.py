@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import descant
-from descant.server.site import Site
 from descant.study.playback import playback
+from tests.server.serving import open_app
 
 MEDIA = Path(__file__).with_name("media")
 
@@ -41,4 +41,4 @@ def test_the_owner_is_told_at_design_and_at_serve(tmp_path):
     with pytest.warns(descant.DescantWarning, match=r"cannot show 'hevc.mov' \(HEVC video\)\."):
         descant.design(tmp_path / "clips.csv", scheme="ekman", control_ratio=0).write(tmp_path / "study")
     with pytest.warns(descant.DescantWarning, match=r"cannot show 'media/\w+.mov' \(HEVC video\)\."):
-        Site(tmp_path / "study").db.close()
+        open_app(tmp_path / "study").db.close()

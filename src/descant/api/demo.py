@@ -1,7 +1,6 @@
 """The whole pipeline on a bundled story and a simulated crowd."""
 
 import time
-from contextlib import closing
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -12,18 +11,19 @@ import polars as pl
 
 from descant.api.conversion import convert
 from descant.api.design import Design, design
+from descant.api.payments import pay
 from descant.api.report import Report, report
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.io.result import Result, earlier_tables
 from descant.io.writing import write_files
+from descant.server.assignment import Assigner
 from descant.server.content import Content
-from descant.server.forms import Reply
-from descant.server.ledger import Ledger
-from descant.server.opening import record_study
 from descant.simulation import Simulation, simulate_story
-from descant.study import database
+from descant.study.checks import checked_catalogue
+from descant.study.edits import record_study
 from descant.study.folder import read_materials
-from descant.study.payments import pay
+from descant.study.store import database, people, work
 
 TITLE = "The Last Ferry"
 NOTICE = "This is a demo. The crowd is simulated: no person gave these answers, and the two groups are made up."
@@ -121,26 +121,27 @@ def demo(seed: int = 0) -> Demo:
 
 
 def collect(crowd: Simulation, study: Design, folder: Path) -> None:
-    """Take each simulated person through the server's own ledger, on a simulated clock."""
+    """Take each simulated person through the server's own assignment of items, on a simulated clock."""
     assert crowd.controls is not None
     # The design gave the controls new ids.
     renamed = dict(crowd.controls.join(study.controls, "text").select("item", "item_right").rows())
     answers = crowd.answers.with_columns(pl.col("item").replace(renamed))
     materials, now = read_materials(folder), time.time()
-    with closing(database.connect(folder / database.NAME)) as db:
-        content = Content(materials)
-        record_study(db, materials, content, accept_edits=False)
-        ledger = Ledger(db, content, lambda: now)
-        with ledger.transaction():
-            for (name,), own in answers.group_by("annotator", maintain_order=True):
-                replies = {item: rest for item, *rest in own.select("item", "labels", "seconds").iter_rows()}
-                ledger.admit(name, None, "")
-                person = ledger.find(name)
-                assert person is not None
-                ledger.deal(person)
-                for page in range(1, content.length + 1, content.page_size):
-                    ledger.open_page(person, page)
-                    given = {row["turn"]: replies[row["item"]] for row in ledger.questions(person, content.turns(page))}
-                    now += (seconds := sum(seconds for _, seconds in given.values()))
-                    ledger.record(person, {turn: Reply("answered", cell) for turn, (cell, _) in given.items()}, seconds)
-                ledger.update(person, page=None, status="finished", finished_at=now)
+    with database.writing(folder, create=True) as db:
+        record_study(db, materials, checked_catalogue(materials), accept_edits=False)
+        assigner, question = Assigner(db, Content(materials), lambda: now), materials.settings.question.name
+        for (name,), own in answers.group_by("annotator", maintain_order=True):
+            said = {
+                item: [{"label": label} for label in (cell or "").split(SEPARATOR) if label]
+                for item, cell in own["item", "labels"].rows()
+            }
+            seconds = dict(own["item", "seconds"].rows())
+            assigner.admit(name, None, "")
+            assigner.deal(people.sittings_of(db, name)[0])
+            while (sitting := assigner.find(name)) and sitting.page:
+                page = work.assignments(db, sitting, range(sitting.page, sitting.page + assigner.content.page_size))
+                now += (taken := sum(seconds[row.item] for row in page))
+                assigner.record(
+                    sitting, {row.turn: work.Reply("answered", {question: said[row.item]}) for row in page}, taken
+                )
+                assigner.open_page(sitting, page[-1].turn + 1)

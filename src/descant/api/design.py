@@ -19,7 +19,6 @@ from descant.io.result import Result
 from descant.io.side_tables import ALIAS
 from descant.io.writing import Content, write_files
 from descant.screening.attention import controls_needed
-from descant.study import database
 from descant.study.design.choices import choose_budget, choose_question, in_language, language_of
 from descant.study.design.controls import choose_controls
 from descant.study.design.disguise import disguise
@@ -30,6 +29,7 @@ from descant.study.design.sequence import sequence
 from descant.study.folder import submission_plan
 from descant.study.items import is_story
 from descant.study.settings import Settings, checked_settings
+from descant.study.store import database
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,7 +99,7 @@ class Design(Result):
     def write(self, out: str | PathLike[str]) -> Path:
         """Write the study folder, unless it holds a study that has been served."""
         folder = Path(out).expanduser()
-        if (folder / database.NAME).exists():
+        if database.exists(folder):
             raise InputError(f"{folder} has been served, and may hold answers. Design in another folder.")
         is_same_folder = self.edits.folder and self.edits.folder.resolve() == folder.resolve()
         revised = self.edits.revised if is_same_folder else []

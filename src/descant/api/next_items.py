@@ -146,12 +146,12 @@ def before_any_answer(answers: Sources, items: Source | None) -> NextItems | Non
     sources = as_list(answers)
     paths = {fspath(source): "" for source in (*sources, items) if isinstance(source, str | PathLike)}
     if len(sources) == 1 and isinstance(sources[0], str | PathLike) and Path(sources[0], "study.toml").exists():
-        from descant.io.study import read_study
-        from descant.study import database
+        from descant.study.reading import read_study
+        from descant.study.store import database
 
         folder = Path(sources[0])
         listed = read_items(folder / "items.csv")
-        given = read_study(folder).answers["item"] if (folder / database.NAME).exists() else listed["item"].clear()
+        given = read_study(folder).answers["item"] if database.exists(folder) else listed["item"].clear()
         rows, started = len(given), given.is_in(listed["item"].implode()).any()
     elif items is not None:
         listed, rows = read_items(items), 0

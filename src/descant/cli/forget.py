@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 import click
 
 from descant.cli.options import json_option, show
@@ -16,7 +14,7 @@ def command(study: str, participant: str, as_json: bool) -> None:
     Example:
       descant forget study 5f3c9a1e2b7d4c6e8a0b1d2f
     """
-    from descant.study.payments import forget
+    from descant.api.payments import forget
 
     result = forget(study, participant)
-    show(result.summary(), asdict(result), as_json)
+    show(result.summary(), result.facts(), as_json)

@@ -20,10 +20,10 @@ def command(as_json: bool, **options: Any) -> None:
     Example:
       descant pay study --participants prolific_export.csv --out pay
     """
-    from descant.study.payments import pay
+    from descant.api.payments import pay
 
     result = pay(**options)
-    lines = [result.summary(), f"Wrote {', '.join(result.file_names())} to {options['out']}"]
+    lines = [result.summary(), f"Wrote {', '.join(result.files())} to {options['out']}"]
     if result.recorded:
         lines.append("Recorded as paid: later lists will not repeat these.")
     else:

@@ -21,6 +21,6 @@ def command(as_json: bool, **options: Any) -> None:
     Example:
       descant serve study --port 8000
     """
-    from descant.server import serve
+    from descant.api.serving import serve
 
     serve(**options, ready=lambda links: show(links.summary(), asdict(links), as_json))

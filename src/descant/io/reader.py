@@ -23,8 +23,7 @@ from descant.io.layouts.rows import Rows
 from descant.io.options import ReadOptions, Request, Source, Sources, as_list
 from descant.io.recognition import read_rows
 from descant.io.side_tables import Setting, under_own_ids
-from descant.io.stored import ONLY_QUESTION, Declared, Stored
-from descant.kinds import KINDS
+from descant.io.stored import Stored
 
 
 class Reader:
@@ -33,7 +32,9 @@ class Reader:
         self.loader, self.request = Loader(options.get("encoding")), Request.from_options(options)
         if not self.sources:
             raise InputError("No answers were given. Name a file, a frame or a study folder.")
-        self.stored = answers if isinstance(answers, Stored) else stored_folder(self.sources)
+        self.stored = (
+            answers if isinstance(answers, Stored) else stored_folder(self.sources, options.get("participants"))
+        )
 
     def read(self) -> Dataset:
         return self.encode_all(self.rows())
@@ -69,7 +70,10 @@ class Reader:
         else:
             rows = self.read_files()
         if (participants := self.options.get("participants")) is not None:
-            rows = without_leavers(rows, participants, self.loader)
+            if self.stored:  # a study has applied the export itself, since it knows who arrived when
+                self.loader.load(participants, "participants")
+            else:
+                rows = without_leavers(rows, participants, self.loader)
         (rows,) = self.prepared([rows])
         return rows
 
@@ -138,7 +142,7 @@ def encode_stored(stored: Stored) -> Dataset:
     return reader.encode_all(stored.opened(None)[0])
 
 
-def stored_folder(sources: list[Source]) -> Stored | None:
+def stored_folder(sources: list[Source], participants: Source | None) -> Stored | None:
     folders = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_dir()]
     if not folders:
         return None
@@ -147,11 +151,9 @@ def stored_folder(sources: list[Source]) -> Stored | None:
         raise InputError(f"{folder} is a folder, which is read alone. To join a study with others, convert it first.")
     if not (folder / "study.toml").exists():
         raise InputError(f"{folder} is a folder with no study.toml. Name the files in it, as in {folder / '*.csv'}.")
-    from descant.io.study import read_study
+    from descant.study.reading import read_study
 
-    study = read_study(folder)
-    declared = {ONLY_QUESTION: Declared(KINDS[study.kind], study.scheme, study.scale)}
-    return Stored(str(folder), study.answers, study.items, study.controls, declared, study.set_aside, study.files)
+    return read_study(folder, participants)
 
 
 def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:

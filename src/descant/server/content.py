@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from descant.core.errors import InputError
 from descant.server.forms import FORMS
-from descant.study.folder import Materials, submission_plan
+from descant.study.folder import Materials
 from descant.study.settings import built_in_wording
 
 LINES_BEFORE_PASSAGE = 2
@@ -39,7 +39,7 @@ class Content:
         if not self.asked_rows:
             raise InputError(f"{self.folder / 'items.csv'} has no item to ask. Set `ask` to true for some.")
 
-        self.plan = submission_plan(self.settings, materials.items, materials.controls)
+        self.plan = materials.plan
         self.length = self.plan.length
         self.page_size = self.settings.pages.lines_per_page if self.is_story else 1
 
@@ -53,10 +53,6 @@ class Content:
         self.consent = f"{self.words['content_warning']}\n\n{self.words['consent']}"
         self.consent_version = sha256(self.consent.encode()).hexdigest()[:12]
 
-    def turns(self, page: int) -> range:
-        """Never empty: retiring items can shorten a submission while someone is past its new end."""
-        return range(page, min(page + self.page_size, max(self.length, page) + 1))
-
     def page(self, turns: range, dealt: Sequence[tuple[int, str]]) -> list[Line]:
         """The rows of a page. `dealt` holds its turns and items, with three before them and one after."""
         if not self.is_story:
@@ -64,7 +60,7 @@ class Content:
         rows = {turn: self.rows[item] for turn, item in dealt}
         real = {turn: row for turn, row in rows.items() if row < self.first_control}
         shown: list[Line] = []
-        for turn in range(max(turns.start - 1, 1), turns.stop):
+        for turn in range(max(turns.start - 1, min(rows)), turns.stop):
             # A control stands just before a real line, and belongs to that line's passage and speaker.
             host = turn if turn in real else turn + 1
             line, row = self.lines[rows[turn]], real.get(host, rows[turn])
@@ -86,7 +82,7 @@ class Content:
             else:
                 first, *rest = *self.lines[start:row], line._replace(turn=turn)
                 shown = shown if turn > turns.start else []
-                shown += [first._replace(opens_passage=turn > 1), *rest]
+                shown += [first._replace(opens_passage=turn > min(rows)), *rest]
             if turn in real:
                 shown += self._ending(row)
         return shown

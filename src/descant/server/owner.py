@@ -1,43 +1,32 @@
 """The owner's pages: the live view, the download and the preview."""
 
-import secrets
 import time
-from collections.abc import Awaitable, Callable
-from hashlib import sha256
-from io import BytesIO
+from collections import Counter
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
-from zipfile import ZIP_DEFLATED, ZipFile
 
-import numpy as np
-import polars as pl
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 
 from descant.core.errors import InputError
 from descant.io.files.sheet import listing
-from descant.io.study import collected
-from descant.io.writing import write_files
-from descant.server.entrance import Entrance
-from descant.server.ledger import Ledger
-from descant.server.limits import address
-from descant.server.pages import PRIVATE, set_cookie
+from descant.server.assignment import Assigner
+from descant.server.download import archive
+from descant.server.participant.entrance import Entrance
 from descant.server.participant.flow import Flow
-from descant.server.pool import ANSWERED
-from descant.server.refitting import Refitter
+from descant.server.refit import Refitter
+from descant.server.security import PRIVATE
 from descant.server.views import View
-from descant.study import database
-from descant.study.folder import FILES
-from descant.study.records import people_table, questions_table
+from descant.study.folder import FILES, Materials
+from descant.study.pool import ANSWERED
 from descant.study.settings import load_settings
+from descant.study.store import database, people, work
 
-ROWS_SHOWN = 50
+PEOPLE_SHOWN = 50
 LABELS_SHOWN = 3
-
-Handler = Callable[[Request], Awaitable[Response]]
 
 
 def modified(folder: Path) -> dict[str, int | None]:
@@ -45,85 +34,83 @@ def modified(folder: Path) -> dict[str, int | None]:
 
 
 class Owner:
-    def __init__(self, entrance: Entrance, refitter: Refitter, secret: str) -> None:
-        self.entrance, self.refitter, self.secret = entrance, refitter, secret
-        self.ledger, self.materials = entrance.flow.ledger, refitter.materials
-        # Browsers share cookies between the ports of a host, so each study has its own.
-        self.cookie = f"descant-owner-{sha256(secret.encode()).hexdigest()[:8]}"
-        self.rehearsal: Entrance | None = None
-        self.served_files = modified(self.materials.folder)
-
-    def guarded(self, handler: Handler) -> Handler:
-        async def guard(request: Request) -> Response:
-            given = request.query_params.get("key") or request.cookies.get(self.cookie, "")
-            if not secrets.compare_digest(given.encode(), self.secret.encode()):
-                status = 403 if self.entrance.requests.allows(address(request)) else 429
-                return PlainTextResponse("Open the owner's link that `descant serve` printed.", status, PRIVATE)
-            if "key" not in request.query_params:
-                return await handler(request)
-            response = RedirectResponse(request.url.path.rpartition("/")[2], 303, PRIVATE)
-            set_cookie(response, request, self.cookie, self.secret)
-            return response
-
-        return guard
+    def __init__(self, materials: Materials, entrance: Entrance, refitter: Refitter) -> None:
+        self.materials, self.entrance, self.refitter = materials, entrance, refitter
+        self.assigner, self.served_files = refitter.assigner, modified(materials.folder)
+        self.preview_entrance: Entrance | None = None
 
     async def overview(self, request: Request) -> Response:
-        context = await run_in_threadpool(self._standing) | await self.entrance.commits.run(self._coverage)
+        flow = self.entrance.flow
+        context = await self.entrance.commits.run(lambda: self._progress() | self._people()) | self._estimates()
+        context |= {
+            "edits": self._edits(),
+            "now": time.strftime("%H:%M:%S UTC", time.gmtime()),
+            "code": flow.code,
+            "completion_link": flow.redirect.replace("{code}", quote(flow.code, safe="")),
+        }
         return self.entrance.pages.render(View("owner", context))
 
     async def preview(self, request: Request) -> Response:
         """The participants' pages, on a database that exists only in memory."""
-        if self.rehearsal is None or "restart" in request.query_params:
-            flow = Flow(Ledger(database.connect(None), self.ledger.content), "PREVIEW", self.entrance.flow.redirect)
-            self.rehearsal = Entrance(flow, self.entrance.pages, preview=True)
+        if self.preview_entrance is None or "restart" in request.query_params:
+            flow = Flow(Assigner(database.in_memory(), self.assigner.content), "PREVIEW", self.entrance.flow.redirect)
+            self.preview_entrance = Entrance(flow, self.entrance.pages, preview=True)
         if "restart" in request.query_params:
             return RedirectResponse("preview", 303, PRIVATE)
-        return await self.rehearsal.respond(request)
+        return await self.preview_entrance.respond(request)
 
     async def download(self, request: Request) -> Response:
+        analysis = self.refitter.analysis
+        content = await run_in_threadpool(analysis.run, partial(archive, self.materials, analysis.tables))
         headers = PRIVATE | {"Content-Disposition": 'attachment; filename="study.zip"'}
-        return Response(await run_in_threadpool(self._archive), headers=headers, media_type="application/zip")
+        return Response(content, headers=headers, media_type="application/zip")
 
-    def _coverage(self) -> dict[str, Any]:
-        self.ledger.release_idle()
-        pool = self.ledger.pool
-        missing = pool.missing()
+    def _progress(self) -> dict[str, Any]:
+        places, pool, db = self.assigner.places(), self.assigner.pool, self.assigner.db
+        missing, unseen = pool.missing(), work.failed_media(db)
         return {
+            "places": places,
+            "places_lacking": self.assigner.places_lacking(),
+            "topped_up": people.topped_up(db),
             "items": len(missing),
             "covered": int((missing == 0).sum()),
             "wanted": pool.wanted,
             "answers": int(pool.counts[ANSWERED].sum()),
             "missing": int(missing.sum()),
-            "places": self.ledger.places(),
-            "places_lacking": self.ledger.places_lacking(),
-        }
-
-    def _standing(self) -> dict[str, Any]:
-        refit, flow = self.refitter.latest, self.entrance.flow
-        with database.opened(self.materials.folder) as db:
-            people = people_table(db)
-            unseen = [item for (item,) in db.execute("SELECT item FROM questions WHERE outcome = 'media failed'")]
-        verdicts = pl.DataFrame(schema=dict.fromkeys(("annotator", "verdict", "reason"), pl.String))
-        verdicts = refit.result.annotators.select(verdicts.columns) if refit else verdicts
-        named = people.drop_nulls("annotator").join(verdicts, "annotator", "left", maintain_order="left")
-        results = refit.result.verdicts.tables.get("control_results") if refit else None
-        flagged = pl.col("verdict").is_in(["dropped", "partial"]).fill_null(False)
-        return {
-            "topped_up": people["topped_up"].sum(),
             "unseen": len(unseen),
             "unseen_items": listing(dict.fromkeys(unseen), 5),
-            "edits": self._edits(),
-            "now": time.strftime("%H:%M:%S UTC", time.gmtime()),
-            "everyone": len(named),
-            "people": named.reverse().sort(~flagged, maintain_order=True).head(ROWS_SHOWN).to_dicts(),
-            "verdicts": dict(verdicts["verdict"].value_counts().sort("verdict").iter_rows()),
-            "faulty_controls": [] if results is None else results.filter("flagged")["item"].to_list(),
+        }
+
+    def _people(self) -> dict[str, Any]:
+        """The latest arrivals, but first those whose answers the screen drops."""
+        db, refit = self.assigner.db, self.refitter.latest
+        rows = [
+            (sitting, work.next_turn(db, sitting) - sitting.first_turn, *refit.verdicts.get(sitting.id, ("", "")))
+            for sitting in people.latest(db, list(refit.cutoffs), PEOPLE_SHOWN)
+        ]
+        verdicts = Counter(verdict for verdict, _ in refit.verdicts.values())
+        return {"people": rows, "everyone": people.count(db), "verdicts": dict(sorted(verdicts.items()))}
+
+    def _estimates(self) -> dict[str, Any]:
+        refit, content = self.refitter.latest, self.assigner.content
+        estimates = [
+            {
+                "item": item,
+                "line": content.lines[content.rows[item]],
+                "answers": answers,
+                "top": Counter(by_label).most_common(LABELS_SHOWN),
+            }
+            for item, answers, by_label in refit.estimates
+            if item in content.rows
+        ]
+        return {
+            "estimates": estimates,
+            "means": refit.means.items(),
+            "faulty_controls": refit.faulty_controls,
+            "settled": None if refit.worth is None else int(refit.worth["done"].sum()),
+            "age": round(time.time() - self.refitter.fitted_at),
             "trouble": self.refitter.trouble,
-            "age": refit and round(time.time() - refit.at),
-            "settled": int(refit.prices["done"].sum()) if refit and refit.prices is not None else None,
-            "code": flow.code,
-            "completion_link": flow.redirect.replace("{code}", quote(flow.code, safe="")),
-        } | self._estimates()
+        }
 
     def _edits(self) -> str | None:
         """What the owner should know if the study's files are no longer those being served."""
@@ -136,36 +123,3 @@ class Owner:
         except InputError as error:
             return f"{error} Until then the study runs as it was started, and its estimates are not updated."
         return f"The server has not seen the latest changes to {' and '.join(edited)}. Restart it to apply them."
-
-    def _estimates(self) -> dict[str, Any]:
-        if not (refit := self.refitter.latest):
-            return {"means": [], "estimates": []}
-        kept, shares, content = refit.result.kept, refit.result.estimate.shares, self.ledger.content
-        counts = kept.shard.counts
-        most_answered = np.argsort(-counts, kind="stable")[: min(ROWS_SHOWN, np.count_nonzero(counts))].tolist()
-        estimates = [
-            {
-                "item": (item := kept.items["item"][row]),
-                "line": content.lines[content.rows[item]],
-                "answers": counts[row],
-                "top": sorted(zip(kept.labels, shares[row], strict=True), key=lambda pair: -pair[1])[:LABELS_SHOWN],
-            }
-            for row in most_answered
-        ]
-        return {"means": list(zip(kept.labels, shares[counts > 0].mean(axis=0), strict=True)), "estimates": estimates}
-
-    def _archive(self) -> bytes:
-        with database.opened(self.materials.folder) as db:
-            study = collected(db, self.materials)
-            files: dict[str, Any] = {"people.csv": people_table(db), "questions.csv": questions_table(db)}
-        files |= {"answers.csv": study.answers, "items.csv": study.items, "controls.csv": study.controls}
-        try:
-            if not (refit := self.refitter.fit()):
-                raise InputError("There are no answers yet.")
-            files |= {"labels.csv": refit.result.labels, "annotators.csv": refit.result.annotators}
-        except InputError as error:  # the answers are there to be had even when they cannot be fitted
-            files["MISSING.txt"] = f"This download lacks labels.csv and annotators.csv. {error}\n"
-        with TemporaryDirectory() as scratch, ZipFile(archive := BytesIO(), "w", ZIP_DEFLATED) as zipped:
-            for path in sorted(write_files(scratch, files).glob("[!.]*")):
-                zipped.write(path, path.name)
-        return archive.getvalue()

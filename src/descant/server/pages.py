@@ -5,27 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse
 
 from descant.server.assets import STATIC
 from descant.server.content import Content
 from descant.server.forms import Fields
 from descant.server.markdown import markdown
+from descant.server.security import PRIVATE
 from descant.server.views import View
-
-SAFETY_HEADERS = [
-    (
-        "Content-Security-Policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
-    ("X-Content-Type-Options", "nosniff"),
-    ("Referrer-Policy", "no-referrer"),
-    ("X-Robots-Tag", "noindex"),
-]
-PRIVATE = {"Cache-Control": "no-store"}
-COOKIE_SECONDS = 30 * 24 * 3600
 
 
 def fill(text: str, **numbers: float) -> str:
@@ -60,8 +47,3 @@ class Pages:
     def render(self, view: View, **more: Any) -> HTMLResponse:
         html = self.templates.get_template(f"{view.template}.html").render(view.context, **more)
         return HTMLResponse(html, view.status, PRIVATE)
-
-
-def set_cookie(response: Response, request: Request, name: str, content: str) -> None:
-    secure = request.url.scheme == "https"
-    response.set_cookie(name, content, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from descant.core.errors import option, warn
 from descant.io.participants import UNKNOWN, WITHDRAWN, Export, Listing
-from descant.study.standing import Participant
+from descant.study.standing import Sitting
 
 # By how much the panel's clock may be ahead of the server's before its times are disregarded.
 CLOCK_TOLERANCE_SECONDS = 60
@@ -15,7 +15,7 @@ TOO_NEW = "too new"
 NOT_IN_EXPORT = "not in the export"
 
 
-def export_date(export: Export, people: Sequence[Participant]) -> float:
+def export_date(export: Export, people: Sequence[Sitting]) -> float:
     """The latest moment that the export is sure to know of. A file's own time changes when it is copied."""
     listed = [(person, export.listings[person.id]) for person in people if person.id in export.listings]
     # People start on the panel before they arrive here. Times that say otherwise are in another time zone.
@@ -28,7 +28,7 @@ def export_date(export: Export, people: Sequence[Participant]) -> float:
     return max((person.consented_at for person, row in listed if row.status not in UNDER_WAY), default=0)
 
 
-def looks_partial(listed: Sequence[Participant], absent: Sequence[Participant]) -> bool:
+def looks_partial(listed: Sequence[Sitting], absent: Sequence[Sitting]) -> bool:
     """Whether those whom the export should know, and does not, are more likely another batch than invented."""
     if any(person.paid or person.panel_status is not None for person in absent):
         return True
@@ -38,7 +38,7 @@ def looks_partial(listed: Sequence[Participant], absent: Sequence[Participant]) 
     return earlier > 1 or len(unexplained) >= max(len(listed), 2)
 
 
-def with_listing(person: Participant, row: Listing, date: float) -> Participant:
+def with_listing(person: Sitting, row: Listing, date: float) -> Sitting:
     """A withdrawal and an approval are final. Anything else gives way to a newer export."""
     if row.withdrawn:
         person = replace(person, left_out=WITHDRAWN)
@@ -56,9 +56,9 @@ def with_listing(person: Participant, row: Listing, date: float) -> Participant:
 
 
 def apply_export(
-    people: Sequence[Participant], export: Export, erased: Collection[str] = (), complete: bool = False
-) -> tuple[list[Participant], dict[str, str]]:
-    """Everyone as the export leaves them, and why it cannot judge some: TOO_NEW or NOT_IN_EXPORT.
+    people: Sequence[Sitting], export: Export, erased: Collection[str] = (), complete: bool = False
+) -> tuple[list[Sitting], dict[int, str]]:
+    """Everyone as the export leaves them, and why it cannot judge some sittings: TOO_NEW or NOT_IN_EXPORT.
 
     `erased` are ids in the export that did take part. `complete` says that no batch is missing.
     """
@@ -83,9 +83,9 @@ def apply_export(
             person = with_listing(person, export.listings[person.id], date)
         elif person.panel_status is None and not person.left_out and not person.reinstated:
             if person.consented_at >= date:
-                undecided[person.id] = TOO_NEW
+                undecided[person.number] = TOO_NEW
             elif partial:
-                undecided[person.id] = NOT_IN_EXPORT
+                undecided[person.number] = NOT_IN_EXPORT
             else:
                 person = replace(person, left_out=UNKNOWN)
         updated.append(person)

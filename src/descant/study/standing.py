@@ -44,23 +44,38 @@ def count_places(total: int, people: Mapping[tuple[str, bool, bool], int]) -> Pl
 
 
 @dataclass(frozen=True)
-class Participant:
+class Sitting:
+    """One person's way from consent to the last page. store/schema.sql explains the fields."""
+
+    number: int
+    annotator: int
     id: str
-    submission: str | None  # from their link
-    status: str  # active, finished, abandoned or failed (comprehension)
-    left_out: str | None
+    batch: str
+    status: str
+    submission: str | None
+    browser: str | None
     consent_version: str | None
     consented_at: float
     finished_at: float | None
+    step: int
+    mistakes: int
+    first_turn: int
+    last_turn: int | None
+    page: int | None
+    left_out: str | None
+    reinstated: bool
+    duplicate: bool
+    panel_status: str | None
+    panel_submission: str | None
+    panel_seconds: float | None
+    panel_date: float | None
     paid: bool
     topped_up: float
-    # From the newest export that listed them, and that export's date.
-    panel_status: str | None = None
-    panel_submission: str | None = None
-    panel_seconds: float | None = None
-    panel_date: float | None = None
-    reinstated: bool = False  # by the owner, whatever the panel says
-    duplicate: bool = False  # their submission id was used up by someone since erased
+
+    @property
+    def payable(self) -> bool:
+        """Whether money has gone to it, or may have without being recorded."""
+        return bool(self.paid) or self.status == "finished"
 
     @property
     def standing(self) -> str | None:

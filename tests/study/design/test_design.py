@@ -8,9 +8,9 @@ import pytest
 
 import descant
 from descant import DescantWarning, InputError
-from descant.study import database
 from descant.study.folder import read_materials
 from descant.study.settings import Settings
+from descant.study.store import database
 
 WORDS = [f"word{letter}{other}" for letter in "abcdefghij" for other in "abcdefgh"]
 STORY = pl.DataFrame(

@@ -6,14 +6,9 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from descant.study.settings import QuestionSettings
+from descant.study.store.work import Mark, Reply
 
 Form = Mapping[str, list[str]]
-
-
-class Reply(NamedTuple):
-    outcome: str
-    labels: str | None = None
-    ratings: str | None = None
 
 
 class Fault(NamedTuple):
@@ -34,7 +29,8 @@ class Fields(ABC):
     story_prompt: ClassVar[str]
     input_type: ClassVar[str] = "checkbox"
 
-    name: str
+    question: str
+    name: str  # in the form
     options: tuple[str, ...]  # in the order shown
     passes: tuple[str, ...]
 
@@ -46,11 +42,12 @@ class Fields(ABC):
         """`options` are the question's labels in this person's order, or a control's own."""
 
     @abstractmethod
-    def answer(self, form: Form) -> Reply | Fault:
-        """The reply of someone who has not passed."""
+    def answer(self, form: Form) -> list[Mark] | Fault:
+        """The answer of someone who has not passed."""
 
     def parse(self, form: Form) -> Reply | Fault:
         picked = set(form.get(self.name, ()))
         if picked.isdisjoint(self.passes):
-            return self.answer(form)
+            marks = self.answer(form)
+            return marks if isinstance(marks, Fault) else Reply("answered", {self.question: marks})
         return PASSES[picked.pop()] if len(picked) == 1 else Fault("conflict")

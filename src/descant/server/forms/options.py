@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from descant.core.dataset import SEPARATOR
-from descant.server.forms.base import Fault, Fields, Form, Reply
+from descant.server.forms.base import Fault, Fields, Form
 from descant.study.settings import QuestionSettings
+from descant.study.store.work import Mark
 
 
 @dataclass(frozen=True)
@@ -13,14 +13,14 @@ class Options(Fields):
 
     offers_none: bool = False
 
-    def answer(self, form: Form) -> Reply | Fault:
+    def answer(self, form: Form) -> list[Mark] | Fault:
         picked = set(form.get(self.name, ()))
         if not picked:
             return Fault("unanswered")
         if self.offers_none and picked == {"none"}:
-            return Reply("answered", "")
+            return []
         labels = [option for place, option in enumerate(self.options) if str(place) in picked]
-        return Reply("answered", SEPARATOR.join(sorted(labels))) if len(labels) == len(picked) else Fault("conflict")
+        return [{"label": label} for label in sorted(labels)] if len(labels) == len(picked) else Fault("conflict")
 
 
 class Checkboxes(Options):
@@ -30,7 +30,7 @@ class Checkboxes(Options):
     def for_question(
         cls, question: QuestionSettings, name: str, options: tuple[str, ...], passes: tuple[str, ...]
     ) -> Fields:
-        return cls(name, options, passes, offers_none=True)
+        return cls(question.name, name, options, passes, offers_none=True)
 
 
 class RadioButtons(Options):
@@ -41,7 +41,7 @@ class RadioButtons(Options):
     def for_question(
         cls, question: QuestionSettings, name: str, options: tuple[str, ...], passes: tuple[str, ...]
     ) -> Fields:
-        return cls(name, options, passes, offers_none=bool(question.neutral))
+        return cls(question.name, name, options, passes, offers_none=bool(question.neutral))
 
-    def answer(self, form: Form) -> Reply | Fault:
+    def answer(self, form: Form) -> list[Mark] | Fault:
         return Fault("conflict") if len(set(form.get(self.name, ()))) > 1 else super().answer(form)

@@ -1,7 +1,7 @@
 """Forms whose page is to be shown again, with a message or with feedback."""
 
 from descant.server.forms import Form
-from descant.server.ledger import Person
+from descant.study.standing import Sitting
 
 
 class ReturnedForms:
@@ -10,12 +10,12 @@ class ReturnedForms:
     def __init__(self) -> None:
         self.latest: dict[int, Form] = {}
 
-    def keep(self, person: Person, form: Form) -> None:
-        self.latest[person["person"]] = form
+    def keep(self, sitting: Sitting, form: Form) -> None:
+        self.latest[sitting.number] = form
 
-    def drop(self, person: Person) -> None:
-        self.latest.pop(person["person"], None)
+    def drop(self, sitting: Sitting) -> None:
+        self.latest.pop(sitting.number, None)
 
-    def find(self, person: Person, step: str) -> Form:
-        form = self.latest.get(person["person"], {})
+    def find(self, sitting: Sitting, step: str) -> Form:
+        form = self.latest.get(sitting.number, {})
         return form if form.get("step") == [step] else {}

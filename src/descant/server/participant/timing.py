@@ -1,4 +1,4 @@
-"""How long a person spent on a page, and whether that was within its time limit."""
+"""How long a sitting spent on a page, and whether that was within its time limit."""
 
 import math
 import re

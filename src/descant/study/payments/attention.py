@@ -2,18 +2,20 @@
 
 from collections import Counter
 
-import polars as pl
-
-from descant.io.study import study_checks
 from descant.screening.controls import passing
 from descant.study.folder import Materials
+from descant.study.reading import answer_rows, study_checks
+from descant.study.store import work
+from descant.study.store.database import Database
 
 
-def failed_checks(materials: Materials, answers: pl.DataFrame) -> Counter[str]:
-    """By participant. Only a wrong answer fails: skipping is a right, and running out of time an accident."""
+def failed_checks(db: Database, materials: Materials) -> Counter[int]:
+    """By sitting. Only a wrong answer fails: skipping is a right, and running out of time an accident."""
     if materials.controls is None or "kind" not in materials.controls:
         return Counter()
-    checks, annotators = study_checks(materials, answers)
+    responses = work.responses(db, only_controls=True).rename({"sitting": "annotator"})
+    question = materials.settings.question
+    checks, sittings = study_checks(materials, answer_rows(responses, question))
     is_attention = (checks.controls["kind"].str.to_lowercase().str.strip_chars() == "attention").fill_null(False)
-    failed = is_attention.to_numpy()[checks.control] & ~passing(checks, materials.settings.question.labels)
-    return Counter(annotators.gather(checks.annotator[failed]))
+    failed = is_attention.to_numpy()[checks.control] & ~passing(checks, question.labels)
+    return Counter(sittings.gather(checks.annotator[failed]))

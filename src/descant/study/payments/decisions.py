@@ -8,7 +8,7 @@ from typing import NamedTuple
 from descant.io.participants import UNKNOWN, Export
 from descant.study.panel import NOT_IN_EXPORT, TOO_NEW, UNDER_WAY
 from descant.study.settings import Pay
-from descant.study.standing import Participant
+from descant.study.standing import Sitting
 
 # Prolific allows a rejection after one failed check in a study shorter than this, and otherwise after two.
 SHORT_STUDY_MINUTES = 5
@@ -37,7 +37,7 @@ class Decision(NamedTuple):
     for_review: bool = False
 
 
-def median_minutes(people: Sequence[Participant]) -> float | None:
+def median_minutes(people: Sequence[Sitting]) -> float | None:
     times = [person.seconds for person in people if person.standing == "finished" and person.seconds is not None]
     return median(times) / 60 if times else None
 
@@ -48,7 +48,7 @@ def shortfall(rates: Pay, minutes: float | None) -> float:
     return max(math.ceil(round(100 * lacking, 6)) / 100, 0) if rates.reward else 0
 
 
-def payees(people: Sequence[Participant]) -> dict[str | None, str]:
+def payees(people: Sequence[Sitting]) -> dict[str | None, str]:
     """One submission is paid once: to whoever was paid for it, whom the panel names, or who first finished under it."""
     claimants = [person for person in people if person.paid_submission and (person.paid or person.finished_at)]
     claimants = [person for person in claimants if person.paid or not person.left_out]
@@ -57,19 +57,19 @@ def payees(people: Sequence[Participant]) -> dict[str | None, str]:
 
 
 def decide(
-    people: Sequence[Participant], undecided: Mapping[str, str], failures: Mapping[str, int], minutes: float
+    people: Sequence[Sitting], undecided: Mapping[int, str], failures: Mapping[int, int], minutes: float
 ) -> list[Decision]:
     """Whoever finished here or submitted on the panel is paid, to be approved, or up for review."""
     payee, failures_allowed = payees(people), int(minutes >= SHORT_STUDY_MINUTES)
 
-    def decision(person: Participant) -> Decision:
+    def decision(person: Sitting) -> Decision:
         finished, status = person.status == "finished", person.panel_status
         if person.left_out:
             return Decision("left out", person.left_out, not person.paid and (finished or status == SUBMITTED))
         if person.paid:
             return Decision("paid", "approved on the panel already" if status == "approved" else "recorded as paid")
-        if person.id in undecided:
-            return Decision(undecided[person.id], UNDECIDED[undecided[person.id]], finished)
+        if person.number in undecided and not person.reinstated:
+            return Decision(undecided[person.number], UNDECIDED[undecided[person.number]], finished)
         if (other := payee.get(person.paid_submission, person.id)) != person.id or person.duplicate:
             other = "an erased participant" if person.duplicate else other
             return Decision("review", f"shares a submission id with {other}, who finished", True)
@@ -81,21 +81,21 @@ def decide(
             return Decision(TOO_NEW, "had not submitted when the export was saved: use a newer one", True)
         if status and status not in PAYABLE:
             return Decision("review", NOT_PAYABLE.get(status, f"finished here, but {status} on the panel"), True)
-        if failures.get(person.id, 0) > failures_allowed:
-            return Decision("review", f"failed attention checks: {failures[person.id]}", True)
+        if failures.get(person.number, 0) > failures_allowed:
+            return Decision("review", f"failed attention checks: {failures[person.number]}", True)
         return Decision("approve", "finished")
 
     return [decision(person) for person in people]
 
 
-def top_up(person: Participant, decision: Decision, owed: float) -> float:
+def top_up(person: Sitting, decision: Decision, owed: float) -> float:
     """Withdrawing consent costs nobody the pay for work that they did."""
     in_full = person.status == "finished" and person.panel_status in PAYABLE and person.left_out != UNKNOWN
     due = in_full and (person.paid or decision.name == "approve")
     return round(max(owed - person.topped_up, 0), 2) if due else 0
 
 
-def decide_absent(export: Export, people: Sequence[Participant], erased: Mapping[str, bool]) -> dict[str, Decision]:
+def decide_absent(export: Export, people: Sequence[Sitting], erased: Mapping[str, bool]) -> dict[str, Decision]:
     """Those in the export of whom the study has no record. The erased are named only if they may still be owed."""
     known, decisions = {person.id for person in people}, {}
     for name, row in export.listings.items():

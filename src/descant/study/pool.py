@@ -1,11 +1,11 @@
 """Which items need an answer most. The counts mirror the database, and are rebuilt from it when in doubt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from descant.core.arrays import Floats, Ints
-from descant.server.content import Content
+from descant.study.settings import Settings
 
 WAITING, ANSWERED, PASSED = range(3)
 # Above the logarithm of any worth.
@@ -15,13 +15,13 @@ UNSEEN_DISCOUNT = np.log(2)
 
 
 class Pool:
-    def __init__(self, content: Content) -> None:
-        budget, self.content = content.settings.budget, content
-        self.items: list[str] = content.asked.to_list()
-        self.places = {item: place for place, item in enumerate(self.items)}
+    def __init__(self, items: Sequence[str], settings: Settings, passage_length: int | None) -> None:
+        """A story's items are in reading order, and are handed out in passages. Terms have no `passage_length`."""
+        budget, self.items, self.passage_length = settings.budget, items, passage_length
+        self.rows = {item: row for row, item in enumerate(self.items)}
         self.adaptive = budget.allocation == "adaptive"
         self.wanted = budget.first_round if self.adaptive else budget.answers_per_item
-        self.random = np.random.default_rng(content.settings.seed)
+        self.random = np.random.default_rng(settings.seed)
         self.counts = np.zeros((3, len(self.items)), np.int32)
         self.log_worth = np.zeros(len(self.items))
         self.fitted = np.zeros(len(self.items))
@@ -32,38 +32,41 @@ class Pool:
         self.counts[:] = 0
         self._rank(np.arange(len(self.items)))
 
-    def count(self, rows: Iterable[tuple[str, int, int]]) -> None:
-        """Add (item, state, how many) to the counts."""
-        known = [(self.places[item], state, number) for item, state, number in rows if item in self.places]
-        if known:
-            places, states, numbers = np.array(known).T
-            np.add.at(self.counts, (states, places), numbers)
-            self._rank(places)
+    def count(self, assignments: Iterable[tuple[str, int]], sign: int) -> None:
+        """Add each (item, state) to the counts, or with a sign of -1 take it off."""
+        if known := [(self.rows[item], state) for item, state in assignments if item in self.rows]:
+            rows, states = np.array(known).T
+            np.add.at(self.counts, (states, rows), sign)
+            self._rank(rows)
 
     def reprice(self, worth: Floats, fitted: Ints) -> None:
         """Take a fit's worth of one more answer to each item, and how many answers it saw."""
-        if self.content.is_story:  # whole passages, so that lines keep their context
-            passage = np.arange(len(worth)) // self.content.page_size
+        if self.passage_length:  # whole passages, so that lines keep their context
+            passage = np.arange(len(worth)) // self.passage_length
             worth = (np.bincount(passage, worth) / np.bincount(passage))[passage]
         self.log_worth, self.fitted = np.log(np.maximum(worth, 1e-12), dtype=float), fitted.astype(float)
         self._rank(np.arange(len(self.items)))
 
     def choose(self, number: int, seen: Iterable[str]) -> list[tuple[str, bool]]:
         """The neediest unseen items in the order to ask them, each with whether it is part of the even round."""
-        barred = np.array([self.places[item] for item in seen if item in self.places], int)
+        barred = np.array([self.rows[item] for item in seen if item in self.rows], int)
+        if not (number := min(number, len(self.items) - len(barred))):
+            return []
         self.priority[barred], kept = -np.inf, self.priority[barred]
         best = self.priority.argmax(0, keepdims=True) if number == 1 else self.priority.argpartition(-number)[-number:]
         self.priority[barred] = kept
-        if self.content.is_story:
+        if self.passage_length:
             best.sort()
         else:
             # The neediest come first, in case this person leaves too.
             best = self.random.permutation(best)
             best = best[np.lexsort((self.counts[ANSWERED, best], self._load(best)))]
         return [
-            (self.items[place], even)
-            for place, even in zip(best, (self._load(best) < self.wanted).tolist(), strict=True)
+            (self.items[row], even) for row, even in zip(best, (self._load(best) < self.wanted).tolist(), strict=True)
         ]
+
+    def count_unseen(self, seen: Iterable[str]) -> int:
+        return len(self.items) - sum(item in self.rows for item in seen)
 
     def missing(self) -> Ints:
         """(items,) the answers that each item lacks, of its fixed number or its even round."""
@@ -76,21 +79,21 @@ class Pool:
         unassigned: Ints = np.maximum(self.missing() - self.counts[WAITING], 0)
         return unassigned
 
-    def _load(self, places: Ints) -> Ints:
-        waiting, answered, passed = self.counts[:, places]
+    def _load(self, rows: Ints) -> Ints:
+        waiting, answered, passed = self.counts[:, rows]
         # A skipped item is asked again, but one that everyone skips must not swallow the budget.
         load: Ints = waiting + answered + np.maximum(passed - self.wanted, 0)
         return load
 
-    def _rank(self, places: Ints) -> None:
-        load = self._load(places)
+    def _rank(self, rows: Ints) -> None:
+        load = self._load(rows)
         # Ties, from 0 to 1. Story order makes long runs of lines; chance makes different people's terms overlap.
-        if self.content.is_story:
-            tie = places / len(self.items)
+        if self.passage_length:
+            tie = rows / len(self.items)
         else:
-            tie = (self.counts[ANSWERED, places] + self.random.random(len(places))) / (load + 1)
+            tie = (self.counts[ANSWERED, rows] + self.random.random(len(rows))) / (load + 1)
         priority = EVEN_ROUND - load - tie
         if self.adaptive:
-            worth = self.log_worth[places] - UNSEEN_DISCOUNT * (load - self.fitted[places]) - 1e-6 * tie
+            worth = self.log_worth[rows] - UNSEEN_DISCOUNT * (load - self.fitted[rows]) - 1e-6 * tie
             priority = np.where(load < self.wanted, priority, worth)
-        self.priority[places] = priority
+        self.priority[rows] = priority

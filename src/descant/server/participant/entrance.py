@@ -3,7 +3,6 @@
 import logging
 import re
 import secrets
-import sqlite3
 import unicodedata
 from functools import partial
 from hashlib import sha256
@@ -13,11 +12,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 
 from descant.server.commits import Commits
-from descant.server.limits import RateLimit, address
-from descant.server.pages import PRIVATE, Pages, set_cookie
+from descant.server.pages import Pages
 from descant.server.participant.flow import Flow, Visitor
+from descant.server.security import PRIVATE, RateLimit, address, set_cookie
 from descant.server.views import View, notice
 from descant.study.playback import media_type
+from descant.study.store import database
 
 COOKIE = "descant"
 # Ids end up in pay lists and spreadsheets, where these characters would be more than text.
@@ -41,8 +41,8 @@ def tidy_id(typed: str) -> str:
 class Entrance:
     def __init__(self, flow: Flow, pages: Pages, preview: bool = False) -> None:
         self.flow, self.pages, self.preview = flow, pages, preview
-        self.commits = Commits(flow.ledger.transaction)
-        settings = flow.ledger.settings
+        self.commits = Commits(flow.assigner.transaction)
+        settings = flow.assigner.settings
         self.id_parameter = "" if preview else settings.panel.id_parameter
         self.submission_parameter = settings.panel.submission_parameter
         self.requests = RateLimit(settings.limits.requests_per_minute)
@@ -60,7 +60,7 @@ class Entrance:
         visitor = Visitor(participant, submission if valid(submission) else None, browser)
         try:
             result = await self._act(request, visitor)
-        except sqlite3.Error as error:
+        except database.Error as error:
             log.error("Could not save to the database: %s. Participants are asked to try again.", error)
             result = notice("not_saved", 503)
         except ClientDisconnect:
@@ -78,8 +78,8 @@ class Entrance:
         return response
 
     async def _act(self, request: Request, visitor: Visitor) -> View | Response | None:
-        person = self.flow.ledger.find(visitor.id)
-        known = person is not None and person["browser"] == visitor.browser
+        sitting = self.flow.assigner.find(visitor.id)
+        known = sitting is not None and sitting.browser == visitor.browser
         if not self.requests.allows(f"id {visitor.id}" if known else address(request)):
             return notice("slow_down", 429)
         if not valid(visitor.id):
@@ -89,7 +89,7 @@ class Entrance:
             if COOKIE not in request.cookies:
                 return notice("cookies", 403)
             form = parse_qs((await request.body()).decode(errors="replace"))
-            if person is None and not self.arrivals.allows(address(request)):
+            if sitting is None and not self.arrivals.allows(address(request)):
                 return notice("slow_down", 429)
             return await self.commits.run(partial(self.flow.submit, visitor, form))
         if "media" in request.query_params:

@@ -1,8 +1,6 @@
-"""Checks a study before it is served, and records what is being asked."""
+"""Checks a study before it is served."""
 
 import hashlib
-import secrets
-import sqlite3
 from pathlib import Path
 
 import polars as pl
@@ -11,12 +9,9 @@ from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, warn
 from descant.core.progress import track
 from descant.core.scheme import fold
-from descant.io.study import study_checks
-from descant.server.content import Content
-from descant.study import database
-from descant.study.dealing import longest_plan
-from descant.study.folder import STORED, Materials
+from descant.study.folder import Materials
 from descant.study.playback import MEDIA_TYPES
+from descant.study.reading import study_checks
 
 
 def media_hashes(materials: Materials) -> dict[str, str]:
@@ -61,45 +56,12 @@ def check_controls(materials: Materials) -> None:
             )
 
 
-def check_form(db: sqlite3.Connection, content: Content) -> None:
-    """Everyone's submission has the same form, except that it shrinks when too few items are left to fill it."""
-    was = database.fact(db, "form") if database.value(db, "SELECT 1 FROM questions") else None
-    items = max(len(content.asked), was["real questions"] if was else 0)
-    plan = longest_plan(content.settings.budget.questions_per_person, content.plan.ratio, items)
-    form = {"questions": plan.length, "real questions": plan.real, "story layout": content.is_story}
-    if was and was != form:
-        name = next(name for name in form if form[name] != was[name])
-        raise InputError(
-            f"{content.folder / 'study.toml'}: earlier submissions had {name} = {was[name]}, and new ones would have "
-            f"{form[name]}. Set questions_per_person to {was['questions']}, with the ratio and layout as they were, or "
-            "design a new study in another folder."
-        )
-    database.set_fact(db, "form", form)
-
-
-def record_study(db: sqlite3.Connection, materials: Materials, content: Content, accept_edits: bool) -> None:
+def checked_catalogue(materials: Materials) -> pl.DataFrame:
+    """The catalogue with the hashes of its media, if it can be served."""
     if len(materials.settings.questions) > 1:
         raise InputError(
             f"{materials.folder / 'study.toml'}: `descant serve` asks one question about each item. Keep one."
         )
     check_controls(materials)
     hashes = pl.col("media").replace_strict(media_hashes(materials), default=None, return_dtype=pl.String)
-    catalogue = materials.catalogue.with_columns(media_sha256=hashes).select(*STORED)
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        materials.check_question(db)
-        materials.check_items(db, catalogue, accept_edits)
-        check_form(db, content)
-        database.set_fact(db, "question", materials.settings.question.meaning)
-        database.set_fact(db, "catalogue", materials.fingerprint)
-        db.execute("DELETE FROM items")
-        db.executemany(f"INSERT INTO items VALUES ({', '.join('?' * len(STORED))})", catalogue.iter_rows())
-
-
-def lasting_secrets(db: sqlite3.Connection, renew: bool) -> tuple[str, str]:
-    """The owner's secret, and a completion code for a study that names none."""
-    if renew or not database.fact(db, "secret"):
-        database.set_fact(db, "secret", secrets.token_urlsafe(24))
-    if not database.fact(db, "code"):
-        database.set_fact(db, "code", "C" + secrets.token_hex(4).upper())
-    return database.fact(db, "secret"), database.fact(db, "code")
+    return materials.catalogue.with_columns(media_sha256=hashes)

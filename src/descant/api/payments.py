@@ -1,0 +1,213 @@
+"""`pay` and `forget`: what a study owes its participants."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from descant.core.errors import InputError
+from descant.io.files.sheet import listing
+from descant.io.options import Source
+from descant.io.participants import WITHDRAWN, read_export
+from descant.io.result import Result
+from descant.io.writing import Content, write_files
+from descant.study.folder import FILES, read_materials
+from descant.study.panel import NOT_IN_EXPORT, TOO_NEW
+from descant.study.payments.erasure import erase
+from descant.study.payments.lists import RECORDED, RECORDED_NOTE, clear_earlier_lists, list_files
+from descant.study.payments.statement import Change, storing, work_out
+from descant.study.settings import Settings
+from descant.study.store import database
+
+OTHER_DECISIONS = ("paid", "unfinished", "left out", TOO_NEW, NOT_IN_EXPORT, "never came")
+
+
+@dataclass(eq=False, repr=False)
+class Payments(Result):
+    """`people` has one row for each participant: their decision, its reason, and their top-up."""
+
+    figures = ("median_minutes", "recorded")
+    shown = ("approve", "review", "top_up", "people")
+    writer = "pay"
+
+    people: pl.DataFrame
+    median_minutes: float | None
+    changes: list[Change]  # what recording changes
+    folder: Path
+    settings: Settings
+    inputs: tuple[str, ...]
+    recorded: bool = False
+    written_to: Path | None = None
+    earlier_lists: Path | None = None
+
+    @property
+    def approve(self) -> pl.DataFrame:
+        return self.people.filter(decision="approve").select("participant")
+
+    @property
+    def review(self) -> pl.DataFrame:
+        return self.people.filter("for_review").select("participant", "submission", "reason")
+
+    @property
+    def top_up(self) -> pl.DataFrame:
+        return self.people.filter(pl.col("top_up") > 0).select("participant", "top_up")
+
+    def facts(self) -> dict[str, Any]:
+        counts = dict(self.people["decision"].value_counts().iter_rows())
+        return {name: counts.get(name, 0) for name in ("approve", *OTHER_DECISIONS)} | {
+            "review": len(self.review),
+            "top_up": len(self.top_up),
+            "top_up_total": round(self.top_up["top_up"].sum(), 2),
+            "currency": self.settings.pay.currency,
+            "median_minutes": self.median_minutes,
+            "newly_left_out": {
+                now.id: now.left_out for was, now in self.changes if now.left_out not in (None, was.left_out)
+            },
+            "let_back_in": [now.id for was, now in self.changes if was.left_out and not now.left_out],
+            "recorded": self.recorded,
+        }
+
+    def summary(self) -> str:
+        facts, unlisted = self.facts(), self.people.filter(~pl.col("for_review"))["decision"]
+        lines = ["Approve {approve:,}, review {review:,}.".format(**facts)]
+        if others := [f"{number:,} {name}" for name in OTHER_DECISIONS if (number := (unlisted == name).sum())]:
+            lines.append(f"Neither to approve nor to review: {', '.join(others)}.")
+        if self.median_minutes is not None:
+            lines.append(f"The median time was {self.median_minutes:.1f} minutes.")
+        if facts["top_up"]:
+            lines.append("Top up {top_up:,} by {top_up_total:,.2f} {currency} in all.".format(**facts))
+            if self._prolific:
+                lines.append("If Prolific makes an adjustment payment for this study, a top-up as well pays twice.")
+        left_out = facts["newly_left_out"]
+        for reason in sorted(set(left_out.values())):
+            what = "Left out for good" if reason == WITHDRAWN else "Left out" if self.recorded else "To be left out"
+            lines.append(f"{what} ({reason}): {listing(name for name in left_out if left_out[name] == reason)}.")
+        if facts["let_back_in"]:
+            lines.append(f"{'Let' if self.recorded else 'To be let'} back in: {listing(facts['let_back_in'])}.")
+        if self.earlier_lists:
+            lines.append(f"The lists recorded before have moved to {self.earlier_lists}. Send them if you have not.")
+        return "\n".join(lines)
+
+    def files(self) -> dict[str, Content]:
+        lists = list_files(self.people, self._prolific)
+        note = {RECORDED: RECORDED_NOTE} if self.recorded and any(lists.values()) else {}
+        return {**lists, "review.csv": self.review, "people.csv": self.people, **note}
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        cleared, kept = clear_earlier_lists(Path(out).expanduser())
+        self.written_to = write_files(out, cleared | self.files(), self.inputs, writer=self.writer)
+        self.earlier_lists = kept
+        return self.written_to
+
+    def record(self, out: str | PathLike[str] | None = None) -> None:
+        """Note these lists as paid and store what the export says, so that later lists hold only what is new.
+
+        With `out`, the lists are written there, and are recorded only if that succeeds.
+        """
+        if self.recorded:
+            raise InputError("These lists are recorded already. Send them once.")
+        try:
+            with storing(self.folder, self.changes):
+                self.recorded = True
+                if out := out or self.written_to:
+                    self.write(out)
+        except BaseException:
+            self.recorded = False
+            raise
+
+    @property
+    def _prolific(self) -> bool:
+        return self.settings.panel.id_parameter == "PROLIFIC_PID"
+
+
+def pay(
+    study: str | PathLike[str],
+    participants: Source | None = None,
+    *,
+    out: str | PathLike[str] | None = None,
+    record: bool = False,
+    complete: bool = False,
+    reinstate: Iterable[str] = (),
+) -> Payments:
+    """List who is owed what. Without `record`, only withdrawals of consent are stored.
+
+    Args:
+        study: The study folder.
+        participants: The panel's export, as a file or a frame.
+        out: A folder to write the lists to. If that fails, nothing is stored.
+        record: Note the lists as paid, and leave out whom the export rules out.
+        complete: No batch is missing from this export and those recorded before, so absent ids are invented.
+        reinstate: Participants to let back in, whatever the panel says.
+
+    Returns:
+        The lists, as the tables `approve`, `review`, `top_up` and `people`.
+
+    Example:
+        >>> descant.pay("study", "prolific_export.csv", out="pay", record=True)  # doctest: +SKIP
+    """
+    materials = read_materials(folder := Path(study).expanduser())
+    names = [name.strip() for name in ([reinstate] if isinstance(reinstate, str) else reinstate)]
+    statement = work_out(materials, None if participants is None else read_export(participants), complete, names)
+    inputs = [str(folder / name) for name in (*FILES, database.NAME)]
+    inputs += [str(participants)] if isinstance(participants, str | PathLike) else []
+    payments = Payments(*statement, folder, materials.settings, tuple(inputs))
+    if record:
+        payments.record(out)
+    else:
+        with storing(folder, statement.withdrawals):
+            if out is not None:
+                payments.write(out)
+    return payments
+
+
+@dataclass(frozen=True, repr=False)
+class Erasure(Result):
+    figures = ("participant", "responses", "place_reopened")
+
+    participant: str
+    responses: int
+    place_reopened: bool
+    hash_kept: bool
+    unpaid: bool
+
+    def summary(self) -> str:
+        place = "Their place is free." if self.place_reopened else "Their place stays spent."
+        lines = [f"Erased {self.participant} and their {self.responses:,} responses. {place}"]
+        if self.unpaid:
+            lines.append("They had finished, and are not recorded as paid. If they are owed, pay them on the panel.")
+        if self.hash_kept:
+            lines.append("A keyed hash of their id and the sums paid are kept, so that they cannot be paid twice.")
+        lines.append("Backups, downloads and earlier results still hold their data: delete or remake those.")
+        return "\n".join(lines)
+
+    def facts(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def files(self) -> dict[str, Content]:
+        return {"erasure.json": self.facts()}
+
+
+def forget(study: str | PathLike[str], participant: str) -> Erasure:
+    """Erase a participant's id, consent and answers from the study's database, also while it is served.
+
+    Args:
+        study: The study folder.
+        participant: Their id.
+
+    Returns:
+        What was erased, and whether their place is free again.
+
+    Example:
+        >>> descant.forget("study", "5f3c9a1e2b7d4c6e8a0b1d2f")  # doctest: +SKIP
+    """
+    sittings, responses = erase(Path(study).expanduser(), participant := participant.strip())
+    return Erasure(
+        participant,
+        responses,
+        place_reopened=not any(one.paid or one.standing == "finished" for one in sittings),
+        hash_kept=any(one.payable for one in sittings),
+        unpaid=any(one.standing == "finished" and not one.paid for one in sittings),
+    )

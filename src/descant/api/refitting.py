@@ -1,0 +1,42 @@
+"""The analysis of a study that is being served, reduced to what the server needs."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from descant.api.aggregation import aggregate
+from descant.api.next_items import rank_items
+from descant.screening.verdicts import NobodyLeft
+from descant.server.refit import Refit
+
+ITEMS_SHOWN = 50
+
+
+def refit(folder: Path, adaptive: bool) -> Refit:
+    try:
+        result = aggregate(folder)
+    except NobodyLeft as error:  # there is nothing to estimate, but their items must be asked again
+        return Refit(error.cutoffs)
+    kept, shares, controls = result.kept, result.estimate.shares, result.verdicts.tables.get("control_results")
+    counts = kept.shard.counts
+    most_answered = np.argsort(-counts, kind="stable")[: min(ITEMS_SHOWN, np.count_nonzero(counts))].tolist()
+    answers = kept.items.select("item", answers=counts)
+    return Refit(
+        cutoffs=result.verdicts.cutoffs(result.answers.codebook),
+        verdicts={
+            name: (verdict, why) for name, verdict, why in result.annotators["annotator", "verdict", "reason"].rows()
+        },
+        faulty_controls=[] if controls is None else controls.filter("flagged")["item"].to_list(),
+        means=dict(zip(kept.labels, shares[counts > 0].mean(axis=0).tolist(), strict=True)),
+        estimates=[
+            (answers["item"][row], int(counts[row]), dict(zip(kept.labels, shares[row].tolist(), strict=True)))
+            for row in most_answered
+        ],
+        worth=rank_items(result).table.join(answers, "item", "left") if adaptive else None,
+    )
+
+
+def result_tables(folder: Path) -> dict[str, pl.DataFrame]:
+    result = aggregate(folder)
+    return {"labels.csv": result.labels, "annotators.csv": result.annotators}

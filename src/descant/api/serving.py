@@ -1,0 +1,80 @@
+"""`serve`, and the analysis that it hands to the server."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from os import PathLike
+from pathlib import Path
+from urllib.parse import quote
+
+from descant.api.refitting import refit, result_tables
+from descant.core.errors import warn
+from descant.server.app import App, listen, web_server
+from descant.server.refit import Analysis
+from descant.server.worker import Worker
+
+
+@dataclass(frozen=True)
+class Links:
+    participants: str
+    owner: str
+    preview: str
+    completion_code: str
+
+    def summary(self) -> str:
+        return (
+            f"Participants:    {self.participants}\n"
+            f"Your page:       {self.owner}\n"
+            f"Preview:         {self.preview}\n"
+            f"Completion code: {self.completion_code}\n"
+            "Keep the last three to yourself. Ctrl-C stops the server; answers are saved as they come."
+        )
+
+
+def links(app: App, host: str, port: int) -> Links:
+    base, panel = f"http://{f'[{host}]' if ':' in host else host}:{port}/", app.assigner.settings.panel
+    # Prolific fills in these placeholders; other panels have their own.
+    names = [name for name in (panel.id_parameter, panel.submission_parameter) if name]
+    query = "&".join(f"{quote(name)}={{{{%{name}%}}}}" for name in names)
+    query = query if panel.id_parameter == "PROLIFIC_PID" else f"{quote(panel.id_parameter)}=ID"
+    participants = f"{base}?{query}" if panel.id_parameter else base
+    return Links(participants, f"{base}owner?key={app.secret}", f"{base}preview?key={app.secret}", app.code)
+
+
+def serve(
+    study: str | PathLike[str],
+    port: int = 8000,
+    host: str = "127.0.0.1",
+    *,
+    proxy: str | None = None,
+    accept_edits: bool = False,
+    new_secret: bool = False,
+    ready: Callable[[Links], None] = lambda links: print(links.summary(), flush=True),
+) -> None:
+    """Collect a study's answers on the web, until interrupted.
+
+    Args:
+        study: The study folder.
+        port: The port to listen on; 0 picks a free one.
+        host: The address to listen on.
+        proxy: The address of a proxy on another machine, whose forwarded addresses are to be trusted.
+        accept_edits: Confirm that edited items still mean what they did when they were answered.
+        new_secret: Replace the secret in the owner's link.
+        ready: Called with the links once the server takes connections. By default it prints them.
+
+    Returns:
+        Nothing. The answers are in the folder, which every other function reads.
+
+    Example:
+        >>> descant.serve("study", port=8000)  # doctest: +SKIP
+    """
+    with listen(host, port) as listener, closing(Worker()) as worker:
+        app = App(Path(study).expanduser(), Analysis(refit, result_tables, worker.run), accept_edits, new_secret)
+        app.on_stop.append(worker.close)
+        host, port = listener.getsockname()[:2]
+        if not ip_address(host).is_loopback and not proxy:
+            warn("Other machines can now connect, and plain HTTP shows them answers and secrets. See docs/hosting.md.")
+        ready(links(app, host, port))
+        with suppress(KeyboardInterrupt):
+            web_server(app, proxy).run([listener])

@@ -1,0 +1,75 @@
+"""Reads a study folder, also while its server runs."""
+
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+import polars as pl
+
+from descant.core.dataset import Checks
+from descant.io.encode.controls import encode_checks, one_row_each
+from descant.io.files.splitting import BAR, Splitter
+from descant.io.options import Source
+from descant.io.participants import Export, read_export
+from descant.io.stored import ONLY_QUESTION, Declared, Stored
+from descant.kinds import KINDS
+from descant.study.edits import check_items, check_questions
+from descant.study.folder import FILES, Materials, read_materials
+from descant.study.panel import apply_export
+from descant.study.settings import QuestionSettings
+from descant.study.store import database, people, work
+
+
+def collected(db: database.Database, materials: Materials, export: Export | None = None) -> Stored:
+    """An export leaves people out of this reading only."""
+    sittings = apply_export(people.sittings(db), export)[0] if export else people.sittings(db)
+    rows = [(sitting.number, sitting.id, sitting.left_out) for sitting in sittings]
+    who = pl.DataFrame(rows, {"sitting": pl.Int64, "annotator": pl.String, "left_out": pl.String}, orient="row")
+    responses = work.responses(db).join(who, "sitting", maintain_order="left")
+    responses = responses.with_columns(outcome=pl.coalesce("left_out", "outcome"))
+    answered, questions = pl.col("outcome") == "answered", materials.settings.questions
+    set_aside = dict(responses.filter(~answered).group_by("outcome").len().sort("outcome").rows())
+    tables = {one.name: answer_rows(responses.filter(answered), one) for one in questions}
+    answers = pl.concat(
+        [table.with_columns(question=pl.lit(name)) for name, table in tables.items()], how="diagonal_relaxed"
+    )
+    declared = {one.name: Declared(KINDS[one.kind], one.as_scheme(), one.scale) for one in questions}
+    if len(questions) == 1:
+        answers, declared = answers.drop("question"), {ONLY_QUESTION: declared[questions[0].name]}
+    if materials.settings.budget.allocation == "fixed":
+        answers = answers.drop("even_round")
+    return Stored(str(materials.folder), answers, materials.items, materials.controls, declared, set_aside)
+
+
+def answer_rows(responses: pl.DataFrame, question: QuestionSettings) -> pl.DataFrame:
+    own = responses.filter(question=question.name).select(
+        "item", "annotator", "marks", "seconds", "order", "even_round"
+    )
+    return KINDS[question.kind].answer_rows(own, question.scale)
+
+
+def study_checks(materials: Materials, answers: pl.DataFrame) -> tuple[Checks, pl.Series]:
+    """The controls, read as the analysis reads them, with their answers; and the annotators behind the codes."""
+    assert materials.controls is not None
+    controls, question = one_row_each(materials.controls), materials.settings.question
+    annotators = answers["annotator"].unique().sort()
+    asked = answers.join(controls.select("item").with_row_index("control"), "item")
+    asked = asked.join(annotators.to_frame().with_row_index("who"), "annotator")
+    return encode_checks(controls, asked, question.as_scheme(), Splitter(BAR), question.lowest), annotators
+
+
+def study_files(folder: Path) -> dict[str, str]:
+    return {str(path): sha256(path.read_bytes()).hexdigest() for name in FILES if (path := folder / name).exists()}
+
+
+def read_study(folder: Path, participants: Source | None = None) -> Stored:
+    materials = read_materials(folder)
+    export = None if participants is None else read_export(participants)
+    with database.reading(folder) as db:
+        check_questions(db, materials)
+        if database.fact(db, "catalogue") != materials.fingerprint:
+            check_items(db, materials, materials.catalogue)
+        study = collected(db, materials, export)
+    # The database's bytes change while its answers do not, so its hash is that of the answers.
+    digest = sha256(study.answers.write_csv().encode()).hexdigest()
+    return replace(study, files=study_files(folder) | {str(folder / database.NAME): digest})

@@ -1,0 +1,165 @@
+"""Connections and transactions, and the study's named facts."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from descant.core.errors import InputError, warn
+from descant.study.store import migration
+
+NAME = "study.sqlite"
+ROWS_AT_ONCE = 100_000
+
+Database = sqlite3.Connection
+Error = sqlite3.Error
+
+
+def connect(path: Path | None, access: str = "mode=rw") -> Database:
+    """A database as it is, or an empty one in memory. Transactions are the caller's to begin."""
+    address = f"{path.resolve().as_uri()}?{access}" if path else ":memory:"
+    db = sqlite3.connect(address, timeout=10, isolation_level=None, check_same_thread=False, uri=True)
+    try:
+        # FULL: a commit has reached the disk, so an acknowledged answer outlives even a power cut.
+        db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def in_memory(original: Database | None = None) -> Database:
+    """An empty study, or a copy of one in the present format."""
+    db = connect(None)
+    if original:
+        original.backup(db)
+        db.executescript("PRAGMA foreign_keys = OFF; PRAGMA secure_delete = OFF")  # for speed: it is only read
+    with transaction(db):
+        migration.migrate(db, value(db, "PRAGMA user_version"))
+    return db
+
+
+def exists(folder: Path) -> bool:
+    return (folder / NAME).is_file()
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Database]:
+    """One moment of a study, even while the server runs. The file stays as it is, whatever its format."""
+    path = folder / NAME
+    access = "mode=rw"
+    if not os.access(folder, os.W_OK) or not os.access(path, os.W_OK):
+        # Without a log, SQLite would have to create one before reading, unless it is told that nobody writes.
+        access = "mode=ro" if path.with_name(f"{NAME}-wal").exists() else "immutable=1"
+    with explained(path), closing(connect(path, access)) as db:
+        if checked_format(db, path) == migration.FORMAT:
+            db.execute("BEGIN")
+            yield db
+        else:
+            with closing(in_memory(db)) as copy:
+                yield copy
+
+
+@contextmanager
+def writing(folder: Path, *, create: bool = False) -> Iterator[Database]:
+    """One transaction, which includes any migration: if what runs inside fails, nothing has changed."""
+    path = folder / NAME
+    with ExitStack() as on_failure:
+        if create and not path.exists():
+            with explained(path, must_exist=False):
+                path.touch(0o600)
+            on_failure.callback(path.unlink)
+        with explained(path), closing(connect(path)) as db:
+            if (version := checked_format(db, path)) == 1:
+                lock_out_others(db, path)
+                version = checked_format(db, path)  # another command may have migrated it meanwhile
+            if version == 1:
+                on_failure.callback(migration.remove_copy, folder / migration.COPY)
+                migration.keep_copy(db, folder / migration.COPY)
+            db.execute("PRAGMA journal_mode = WAL")
+            with transaction(db):
+                if version < migration.FORMAT:
+                    migration.migrate(db, version)
+                yield db
+            on_failure.pop_all()
+
+
+@contextmanager
+def transaction(db: Database) -> Iterator[None]:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def checked_format(db: Database, path: Path) -> int:
+    if value(db, "SELECT 1 FROM sqlite_master") and value(db, "PRAGMA application_id") != migration.APPLICATION:
+        raise InputError(f"{path} is another program's database. Move it out of the study folder.")
+    version: int = value(db, "PRAGMA user_version")
+    if version > migration.FORMAT:
+        raise InputError(f"{path} has format version {version}, from a later descant. Upgrade descant.")
+    return version
+
+
+def lock_out_others(db: Database, path: Path) -> None:
+    """A server of the earlier release could not store another answer once its tables had gone."""
+    try:
+        db.executescript("PRAGMA busy_timeout = 2000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_BUSY":
+            raise
+        raise InputError(
+            f"{path} must be upgraded to this descant's format, but another program has it open. "
+            "Stop the study's server, and try again."
+        ) from error
+
+
+@contextmanager
+def explained(path: Path, must_exist: bool = True) -> Iterator[None]:
+    """Turn a missing, damaged, locked or unwritable database into a message."""
+    if must_exist and not path.is_file():
+        raise InputError(f"{path.parent} has no answers yet: there is no {NAME}. Collect some with `descant serve`.")
+    try:
+        yield
+    except (sqlite3.DatabaseError, PermissionError) as error:
+        remedy = "Check that the folder is writable and the disk has room; if the file is damaged, restore a backup."
+        raise InputError(f"{path}: {error}. {remedy}") from error
+
+
+def overwrite_free_space(folder: Path) -> None:
+    """Old copies of rows linger in unused pages and in the write-ahead log."""
+    with explained(folder / NAME), closing(connect(folder / NAME)) as db:
+        db.execute("VACUUM")
+        if value(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
+            warn(f"Another program is reading the database. Traces stay in {NAME}-wal until all close it.")
+
+
+def outside_version(db: Database) -> int:
+    """Changes whenever another connection has written."""
+    version: int = value(db, "PRAGMA data_version")
+    return version
+
+
+def value(db: Database, query: str, *parameters: Any) -> Any:
+    row = db.execute(query, parameters).fetchone()
+    return row and row[0]
+
+
+def fact(db: Database, name: str) -> Any:
+    return json.loads(value(db, "SELECT value FROM facts WHERE name = ?", name) or "null")
+
+
+def set_fact(db: Database, name: str, content: Any) -> None:
+    db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(content, ensure_ascii=False)))
+
+
+def frame(db: Database, query: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+    """The columns of a query that `schema` names."""
+    rows = db.execute(f"SELECT {', '.join(schema)} FROM ({query})")
+    stored = {name: pl.Int8 if kind is pl.Boolean else kind for name, kind in schema.items()}
+    parts = [pl.DataFrame(part, stored, orient="row") for part in iter(lambda: rows.fetchmany(ROWS_AT_ONCE), [])]
+    return pl.concat([pl.DataFrame(schema=stored), *parts]).cast(pl.Schema(schema))

@@ -1,0 +1,32 @@
+-- Runs after schema.sql. Format 1 had one sitting for each person and one question, which is now called labels.
+
+INSERT INTO annotators (annotator, id) SELECT person, id FROM people;
+
+INSERT INTO batches
+SELECT '', json_extract(value, '$.questions'), json_extract(value, '$."real questions"') FROM facts WHERE name = 'form';
+UPDATE facts SET name = 'story layout', value = json_type(value, '$."story layout"') WHERE name = 'form';
+UPDATE facts SET name = 'questions', value = json_object('labels', json(value)) WHERE name = 'question';
+
+INSERT INTO sittings (
+    sitting, annotator, status, submission, browser, consent_version, consented_at, active_at, finished_at, step,
+    mistakes, page, left_out, last_turn
+)
+SELECT
+    person, person, status, submission, browser, consent_version, consented_at, active_at, finished_at, step,
+    mistakes, page, left_out, (SELECT length FROM batches WHERE EXISTS (SELECT 1 FROM questions WHERE person = people.person))
+FROM people;
+
+INSERT INTO payments (sitting, kind) SELECT person, 'approval' FROM people WHERE approved;
+INSERT INTO payments (sitting, kind, amount) SELECT person, 'top-up', topped_up FROM people WHERE topped_up > 0;
+
+INSERT INTO assignments (annotator, turn, sitting, item, control, even_round, page, options, shown_at, seconds, outcome)
+SELECT
+    person, turn, person, item, control, even_round, page,
+    '{"labels":[' || replace(json_quote(options), '|', '","') || ']}', shown_at, seconds, outcome
+FROM questions;
+UPDATE assignments SET options = NULL WHERE shown_at IS NULL;
+
+INSERT INTO responses SELECT person, turn, 'labels', marks(labels, ratings) FROM questions WHERE outcome = 'answered';
+
+DROP TABLE questions;
+DROP TABLE people;

@@ -1,0 +1,179 @@
+"""The items as they are served, who was handed which, and what came of it."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from descant.study.pool import ANSWERED, PASSED, WAITING
+from descant.study.standing import Sitting
+from descant.study.store.database import Database, frame, value
+
+# The columns that give an item its meaning. A control's key is not among them: a wrong one may be mended.
+SHOWN = {"item": pl.String, "document": pl.String, "line": pl.Int64} | dict.fromkeys(
+    ("speaker", "text", "media", "options"), pl.String
+)
+ITEMS = SHOWN | {"control": pl.Boolean, "media_sha256": pl.String}
+# One part of an answer, such as a tick or a rating. schema.sql says which fields each kind fills.
+Mark = dict[str, Any]
+MARKS = pl.List(
+    pl.Struct(
+        dict.fromkeys(("label", "item", "text"), pl.String) | {"value": pl.Float64, "start": pl.Int64, "end": pl.Int64}
+    )
+)
+
+
+class Reply(NamedTuple):
+    """What a person made of an item."""
+
+    outcome: str
+    responses: Mapping[str, Sequence[Mark]] = {}  # by question
+
+
+class Assignment(NamedTuple):
+    turn: int
+    item: str
+    page: int | None
+    shown_at: float
+    options: dict[str, list[str]]  # by question, in the order shown
+
+
+def items(db: Database) -> pl.DataFrame:
+    return frame(db, "SELECT * FROM items", ITEMS)
+
+
+def replace_items(db: Database, table: pl.DataFrame) -> None:
+    db.execute("DELETE FROM items")
+    db.executemany(f"INSERT INTO items VALUES ({', '.join('?' * len(ITEMS))})", table.select(*ITEMS).iter_rows())
+
+
+def handed_items(db: Database) -> pl.DataFrame:
+    return frame(db, "SELECT DISTINCT item FROM assignments", {"item": pl.String})
+
+
+def has_begun(db: Database) -> bool:
+    return bool(value(db, "SELECT 1 FROM assignments"))
+
+
+def has_answers(db: Database) -> bool:
+    usable = "outcome = 'answered' AND NOT control AND left_out IS NULL"
+    return bool(value(db, f"SELECT 1 FROM assignments JOIN sittings USING (sitting) WHERE {usable}"))
+
+
+def batch_form(db: Database, batch: str) -> tuple[int, int] | None:
+    """The length of the submissions dealt in this batch so far, and how many of their items are real."""
+    dealt = "SELECT batch FROM sittings WHERE last_turn"
+    form: tuple[int, int] | None = db.execute(
+        f"SELECT length, real_items FROM batches WHERE batch = ? AND batch IN ({dealt})", (batch,)
+    ).fetchone()
+    return form
+
+
+def set_batch_form(db: Database, batch: str, length: int, real_items: int) -> None:
+    db.execute("REPLACE INTO batches VALUES (?, ?, ?)", (batch, length, real_items))
+
+
+def assign(db: Database, sitting: Sitting, rows: Iterable[tuple[int, str, bool, bool]]) -> None:
+    """Each row has the turn, the item, whether it is a control, and whether it is part of the even round."""
+    db.executemany(
+        "INSERT INTO assignments (annotator, sitting, turn, item, control, even_round) VALUES (?, ?, ?, ?, ?, ?)",
+        [(sitting.annotator, sitting.number, *row) for row in rows],
+    )
+
+
+def assignments(db: Database, sitting: Sitting, turns: range) -> list[Assignment]:
+    rows = db.execute(
+        "SELECT turn, item, page, shown_at, options FROM assignments"
+        " WHERE annotator = ? AND turn >= ? AND turn < ? ORDER BY turn",
+        (sitting.annotator, max(turns.start, sitting.first_turn), turns.stop),
+    )
+    return [Assignment(turn, item, page, at, json.loads(options or "{}")) for turn, item, page, at, options in rows]
+
+
+def seen_items(db: Database, annotator: int) -> list[str]:
+    return [
+        item for (item,) in db.execute("SELECT item FROM assignments WHERE annotator = ? AND NOT control", [annotator])
+    ]
+
+
+def mark_shown(db: Database, sitting: Sitting, options: Mapping[int, Mapping[str, Sequence[str]]], at: float) -> None:
+    """`options` has an entry for each turn on the page."""
+    db.executemany(
+        "UPDATE assignments SET page = ?, shown_at = ?, options = ? WHERE annotator = ? AND turn = ?",
+        [(min(options), at, as_json(shown), sitting.annotator, turn) for turn, shown in options.items()],
+    )
+
+
+def next_turn(db: Database, sitting: Sitting) -> int:
+    """Items are answered in order."""
+    query = "SELECT turn FROM assignments WHERE annotator = ? AND sitting = ? AND outcome NOT NULL ORDER BY turn DESC"
+    return int(value(db, query, sitting.annotator, sitting.number) or sitting.first_turn - 1) + 1
+
+
+def save_replies(db: Database, sitting: Sitting, replies: Mapping[int, Reply], seconds_each: float) -> None:
+    for turn, reply in replies.items():
+        key = (sitting.annotator, turn)
+        query = "UPDATE assignments SET outcome = ?, seconds = ? WHERE annotator = ? AND turn = ?"
+        db.execute(query, (reply.outcome, seconds_each, *key))
+        rows = [(*key, question, as_json(marks)) for question, marks in reply.responses.items()]
+        db.executemany("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
+
+
+def saved_reply(db: Database, annotator: int, turn: int) -> Reply:
+    where = "WHERE annotator = ? AND turn = ?"
+    rows = db.execute(f"SELECT question, marks FROM responses {where}", (annotator, turn))
+    responses = {question: json.loads(marks) for question, marks in rows}
+    return Reply(value(db, f"SELECT outcome FROM assignments {where}", annotator, turn), responses)
+
+
+def counted(db: Database, annotator: int, turns: range) -> list[tuple[str, int]]:
+    """The work that items can count on, each with its state in the pool: done, or with someone who is still here."""
+    state = f"CASE WHEN outcome IS NULL THEN {WAITING} WHEN outcome = 'answered' THEN {ANSWERED} ELSE {PASSED} END"
+    return db.execute(
+        f"SELECT item, {state} FROM assignments JOIN sittings USING (annotator, sitting)"
+        " WHERE NOT control AND left_out IS NULL AND (outcome NOT NULL OR status = 'active')"
+        " AND annotator = ? AND turn >= ? AND turn < ?",
+        (annotator, turns.start, turns.stop),
+    ).fetchall()
+
+
+def hands_of_the_working(db: Database) -> list[int]:
+    """How many real items each person who is working has been handed in this sitting."""
+    own = "annotator = sittings.annotator AND turn >= first_turn AND NOT control"
+    working = "status = 'active' AND left_out IS NULL"
+    return [
+        n for (n,) in db.execute(f"SELECT (SELECT count(*) FROM assignments WHERE {own}) FROM sittings WHERE {working}")
+    ]
+
+
+def failed_media(db: Database) -> list[str]:
+    return [item for (item,) in db.execute("SELECT item FROM assignments WHERE outcome = 'media failed'")]
+
+
+def responses(db: Database, only_controls: bool = False) -> pl.DataFrame:
+    """A row for each response, and one without a question for each item that was passed over."""
+    columns = {
+        "sitting": pl.Int64,
+        "item": pl.String,
+        "seconds": pl.Float64,
+        "turn": pl.Int32,
+        "even_round": pl.Boolean,
+    }
+    return with_marks(db, "outcome NOT NULL" + " AND control" * only_controls, columns)
+
+
+def everything_shown(db: Database) -> pl.DataFrame:
+    columns = {"sitting": pl.Int64, "item": pl.String, "turn": pl.Int32, "page": pl.Int32, "control": pl.Boolean}
+    columns |= {"even_round": pl.Boolean, "shown_at": pl.Float64, "seconds": pl.Float64, "options": pl.String}
+    return with_marks(db, "shown_at NOT NULL", columns)
+
+
+def with_marks(db: Database, condition: str, columns: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
+    query = f"SELECT * FROM assignments LEFT JOIN responses USING (annotator, turn) WHERE {condition}"
+    table = frame(db, query, {**columns, **dict.fromkeys(("outcome", "question", "marks"), pl.String)})
+    return table.with_columns(pl.col("marks").str.json_decode(MARKS)).rename({"turn": "order"})
+
+
+def as_json(content: object) -> str:
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
