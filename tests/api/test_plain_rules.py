@@ -67,7 +67,7 @@ def test_a_cut_gives_the_labels_that_reach_it(model):
     result = descant.aggregate(descant.simulate(60, 5).answers, model=model, cut=0.6)
     for row in result.labels.iter_rows(named=True):
         assert as_set(row["labels"]) == {x for x in result.run["labels"] if row[f"p_{x}"] >= 0.59999}
-    assert not result.labels["confidence"].count()
+    assert result.labels["confidence"].count() < 60 or model == "crowd"  # which alone can speak of any cut
     assert result.run["method"]["cut"] == 0.6
 
 

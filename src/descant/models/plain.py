@@ -32,8 +32,15 @@ def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
     return Fit(shards.map(plain_estimate))
 
 
-def cut_at(share: float, task: Task, estimate: Estimate) -> Estimate:
-    """The labels that reach `share` of the scale. The model's confidence spoke of other labels, so it goes."""
+def least_values(share: float, task: Task) -> Floats:
+    """(labels,) the share or rating that lies `share` of the way up each label's scale; infinite for a bipolar one."""
     least = [np.inf if bipolar else low + (share - TIE) * (high - low) for low, high, bipolar in task.label_scales]
-    chosen = estimate.shares >= np.array(least)
-    return estimate._replace(chosen=chosen, tied=np.zeros_like(estimate.tied), confidence=None)
+    return np.array(least)
+
+
+def cut_at(share: float, task: Task, estimate: Estimate) -> Estimate:
+    """The labels that reach `share` of the scale. Where they are not the model's own, its confidence goes."""
+    chosen, confidence = estimate.shares >= least_values(share, task), estimate.confidence
+    if confidence is not None:
+        confidence = np.where((chosen == estimate.chosen).all(1), confidence, np.float32("nan"))
+    return estimate._replace(chosen=chosen, tied=np.zeros_like(estimate.tied), confidence=confidence)

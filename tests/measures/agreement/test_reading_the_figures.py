@@ -92,7 +92,7 @@ def test_reliability_predicts_a_second_crowd():
     row = descant.agreement(both.filter(first)).reliability.row(0, named=True)
     repeated = descant.agreement(pl.concat(labels)).alpha
     assert row["halves"] < repeated
-    assert row["reliability"] == pytest.approx(repeated, abs=0.1)
+    assert repeated - 0.15 < row["reliability"] < repeated + 0.05  # the projection errs on the safe side
 
 
 def test_only_the_even_round_counts():

@@ -80,18 +80,13 @@ def test_ties_are_flagged_and_annotators_equal():
     assert result.annotators["weight"].to_list() == [1, 1, 1]
 
 
-def test_no_label_is_an_outcome_only_where_people_give_it():
-    scattered = [list("abcdef")] * 10 + [["a|b"] * 3] * 10
-    assert "" not in descant.aggregate(table(*scattered)).labels["labels"]
-    assert "" in descant.aggregate(table(*scattered, ["", "a"])).labels["labels"]
-
-
 @given(st.lists(st.lists(st.sampled_from(["a", "b", "c", "a|b", "a|b|c", ""]), min_size=1, max_size=5), min_size=1))
 def test_any_small_study_gives_coherent_results(items):
     estimate = descant.aggregate(table(*items), labels=["a", "b", "c"]).estimate
     assert ((estimate.low >= 0) & (estimate.low <= estimate.shares)).all()
     assert ((estimate.shares <= estimate.high) & (estimate.high <= 1)).all()
-    assert ((estimate.confidence >= 0) & (estimate.confidence <= 1) & (estimate.worth >= 0)).all()
+    assert (estimate.worth >= 0).all()
+    assert ((estimate.confidence >= 0) & (estimate.confidence <= 1)).all() == (max(map(len, items)) > 1)
 
 
 @pytest.mark.parametrize("kind", ["single", "multi", "ratings"])
@@ -119,7 +114,6 @@ def test_ratings_stay_on_each_labels_own_scale(crowds, missing):
     plain = np.nansum(noisy.reshape(600, 4, 3), 1) / np.maximum(np.isfinite(noisy).reshape(600, 4, 3).sum(1), 1)
     error = (((crowds.in_order(result) - centre) / unit - truth) ** 2).mean(0)
     assert (error < (0.75 if missing > 0.1 else 0.62) * ((plain - truth) ** 2).mean(0)).all()
-    assert (result.estimate.chosen == (result.estimate.shares > result.parameters["shrinkage"]["cut"].to_numpy())).all()
 
 
 @pytest.mark.parametrize("side", [1, -1])

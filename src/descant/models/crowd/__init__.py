@@ -20,8 +20,8 @@ from descant.models.crowd.annotators import Annotators
 from descant.models.crowd.blocks import TINY, Survey
 from descant.models.crowd.components import Axes, Covariances
 from descant.models.crowd.context import Context, explained_sums
-from descant.models.crowd.decisions import Decider, Spread
-from descant.models.crowd.evidence import gather, raw_sums
+from descant.models.crowd.evidence import Evidence, gather, raw_sums
+from descant.models.crowd.labels import Posterior, decide
 from descant.models.crowd.refinement import Refinement
 from descant.models.crowd.skew import Skew
 
@@ -59,7 +59,17 @@ def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
 
     refinement = Refinement(survey, annotators, axes, Skew.of(shards, survey) if survey.rated else None)
     shares = shards.map(partial(refinement.shares, refinement.coefficients(shards, priors)), priors)
-    spread = shards.total(partial(Spread.of, axes), evidence, shares)
-    decider = Decider.of(survey, axes, task, spread, float(covariances.pairs.mean()))
-    tables["shrinkage"] = partial(decider.table, task)
-    return Fit(shards.map(decider.estimate, evidence, shares), annotators=columns, tables=tables)
+    posteriors = evidence.map(partial(posterior, survey, axes), shares)
+    decisions = decide(shards, posteriors, task, cut=options.cut)
+    tables["shrinkage"] = partial(shrinkage_table, survey, axes, decisions.cuts)
+    return Fit(decisions.estimates, annotators=columns, tables=tables)
+
+
+def posterior(survey: Survey, axes: Axes, evidence: Evidence, shares: Floats) -> Posterior:
+    variance = axes.variance(evidence.precision)
+    return Posterior(shares, variance, evidence.precision, axes.label_stiffness, survey.low, survey.span)
+
+
+def shrinkage_table(survey: Survey, axes: Axes, cuts: Floats) -> Table:
+    mean = survey.low + survey.span * survey.mean
+    return {"label": np.arange(len(cuts)), "mean": mean[:, 0], "prior_answers": axes.label_stiffness[:, 0], "cut": cuts}

@@ -1,11 +1,11 @@
 """Each share's posterior, taken to be the beta distribution with the model's mean and variance."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from descant.core.arrays import Bools, Floats
+from descant.models.crowd.constants import RIVALS_OVERLAP
 
 Z90 = 1.645
 
@@ -17,6 +17,17 @@ def normal_odds(z: Floats) -> Floats:
     return odds
 
 
+def normal_cdf(z: Floats) -> Floats:
+    return 1 / (1 + normal_odds(z))
+
+
+def chance_of_leading(leads: Floats, leader: Bools) -> Floats:
+    """(items,) the chance that no rival overtakes the one-hot `leader`, from its leads in standard deviations."""
+    odds = ((normal_odds(leads) * ~leader) ** RIVALS_OVERLAP).sum(0) ** (1 / RIVALS_OVERLAP)
+    chance: Floats = 1 / (1 + odds)
+    return chance
+
+
 class Beta(NamedTuple):
     """A beta is `yes / (yes + no)` for two gammas, whose cube roots are nearly normal (Wilson and Hilferty, 1931)."""
 
@@ -24,17 +35,6 @@ class Beta(NamedTuple):
     no: Floats
     yes_variance: Floats
     no_variance: Floats
-
-    @classmethod
-    def of(cls, share: Floats, concentration: Floats, doubt: float) -> "Beta":
-        """`doubt` is added to both shapes, so that what a small study never saw is not ruled out."""
-
-        def root(shape: Floats) -> tuple[Floats, Floats]:
-            spread, root = 1 / (9 * shape + 0.6), np.exp(np.log(shape) / 3)  # faster than cbrt
-            return root * (1 - spread), root * root * spread
-
-        (yes, yes_variance), (no, no_variance) = (root(part * concentration + doubt) for part in (share, 1 - share))
-        return cls(yes, no, yes_variance, no_variance)
 
     def interval(self) -> tuple[Floats, Floats]:
         """The central 90%."""
@@ -49,9 +49,9 @@ class Beta(NamedTuple):
 
         return end(-reach), end(reach)
 
-    def margin_over(self, cut: float) -> Floats:
+    def margin_over(self, cut: float | Floats) -> Floats:
         """How many standard deviations the share lies above `cut`."""
-        yes, no = math.cbrt(1 - cut), math.cbrt(cut)
+        yes, no = (np.cbrt(part, dtype=np.float32) for part in (1 - cut, cut))
         error: Floats = np.sqrt(yes**2 * self.yes_variance + no**2 * self.no_variance)
         return (self.yes * yes - self.no * no) / error
 
@@ -60,3 +60,15 @@ class Beta(NamedTuple):
         best, variance = ((rows * winner).sum(0) for rows in (self.yes, self.yes_variance))
         lead: Floats = (best - self.yes) / np.sqrt(variance + self.yes_variance)
         return lead
+
+
+def beta_with(mean: Floats, concentration: Floats, pseudocount: float) -> Beta:
+    """`pseudocount` is added to both shapes. The gammas are scaled to their means, so that labels can be compared."""
+
+    def cube_root(part: Floats) -> tuple[Floats, Floats]:
+        shape = part * concentration + pseudocount
+        spread, root = 1 / (9 * shape + 0.6), np.exp(np.log(shape / concentration) / 3)  # faster than cbrt
+        return root * (1 - spread), root * root * spread
+
+    (yes, yes_variance), (no, no_variance) = cube_root(mean), cube_root(1 - mean)
+    return Beta(yes, no, yes_variance, no_variance)

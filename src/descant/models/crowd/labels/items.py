@@ -1,0 +1,90 @@
+"""What is known of each item when its labels are chosen: the model's posterior, and the votes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.shard import Shard
+from descant.models.crowd.blocks import BLOCK_CELLS
+from descant.models.crowd.constants import COVARIANCE_DOUBT
+from descant.models.crowd.labels.clear_cases import count_outcomes
+from descant.models.ragged import narrow
+from descant.models.votes import count_votes
+
+
+class Posterior(NamedTuple):
+    """A shard's shares, on a scale from 0 to 1. `low + span * shares` is on the answers' own."""
+
+    shares: Floats  # (labels, items)
+    variance: Floats  # (labels, items)
+    precision: Floats  # (1 or labels, items) the item's answers, weighted
+    prior_answers: Floats  # (labels, 1) how many answers the prior is worth
+    low: Floats  # (labels, 1)
+    span: Floats  # (labels, 1)
+
+    def between(self, items: slice) -> Self:
+        return self._replace(
+            shares=self.shares[:, items], variance=self.variance[:, items], precision=self.precision[:, items]
+        )
+
+
+class Items(NamedTuple):
+    posterior: Posterior
+    # Of the people who count.
+    votes: Ints  # (labels, items)
+    voters: Ints  # (1 or labels, items)
+    eligible: Bools  # (labels, items) the labels that an item may get
+
+    def blocks(self) -> Iterator["Items"]:
+        """At least one piece, each small enough to stay in the processor's cache."""
+        labels, count = self.votes.shape
+        size = max(BLOCK_CELLS // labels, 1)
+        for first in range(0, max(count, 1), size):
+            piece = slice(first, first + size)
+            posterior = self.posterior.between(piece)
+            yield Items(posterior, self.votes[:, piece], self.voters[:, piece], self.eligible[:, piece])
+
+    def guaranteed(self) -> Bools:
+        """(labels, items) given by everyone, if they are two or more, or by three or more who are a majority."""
+        unanimous = (self.votes == self.voters) & (self.votes >= 2)
+        guaranteed: Bools = unanimous | ((self.votes > self.voters // 2) & (self.votes >= 3))
+        return guaranteed
+
+
+def read_items(informative: Bools | None, shard: Shard, posterior: Posterior) -> Items:
+    votes, voters = (np.ascontiguousarray(narrow(counts).T) for counts in count_votes(shard, informative))
+    eligible = votes > 0
+    if informative is not None and not informative.all():
+        # An item that nobody who counts has answered is still held to the labels that somebody gave it.
+        eligible |= (voters == 0) & (count_votes(shard).counts.T > 0)
+    eligible[:, shard.counts == 0] = True
+    return Items(posterior, votes, voters, eligible)
+
+
+class Summary(NamedTuple):
+    """Sums over the items that somebody who counts has answered."""
+
+    answered: int
+    compared: int  # items with two answers or more
+    noise: Floats  # (labels, 1) the posterior mean of share * (1 - share)
+    outcomes: Ints  # as from count_outcomes
+
+    def answer_variance(self) -> Floats:
+        """(labels, 1) the variance of one tick about its item's share."""
+        return np.maximum(self.noise / max(self.answered, 1), 0).astype(np.float32)
+
+    def concentration(self, posterior: Posterior, most: float) -> Floats:
+        """(labels, items) how many raw answers each share is as good as: its own, and up to `most` more."""
+        labels, precision = len(self.noise), posterior.precision
+        doubt = 1 + COVARIANCE_DOUBT * labels / (self.answered + labels) / (precision + 2)
+        worth: Floats = self.answer_variance() / (posterior.variance * doubt)
+        return np.clip(worth, precision + 0.5, precision + max(most, 0.5))
+
+
+def summarise(items: Items) -> Summary:
+    answers, shares = items.voters.max(0), items.posterior.shares
+    noise = (shares * (1 - shares) - items.posterior.variance).sum(1, float, keepdims=True, where=answers > 0)
+    answered, compared = (int(np.count_nonzero(answers >= least)) for least in (1, 2))
+    return Summary(answered, compared, noise, count_outcomes(items.votes, items.voters))
