@@ -20,10 +20,10 @@ from descant.engine import InMemory
 from descant.io.lexicon import read_lexicon
 from descant.screening import judge
 from descant.study.dealing import SubmissionPlan
-from descant.study.design.terms import PLUTCHIK_TERMS
+from descant.study.design.terms import control_terms
 
 PLUTCHIK = SCHEMES["plutchik"]
-KEYS = {term: label for label, terms in PLUTCHIK_TERMS.items() for term in terms}
+KEYS = {term: label for label in PLUTCHIK.labels for term in control_terms(label, "en")[:3]}
 CONTROLS = pl.DataFrame({"item": list(KEYS), "labels": list(KEYS.values())})
 MIXED = {"honest": 0.65, "dissenting": 0.15, "random": 0.1, "constant": 0.1}
 SEEDS = range(10)

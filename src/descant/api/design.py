@@ -1,6 +1,7 @@
 """`descant design`: from items and a scheme to a study folder."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -19,17 +20,26 @@ from descant.io.result import Result
 from descant.io.side_tables import ALIAS
 from descant.io.writing import Content, write_files
 from descant.screening.attention import controls_needed
-from descant.study.design.choices import choose_budget, choose_question, in_language, language_of
-from descant.study.design.controls import choose_controls
+from descant.study.design.choices import (
+    choose_language,
+    choose_places,
+    choose_plan,
+    choose_question,
+    choose_start,
+    choose_tuples,
+)
+from descant.study.design.controls import choose_controls, options_of_controls
+from descant.study.design.costs import USUAL_FEE, USUAL_TAX, Costs, estimated_minutes, fair_reward
 from descant.study.design.disguise import disguise
-from descant.study.design.edits import WRITER, Edits, read_edits
-from descant.study.design.items import load_items, most_varied
+from descant.study.design.draft import WRITER, Draft, open_draft
+from descant.study.design.items import load_items, most_varied, opaque_ids
 from descant.study.design.media import copied, locate_media
-from descant.study.design.sequence import sequence
+from descant.study.design.sequence import sequence, with_members
 from descant.study.folder import submission_plan
 from descant.study.items import is_story
-from descant.study.settings import Settings, checked_settings
+from descant.study.settings import Settings
 from descant.study.store import database
+from descant.study.tuples import with_tuples
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,42 +50,58 @@ class Design(Result):
     media: dict[str, Path]  # files to copy, by their names in the study folder
     inputs: tuple[str, ...]
     reading: str  # which column was taken for what
-    edits: Edits
+    draft: Draft
+    tuples: pl.DataFrame | None = None
+    costs: Costs | None = None
 
-    shown = ("items", "controls", "sequence")
+    shown = ("items", "controls", "tuples", "sequence")
     writer = WRITER
 
     @cached_property
     def sequence(self) -> pl.DataFrame:
-        return sequence(self.items, self.controls, self.settings)
+        table = sequence(with_tuples(self.items, self.tuples), self.controls, self.settings)
+        return with_members(table, self.items, size) if (size := self.settings.tuple_size) else table
 
     def facts(self) -> dict[str, Any]:
-        budget, question = self.settings.budget, self.settings.question
-        plan = submission_plan(self.settings, self.items, self.controls)
+        budget, costs = self.settings.budget, self.costs
+        plan = submission_plan(self.settings, with_tuples(self.items, self.tuples), self.controls)
         length, met = plan.length, plan.controls
+        optional = {} if self.tuples is None else {"tuples": len(self.tuples)}
+        money = (
+            {"cost": round(budget.places * costs.per_person, 2), "reward": costs.reward, "minutes": costs.minutes}
+            if costs
+            else {}
+        )
         return {
             "items": int(self.items["ask"].sum()),
             "controls": self.controls["item"].n_unique(),
             "places": budget.places,
             "questions_per_person": length,
             "controls_per_person": met,
-            "controls_needed": controls_needed(len(question.labels)),
+            "controls_needed": controls_needed(options_of_controls(self.controls, self.settings)),
             "real_answers": budget.places * (length - met),
             "control_answers": budget.places * met,
             "reading": self.reading,
             "added_cost": met / (length - met),
+            **optional,
+            **money,
         }
 
     def summary(self) -> str:
         run = self.facts()
+        asked = f"{run['items']:,} {'lines' if self.settings.is_story(self.items) else 'items'}"
+        asked += f" in {run['tuples']:,} tuples of {self.settings.tuple_size}" if "tuples" in run else ""
         lines = [
-            f"{run['items']:,} {'lines' if self.settings.is_story(self.items) else 'items'}, "
-            f"{self.settings.budget.answers_per_item} answers each: "
+            f"{asked}, {self.settings.budget.answers_per_item} answers each: "
             f"{run['places']:,} people answer {run['questions_per_person']:,} questions each.",
             self.reading,
         ]
-        if revised := self.edits.revised:
-            kept = "".join(f"; {name} = {value!r}" for name, value in self.edits.kept.items())
+        if len(names := [question.name for question in self.settings.questions]) > 1:
+            lines.append(f"Each asks for: {', '.join(names)}.")
+        if self.costs:
+            lines.append(self.costs.describe(run["places"]))
+        if revised := self.draft.revised:
+            kept = "".join(f"; {name} = {value!r}" for name, value in self.draft.kept.items())
             lines.append(f"Kept your edits to {' and '.join(revised)}{kept}.")
         if not run["controls_per_person"]:
             return "\n".join([*lines, "There are no controls, so only impossible speed can screen anyone."])
@@ -94,43 +120,52 @@ class Design(Result):
 
     def files(self) -> dict[str, Content]:
         tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
-        return self.edits.files(self.settings) | tables
+        return self.draft.files(self.settings) | tables | {"tuples.csv": self.tuples}
 
     def write(self, out: str | PathLike[str]) -> Path:
         """Write the study folder, unless it holds a study that has been served."""
         folder = Path(out).expanduser()
         if database.exists(folder):
             raise InputError(f"{folder} has been served, and may hold answers. Design in another folder.")
-        is_same_folder = self.edits.folder and self.edits.folder.resolve() == folder.resolve()
-        revised = self.edits.revised if is_same_folder else []
+        is_same_folder = self.draft.folder and self.draft.folder.resolve() == folder.resolve()
+        revised = self.draft.revised if is_same_folder else []
         with copied(self.media, folder):
             return write_files(folder, self.files(), self.inputs, writer=self.writer, revised=revised)
 
 
-def as_ratio(ratio: float | str) -> float:
+def as_share(share: float | str, name: str) -> float:
     """0.2, '1/5' or '20%'."""
-    text = str(ratio).strip().replace(",", ".")
+    text = str(share).strip().replace(",", ".")
     try:
         return float(Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
     except (ValueError, ZeroDivisionError):
-        raise InputError(f"The control ratio {text!r} is not a number. Write it as 0.2, 1/5 or 20%.") from None
+        raise InputError(f"{option(name, text)} is not a number. Write it as 0.2, 1/5 or 20%.") from None
 
 
 def design(
     items: Source | Sequence[str],
     scheme: str | Scheme | None = None,
-    control_ratio: float | str = 0.2,
+    control_ratio: float | str | None = None,
     *,
     labels: Sequence[str] = (),
     controls: Source | None = None,
     kind: str | None = None,
-    answers_per_item: int = 5,
-    questions_per_person: int = 50,
+    answers_per_item: int | None = None,
+    questions_per_person: int | None = None,
     lexicons: Sequence[Source] = (),
     select: int | None = None,
-    title: str = "Study",
+    title: str | None = None,
     language: Literal["en", "ja"] | None = None,
-    seed: int = 0,
+    seed: int | None = None,
+    template: str | PathLike[str] | None = None,
+    tuple_size: int | None = None,
+    tuples_per_item: int | None = None,
+    budget: float | None = None,
+    currency: str | None = None,
+    hourly_rate: float | None = None,
+    minutes: float | None = None,
+    fee: float | str | None = None,
+    tax: float | str | None = None,
     scale: str | None = None,
     column: Sequence[str] = (),
     encoding: str | None = None,
@@ -141,17 +176,28 @@ def design(
     Args:
         items: A table of items, a file with one on each line, or a list of texts.
         scheme: "plutchik", "ekman", "nakamura", "nakamura-ja", or a `Scheme`.
-        control_ratio: Controls as a share of all questions, up to a half: 0.2, "1/5" or "20%".
-        labels: Your own labels, alone or added to the scheme's.
+        control_ratio: Controls as a share of all questions, up to a half: 0.2, "1/5" (the default) or "20%".
+        labels: Your own labels, alone or added to the scheme's. For comparisons, the dimensions.
         controls: Your own controls, with the columns `labels` and `text`, in place of written ones.
-        kind: "multi", "single" or "ratings". By default "multi" for stories and Nakamura's scheme, else "single".
-        answers_per_item: Each from a different person.
-        questions_per_person: Controls included; shortened so that nobody gets an item twice.
+        kind: "multi", "single", "ratings" or "comparison". By default "multi" for stories and Nakamura's scheme,
+            else "single".
+        answers_per_item: Each from a different person; by default 5.
+        questions_per_person: Controls included; by default 50, shortened so that nobody gets an item twice.
         lexicons: The lexicons for `select`.
         select: Keep this many terms, those whose emotions vary most in the lexicons.
         title: Shown to participants.
         language: Of the built-in wording and controls; by default that of the items.
         seed: Fixes every shuffle.
+        template: A ready study, such as "emotion-intensity" or "vad", or an earlier study's folder or study.toml.
+            The other keywords override it.
+        tuple_size: For comparisons, how many items are shown together, from 2 to 8; by default 4.
+        tuples_per_item: For comparisons; by default enough to show each item eight times, and at least 2.
+        budget: The money to spend, from which the places and the answers for each item follow.
+        currency: Of the budget and rewards; by default "GBP".
+        hourly_rate: What people are paid; by default 9 GBP or 12 USD.
+        minutes: How long a submission takes; by default a rough estimate.
+        fee: The panel's fee as a share of the rewards; by default a third.
+        tax: The tax as a share of that fee; by default 20%.
         scale: The points of ratings, such as "1:5", "-3:3" or "1:9:bipolar".
         column: Which column is which, as in ["text=Dialogue"]; "speaker=" takes none for that role.
         encoding: Of files that are not UTF-8.
@@ -165,42 +211,70 @@ def design(
         >>> study.facts()["places"]
         5
     """
-    chosen, ratio = choose_scheme(scheme, labels), as_ratio(control_ratio)
-    if chosen is None:
-        raise InputError(
-            f"A study needs labels. Give {option('scheme', 'plutchik')} or another, or {option('labels')}."
-        )
+    counts = {"answers_per_item": answers_per_item, "questions_per_person": questions_per_person, "select": select}
+    money = {"hourly_rate": hourly_rate, "minutes": minutes, "fee": fee, "tax": tax}
+    check_positive(
+        counts | {"tuples_per_item": tuples_per_item, "budget": budget, "hourly_rate": hourly_rate, "minutes": minutes}
+    )
+    if budget is None and (unused := [name for name, value in money.items() if value is not None]):
+        raise InputError(f"{option(unused[0])} is for working back from {option('budget')}. Give that too.")
     if bool(lexicons) != (select is not None):
         raise InputError(f"{option('select')} keeps the terms whose emotions vary most in each lexicon. Give both.")
-    if min(answers_per_item, questions_per_person, 1 if select is None else select) < 1:
-        raise InputError("The numbers of answers, questions and selected terms must be 1 or more.")
-    loader, edits = Loader(encoding), read_edits(Path(keep_edits_in).expanduser() if keep_edits_in else None)
-    table, reading = load_items(items, several(column), loader)
-    if select:
-        table = most_varied(table, [read_lexicon(lexicon, chosen, loader) for lexicon in lexicons], select)
 
-    edits.choose("title", title, "Study")
-    edits.choose("seed", seed, 0)
-    language = edits.choose("language", language or language_of(table, chosen), derived=not language)
-    edits.choose("pages.layout", "story" if is_story(table) else "terms", derived=True)
-    choose_question(edits, table, in_language(chosen, language), kind, scale, language)
-    choose_budget(edits, int(table["ask"].sum()), ratio, answers_per_item, questions_per_person)
-    settings = checked_settings(edits.document().unwrap(), "The design")
+    loader, draft = Loader(encoding), open_draft(Path(keep_edits_in).expanduser() if keep_edits_in else None)
+    chosen = choose_start(draft, template, choose_scheme(scheme, several(labels)), kind, tuple_size)
+    table, reading = load_items(items, several(column), loader)
+    draft.choose("title", title, "Study")
+    draft.choose("seed", seed, 0)
+    draft.choose("pay.currency", currency and currency.upper(), "GBP")
+    draft.choose("pages.layout", None, "story" if is_story(table) else "terms")
+    choose_question(draft, table, chosen, kind, scale, choose_language(draft, language, table, chosen))
+    draft.choose("budget.places", None, 1)  # until it is worked out
+    settings = draft.checked()
+
+    if select:
+        scheme = chosen or settings.question.as_scheme()
+        table = most_varied(table, [read_lexicon(lexicon, scheme, loader) for lexicon in lexicons], select)
+    tuples = choose_tuples(table, settings, tuples_per_item)
+    asked = int(with_tuples(table, tuples)["ask"].sum())
+    ratio = None if control_ratio is None else as_share(control_ratio, "control_ratio")
+    plan, costs = choose_plan(draft, asked, ratio, questions_per_person), None
+    if budget:
+        minutes = draft.choose("pay.minutes", minutes, 0) or estimated_minutes(settings, table, plan)
+        draft.forget("pay.reward")
+        reward = draft.choose("pay.reward", None, fair_reward(minutes, hourly_rate, settings))
+        shares = (
+            as_share(USUAL_FEE if fee is None else fee, "fee"),
+            as_share(USUAL_TAX if tax is None else tax, "tax"),
+        )
+        costs = Costs(budget, reward, *shares, minutes, settings.pay.currency)
+    choose_places(draft, asked, plan, answers_per_item, costs)
+    settings = draft.checked()
 
     media: dict[str, Path] = {}
-    checks = choose_controls(controls, table, settings, edits, loader, media)
-    table, checks = disguise(table, checks, settings.is_story(table), settings.seed)
-    result = Design(settings, locate_media(table, items, media), checks, media, tuple(loader.files), reading, edits)
+    checks = choose_controls(controls, table, settings, draft, loader, media)
+    if tuples is None:
+        table, checks = disguise(table, checks, settings.is_story(table), settings.seed)
+    else:
+        checks = checks.with_columns(item=opaque_ids(checks["item"], "control"))
+    table = locate_media(table, items, media)
+    result = Design(settings, table, checks, media, tuple(loader.files), reading, draft, tuples, costs)
     advise(result)
     return result
 
 
+def check_positive(numbers: Mapping[str, float | None]) -> None:
+    for name, number in numbers.items():
+        if number is not None and not 0 < number < math.inf:
+            raise InputError(f"{option(name)} is {number}. It must be above 0.")
+
+
 def advise(study: Design) -> None:
     run = study.facts()
-    question = study.settings.question
-    is_bipolar = question.scale and any(question.scale.for_label(label).bipolar for label in question.labels)
-    if is_bipolar and "lowest" not in study.settings.wording.model_fields_set:
-        warn("The scale runs between opposites. Name its ends in study.toml: `lowest` and `highest` under [wording].")
+    for question in study.settings.questions:
+        is_bipolar = question.scale and any(question.scale.for_label(label).bipolar for label in question.labels)
+        if is_bipolar and not question.points and "lowest" not in study.settings.wording.model_fields_set:
+            warn(f"The scale of {question.name!r} runs between opposites. Name its ends with `points` in study.toml.")
     if not study.settings.controls.ratio:
         return
     if run["controls_per_person"] < run["controls_needed"]:

@@ -33,7 +33,7 @@ class Content:
         text = table["text"].zip_with(table["text"].is_not_null() | table["media"].is_not_null(), table["item"])
         self.lines = list(map(Line, table["document"], table["speaker"], text, table["media"], table["options"]))
         self.rows: dict[str, int] = {item: row for row, item in enumerate(table["item"])}
-        self.first_control = len(materials.items)
+        self.first_control = len(materials.rows)
         self.asked_rows: list[int] = table["ask"].arg_true().to_list()
         self.asked = table["item"].filter(table["ask"])
         if not self.asked_rows:

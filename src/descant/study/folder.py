@@ -12,8 +12,9 @@ from descant.study.dealing import SubmissionPlan, control_groups, longest_plan
 from descant.study.settings import Settings, load_settings
 from descant.study.store import database, work
 from descant.study.store.work import SHOWN
+from descant.study.tuples import read_tuples, with_tuples
 
-FILES = ("study.toml", "items.csv", "controls.csv", "sequence.csv")
+FILES = ("study.toml", "items.csv", "controls.csv", "sequence.csv", "tuples.csv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +23,17 @@ class Materials:
     settings: Settings
     items: pl.DataFrame
     controls: pl.DataFrame | None
+    tuples: pl.DataFrame | None = None  # item, item1 to itemK
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        return with_tuples(self.items, self.tuples)
 
     @cached_property
     def catalogue(self) -> pl.DataFrame:
         """Items in reading order, then controls: the SHOWN columns, ask and control."""
         empty = pl.DataFrame(schema=SHOWN | {"position": pl.Float64})
-        tables = [empty, self.items.with_columns(control=False)]
+        tables = [empty, self.rows.with_columns(control=False)]
         if self.controls is not None:
             controls = self.controls.select("item", "^(speaker|text|media|options)$")
             controls = controls.group_by("item", maintain_order=True).agg(pl.all().drop_nulls().first())
@@ -56,7 +62,7 @@ class Materials:
 
     @cached_property
     def plan(self) -> SubmissionPlan:
-        return submission_plan(self.settings, self.items, self.controls)
+        return submission_plan(self.settings, self.rows, self.controls)
 
 
 def read_materials(folder: Path) -> Materials:
@@ -64,7 +70,8 @@ def read_materials(folder: Path) -> Materials:
     path = folder / "controls.csv"
     controls = io.read_controls(path) if path.exists() else None
     items = io.read_items(folder / "items.csv")
-    return Materials(folder, settings, items, None if controls is None or controls.is_empty() else controls)
+    tuples = read_tuples(folder / "tuples.csv", settings.tuple_size, items) if settings.tuple_size else None
+    return Materials(folder, settings, items, None if controls is None or controls.is_empty() else controls, tuples)
 
 
 def submission_plan(settings: Settings, items: pl.DataFrame, controls: pl.DataFrame | None) -> SubmissionPlan:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from descant.study.settings import Settings
-from descant.study.settings.questions import TOLERATED_SETTINGS, QuestionSettings
+from descant.study.settings.questions import TOLERATED_SETTINGS, AboutAnnotator, QuestionSettings
 
 WIDTH = 110
 
@@ -21,21 +21,23 @@ def commented_toml(settings: Settings) -> str:
     explained: set[tuple[str, str]] = set()
     for heading, section in tables:
         lines += ["", heading, *(comment(type(section).__doc__) if heading not in lines else ())]
-        for name in shown_settings(section, is_lone=heading == "[question]"):
+        for name in shown_settings(section, settings):
             lines += setting_lines(section, name, (heading, name) not in explained)
             explained.add((heading, name))
     return "\n".join(lines) + "\n"
 
 
-def shown_settings(section: BaseModel, is_lone: bool) -> list[str]:
+def shown_settings(section: BaseModel, settings: Settings) -> list[str]:
     if not isinstance(section, QuestionSettings):
         return [name for name, _ in section]
-    shown = (
-        {*section.applicable, *TOLERATED_SETTINGS} - {"required", "only_if", "labels_from"}
-        if is_lone
-        else section.applicable
-    )
-    return [name for name, _ in section if name in shown or name in section.model_fields_set]
+    shown = {*section.applicable, *section.model_fields_set}
+    if len(settings.questions) == 1 and section is settings.question:  # so that its kind is easily changed
+        shown |= {*TOLERATED_SETTINGS}
+    if section is settings.question or isinstance(section, AboutAnnotator):
+        shown -= {"only_if", "labels_from"} | ({"required"} if section.required else set())
+    if any(section.labels_from == other.name and section.labels == other.labels for other in settings.questions):
+        shown -= {"labels", "scheme"}  # so that they go on following that question's
+    return [name for name, _ in section if name in shown]
 
 
 def setting_lines(section: BaseModel, name: str, explain: bool) -> list[str]:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from descant.core.dataset import SEPARATOR
 from descant.core.progress import track
 from descant.io.side_tables import ALIAS
 from descant.study.dealing import deal
@@ -49,3 +50,17 @@ def with_narration(questions: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame
     narration = narration.select("submission", "order", row="row_right", ask=False)
     table = pl.concat([questions.with_columns(ask=True), narration]).sort("submission", "order", "row")
     return table.with_columns(pl.when("ask").then("order")).drop("ask")
+
+
+def with_members(sequence: pl.DataFrame, items: pl.DataFrame, size: int) -> pl.DataFrame:
+    """Spells out each tuple as item1 to itemK, and their texts or media. A control's members are their own ids."""
+    members = {n + 1: pl.col("options").str.split(SEPARATOR).list.get(n).str.strip_chars() for n in range(size)}
+    columns = {f"item{n}": member for n, member in members.items()}
+    for name in ("text", "media"):
+        if name in items:
+            shown = {
+                n: member.replace_strict(items["item"], items[name], default=member if name == "text" else None)
+                for n, member in members.items()
+            }
+            columns |= {f"{name}{n}": cells for n, cells in shown.items()}
+    return sequence.select("submission", "order", "item", **columns)

@@ -61,6 +61,35 @@ SENTIMENTS = {
     "positive": ("wonderful", "excellent", "delightful", "superb"),
     "negative": ("terrible", "awful", "dreadful", "horrible"),
 }
+VALENCE_NAMES = ("valence", "positivity", "pleasantness", "sentiment")
+# What carries no feeling, to stand beside a control's obvious answer in a tuple.
+DULL = {
+    "term": [
+        "table",
+        "paper",
+        "pencil",
+        "shelf",
+        "carpet",
+        "envelope",
+        "spoon",
+        "curtain",
+        "brick",
+        "folder",
+        "button",
+        "ladder",
+    ],
+    "passage": [
+        "The bus stops here every twenty minutes.",
+        "The report has four sections and an index.",
+        "The shop is on the second floor.",
+        "The box holds twelve pencils.",
+        "The meeting is in room six.",
+        "The door opens towards the street.",
+        "The table is made of pine.",
+        "The form has two sides.",
+        "The road runs east from the bridge.",
+    ],
+}
 
 
 def control_terms(label: str, language: str) -> Sequence[str]:

@@ -190,6 +190,8 @@ class Settings(Section):
     def check(self) -> Self:
         check_together(self.questions)
         check_together(self.questionnaire)
+        if not self.question.required:
+            raise ValueError("The first question must be required. Put another first, or remove `required = false`.")
         if len({question.meaning.get("tuple_size") for question in self.questions}) > 1:
             raise ValueError("Comparisons go only with other comparisons of the same `tuple_size`. Make two studies.")
         questions = {question.name: question for question in self.questions}
@@ -223,6 +225,8 @@ class Settings(Section):
         return self.questions[0]
 
     def is_story(self, items: pl.DataFrame) -> bool:
+        if self.tuple_size:
+            return False
         return is_story(items) if self.pages.layout == "auto" else self.pages.layout == "story"
 
 
@@ -230,6 +234,10 @@ def load_settings(folder: Path) -> Settings:
     path = folder / "study.toml"
     if not path.is_file():
         raise InputError(f"{folder} is not a study folder: it has no study.toml. Make one with `descant design`.")
+    return checked_settings(read_toml(path), str(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         given = tomllib.loads(path.read_text("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -239,7 +247,7 @@ def load_settings(folder: Path) -> Settings:
         raise InputError(f"{path}: {error}. {remedy}") from error
     if isinstance(version := given.get("version"), int) and version > FORMAT:
         raise InputError(f"{path} has format version {version}, from a later descant. Upgrade descant.")
-    return checked_settings(given, str(path))
+    return given
 
 
 def checked_settings(given: dict[str, Any], source: str) -> Settings:

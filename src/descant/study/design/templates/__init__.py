@@ -1,0 +1,32 @@
+"""Ready studies to start from. Each is part of a study.toml, perhaps with controls beside it."""
+
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from descant.core.errors import InputError
+from descant.study.settings import read_toml
+
+FOLDER = Path(str(files(__name__)))
+NAMES = sorted(path.stem for path in FOLDER.glob("*.toml"))
+
+
+def read_template(name: str | PathLike[str]) -> dict[str, Any]:
+    """A ready study, or the settings of an earlier one: its folder or its study.toml."""
+    path = FOLDER / f"{name}.toml" if name in NAMES else Path(name).expanduser()
+    path = path / "study.toml" if path.is_dir() else path
+    if not path.is_file():
+        raise InputError(f"There is no template {str(name)!r}. Choose one of {', '.join(NAMES)}, or a study.toml.")
+    template = read_toml(path)
+    template.pop("version", None)
+    # These belong to one study alone.
+    for section, setting in (("budget", "places"), ("panel", "completion_code")):
+        if isinstance(template.get(section), dict):
+            template[section].pop(setting, None)
+    return template
+
+
+def template_controls(name: object) -> Path | None:
+    path = FOLDER / f"{name}.csv"
+    return path if name in NAMES and path.exists() else None
