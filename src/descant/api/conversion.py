@@ -11,6 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
+from descant.api.pipeline import with_study_read
 from descant.core.dataset import SEPARATOR, Checks, Dataset, Question, folder_names
 from descant.core.errors import warn
 from descant.core.scheme import fold
@@ -109,7 +110,7 @@ def convert(
 
     `pseudonymise` numbers the annotators, and replaces their ids and all e-mail and IP addresses in every cell.
     """
-    reader = Reader(answers, items, controls, options)
+    reader = Reader(with_study_read(answers, options.get("participants")), items, controls, options)
     rows = reader.rows()
     study, setting, keys = reader.encode_all(rows), reader.setting, None
     first, *others = study.questions.values()

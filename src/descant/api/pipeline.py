@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from inspect import signature
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from descant import models
 from descant.api.controls import control_answers
@@ -17,11 +17,13 @@ from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io import read
-from descant.io.options import ReadOptions, Sources, as_list
+from descant.io.options import ReadOptions, Source, Sources, as_list
+from descant.io.stored import Stored
 from descant.models.contract import Options
 from descant.screening import judge
 from descant.screening.verdicts import KEEP_ALL, Verdicts
 
+T = TypeVar("T")
 Answers = Sources | Dataset | Question
 Rule = Literal["evidence", "f1", "majority", "threshold", "none"]
 # The arguments of a public function, by name, without those left at their defaults.
@@ -115,7 +117,27 @@ def read_whole(arguments: Arguments) -> Dataset:
     late = [name for name in ("items", "controls", *read_options(arguments)) if name in arguments]
     if late and isinstance(answers, Dataset | Question):
         raise InputError(f"These answers have been read already. Give {option(late[0])} to descant.read with them.")
+    answers = with_study_read(answers, arguments.get("participants"))
     return read(answers, arguments.get("items"), arguments.get("controls"), **read_options(arguments))
+
+
+def with_study_read(answers: T, participants: Source | None) -> T | Stored:
+    """A study folder's answers come from its store. Anything else passes through."""
+    folders = [path for path in paths_of(answers) if path.is_dir()]
+    if not folders:
+        return answers
+    folder = folders[0]
+    if len(as_list(answers)) > 1:
+        raise InputError(f"{folder} is a folder, which is read alone. To join a study with others, convert it first.")
+    if not (folder / "study.toml").exists():
+        raise InputError(f"{folder} is a folder with no study.toml. Name the files in it, as in {folder / '*.csv'}.")
+    from descant.study.reading import read_study
+
+    return read_study(folder, participants)
+
+
+def paths_of(answers: object) -> list[Path]:
+    return [Path(source).expanduser() for source in as_list(answers) if isinstance(source, str | PathLike)]
 
 
 def read_options(arguments: Arguments) -> Any:
@@ -134,16 +156,14 @@ def read_shards(arguments: Arguments, model_names: Sequence[str], may_stream: bo
     if may_stream and wanted is not False and (wanted or scheduler or stored_bytes(answers) > SURELY_FITS_BYTES):
         from descant.api.streamed import stream
 
-        if sharded := stream(
-            arguments["answers"], items, controls, read_options(arguments), bool(wanted), shards, scheduler
-        ):
+        source = with_study_read(arguments["answers"], arguments.get("participants"))
+        if sharded := stream(source, items, controls, read_options(arguments), bool(wanted), shards, scheduler):
             return sharded
     return shard_answers(read_whole(arguments).only_question(), shards, scheduler)
 
 
 def stored_bytes(answers: object) -> int:
-    paths = [Path(source).expanduser() for source in as_list(answers) if isinstance(source, str | PathLike)]
-    return sum(path.stat().st_size for path in paths if path.is_file())
+    return sum(path.stat().st_size for path in paths_of(answers) if path.is_file())
 
 
 def with_text(question: Question, model_names: Sequence[str]) -> Question:

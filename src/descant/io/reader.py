@@ -32,9 +32,7 @@ class Reader:
         self.loader, self.request = Loader(options.get("encoding")), Request.from_options(options)
         if not self.sources:
             raise InputError("No answers were given. Name a file, a frame or a study folder.")
-        self.stored = (
-            answers if isinstance(answers, Stored) else stored_folder(self.sources, options.get("participants"))
-        )
+        self.stored = answers if isinstance(answers, Stored) else None
 
     def read(self) -> Dataset:
         return self.encode_all(self.rows())
@@ -140,20 +138,6 @@ def encode_stored(stored: Stored) -> Dataset:
     reader = Reader(stored, None, None, {})
     reader.loader.files.update(stored.files)
     return reader.encode_all(stored.opened(None)[0])
-
-
-def stored_folder(sources: list[Source], participants: Source | None) -> Stored | None:
-    folders = [Path(source) for source in sources if isinstance(source, str | PathLike) and Path(source).is_dir()]
-    if not folders:
-        return None
-    folder = folders[0]
-    if len(sources) > 1:
-        raise InputError(f"{folder} is a folder, which is read alone. To join a study with others, convert it first.")
-    if not (folder / "study.toml").exists():
-        raise InputError(f"{folder} is a folder with no study.toml. Name the files in it, as in {folder / '*.csv'}.")
-    from descant.study.reading import read_study
-
-    return read_study(folder, participants)
 
 
 def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
