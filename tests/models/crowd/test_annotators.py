@@ -107,6 +107,7 @@ def test_raters_who_were_given_the_intense_items_are_not_taken_for_loud(crowds):
     rng = np.random.default_rng(5)
     (item, who), intense = crowds.assign(rng, 400, 3, 10), np.arange(400) >= 200
     truth = 50 + rng.normal(size=(400, 2)) * np.where(intense, 20, 5)[:, None]
-    result = descant.aggregate(crowds.rated(item, who + 10 * intense[item], truth[item] + rng.normal(0, 5, (1200, 2))))
+    answers = crowds.rated(item, who + 10 * intense[item], truth[item] + rng.normal(0, 5, (1200, 2)))
+    result = descant.aggregate(answers, scale=(-100, 200))
     assert result.annotators["scale"].to_numpy() == pytest.approx(1, abs=0.15)
     assert ((crowds.in_order(result) - truth) ** 2).mean() < 1.3 * 25 / 3  # the plain mean scores 25 / 3

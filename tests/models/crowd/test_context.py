@@ -3,7 +3,8 @@ import polars as pl
 import pytest
 
 import descant
-from descant.models.crowd.context import DECAY, fellows, neighbours
+from descant.models.crowd.constants import DECAY
+from descant.models.crowd.context import group_others, neighbours
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +50,6 @@ def test_sums_over_other_items_match_a_plain_loop():
     position = np.where(np.isin(np.arange(40), [0, 1, 2, 3, 27, 28]), np.nan, np.arange(40))
     together = (group[:, None] == group) & (group >= 0) & ~np.eye(40, dtype=bool)
     distance = np.abs(position[:, None] - position)
-    assert fellows(rows, group) == pytest.approx(rows @ together, abs=1e-5)
+    assert group_others(rows, group) == pytest.approx(rows @ together, abs=1e-5)
     fading = np.where(together & (distance < 8), DECAY ** (distance - 1), 0)
     assert neighbours(rows, group, position) == pytest.approx(rows @ fading, abs=1e-5)

@@ -9,7 +9,7 @@ import descant
 from descant.core.shard import Shard, Task
 from descant.engine import InMemory
 from descant.kinds import MULTI
-from descant.models.crowd import wording
+from descant.models.crowd import text as wording
 from descant.models.crowd.components import Axes
 from descant.models.crowd.evidence import Evidence
 from descant.models.text import embeddings

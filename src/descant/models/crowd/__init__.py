@@ -16,14 +16,14 @@ from descant.core.arrays import Floats
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Fit, Options, Table
-from descant.models.crowd.annotators import Annotators
-from descant.models.crowd.blocks import TINY, Survey
-from descant.models.crowd.components import Axes, Covariances
-from descant.models.crowd.context import Context, explained_sums
-from descant.models.crowd.evidence import Evidence, gather, raw_sums
+from descant.models.crowd.annotators import fit_annotators
+from descant.models.crowd.blocks import TINY, Marginals
+from descant.models.crowd.components import Axes, find_axes, variance_components
+from descant.models.crowd.context import explained_sums, fit_context
+from descant.models.crowd.deconvolution import fit_nonlinearity
+from descant.models.crowd.evidence import Evidence, gather_evidence
 from descant.models.crowd.labels import Posterior, decide
-from descant.models.crowd.refinement import Refinement
-from descant.models.crowd.skew import Skew
+from descant.models.crowd.shares import ShareModel
 
 
 def no_prior(shard: Shard) -> Floats:
@@ -34,42 +34,43 @@ def has_text(shard: Shard) -> bool:
     return shard.text is not None
 
 
-def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+def fit(everyone: Parts[Shard], task: Task, options: Options) -> Fit:
     tables: dict[str, Callable[[], Table]] = {}
-    survey, annotators, columns = Survey.of(shards, task), None, {}
-    if np.count_nonzero(survey.workload) > 1:
-        raw = Covariances.of(*shards.total(partial(raw_sums, survey)))
-        annotators = Annotators.of(shards, survey, raw, options.passed)
-        columns, tables["bias"] = annotators.columns(survey), partial(annotators.biases.table, survey)
+    # These shards hold only the answers of informative people.
+    shards, marginals, annotators = fit_annotators(everyone, task, options.passed)
+    columns, informative = (annotators.columns, annotators.informative) if annotators else ({}, None)
+    if annotators:
+        tables["bias"] = partial(annotators.biases.table, marginals)
 
-    evidence = shards.map(partial(gather, survey, annotators))
-    covariances = Covariances.of(*evidence.total(attrgetter("sums")))
-    axes, texts = Axes.of(covariances), {}
+    evidence = shards.map(partial(gather_evidence, marginals, annotators))
+    covariances = variance_components(*evidence.total(attrgetter("sums")))
+    axes, texts = find_axes(covariances), {}
     if shards.total(has_text):
-        from descant.models.crowd.wording import predict  # scipy is slow to import
+        from descant.models.crowd.text import predict  # scipy is slow to import
 
         texts = predict(shards, axes, evidence, options.text_model)
     if task.n_documents or texts:
-        context = Context.of(shards, task, axes, evidence, texts)
-        priors = shards.map(partial(context.prior, context.weights()), evidence, *texts.values())
+        context = fit_context(shards, task, axes, evidence, texts)
+        priors = shards.map(context.prior, evidence, *texts.values())
         explained, weight = shards.total(explained_sums, evidence, priors)
-        axes, tables["context"] = Axes.of(covariances.without(explained / (weight + TINY))), context.table
+        axes, tables["context"] = find_axes(covariances.without(explained / (weight + TINY))), context.table
     else:
         priors = shards.map(no_prior)
 
-    refinement = Refinement(survey, annotators, axes, Skew.of(shards, survey) if survey.rated else None)
-    shares = shards.map(partial(refinement.shares, refinement.coefficients(shards, priors)), priors)
-    posteriors = evidence.map(partial(posterior, survey, axes), shares)
-    decisions = decide(shards, posteriors, task, cut=options.cut)
-    tables["shrinkage"] = partial(shrinkage_table, survey, axes, decisions.cuts)
-    return Fit(decisions.estimates, annotators=columns, tables=tables)
+    nonlinearity = fit_nonlinearity(shards, marginals) if marginals.kind.binomial else None
+    model = ShareModel(marginals, annotators, axes, nonlinearity, float(covariances.pairs.mean()))
+    shares = shards.map(partial(model.shares, model.fit_corrections(shards, priors)), priors)
+    posteriors = evidence.map(partial(posterior, marginals, axes), shares)
+    decisions = decide(everyone, posteriors, task, informative, options.cut)
+    tables["shrinkage"] = partial(shrinkage_table, marginals, axes, decisions.cuts)
+    return Fit(decisions.estimates, annotators=columns, tables=tables, informative=informative)
 
 
-def posterior(survey: Survey, axes: Axes, evidence: Evidence, shares: Floats) -> Posterior:
-    variance = axes.variance(evidence.precision)
-    return Posterior(shares, variance, evidence.precision, axes.label_stiffness, survey.low, survey.span)
+def posterior(marginals: Marginals, axes: Axes, evidence: Evidence, shares: Floats) -> Posterior:
+    variance = axes.posterior_variance(evidence.precision)
+    return Posterior(shares, variance, evidence.precision, axes.label_prior_precision, marginals.low, marginals.span)
 
 
-def shrinkage_table(survey: Survey, axes: Axes, cuts: Floats) -> Table:
-    mean = survey.low + survey.span * survey.mean
-    return {"label": np.arange(len(cuts)), "mean": mean[:, 0], "prior_answers": axes.label_stiffness[:, 0], "cut": cuts}
+def shrinkage_table(marginals: Marginals, axes: Axes, cuts: Floats) -> Table:
+    mean, prior_answers = (marginals.low + marginals.span * marginals.mean)[:, 0], axes.label_prior_precision[:, 0]
+    return {"label": np.arange(len(cuts)), "mean": mean, "prior_answers": prior_answers, "cut": cuts}

@@ -1,67 +1,91 @@
-"""All that is learnt about the annotators, and their answers once it is allowed for."""
+"""Who is part of the crowd, and how much each of their answers counts."""
 
-from typing import NamedTuple, Self
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from descant.core.arrays import Bools, Floats
-from descant.core.shard import Shard
+from descant.core.shard import Shard, Task
 from descant.engine import Parts
-from descant.models.crowd.bias import Biases
-from descant.models.crowd.blocks import TINY, Block, Survey
-from descant.models.crowd.components import Covariances
-from descant.models.crowd.dissent import credit
-from descant.models.crowd.reliability import Reliabilities
+from descant.models.crowd import constants
+from descant.models.crowd.bias import Biases, fit_biases
+from descant.models.crowd.blocks import Marginals, measure_marginals
+from descant.models.crowd.dissent import dissent_slopes
+from descant.models.crowd.informative import find_informative
+from descant.models.crowd.reliability import Comparison, compare_with_peers, reliability_posterior
 from descant.models.crowd.uncertainty import Z90
+
+
+class Assessment(NamedTuple):
+    people: Comparison
+    # (annotators,)
+    reliability: Floats
+    error: Floats
+    dissent: Floats
+
+    def columns(self) -> dict[str, Floats]:
+        return {
+            "reliability": self.reliability,
+            "reliability_low": self.reliability - Z90 * self.error,
+            "reliability_high": self.reliability + Z90 * self.error,
+            "scale": self.people.scale,
+        }
+
+
+def assess(shards: Parts[Shard], marginals: Marginals) -> Assessment:
+    people = compare_with_peers(shards, marginals)
+    reliability, error = reliability_posterior(people)
+    dissent = dissent_slopes(shards, marginals, people, reliability < constants.FULL_WEIGHT_FROM)
+    return Assessment(people, reliability, error, dissent)
+
+
+def weigh(assessment: Assessment, workload: Floats, passed: Bools | None) -> tuple[Floats, Floats, Floats]:
+    """(annotators,) weight, gain and precision. Whoever passed controls has the benefit of the doubt."""
+    people, reliability, error, dissent = assessment
+    best = np.maximum(reliability if passed is None else reliability + Z90 * error * passed, dissent / people.scale)
+    slope = np.clip(best / constants.FULL_WEIGHT_FROM, constants.LEAST_SLOPE, 1)
+    # What someone's answers lack in signal they have in noise.
+    signal = max(np.trace(people.signal), 0)
+    agreement = min(signal / (signal + people.noise), constants.MOST_AGREEMENT)
+    noise = (1 - agreement * slope**2) / (1 - agreement)
+    # An item's effect is measured on the average answer, whoever gives it.
+    loading = slope / np.average(slope, weights=workload)
+    gain = loading / noise * np.average(noise, weights=workload)
+    return slope / noise, gain.astype(np.float32), (gain * loading).astype(np.float32)
 
 
 class Annotators(NamedTuple):
     biases: Biases
-    people: Reliabilities
     # (annotators,)
-    weight: Floats  # 1 is full
-    precision: Floats  # of one answer
     gain: Floats  # turns an answer into evidence
-
-    @classmethod
-    def of(cls, shards: Parts[Shard], survey: Survey, raw: Covariances, passed: Bools | None) -> Self:
-        biases = Biases.of(shards, survey)
-        people = Reliabilities.of(shards, survey, biases, raw)
-        slope = credit(shards, survey, biases, people, raw.signal, passed)
-        # What someone's answers lack in signal they have in noise.
-        agreement = np.clip(np.trace(raw.signal) / (np.trace(raw.total) + TINY), 0, 0.9)
-        noise = (1 - agreement * slope**2) / (1 - agreement)
-        # An item's effect is measured on the average answer, whoever gives it.
-        scale = people.scale if survey.rated else 1  # a tick cannot be louder or softer
-        loading = slope / np.average(slope * scale, weights=survey.workload)
-        gain = loading / noise * np.average(noise, weights=survey.workload)
-        figures = slope / noise, gain * loading, gain / scale
-        return cls(biases, people, *(figure.astype(np.float32) for figure in figures))
-
-    def columns(self, survey: Survey) -> dict[str, Floats]:
-        scale, reliability, error = self.people
-        figures = {
-            "weight": self.weight,
-            "reliability": reliability,
-            "reliability_low": reliability - Z90 * error,
-            "reliability_high": reliability + Z90 * error,
-            "scale": scale,
-        }
-        return {name: np.where(survey.workload, figure, np.nan).astype(np.float32) for name, figure in figures.items()}
+    precision: Floats  # of one answer
+    informative: Bools
+    columns: dict[str, Floats]  # for annotators.csv
 
 
-class Corrected(NamedTuple):
-    """A block's answers as evidence on their items: `evidence = (values - bias) * gain`."""
-
-    evidence: Floats
-    precision: Floats
-    bias: Floats
-    gain: Floats
+def answers_by(people: Bools, shard: Shard) -> Shard:
+    return shard.keep(people[shard.annotator])
 
 
-def correct(annotators: Annotators | None, block: Block) -> Corrected:
-    """With nothing known of the annotators, everyone counts the same."""
-    if annotators is None:
-        return Corrected(block.values, block.seen, 0 * block.seen, np.ones_like(block.seen[0]))
-    bias, gain = annotators.biases.behind(block), annotators.gain[block.annotator]
-    return Corrected((block.values - bias) * gain, block.seen * annotators.precision[block.annotator], bias, gain)
+def fit_annotators(
+    shards: Parts[Shard], task: Task, passed: Bools | None
+) -> tuple[Parts[Shard], Marginals, Annotators | None]:
+    """The answers of the informative people, their marginals, and what is learnt if there are two people or more."""
+    marginals = measure_marginals(shards, task)
+    active = marginals.workload > 0
+    if active.sum() < 2:
+        return shards, marginals, None
+    first = final = assess(shards, marginals)
+    informative = find_informative(shards, marginals, first.people, first.reliability, first.dissent)
+    if not informative.all():
+        shards = shards.map(partial(answers_by, informative))
+        marginals = measure_marginals(shards, task)
+        final = assess(shards, marginals)
+    weight, gain, precision = weigh(final, marginals.workload, passed)
+    before, after = first.columns() | {"weight": 0 * weight}, {"weight": weight} | final.columns()
+    columns = {
+        name: np.select([~active, informative], [np.nan, figure], before[name]).astype(np.float32)
+        for name, figure in after.items()
+    }
+    return shards, marginals, Annotators(fit_biases(shards, marginals), gain, precision, informative, columns)

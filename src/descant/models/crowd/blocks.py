@@ -12,15 +12,14 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts, add
+from descant.models.crowd import constants
 
 T = TypeVar("T")
 BLOCK_CELLS = 300_000
 TINY = 1e-9
-# Up to this share of a label's ratings may be missing and be filled in. Beyond it, labels are modelled one by one.
-RARE_GAPS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,23 +37,23 @@ class Block:
     values: Floats  # (labels, answers) distances from the overall mean; 0 where not rated
     seen: Floats  # 1 where rated
 
-    def by_item(self, rows: Floats) -> Floats:
+    def by_item(self, rows: Floats | Bools) -> Floats:
         """(rows, answers) summed to (rows, items)."""
         sums = np.empty((len(rows), len(self.items)), np.float32)
         for count, items, answers in self.batches:
             rows[:, answers].reshape(len(rows), count, items.stop - items.start).sum(1, out=sums[:, items])
         return sums
 
-    def spread(self, rows: Floats) -> Floats:
+    def by_answer(self, rows: Floats | Bools) -> Floats:
         """(..., items) copied to (..., answers)."""
         copies = np.empty((*rows.shape[:-1], len(self.annotator)), np.float32)
         for count, items, answers in self.batches:
             copies[..., answers].reshape(*rows.shape[:-1], count, items.stop - items.start)[:] = rows[..., None, items]
         return copies
 
-    def others(self, rows: Floats) -> Floats:
+    def others(self, rows: Floats | Bools) -> Floats:
         """For each answer, the sum over its item's other answers."""
-        sums = self.spread(self.by_item(rows))
+        sums = self.by_answer(self.by_item(rows))
         sums -= rows
         return sums
 
@@ -63,9 +62,13 @@ class Block:
         values, seen = np.nan_to_num(self.values), np.isfinite(self.values).astype(np.float32)
         if fill:
             return replace(
-                self, values=values + (1 - seen) * self.spread(self.by_item(values) / (self.by_item(seen) + 1))
+                self, values=values + (1 - seen) * self.by_answer(self.by_item(values) / (self.by_item(seen) + 1))
             )
         return replace(self, values=values, seen=seen)
+
+    def inner(self, first: Floats, second: Floats) -> Floats:
+        """Products with as many rows as `seen`: added up over the labels, unless there are gaps."""
+        return dot(first, second)[None] if len(self.seen) == 1 else first * second
 
     def masked(self, rows: Floats) -> Floats:
         return rows if len(self.seen) == 1 else rows * self.seen
@@ -75,6 +78,11 @@ def dot(first: Floats, second: Floats) -> Floats:
     """The product of each pair of columns."""
     products: Floats = np.einsum("ka,ka->a", first, second)
     return products
+
+
+def mean_weight(answers: Floats) -> Floats:
+    """How much a mean of so many answers counts. It levels off, so that no item outweighs the rest."""
+    return answers / (answers + constants.HALF_WEIGHT_ANSWERS)
 
 
 def arrange(counts: Ints, starts: Ints) -> tuple[list[tuple[int, slice, slice]], Ints]:
@@ -89,52 +97,54 @@ def arrange(counts: Ints, starts: Ints) -> tuple[list[tuple[int, slice, slice]],
     return batches, places
 
 
-class Survey(NamedTuple):
-    """What one look at the answers shows. It puts every label on a scale from 0 to 1."""
+class Marginals(NamedTuple):
+    """The labels' scales and means, and the annotators' workloads. Its blocks have every label on 0 to 1."""
 
+    kind: constants.KindConstants
     low: Floats  # (labels, 1)
     span: Floats
     mean: Floats  # on the scale from 0 to 1
-    rated: bool
     gaps: bool  # many answers leave some labels unrated
     workload: Floats  # (annotators,) answers
-
-    @classmethod
-    def of(cls, shards: Parts[Shard], task: Task) -> Self:
-        low, span = np.zeros((task.n_labels, 1), np.float32), np.ones((task.n_labels, 1), np.float32)
-        if rated := task.kind.name == "ratings":
-            ends = np.concatenate(list(shards.each(extremes)))
-            low = np.nan_to_num(np.fmin.reduce(ends))[:, None]
-            span = np.nan_to_num(np.fmax.reduce(ends))[:, None] - low
-        uncentred = cls(low, span, 0 * low, rated, rated, np.zeros(0))
-        total, count, missing, workload = shards.total(partial(census, uncentred))
-        gaps = bool(missing.max() > RARE_GAPS * workload.sum())
-        mean = (total + TINY / task.n_labels) / (count + TINY)
-        return cls(low, span, mean.astype(np.float32), rated, gaps, workload.astype(np.float32))
 
     @property
     def count_rows(self) -> int:
         return len(self.mean) if self.gaps else 1
 
     def blocks(self, shard: Shard) -> Iterator[Block]:
-        """At least one block, even of a shard with no answers."""
+        for block in self.raw_blocks(shard):
+            yield block.with_gaps(fill=not self.gaps) if self.gaps or np.isnan(block.values.sum()) else block
+
+    def raw_blocks(self, shard: Shard) -> Iterator[Block]:
+        """At least one block, even of a shard with no answers. A label not rated is NaN."""
         counts = shard.counts
         order = counts.astype(np.min_scalar_type(counts.max(initial=0))).argsort(kind="stable")
         cells = (counts[order] + 1).cumsum() * len(self.mean)
         for items in np.split(order, np.flatnonzero(np.diff(cells // BLOCK_CELLS)) + 1):
             batches, answers = arrange(counts[items], shard.starts[items])
             if shard.values is None:
-                rows = shard.task.sets.take(shard.choice.take(answers), axis=0).view(np.uint8).astype(np.float32)
+                rows: Floats = (
+                    shard.task.sets.take(shard.choice.take(answers), axis=0).view(np.uint8).astype(np.float32)
+                )
             else:
-                rows = (shard.values.take(answers, axis=0) - self.low.T) / (self.span.T + TINY)
+                rows = (shard.values.take(answers, axis=0) - self.low.T) / self.span.T
             values = np.ascontiguousarray(rows.T, np.float32)
             values -= self.mean
             who = shard.annotator.take(answers).astype(np.intp)
-            block = Block(items, batches, counts[items].astype(np.float32), who, values, np.ones_like(values[:1]))
-            yield block.with_gaps(fill=not self.gaps) if self.gaps or (self.rated and np.isnan(values).any()) else block
+            yield Block(items, batches, counts[items].astype(np.float32), who, values, np.ones_like(values[:1]))
 
     def total(self, statistics: Callable[[Block], T], shard: Shard) -> T:
         return reduce(add, map(statistics, self.blocks(shard)))
+
+
+def marginal_sums(uncentred: Marginals, shard: Shard) -> tuple[Floats, Floats, Ints, Ints]:
+    def sums(block: Block) -> tuple[Floats, Floats, Ints]:
+        block = block.with_gaps(fill=False) if np.isnan(block.values.sum()) else block
+        weight = block.by_answer(1 / (block.counts + constants.HALF_WEIGHT_ANSWERS))[:, None].astype(float)
+        return block.values @ weight, block.seen @ weight, (block.seen == 0).sum(1)
+
+    totals = reduce(add, map(sums, uncentred.raw_blocks(shard)))
+    return *totals, np.bincount(shard.annotator, minlength=shard.task.n_annotators)
 
 
 def extremes(shard: Shard) -> Floats:
@@ -142,9 +152,22 @@ def extremes(shard: Shard) -> Floats:
     return np.array([end.reduce(shard.vectors(), initial=np.nan) for end in (np.fmin, np.fmax)])
 
 
-def census(survey: Survey, shard: Shard) -> tuple[Floats, Floats, Ints, Ints]:
-    def sums(block: Block) -> tuple[Floats, Floats, Ints]:
-        weight = block.spread(1 / (block.counts + 2))[:, None].astype(float)  # no item outweighs the rest
-        return block.values @ weight, block.seen @ weight, (block.seen == 0).sum(1)
+def label_ranges(shards: Parts[Shard], task: Task) -> Floats:
+    """(2, labels) the ends of each scale. One that was only assumed may be far too wide, so its ratings bound it."""
+    ends = np.array([(scale.low, scale.high) for scale in task.label_scales], np.float32).T
+    if not task.scale_assumed:
+        return ends
+    seen = np.concatenate(list(shards.each(extremes)))
+    low, high = np.fmin.reduce(seen), np.fmax.reduce(seen)
+    return np.where(high > low, [low, high], ends)
 
-    return *survey.total(sums, shard), np.bincount(shard.annotator, minlength=shard.task.n_annotators)
+
+def measure_marginals(shards: Parts[Shard], task: Task) -> Marginals:
+    low, high = label_ranges(shards, task)[..., None]
+    uncentred = Marginals(constants.BY_KIND[task.kind.name], low, high - low, 0 * low, False, np.zeros(0))
+    total, count, missing, workload = shards.total(partial(marginal_sums, uncentred))
+    return uncentred._replace(
+        mean=((total + TINY / task.n_labels) / (count + TINY)).astype(np.float32),
+        gaps=bool(missing.max() > constants.RARE_GAPS * workload.sum()),
+        workload=workload.astype(np.float32),
+    )

@@ -6,7 +6,7 @@ sources that best predicts those answers.
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,21 +14,17 @@ from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
+from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.components import Axes, group_weight
 from descant.models.crowd.evidence import Evidence
 from descant.models.crowd.ledger import Ledger
 
-DECAY = 0.6  # from one line to the next
-# A source's mean starts from so many average items.
-PRIOR_ITEMS = 2.0
-# Information that it takes to give a source weight at all, and to give one axis a weight of its own.
-RIDGE, AXIS_RIDGE = 2.0, 30.0
 BY_DOCUMENT = ("document", "nearby lines")
 BY_SPEAKER = ("speaker", "speaker in document", "speaker's nearby lines")
 
 
-def fellows(rows: Floats, group: Ints) -> Floats:
+def group_others(rows: Floats, group: Ints) -> Floats:
     """Sums over the other items of each item's group. Groups are consecutive, and -1 is no group."""
     starts = np.flatnonzero(np.diff(group, prepend=-2))
     sums = np.add.reduceat(rows, starts, axis=1).repeat(np.diff(starts, append=len(group)), axis=1)
@@ -40,20 +36,22 @@ def neighbours(rows: Floats, group: Ints, position: Floats) -> Floats:
     placed = (group >= 0) & ~np.isnan(position)
     before, after = rows.copy(), rows.copy()
     for shift in (1, 2, 4) if placed.any() else ():  # each step doubles the reach
-        fading = ((group[shift:] == group[:-shift]) & placed[shift:] & placed[:-shift]) * np.float32(DECAY**shift)
+        fading = ((group[shift:] == group[:-shift]) & placed[shift:] & placed[:-shift]) * np.float32(
+            constants.DECAY**shift
+        )
         before[:, shift:] += before[:, :-shift] * fading
         after[:, :-shift] += after[:, shift:] * fading
-    return (before + after - 2 * rows) / DECAY
+    return (before + after - 2 * rows) / constants.DECAY
 
 
-def testimony(axes: Axes, evidence: Evidence) -> Floats:
+def weighted_means(axes: Axes, evidence: Evidence) -> Floats:
     """Each item's weighted mean along the axes, above its weight."""
-    firmness = evidence.precision + axes.typical_stiffness
-    return np.vstack([axes.into @ evidence.total / firmness, evidence.precision / firmness])
+    precision = evidence.precision + axes.typical_prior_precision
+    return np.vstack([axes.into @ evidence.total / precision, evidence.precision / precision])
 
 
 def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
-    rows, places = testimony(axes, evidence), shard.task.n_speakers + 1  # the last is no speaker
+    rows, places = weighted_means(axes, evidence), shard.task.n_speakers + 1  # the last is no speaker
     ledger = Ledger(len(rows), places)
     ledger.add(shard.speaker % places, rows)
     return ledger.sums()
@@ -62,7 +60,7 @@ def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
 def surroundings(rows: Floats, speakers: Floats | None, shard: Shard) -> Iterator[Floats]:
     """Each source's sums of the other items' rows."""
     if shard.task.n_documents:
-        yield fellows(rows, shard.document)
+        yield group_others(rows, shard.document)
         yield neighbours(rows, shard.document, shard.position)
     if speakers is not None:
         spoken = shard.speaker >= 0
@@ -70,15 +68,15 @@ def surroundings(rows: Floats, speakers: Floats | None, shard: Shard) -> Iterato
         role = np.where(spoken, shard.document.astype(np.int64) * shard.task.n_speakers + shard.speaker, -1)
         order, restore = role.argsort(kind="stable"), np.empty(len(role), np.intp)
         rows, role, restore[order] = rows.take(order, 1), role[order], np.arange(len(role))
-        yield fellows(rows, role).take(restore, 1)
+        yield group_others(rows, role).take(restore, 1)
         yield neighbours(rows, role, shard.position[order]).take(restore, 1)
 
 
 def sources(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats) -> Iterator[Floats]:
     """(axes, items) each source's prediction."""
-    for sums in surroundings(testimony(axes, evidence), speakers, shard):
+    for sums in surroundings(weighted_means(axes, evidence), speakers, shard):
         total, weight = np.split(sums, [shard.task.n_labels])
-        yield total / (weight + PRIOR_ITEMS)
+        yield total / (weight + constants.PRIOR_ITEMS)
     yield from texts
 
 
@@ -86,7 +84,7 @@ def regression_sums(
     axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats
 ) -> tuple[Floats, Floats, float]:
     means = list(sources(axes, speakers, shard, evidence, *texts))
-    doubt = axes.stiffness / (axes.stiffness + evidence.precision)
+    doubt = axes.prior_precision / (axes.prior_precision + evidence.precision)
     gram, fit = [], []
     for weight, target, *rows in zip(
         doubt * evidence.precision, doubt * (axes.into @ evidence.total), *means, strict=True
@@ -94,17 +92,18 @@ def regression_sums(
         predictions = np.array(rows, float)
         gram.append(predictions * weight @ predictions.T)
         fit.append(predictions @ target)
-    # A single choice's shares sum to 1, so they cannot vary in the direction of that sum.
-    fixed = axes.back.sum(0) ** 2 * (shard.task.kind.name == "single")
-    return np.array(gram), np.array(fit), float((1 - doubt).sum(1, dtype=float) @ (1 - fixed / (fixed.sum() + TINY**2)))
+    # Shares that must add up to 1 cannot vary in the direction of their sum.
+    fixed = axes.back.sum(0) ** 2 * (shard.task.sets.sum(1) == 1).all()
+    variation = (1 - doubt).sum(1, dtype=float) @ (1 - fixed / (fixed.sum() + TINY**2))
+    return np.sum(gram, 0), np.sum(fit, 0), float(variation)
 
 
 def blend(gram: Floats, fit: Floats, allowed: Floats) -> Floats:
     """Non-negative ridge regression on the `allowed` sources, by coordinate descent."""
-    weights = np.zeros(len(fit))
+    weights, gram = np.zeros(len(fit)), gram + constants.SOURCE_RIDGE * np.eye(len(fit))
     for _ in range(60):
         for n in np.flatnonzero(allowed):
-            weights[n] = max(0, weights[n] + (fit[n] - gram[n] @ weights - RIDGE * weights[n]) / (gram[n, n] + RIDGE))
+            weights[n] = max(0, weights[n] + (fit[n] - gram[n] @ weights) / gram[n, n])
     return weights
 
 
@@ -112,45 +111,38 @@ class Context(NamedTuple):
     names: tuple[str, ...]
     axes: Axes
     speakers: Floats | None
-    gram: Floats  # (axes, sources, sources)
-    fit: Floats  # (axes, sources)
+    gram: Floats  # (sources, sources)
+    fit: Floats  # (sources,)
     variation: float  # of the items, in the units of `fit`
 
-    @classmethod
-    def of(
-        cls, shards: Parts[Shard], task: Task, axes: Axes, evidence: Parts[Evidence], texts: dict[str, Parts[Floats]]
-    ) -> Self:
-        names = (*BY_DOCUMENT * bool(task.n_documents), *BY_SPEAKER * bool(task.n_speakers), *texts)
-        speakers = shards.total(partial(speaker_sums, axes), evidence) if task.n_speakers else None
-        sums = shards.total(partial(regression_sums, axes, speakers), evidence, *texts.values())
-        return cls(names, axes, speakers, *sums)
-
-    def pooled(self, allowed: Floats) -> tuple[Floats, float]:
+    def regress(self, allowed: Floats) -> tuple[Floats, float]:
         """One weight for each source, and the share of the items' variation that they explain."""
-        gram, fit = self.gram.sum(0), self.fit.sum(0)
-        weights = blend(gram, fit, allowed)
-        return weights, weights @ (2 * fit - gram @ weights) / (self.variation + TINY)
+        weights = blend(self.gram, self.fit, allowed)
+        return weights, float(weights @ (2 * self.fit - self.gram @ weights)) / (self.variation + TINY)
 
-    def weights(self) -> Floats:
-        """(axes, sources)"""
-        pooled, _ = self.pooled(np.ones(len(self.names)))
-        unexplained = (self.fit - self.gram @ pooled)[..., None]
-        own = np.linalg.solve(self.gram + AXIS_RIDGE * np.eye(len(pooled)), unexplained)[..., 0]
-        return np.maximum(pooled + own, 0).astype(np.float32)
-
-    def prior(self, weights: Floats, shard: Shard, evidence: Evidence, *texts: Floats) -> Floats:
+    def prior(self, shard: Shard, evidence: Evidence, *texts: Floats) -> Floats:
         """(labels, items)"""
+        weights = self.regress(np.ones(len(self.names)))[0].astype(np.float32)
         means = sources(self.axes, self.speakers, shard, evidence, *texts)
-        prior: Floats = self.axes.back @ sum(map(np.multiply, weights.T[..., None], means))
+        prior: Floats = self.axes.back @ sum(map(np.multiply, weights, means))
         return prior
 
     def table(self) -> Table:
         each = np.eye(len(self.names))
-        weights, together = self.pooled(each.sum(0))
-        alone, without = (np.array([self.pooled(row)[1] for row in rows]) for rows in (each, 1 - each))
+        weights, together = self.regress(each.sum(0))
+        alone, without = (np.array([self.regress(row)[1] for row in rows]) for rows in (each, 1 - each))
         figures = {"weight": weights, "explains": alone, "adds": np.maximum(together - without, 0)}
-        present = np.diag(self.gram.sum(0)) > TINY
+        present = np.diag(self.gram) > TINY
         return {name: column[present] for name, column in ({"source": np.array(self.names)} | figures).items()}
+
+
+def fit_context(
+    shards: Parts[Shard], task: Task, axes: Axes, evidence: Parts[Evidence], texts: dict[str, Parts[Floats]]
+) -> Context:
+    names = (*BY_DOCUMENT * bool(task.n_documents), *BY_SPEAKER * bool(task.n_speakers), *texts)
+    speakers = shards.total(partial(speaker_sums, axes), evidence) if task.n_speakers else None
+    sums = shards.total(partial(regression_sums, axes, speakers), evidence, *texts.values())
+    return Context(names, axes, speakers, *sums)
 
 
 def explained_sums(shard: Shard, evidence: Evidence, prior: Floats) -> tuple[Floats, Floats]:

@@ -1,73 +1,66 @@
-"""Weights that tell dissent from noise.
+"""Tells dissent from noise, among those who follow the crowd poorly.
 
-A low slope on the crowd's reading marks a spammer, and also an honest minority. So whoever would lose weight has two
-more ways to keep it: their answers follow from the others' by any linear map, or they agree with others in doubt.
+A low slope marks a spammer, and also an honest minority. So there are two more ways to show that one's answers carry
+meaning: they follow from the peers' by any linear map, or they agree with those of other people in doubt.
 """
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard
 from descant.engine import Parts
-from descant.models.crowd.bias import Biases
-from descant.models.crowd.blocks import TINY, Survey, dot
+from descant.models.crowd import constants
+from descant.models.crowd.blocks import TINY, Marginals, dot, mean_weight
 from descant.models.crowd.ledger import Ledger
-from descant.models.crowd.reliability import Ratio, Reliabilities, Samples
-from descant.models.crowd.uncertainty import Z90
-
-FULL_WEIGHT_FROM = 0.85
-LEAST_WEIGHT = 0.02
-# The map starts from the few directions in which items differ most, which keeps its size linear in the labels.
-DIRECTIONS = 3
+from descant.models.crowd.reliability import Comparison
 
 
-class Hearing(NamedTuple):
-    """Sums for each annotator in doubt."""
+def dissent_sums(
+    marginals: Marginals, own_mean: Floats, place: Ints, directions: Floats, shard: Shard
+) -> tuple[Floats, Floats]:
+    """For each annotator in doubt: their answers by their peers' mean along `directions`, and five further sums.
 
-    agreement: Ratio  # with the others in doubt
-    products: Floats  # (directions * labels, doubted) own answers by the others' mean
-    chance: Floats  # (2, doubted) the products' squared size by chance, and how much the others' mean shows
-
-
-def hear(survey: Survey, bias: Floats, place: Ints, directions: Floats, signal: float, shard: Shard) -> Hearing:
-    """`bias` is (doubted, labels). `place` numbers the annotators in doubt, and is -1 for the rest."""
-    doubted = place.max() + 1
-    samples, products, chance = Samples(doubted), Ledger(directions.size, doubted), Ledger(2, doubted)
-    for block in survey.blocks(shard):
-        theirs = np.flatnonzero(place[block.annotator] >= 0)
+    `own_mean` is (doubted, labels). `place` numbers the annotators in doubt, and is -1 for the rest.
+    """
+    products, totals = Ledger(directions.size, len(own_mean)), Ledger(5, len(own_mean))
+    for block in marginals.blocks(shard):
+        in_doubt = place[block.annotator] >= 0
+        theirs = np.flatnonzero(in_doubt)
         who = place[block.annotator[theirs]]
-        values, present = np.zeros_like(block.values), np.zeros_like(block.seen[:1])
-        own = (block.values.take(theirs, 1) - bias.take(who, 0).T) * block.seen.take(theirs, 1)
-        values[:, theirs], present[:, theirs] = own, 1
-        peers, company = block.others(present)[0, theirs], block.spread(block.counts)[theirs] - 1
-        agreement = dot(own, block.others(values).take(theirs, 1)) / signal
-        samples.record(who, agreement / (peers + 2), peers / (peers + 2))
-        reading = block.others(directions @ block.values).take(theirs, 1) / (company + 2)
+        own = (block.values.take(theirs, 1) - own_mean.take(who, 0).T) * block.seen.take(theirs, 1)
+
+        peers = block.by_answer(block.counts)[theirs] - 1
+        reading = block.others(directions @ block.values).take(theirs, 1) / (peers + constants.HALF_WEIGHT_ANSWERS)
         products.add(who, (reading[:, None] * own).reshape(directions.size, -1))
-        chance.add(who, np.array([dot(own, own) * dot(reading, reading), company / (company + 2)]))
-    return Hearing(samples.ratio(), products.sums(), chance.sums())
+        chance = dot(own, own) * dot(reading, reading)
+
+        doubted_values, doubted_peers = np.zeros_like(block.values), block.others(in_doubt[None])[0, theirs]
+        doubted_values[:, theirs] = own
+        agreement = dot(own, block.others(doubted_values).take(theirs, 1))
+        agreement /= doubted_peers + constants.HALF_WEIGHT_ANSWERS
+        totals.add(who, np.array([chance, mean_weight(peers), agreement, agreement**2, mean_weight(doubted_peers)]))
+    return products.sums(), totals.sums()
 
 
-def credit(
-    shards: Parts[Shard], survey: Survey, biases: Biases, people: Reliabilities, signal: Floats, passed: Bools | None
-) -> Floats:
-    """(annotators,) the slope to credit each with, up to 1. Whoever passed controls has the benefit of the doubt."""
-    benefit = Z90 * (np.zeros_like(people.error) if passed is None else passed)
-    standing = people.reliability + benefit * people.error
-    in_doubt = (people.reliability < FULL_WEIGHT_FROM) & (survey.workload > 1)
-    sizes, directions = np.linalg.eigh(signal)
-    if in_doubt.any() and sizes.sum() > TINY:
-        place = np.where(in_doubt, in_doubt.cumsum() - 1, -1)
-        leading = directions.T[-DIRECTIONS:].astype(np.float32)
-        sums = shards.total(partial(hear, survey, biases.means().T[in_doubt], place, leading, float(sizes.sum())))
-        chance, shown = sums.chance
-        # Chance adds its size once on average; taking it twice leaves only clear evidence.
-        mapped = ((sums.products**2).sum(0) - 2 * chance) / ((sizes[-DIRECTIONS:] ** 2).sum() * (shown + 1) ** 2)
-        agreement, *_ = sums.agreement.shrunk(survey.workload[in_doubt], usual=0)
-        defence = np.sqrt(np.maximum(np.maximum(mapped, agreement), 0)) / people.scale[in_doubt]
-        standing[in_doubt] = np.maximum(standing[in_doubt], defence)
-    slope: Floats = np.clip(standing / FULL_WEIGHT_FROM, LEAST_WEIGHT, 1)
-    return slope
+def dissent_slopes(shards: Parts[Shard], marginals: Marginals, people: Comparison, in_doubt: Bools) -> Floats:
+    """(annotators,) the slope that the better of the two ways shows; 0 for whoever is not in doubt."""
+    slopes = np.zeros(len(in_doubt))
+    if not in_doubt.any():
+        return slopes
+    sizes, directions = np.linalg.eigh(people.signal)
+    sizes, leading = np.maximum(sizes, TINY), directions.T[-constants.DISSENT_DIRECTIONS :].astype(np.float32)
+    place = np.where(in_doubt, in_doubt.cumsum() - 1, -1)
+    # The mean of a few answers says more of their items than of their author.
+    own_mean = (people.own_mean * mean_weight(people.answers)).T[in_doubt].astype(np.float32)
+    products, totals = shards.total(partial(dissent_sums, marginals, own_mean, place, leading))
+    chance, weight, agreement, agreement_variance, doubted_weight = totals
+    # Only clear evidence counts: beyond twice what chance adds on average, or beyond one standard error.
+    mapped = ((products**2).sum(0) - 2 * chance) / ((sizes[-len(leading) :] ** 2).sum() * (weight + 1) ** 2)
+    # Someone with few answers is taken to agree as well as all those in doubt do.
+    usual = agreement.sum() / (doubted_weight.sum() + constants.DISSENT_PRIOR)
+    agreement += constants.DISSENT_PRIOR * usual - np.sqrt(agreement_variance)
+    shared = agreement / (sizes.sum() * (doubted_weight + constants.DISSENT_PRIOR))
+    slopes[in_doubt] = np.sqrt(np.maximum(mapped, shared).clip(0))
+    return slopes

@@ -1,93 +1,110 @@
-"""How strongly each annotator answers, and how closely their answers follow the items."""
+"""How closely each annotator's answers follow their peers', the other people who answered the same items.
+
+Everything is measured about the annotator's own means. So neither their bias nor a batch of alike items counts
+against them: where the peers tell the items apart no better than they do, there is nothing to fall short of.
+"""
 
 from functools import partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.engine import Parts
-from descant.models.crowd.bias import Biases
-from descant.models.crowd.blocks import TINY, Survey, dot
-from descant.models.crowd.components import Axes, Covariances
+from descant.models.crowd import constants
+from descant.models.crowd.blocks import TINY, Block, Marginals, dot, mean_weight
 from descant.models.crowd.ledger import Ledger
 
-# Before any data, annotators' ratios differ with this variance; the belief counts as so many annotators.
-PRIOR_VARIANCE, PRIOR_ANNOTATORS = 0.2, 5
-# The mean ratio starts from this much data that fits the usual value.
-PRIOR_EXPECTED = 3.0
-SCALES = (0.5, 3.0)
+
+class PeerSums(NamedTuple):
+    """Weighted sums of own answers x, and of the peers' means m, over each annotator's answers."""
+
+    own: Floats  # (labels, annotators) x
+    peers: Floats  # (labels, annotators) m
+    weight: Floats  # (1 or labels, annotators)
+    # (7, annotators) xx, xm and mm; the squared error of m and the peers' variance about it, as two or more peers
+    # show them; the weight of answers with one peer; and, unweighted, the answers with any.
+    products: Floats
+    signal: Floats  # (labels, labels) x by m, over everyone
+    # (2, 2) products of (xm - mm + squared error) and of the weight where there is one peer, over everyone.
+    shortfall: Floats
 
 
-class Ratio(NamedTuple):
-    """Sums for a ratio of each annotator's own, `found / expected`, of which every answer gives a noisy sample."""
+def peer_sums(marginals: Marginals, shard: Shard) -> PeerSums:
+    n_labels, n_annotators = len(marginals.mean), len(marginals.workload)
+    ledgers = [Ledger(rows, n_annotators) for rows in (n_labels, n_labels, marginals.count_rows, 7)]
 
-    sums: Floats  # (2, annotators) found and expected
-    products: Floats  # (2, 2) of the two, over all answers
+    def sums(block: Block) -> tuple[Floats, Floats]:
+        own, peers = block.values, block.others(block.seen)
+        weight, each = block.seen * mean_weight(peers), 1 / np.maximum(peers, 1)
+        mean = block.others(own) * each
+        xx, xm, mm = block.inner(own, own), block.inner(own, mean), block.inner(mean, mean)
+        variance = block.others(xx) * each - mm
+        terms = xx, xm, mm, variance / np.maximum(peers - 1, 1), variance
+        products = np.array([*(dot(weight, term) for term in terms), (weight * (peers == 1)).mean(0), weight.any(0)])
+        weighted = own * weight
+        for ledger, rows in zip(ledgers, (weighted, mean * weight, weight, products), strict=True):
+            ledger.add(block.annotator, rows)
+        shortfall = np.array([products[1] - products[2] + products[3], products[5]], float)
+        return (weighted @ mean.T).astype(float), shortfall @ shortfall.T
 
-    def shrunk(self, workload: Floats, usual: float) -> tuple[Floats, Floats, float]:
-        """Each ratio, pulled towards the mean by as much as the differences look like noise; its error; the mean."""
-        found, expected = self.sums
-        mean = (found.sum() + PRIOR_EXPECTED * usual) / (expected.sum() + PRIOR_EXPECTED)
-        residual = np.array([1, -mean])
-        noise = (residual @ self.products @ residual + PRIOR_EXPECTED) / (expected.sum() + PRIOR_EXPECTED)
-        # One answer cannot show a habit, and would only be judged on whether it dissents.
-        repeated = 1 - 1 / np.maximum(workload, 1)
-        excess, weight = found - mean * expected, repeated / (expected + noise / PRIOR_VARIANCE) ** 2
-        variance = (weight @ (excess**2 - noise * expected) + PRIOR_ANNOTATORS * PRIOR_VARIANCE) / (
-            weight @ (repeated * expected**2) + PRIOR_ANNOTATORS
-        )
-        precision = repeated * expected / noise + 1 / max(variance, PRIOR_VARIANCE / 20)
-        return mean + repeated * excess / noise / precision, precision**-0.5, mean
-
-
-class Samples:
-    """Collects a `Ratio`."""
-
-    def __init__(self, annotators: int) -> None:
-        self.ledger, self.products = Ledger(2, annotators), np.zeros((2, 2))
-
-    def record(self, who: Ints, found: Floats, expected: Floats) -> None:
-        pair = np.array([found, expected], np.float64)
-        self.ledger.add(who, pair)
-        self.products += pair @ pair.T
-
-    def ratio(self) -> Ratio:
-        return Ratio(self.ledger.sums(), self.products)
+    overall = marginals.total(sums, shard)
+    return PeerSums._make([*(ledger.sums() for ledger in ledgers), *overall])
 
 
-def compare(survey: Survey, biases: Biases, axes: Axes, variance: Floats, shard: Shard) -> tuple[Ratio, Ratio]:
-    """Each answer's slope on what the item's other answers predict, and its size against theirs."""
-    slope, size = Samples(len(survey.workload)), Samples(len(survey.workload))
-    for block in survey.blocks(shard):
-        values = block.values - biases.behind(block)
-        own, firmness = axes.into @ values, axes.stiffness + block.others(block.seen)
-        others = block.others(own)
-        weighted = block.masked(others / (firmness + 1))
-        slope.record(block.annotator, dot(own, weighted), dot(others / firmness, weighted))
-        # Someone who was given the intense items is not louder for that.
-        found, usual = dot(values, values)[None], (variance * block.seen).sum(0, keepdims=True)
-        start = variance.sum() * axes.typical_stiffness / 2
-        expected = usual * (block.others(found) + start) / (block.others(usual) + start)
-        size.record(block.annotator, found[0] / variance.sum(), expected[0] / variance.sum())
-    return slope.ratio(), size.ratio()
+class Comparison(NamedTuple):
+    """Each annotator beside their peers."""
+
+    # Of the whole crowd.
+    signal: Floats  # (labels, labels) the covariance of two answers to one item
+    noise: float  # an answer's variance about its item's mean, added up over the labels
+    # (labels, annotators) on their items, as distances from the overall mean.
+    own_mean: Floats
+    peers_mean: Floats
+    # (annotators,) the answers that had a peer, and their weight.
+    answers: Floats
+    weight: Floats
+    # (annotators,) weighted sums of squares and products about those means.
+    xx: Floats
+    xm: Floats
+    mm: Floats
+    expected: Floats  # what an average annotator's xm would be
+    variance: Floats  # of its distance from that
+    scale: Floats  # how far their answers swing; 1 is as far as their peers'
 
 
-class Reliabilities(NamedTuple):
-    """(annotators,) each 1 for the average annotator."""
+def compare_with_peers(shards: Parts[Shard], marginals: Marginals) -> Comparison:
+    sums = shards.total(partial(peer_sums, marginals))
+    xx, xm, mm, mean_error, peer_variance, one_peer, answers = sums.products
+    weight = sums.weight.mean(0)
+    total_weight = weight.sum() + TINY
+    signal = (sums.signal + sums.signal.T) / 2 / total_weight
+    usual, noise = max(np.trace(signal), TINY), max((xx - xm).sum() / total_weight, TINY)
 
-    scale: Floats  # how far their answers swing
-    reliability: Floats  # their slope on the others' reading, at that scale
-    error: Floats
+    own_mean, peers_mean = sums.own / (sums.weight + TINY), sums.peers / (sums.weight + TINY)
+    xx, xm, mm = xx - dot(own_mean, sums.own), xm - dot(own_mean, sums.peers), mm - dot(peers_mean, sums.peers)
+    free = 1 - 1 / np.maximum(answers, 1)  # taking out the means costs one answer
 
-    @classmethod
-    def of(cls, shards: Parts[Shard], survey: Survey, biases: Biases, raw: Covariances) -> Self:
-        variance = np.maximum(np.diag(raw.total), TINY).astype(np.float32)[:, None]
-        slope, size = shards.total(partial(compare, survey, biases, Axes.of(raw), variance))
-        sizes, _, mean_size = size.shrunk(survey.workload, usual=1)
-        scale = np.clip(np.sqrt(sizes / mean_size), *SCALES)
-        slopes, error, mean = slope.shrunk(survey.workload, usual=1)
-        # Where answers barely predict each other there is no average slope to fall short of.
-        typical = max(mean, 0.5)
-        return cls(scale, (slopes + typical - mean) / typical / scale, error / typical / scale)
+    # The peers' variance from item to item, less their noise. A lone peer is taken to be as noisy as the crowd.
+    expected = np.clip(mm - free * (mean_error + noise * one_peer), 0, constants.MOST_ITEM_VARIANCE * usual * weight)
+    per_weight = np.array([1, noise]) @ sums.shortfall @ np.array([1, noise]) / total_weight
+    variance = per_weight * np.maximum(weight * free, expected / usual) + TINY
+
+    start = constants.SCALE_PRIOR_ANSWERS * (usual + noise) * total_weight / (answers.sum() + TINY)
+    scale = np.sqrt(np.abs(xx + start) / np.abs(mm + free * peer_variance + start)).clip(*constants.SCALE_BOUNDS)
+    return Comparison(signal, noise, own_mean, peers_mean, answers, weight, xx, xm, mm, expected, variance, scale)
+
+
+def reliability_posterior(people: Comparison) -> tuple[Floats, Floats]:
+    """(annotators,) the mean and standard error of each slope on the items' effects, at the annotator's own scale.
+
+    The prior is normal about 1, with a variance that the method of moments finds.
+    """
+    precision = people.expected**2 / people.variance
+    score = people.expected * (people.xm / people.scale - people.expected) / people.variance
+    usual, prior = constants.RELIABILITY_VARIANCE, constants.PRIOR_ANNOTATORS
+    weight = (usual / (1 + precision * usual)) ** 2
+    variance = (weight @ (score**2 - precision) + prior * usual) / (weight @ precision**2 + prior)
+    precision = precision + 1 / max(float(variance), constants.LEAST_RELIABILITY_VARIANCE)
+    return 1 + score / precision, precision**-0.5

@@ -16,9 +16,10 @@ from scipy.linalg import cho_solve, cholesky, solve_triangular
 from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.engine import Parts, add
+from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, dot
 from descant.models.crowd.components import Axes
-from descant.models.crowd.context import testimony
+from descant.models.crowd.context import weighted_means
 from descant.models.crowd.evidence import Evidence
 from descant.models.text.embeddings import Meaning
 from descant.models.text.ngrams import Spelling, count_characters, count_words
@@ -26,8 +27,6 @@ from descant.models.text.ngrams import Spelling, count_characters, count_words
 ANCHORS = 4096
 WORD_ANCHORS = 1024  # enough to span the common words
 BATCH = 2048
-# Against a kernel whose texts have unit variance, and items of average weight.
-RIDGE = 4.0
 
 
 def sample(texts: list[str]) -> list[str]:
@@ -66,7 +65,7 @@ class Kernel(NamedTuple):
 
 def targets(axes: Axes, evidence: Evidence) -> tuple[Floats, Floats]:
     """Each item's mean along the axes, and one weight for it."""
-    rows, labels = testimony(axes, evidence), len(axes.into)
+    rows, labels = weighted_means(axes, evidence), len(axes.into)
     return rows[:labels] / (rows[labels:] + TINY), rows[labels:].mean(0)
 
 
@@ -105,7 +104,7 @@ def regress(shards: Parts[Shard], axes: Axes, evidence: Parts[Evidence], likenes
     kernel = Kernel(likeness, among.mean(0), max(np.diag(among).mean() - among.mean(), 1e-3))
     features = shards.map(partial(describe, likeness))
     gram, fit, weight, items = shards.total(partial(normal_equations, kernel, axes), evidence, features)
-    gram += RIDGE * weight / items * (kernel.centre(among) + 0.01 * np.eye(len(among)))
+    gram += constants.TEXT_RIDGE * weight / items * (kernel.centre(among) + 0.01 * np.eye(len(among)))
     factor = cholesky(gram, lower=True, overwrite_a=True)
     return shards.map(partial(leave_out, kernel, factor, cho_solve((factor, True), fit), axes), evidence, features)
 

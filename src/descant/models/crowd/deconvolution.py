@@ -1,0 +1,82 @@
+"""Each label's distribution of shares over the items, fitted to the counts of votes (empirical Bayes deconvolution).
+
+A rare label is absent from most items and strong on a few. A normal prior cannot say so, and the linear estimate
+shrinks the strong items too hard. This module finds by how much, for each count of votes and voters.
+"""
+
+from functools import cache, partial
+
+import numpy as np
+
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Shard
+from descant.engine import Parts
+from descant.models.crowd import constants
+from descant.models.crowd.blocks import Block, Marginals
+
+LOGITS = np.linspace(-8, 8, 49)
+SHARES = 1 / (1 + np.exp(-LOGITS))
+# A cell is a count of voters and of their votes. A larger crowd stands as the largest, with the same share of votes.
+MOST_VOTERS = 30
+VOTERS, VOTES = np.divmod(np.arange((MOST_VOTERS + 1) ** 2), MOST_VOTERS + 1)
+
+
+def cells(votes: Floats, voters: Floats) -> Ints:
+    counted = np.minimum(voters, MOST_VOTERS)
+    places: Floats = votes * (counted / np.maximum(voters, 1)) + (counted * (MOST_VOTERS + 1) + 0.5)
+    return places.astype(np.intp)
+
+
+@cache
+def binomial_likelihood() -> Floats:
+    """(shares, cells), up to a factor for each cell."""
+    likelihood: Floats = SHARES[:, None] ** VOTES * (1 - SHARES[:, None]) ** np.maximum(VOTERS - VOTES, 0)
+    return likelihood
+
+
+@cache
+def logit_normals() -> Floats:
+    """(candidates, shares) distributions with every mean, from narrow to wide."""
+    centre, width = (grid.reshape(-1, 1) for grid in np.meshgrid(np.linspace(-16, 16, 129), np.geomspace(0.4, 12, 20)))
+    exponent = -(((LOGITS - centre) / width) ** 2) / 2
+    density: Floats = np.exp(exponent - exponent.max(1, keepdims=True)) + 1e-12
+    density /= density.sum(1, keepdims=True)
+    return density
+
+
+def vote_histogram(marginals: Marginals, shard: Shard) -> Ints:
+    """(labels, cells) the items in each cell."""
+
+    def count(block: Block) -> Ints:
+        votes = block.by_item(block.values) + block.counts * marginals.mean
+        return np.array([np.bincount(row, minlength=len(VOTES)) for row in cells(votes, block.counts)])
+
+    return marginals.total(count, shard)
+
+
+def share_distributions(histogram: Ints) -> Floats:
+    """(labels, shares) the likeliest logit-normal, refined by EM as far as the items bear it out."""
+    used = histogram.any(0) & (VOTERS > 0)
+    items, likelihood = histogram[:, used], binomial_likelihood()[:, used]
+    start: Floats = logit_normals()[(items @ np.log(logit_normals() @ likelihood).T).argmax(1)]
+    chances = start
+    for _ in range(constants.DECONVOLUTION_STEPS):
+        chances = chances * (items / (chances @ likelihood) @ likelihood.T) + constants.PARAMETRIC_ITEMS * start
+        chances /= chances.sum(1, keepdims=True)
+    return chances
+
+
+def fit_nonlinearity(shards: Parts[Shard], marginals: Marginals) -> Floats:
+    """(labels, cells) the posterior mean of a share, less the best linear estimate under the same distribution."""
+    chances, likelihood = share_distributions(shards.total(partial(vote_histogram, marginals))), binomial_likelihood()
+    mean, square = (chances @ SHARES[:, None] ** power for power in (1, 2))
+    prior_answers = (mean - square) / (square - mean**2)
+    linear = (VOTES + prior_answers * mean) / (VOTERS + prior_answers)
+    excess: Floats = (chances * SHARES) @ likelihood / (chances @ likelihood) - linear
+    return excess.astype(np.float32)
+
+
+def look_up(nonlinearity: Floats, votes: Floats, voters: Floats) -> Floats:
+    """(labels, items). Beyond the largest crowd it fades as shrinkage itself does."""
+    places = cells(votes, voters) + np.arange(0, nonlinearity.size, len(VOTES))[:, None]
+    return nonlinearity.take(places) * (MOST_VOTERS / np.maximum(voters, MOST_VOTERS))

@@ -1,0 +1,70 @@
+"""Finds the people whose answers plainly say nothing about the items: always the same answer, or chance."""
+
+from functools import partial
+
+import numpy as np
+
+from descant.core.arrays import Bools, Floats
+from descant.core.shard import Shard
+from descant.engine import Parts
+from descant.models.crowd import constants
+from descant.models.crowd.blocks import TINY, Marginals, dot
+from descant.models.crowd.ledger import Ledger
+from descant.models.crowd.reliability import Comparison
+
+
+def distance_sums(marginals: Marginals, varied: Bools, shard: Shard) -> Floats:
+    """(3, annotators) over answers with `varied` peers: the mean squared distance from those, its square, and 1."""
+    totals = Ledger(3, len(varied))
+    for block in marginals.blocks(shard):
+        counted, squares = varied[block.annotator][None], dot(block.values, block.values)
+        peers, products = block.others(counted)[0], dot(block.values, block.others(block.values * counted))
+        distance = (peers * squares - 2 * products + block.others(squares * counted)[0]) / np.maximum(peers, 1)
+        totals.add(block.annotator, np.array([distance, distance**2, peers > 0]))
+    return totals.sums()
+
+
+def far_from_peers(shards: Parts[Shard], marginals: Marginals, varied: Bools) -> Bools:
+    """Whether `varied` peers often answered otherwise. They rarely do for an honest person who met no rare item."""
+    total, squares, answers = shards.total(partial(distance_sums, marginals, varied))
+    mean = total / (answers + TINY)
+    error = np.sqrt(np.abs(squares - mean * total)) / (answers + TINY)
+    far = marginals.kind.far + marginals.kind.far_per_label * len(marginals.mean)
+    found: Bools = (answers >= constants.LEAST_ANSWERS) & (mean - constants.LIKELY_Z * error > far)
+    return found
+
+
+def falls_short(people: Comparison, reliability: Floats) -> Bools:
+    """Whether the slope is near nothing, and plainly below an honest one."""
+    trusted = people.weight * (reliability >= constants.FULL_WEIGHT_FROM)
+    honest = people.expected * np.clip(trusted @ reliability / (trusted.sum() + TINY), 1, constants.HIGHEST_STANDARD)
+    plainly = people.xm + constants.PLAIN_Z * np.sqrt(people.variance) < constants.HONEST_SLOPE * honest
+    found: Bools = plainly & (people.xm < constants.CHANCE_SLOPE * honest * people.scale)
+    return found
+
+
+def overall_correlation(marginals: Marginals, people: Comparison) -> Floats:
+    """Of answers with the peers' means, over items and labels. To favour the labels that peers favour counts too."""
+    own, peers = (marginals.mean + mean for mean in (people.own_mean, people.peers_mean))
+    own, peers = own - own.mean(0), peers - peers.mean(0)
+    sizes = (people.xx + people.weight * dot(own, own)) * (people.mm + people.weight * dot(peers, peers))
+    correlation: Floats = (people.xm + people.weight * dot(own, peers)) / (np.sqrt(np.abs(sizes)) + TINY)
+    return correlation
+
+
+def find_informative(
+    shards: Parts[Shard], marginals: Marginals, people: Comparison, reliability: Floats, dissent: Floats
+) -> Bools:
+    """(annotators,) False only where many answers show it."""
+    rounding = 1e-4 * people.noise * people.weight
+    by_chance = np.sqrt(np.abs(people.xx * people.mm) / (people.answers + TINY))
+    unrelated = (people.xm <= constants.LIKELY_Z * by_chance + rounding) & (dissent < constants.DISSENT_SLOPE)
+    constant = people.xx < marginals.kind.constant_variance * people.noise * people.weight
+    suspect = unrelated & (people.answers >= constants.LEAST_ANSWERS)
+
+    unaware = overall_correlation(marginals, people) < constants.RELATED_CORRELATION
+    says_nothing = falls_short(people, reliability) & (constant | unaware)
+    if (suspect & constant & ~says_nothing).any():
+        says_nothing |= constant & far_from_peers(shards, marginals, ~constant)
+    informative: Bools = ~(suspect & says_nothing)
+    return informative

@@ -1,0 +1,116 @@
+"""The items' shares: a posterior mean, corrected by what it gets wrong when it predicts left-out answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from descant.core.arrays import Floats
+from descant.core.shard import Shard
+from descant.engine import Parts
+from descant.models.crowd import constants
+from descant.models.crowd.annotators import Annotators
+from descant.models.crowd.blocks import TINY, Block, Marginals, mean_weight
+from descant.models.crowd.components import Axes
+from descant.models.crowd.deconvolution import look_up
+from descant.models.crowd.evidence import Corrected, correct
+
+
+class Prediction(NamedTuple):
+    effect: Floats  # (labels, items) the distance from the overall mean
+    nonlinear: Floats | float  # the part of it that the counts of votes add
+    terms: tuple[Floats, ...]  # that may correct it; the first is 1, and only centres the others
+    fading: Floats  # of corrections, as answers come
+
+
+class ShareModel(NamedTuple):
+    marginals: Marginals
+    annotators: Annotators | None
+    axes: Axes
+    nonlinearity: Floats | None  # of counts of votes
+    pairs: float  # of answers to one item, which show how far people agree
+
+    def predict(self, block: Block, answers: Corrected, prior: Floats, leave_out: bool) -> Prediction:
+        """For each item; or with `leave_out` for each answer, from its item's other answers."""
+        total, prior = (block.others, block.by_answer(prior)) if leave_out else (block.by_item, prior)
+        mean, precision = self.marginals.mean, total(answers.precision)
+        surprise = total(answers.evidence) - precision * prior
+        effect = prior + self.axes.posterior_mean(surprise, precision)
+        nonlinear: Floats | float = 0.0
+        if self.nonlinearity is not None:
+            voters = total(block.seen)
+            nonlinear = look_up(self.nonlinearity, total(block.values) + voters * mean, voters)
+            effect += nonlinear
+        share, step = np.clip(mean + effect, 0, 1), 1 / (precision + self.axes.typical_prior_precision)
+        noise = share * (1 - share)
+        unsettled = noise - constants.TYPICAL_NOISE * mean * (1 - mean)
+        terms = (
+            np.ones_like(precision),
+            # Shares have a floor and a ceiling.
+            noise,
+            # A tick among many says less than a tick alone.
+            total(answers.evidence * block.values.sum(0)) * step,
+            # Context and other labels, and annotators' bias, move a share most where it is far from 0 and 1.
+            unsettled * (effect - surprise * step),
+            unsettled * (total(answers.bias * answers.gain) * step),
+        )
+        return Prediction(effect, nonlinear, terms, 1 - mean_weight(precision))
+
+    def term_products(self, terms: tuple[Floats, ...], weight: Floats) -> Floats:
+        """(labels, terms, terms), with less weight where a share is noisy."""
+        weight = weight / np.sqrt(terms[1] + constants.LEAST_NOISE)
+        rows = np.empty((len(terms), *weight.shape), np.float32)
+        for term, row in zip(terms, rows, strict=True):
+            np.multiply(term, weight, out=row)
+        rows = rows.swapaxes(0, 1)
+        return (rows @ rows.mT).astype(float)
+
+    def regression_sums(self, shard: Shard, prior: Floats) -> tuple[Floats, Floats]:
+        """Products of the terms: for left-out answers, with their errors last; and for whole items."""
+
+        def sums(block: Block) -> tuple[Floats, Floats]:
+            answers, priors = correct(self.annotators, block), prior.take(block.items, 1)
+            effect, _, terms, fading = self.predict(block, answers, priors, leave_out=True)
+            error = (answers.evidence - answers.precision * effect) / (answers.gain * fading)
+            left_out = self.term_products((*terms, error), block.seen * block.by_answer(block.counts > 1) * fading)
+            _, _, terms, fading = self.predict(block, answers, priors, leave_out=False)
+            return left_out, self.term_products(terms, np.sqrt(block.counts) * fading)
+
+        return self.marginals.total(sums, shard)
+
+    def fit_corrections(self, shards: Parts[Shard], priors: Parts[Floats]) -> Floats:
+        """(terms, labels, 1) by ridge regression. All labels share the slopes, and no label's mean moves."""
+        left_out, whole = shards.total(self.regression_sums, priors)
+        (_, left_out), (means, whole) = centred(left_out), centred(whole)
+        # The penalty is on the correction's size where it will be applied, with one more answer than it learnt from.
+        penalty = whole / (self.marginals.workload.sum() + 1)
+        penalty += np.diag(np.diag(penalty) / 4 + 1e-5)
+        slopes = np.linalg.solve(left_out[:-1, :-1] + constants.CORRECTION_ANSWERS * penalty, left_out[:-1, -1])
+        return np.array(np.broadcast_arrays(-means @ slopes, *slopes), np.float32)[..., None]
+
+    def shares(self, corrections: Floats, shard: Shard, prior: Floats) -> Floats:
+        """(labels, items) on the scale from 0 to 1."""
+        mean = self.marginals.mean
+        unmeasured = self.marginals.kind.unmeasured * constants.PRIOR_PAIRS / (self.pairs + constants.PRIOR_PAIRS)
+        shares = np.empty((len(mean), shard.n_items), np.float32)
+        for block in self.marginals.blocks(shard):
+            answers = correct(self.annotators, block)
+            effect, nonlinear, terms, fading = self.predict(block, answers, prior.take(block.items, 1), leave_out=False)
+            linear = effect - nonlinear
+            effect += sum(map(np.multiply, corrections, terms)) * fading
+
+            total, count = block.by_item(block.values), block.by_item(block.seen)
+            plain = total / np.maximum(count, 1)
+            # With many answers a correction may only move a share towards the votes, or it would wear down minorities.
+            guarded = np.minimum(np.maximum(effect, np.minimum(linear, plain)), np.maximum(linear, plain))
+            effect = guarded + (effect - guarded) / (1 + (count / constants.FEW_ANSWERS) ** 4)
+            plenty = count**3 / (count**3 + constants.PLENTY_ANSWERS**3)
+            effect += (plain - effect) * np.maximum(plenty, np.minimum(count, 1) * unmeasured)
+            room = constants.LEAST_PRIOR_ANSWERS / (count + 1) * (1 - unmeasured)
+            shares[:, block.items] = np.clip(mean + effect, room * mean, 1 - room * (1 - mean))
+        return shard.task.kind.normalise(shares, axis=0)
+
+
+def centred(products: Floats) -> tuple[Floats, Floats]:
+    """(labels, terms - 1) the later terms' means; and their products about those, added up over the labels."""
+    means = products[:, 0, 1:] / (products[:, 0, :1] + TINY)
+    return means, products[:, 1:, 1:].sum(0) - means.T @ products[:, 0, 1:]
