@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 
 
 def paragraph(report):
-    return next(block.text for block in report.sections[-1].blocks if isinstance(block, Passage))
+    return next(" ".join(block.paragraphs) for block in report.sections[-1].blocks if isinstance(block, Passage))
 
 
 def ratings(**scales):

@@ -170,7 +170,7 @@ def report(
     }
     inputs = (*run["inputs"], *(filters.inputs if filters else ()))
     return Report(
-        findings=findings,
+        questions={"": findings},
         title=title,
         aggregation=aggregation,
         agreement=agreement,

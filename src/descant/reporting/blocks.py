@@ -38,7 +38,7 @@ class Fold:
 class Passage:
     """Text to copy into a paper."""
 
-    text: str
+    paragraphs: list[str]
     references: list[str]
 
 

@@ -1,59 +1,58 @@
 """The report's cards, sections and charts, and the page that holds them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from descant.reporting import drawing, page
-from descant.reporting.blocks import Card, Chart, Section, figures
-from descant.reporting.findings import Findings
-from descant.reporting.sections import (
-    agreement,
-    annotators,
-    filters,
-    groups,
-    items,
-    labels,
-    methods,
-    opening,
-    quality,
-    story,
-)
+from descant.reporting import drawing, page, sections
+from descant.reporting.blocks import Block, Card, Chart, Figure, Fold, Section, figures
+from descant.reporting.findings import Findings, answer_counts
+from descant.reporting.sections import methods, opening
 from descant.reporting.wording import count
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Document:
-    findings: Findings
+    questions: dict[str, Findings]  # by name
     title: str
     # Shown under the title, for what every reader must know.
     notice: str | None = None
 
+    @property
+    def findings(self) -> Findings:
+        """The first question's, which also hold what concerns the whole study: its people, and what to ask next."""
+        return next(iter(self.questions.values()))
+
     @cached_property
     def cards(self) -> list[Card]:
-        return opening.cards(self.findings)
+        quality = [opening.quality(found) for found in self.questions.values()]
+        if len(self.questions) > 1:
+            quality = [
+                replace(card, question=f"{name}: {card.question}", section=anchor)
+                for card, (anchor, name) in zip(quality, self._anchors.items(), strict=True)
+            ]
+        return [*quality, opening.left_out(self.questions.values()), opening.next_step(self.findings)]
 
     @cached_property
     def sections(self) -> list[Section]:
-        """Those for which the data has something."""
-        speech = self.findings.kept.task.n_speakers > 0
-        contents = (
-            ("story", "The story" if speech else "Documents", story.blocks),
-            ("labels", "Labels", getattr(labels, self.findings.kept.task.kind.report_sections[1])),
-            ("items", "Items", items.blocks),
-            ("groups", "Groups", groups.blocks),
-            ("agreement", "Agreement", agreement.blocks),
-            ("annotators", "Annotators", annotators.blocks),
-            ("controls", "Controls", annotators.controls),
-            ("answers", "More answers", quality.blocks),
-            ("filters", "Filters", filters.blocks),
-            ("methods", "Methods", methods.blocks),
-        )
-        sections = (Section(name, title, list(blocks(self.findings))) for name, title, blocks in contents)
-        return [section for section in sections if section.blocks]
+        """One question's sections stand by themselves. Several questions each have one, with theirs folded inside."""
+        own = [sections.build(found.kept.task.kind.report_sections, found) for found in self.questions.values()]
+        folded = [
+            Section(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
+            for parts, (anchor, name) in zip(own, self._anchors.items(), strict=True)
+        ]
+        return [
+            *(folded if len(own) > 1 else own[0]),
+            *sections.build(sections.ON_ANNOTATORS, self.findings),
+            Section("methods", "Methods", list(methods.blocks(self.questions))),
+        ]
+
+    @property
+    def _anchors(self) -> dict[str, str]:
+        return {f"question-{number}": name for number, name in enumerate(self.questions, 1)}
 
     @property
     def charts(self) -> dict[str, Chart]:
-        """The page's Altair charts by name."""
+        """The page's Altair charts by name. With several questions, a name starts with its question's."""
         return {figure.name: figure.chart for section in self.sections for figure in figures(section.blocks)}
 
     def svg(self, name: str) -> str:
@@ -61,19 +60,25 @@ class Document:
 
     @cached_property
     def html(self) -> str:
-        given, kept, book = (
-            self.findings.aggregation.answers.shard,
-            self.findings.kept.shard,
-            self.findings.kept.codebook,
-        )
-        screened = f", {kept.n_answers:,} after screening" * (kept.n_answers < given.n_answers)
-        facts = [
-            count(len(self.findings.answered), "answered item"),
-            count(given.n_answers, "answer") + screened,
+        colours = {label: colour for found in self.questions.values() for label, colour in found.colours.items()}
+        return page.render(self.sections, colours, self.notice, title=self.title, facts=self._facts(), cards=self.cards)
+
+    def _facts(self) -> list[str]:
+        every, book = self.questions.values(), self.findings.kept.codebook
+        used, removed = answer_counts(every)
+        one = [count(len(book.labels), "label"), f"model: {self.findings.aggregation.model}"]
+        return [
+            count(len({row for found in every for row in found.answered.tolist()}), "answered item"),
+            count(used + removed, "answer") + f", {used:,} after screening" * bool(removed),
             "no annotator ids" if book.task.anonymous else count(len(book.annotators), "annotator"),
-            count(len(book.labels), "label"),
-            f"model: {self.findings.aggregation.model}",
+            *(one if len(every) == 1 else [count(len(every), "question")]),
         ]
-        return page.render(
-            self.sections, self.findings.colours, title=self.title, facts=facts, notice=self.notice, cards=self.cards
-        )
+
+
+def fold(section: Section, question: str, is_open: bool) -> Fold:
+    def named(block: Block) -> Block:
+        if isinstance(block, Figure):
+            return replace(block, name=f"{question}-{block.name}")
+        return replace(block, blocks=[*map(named, block.blocks)]) if isinstance(block, Fold) else block
+
+    return Fold(section.title, [*map(named, section.blocks)], is_open)

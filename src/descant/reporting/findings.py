@@ -1,6 +1,7 @@
 """The results that the sections draw on, and the views of them that several share."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -180,6 +181,12 @@ class Findings:
             Column(label, values[:, code], self.form, Shade(label, self.zeros[code], reaches[code]))
             for label, code in zip(self.legend(), self.shown, strict=True)
         ]
+
+
+def answer_counts(questions: Collection[Findings]) -> tuple[int, int]:
+    """The answers to all questions that were used, and those that screening removed."""
+    used = sum(found.kept.shard.n_answers for found in questions)
+    return used, sum(found.aggregation.answers.shard.n_answers for found in questions) - used
 
 
 def pseudonyms(answers: Question) -> pl.DataFrame:

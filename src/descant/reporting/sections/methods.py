@@ -1,6 +1,6 @@
 """The account of rows, and a paragraph for a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import compress
 
 import numpy as np
@@ -9,7 +9,7 @@ from descant import __version__
 from descant.measures.agreement.bootstrap import RESAMPLES
 from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.reporting.blocks import Block, Passage
-from descant.reporting.findings import MOST_LABELS, Findings
+from descant.reporting.findings import MOST_LABELS, Findings, answer_counts
 from descant.reporting.tables import COUNT, Column, Table
 from descant.reporting.wording import count, listed
 
@@ -43,11 +43,23 @@ RULES = {
 }
 
 
-def blocks(found: Findings) -> Iterator[Block]:
+def blocks(questions: Mapping[str, Findings]) -> Iterator[Block]:
     yield "A methods paragraph, ready to paste. Add how the annotators were recruited and paid."
-    text = " ".join([*collection(found), *screening(found), *estimation(found), *labelling(found), *agreement(found)])
-    yield Passage(text, [reference for citation, reference in REFERENCES.items() if citation in text])
-    yield rows(found)
+    first = next(iter(questions.values()))
+    if len(questions) == 1:
+        paragraphs = [" ".join([*collection(first), *screening([first]), *analysis(first)])]
+    else:
+        asked = f"Annotators answered {len(questions)} questions, each of which was analysed by itself."
+        paragraphs = [" ".join([asked, *screening(questions.values())])]
+        paragraphs += [
+            " ".join([f"“{name}”.", *collection(found), *analysis(found)]) for name, found in questions.items()
+        ]
+    yield Passage(paragraphs, [work for citation, work in REFERENCES.items() if citation in "".join(paragraphs)])
+    yield rows(questions.values())
+
+
+def analysis(found: Findings) -> list[str]:
+    return [*estimation(found), *labelling(found), *agreement(found)]
 
 
 def collection(found: Findings) -> Iterator[str]:
@@ -62,24 +74,24 @@ def collection(found: Findings) -> Iterator[str]:
         f"The data is {count(shard.n_answers, 'answer')} to {count(items, 'item')} ({shard.n_answers / items:.1f} for "
         f"each) from {people}, who {answers.task.kind.words.task} {count(len(labels), 'label')}{names}."
     )
-    if found.aggregation.run["method"]["scales"]:
+    if found.aggregation.method["scales"]:
         yield f"Ratings ran {found.scale}."
         if answers.task.scale_assumed:
             yield "The scale was not recorded with the answers, and was assumed from their range."
 
 
-def screening(found: Findings) -> Iterator[str]:
-    run, shard = found.aggregation.run, found.aggregation.answers.shard
+def screening(questions: Collection[Findings]) -> Iterator[str]:
+    found, (used, removed) = next(iter(questions)), answer_counts(questions)
+    run = found.aggregation.run
     if (rule := found.aggregation.verdicts.rule) == "none":
         yield "Annotators were not screened."
         return
     bar = "" if (setting := found.aggregation.verdicts.bar) is None else f", with the bar at {setting:g}"
     dropped, partial = (run["annotators"].get(verdict, 0) for verdict in ("dropped", "partial"))
-    removed = run["answers"]["screened_out"]
     yield f"Annotators were screened {RULES[rule]}{bar}."
     yield (
         f"This removed {count(dropped, 'annotator')}{f' and the later answers of {partial:,} more' * bool(partial)}: "
-        f"{count(removed, 'answer')} in all ({removed / shard.n_answers:.1%})."
+        f"{count(removed, 'answer')} in all ({removed / (used + removed):.1%})."
         if removed
         else "No answer was removed."
     )
@@ -87,7 +99,7 @@ def screening(found: Findings) -> Iterator[str]:
 
 def estimation(found: Findings) -> Iterator[str]:
     aggregation = found.aggregation
-    model, method = aggregation.model, aggregation.run["method"]
+    model, method = aggregation.model, aggregation.method
     yield f"Answers were aggregated with descant {__version__}, model “{model}”: {found.model_words.method}."
     if method["context"]:
         sources = listed([CONTEXT[source] for source in method["context"]])
@@ -145,18 +157,19 @@ def agreement(found: Findings) -> Iterator[str]:
     yield f"Intervals come from {RESAMPLES:,} Bayesian bootstrap resamples of the items (Rubin, 1981)."
 
 
-def rows(found: Findings) -> Table:
-    account, answers = found.aggregation.answers.account, found.aggregation.run["answers"]
+def rows(questions: Collection[Findings]) -> Table:
+    aggregation, (used, removed) = next(iter(questions)).aggregation, answer_counts(questions)
+    account, to_controls = aggregation.answers.account, aggregation.run["answers"]["to_controls"]
     lines = [
         ("Rows read", account.read),
         *((f"Rows set aside as {reason}", number) for reason, number in account.set_aside.items()),
         ("Rows kept", account.kept),
-        *[("Answers to control items", answers["to_controls"])] * bool(answers["to_controls"]),
-        *[("Answers removed by screening", answers["screened_out"])] * bool(answers["screened_out"]),
-        ("Answers behind the labels", answers["used"]),
+        *[("Answers to control items", to_controls)] * bool(to_controls),
+        *[("Answers removed by screening", removed)] * bool(removed),
+        ("Answers behind the labels", used),
     ]
     caption = "run.json has the options and the input files' checksums."
-    if account.kept != sum(answers.values()):
+    if account.kept != to_controls + removed + used:
         caption = f"In this layout a row is not one answer, so their counts differ. {caption}"
     what, counts = zip(*lines, strict=True)
     return Table("What became of every row", caption, [Column("What", what), Column("Count", counts, COUNT)])

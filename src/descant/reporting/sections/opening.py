@@ -1,5 +1,7 @@
 """What matters, in plain words."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
@@ -7,7 +9,7 @@ from descant.measures.agreement.figures import with_interval
 from descant.measures.agreement.reliability import project
 from descant.models.votes import count_votes
 from descant.reporting.blocks import Card
-from descant.reporting.findings import Findings
+from descant.reporting.findings import Findings, answer_counts
 from descant.reporting.wording import count, listed, short_names
 
 LONGEST_ID = 90
@@ -27,10 +29,6 @@ GROUNDS = {
     "majority": "People were judged by how often they sided with the majority, which also drops honest dissenters.",
     "threshold": "People were judged by how often they gave the same answer, which can drop honest people too.",
 }
-
-
-def cards(found: Findings) -> list[Card]:
-    return [quality(found), left_out(found), next_step(found)]
 
 
 def quality(found: Findings) -> Card:
@@ -62,7 +60,8 @@ def quality(found: Findings) -> Card:
     return Card(question, grade, [*details, people], "agreement")
 
 
-def left_out(found: Findings) -> Card:
+def left_out(questions: Collection[Findings]) -> Card:
+    found, (used, removed) = next(iter(questions)), answer_counts(questions)
     question, aggregation = "Who was left out, and why?", found.aggregation
     account, rule = aggregation.answers.account, aggregation.verdicts.rule
     aside = [f"Of the input: {account}."] if account.set_aside else []
@@ -83,9 +82,9 @@ def left_out(found: Findings) -> Card:
         return Card(question, "Nobody was screened out", details, "annotators")
     people, verdicts = aggregation.annotators.with_columns(name=found.names), aggregation.run["annotators"]
     gone = people.filter(pl.col("verdict").is_in(["dropped", "partial"]))
-    details, removed = [GROUNDS[rule]], aggregation.run["answers"]["screened_out"]
+    details = [GROUNDS[rule]]
     if len(gone):
-        share, partial = removed / aggregation.answers.shard.n_answers, verdicts.get("partial", 0)
+        share, partial = removed / (used + removed), verdicts.get("partial", 0)
         details.append(
             f"That removed {count(removed, 'answer')} ({share:.1%})"
             + (f"; {count(partial, 'person', 'people')} kept their earlier answers." if partial else ".")
