@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import descant
 from descant.core.scheme import NAKAMURA_JAPANESE
 from descant.reporting.colours import BELOW_ZERO
-from descant.reporting.wording import short_names
+from descant.reporting.phrases import short_names
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 

@@ -29,14 +29,14 @@ from descant.measures.agreement.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
-from descant.reporting.document import Document
 from descant.reporting.findings import Findings, pseudonyms
+from descant.reporting.page import Page
 
 ANSWERS_TO_EVALUATE = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Report(Document, Result):
+class Report(Page, Result):
     """The page, and the results behind it."""
 
     aggregation: Aggregation
@@ -54,8 +54,7 @@ class Report(Document, Result):
 
     def summary(self) -> str:
         cards = (
-            fill(f"{card.question} {card.answer}. {card.details[0]}", 110, subsequent_indent="  ")
-            for card in self.cards
+            fill(f"{card.heading} {card.answer}. {card.details[0]}", 110, subsequent_indent="  ") for card in self.cards
         )
         return "\n".join([self.aggregation.summary(), "", *cards])
 

@@ -20,7 +20,7 @@ class Figure:
 
 
 @dataclass(frozen=True, eq=False)
-class Script:
+class Transcript:
     """A story's lines: speaker, text, narration, and each line's labels as (label, share, chosen)."""
 
     caption: str
@@ -42,7 +42,7 @@ class Passage:
     references: list[str]
 
 
-Block: TypeAlias = str | Figure | Table | Script | Fold | Passage
+Block: TypeAlias = str | Figure | Table | Transcript | Fold | Passage
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Section:
 class Card:
     """One of the answers that the page opens with."""
 
-    question: str
+    heading: str
     answer: str
     details: list[str]
     section: str | None = None

@@ -15,7 +15,7 @@ import polars as pl
 from descant.core.arrays import Floats
 from descant.reporting.blocks import Chart
 from descant.reporting.colours import BELOW_ZERO, INK, SERIES
-from descant.reporting.wording import short_names
+from descant.reporting.phrases import short_names
 
 WIDTH = 320
 ROW = 21

@@ -21,9 +21,9 @@ from descant.measures.groups import Groups
 from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.models.contract import Estimate, Fit
 from descant.reporting.colours import label_colours
-from descant.reporting.models import FROM_ELSEWHERE, MODELS, ModelWords
+from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
+from descant.reporting.phrases import listed
 from descant.reporting.tables import PROSE, SHARE, Column, Shade
-from descant.reporting.wording import listed
 from descant.screening.verdicts import Verdicts
 
 MOST_LABELS = 30
@@ -130,13 +130,13 @@ class Findings:
         return self.kept.task.kind.figure_format(self.kept.task)
 
     @property
-    def figure(self) -> str:
+    def estimate_name(self) -> str:
         """What the model's figure for a label is, with its unit."""
         estimate = self.words.estimate.format(scale=self.scale)
-        return estimate if self.aggregation.model == "crowd" else self.model_words.figure or self.unit
+        return estimate if self.aggregation.model == "crowd" else self.model_words.figure or self.mean_name
 
     @property
-    def unit(self) -> str:
+    def mean_name(self) -> str:
         """What a label's plain mean is."""
         return self.words.mean.format(scale=self.scale)
 
@@ -161,7 +161,7 @@ class Findings:
         return np.subtract([scale.high for scale in self.kept.task.label_scales], self.zeros)
 
     @property
-    def names(self) -> pl.Series:
+    def annotator_names(self) -> pl.Series:
         """What the page calls each annotator."""
         return self.kept.codebook.annotators if self.pseudonyms is None else self.pseudonyms["pseudonym"]
 

@@ -1,50 +1,86 @@
-"""Lays the sections out as one HTML page that needs nothing else."""
+"""The report's cards, sections and charts, and the page that holds them."""
 
-import re
-from base64 import b64encode
-from hashlib import sha256
-from itertools import groupby
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from descant import __version__
-from descant.core.dataset import SEPARATOR
-from descant.core.errors import warn
-from descant.reporting import blocks, drawing, tables
-from descant.reporting.blocks import Block, Section
-from descant.reporting.colours import BELOW_ZERO
+from descant.reporting import drawing, rendering, sections
+from descant.reporting.blocks import Block, Card, Chart, Figure, Fold, Section, figures
+from descant.reporting.findings import Findings, answer_counts
+from descant.reporting.phrases import count
+from descant.reporting.sections import methods, opening
 
 
-def render(sections: list[Section], colours: dict[str, str], notice: str | None, **opening: Any) -> str:
-    loader = PackageLoader("descant.reporting")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    figures = [figure for section in sections for figure in blocks.figures(section.blocks)]
-    notices = [notice] if notice else []
-    try:
-        drawn = dict(zip(figures, drawing.draw([figure.chart for figure in figures]), strict=True))
-    except drawing.DrawingError as cause:
-        drawn = {}
-        notices.append(f"The report has its text and tables but no charts, because {cause}.")
-        warn(notices[-1])
-    script, style = (loader.get_source(environment, name)[0] for name in ("report.js", "report.css"))
-    environment.globals |= {"drawn": drawn, "colours": colours, "runs": runs, "tables": tables}
-    page = environment.get_template("report.html").render(
-        **opening,
-        sections=sections,
-        notices=notices,
-        palette={"labels": list(colours.items()), "belowZero": BELOW_ZERO, "separator": SEPARATOR},
-        version=__version__,
-        style=style,
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-    )
-    # HTML forbids these controls. They are Windows punctuation read as Latin-1, which a reference restores.
-    return re.sub("[\x80-\x9f]", lambda control: f"&#{ord(control[0])};", page)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Page:
+    questions: dict[str, Findings]  # by name
+    title: str
+    # Shown under the title, for what every reader must know.
+    notice: str | None = None
+
+    @property
+    def findings(self) -> Findings:
+        """The first question's, which also hold what concerns the whole study: its people, and what to ask next."""
+        return next(iter(self.questions.values()))
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        quality = [opening.quality(found) for found in self.questions.values()]
+        if len(self.questions) > 1:
+            quality = [
+                replace(card, heading=f"{name}: {card.heading}", section=anchor)
+                for card, (anchor, name) in zip(quality, self._anchors.items(), strict=True)
+            ]
+        return [*quality, opening.left_out(self.questions.values()), opening.next_step(self.findings)]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """One question's sections stand by themselves. Several questions each have one, with theirs folded inside."""
+        own = [sections.build(found.kept.task.kind.report_sections, found) for found in self.questions.values()]
+        folded = [
+            Section(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
+            for parts, (anchor, name) in zip(own, self._anchors.items(), strict=True)
+        ]
+        return [
+            *(folded if len(own) > 1 else own[0]),
+            *sections.build(sections.ON_ANNOTATORS, self.findings),
+            Section("methods", "Methods", list(methods.blocks(self.questions))),
+        ]
+
+    @property
+    def _anchors(self) -> dict[str, str]:
+        return {f"question-{number}": name for number, name in enumerate(self.questions, 1)}
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        """The page's Altair charts by name. With several questions, a name starts with its question's."""
+        return {figure.name: figure.chart for section in self.sections for figure in figures(section.blocks)}
+
+    def svg(self, name: str) -> str:
+        return drawing.draw([self.charts[name]])[0]
+
+    @cached_property
+    def html(self) -> str:
+        colours = {label: colour for found in self.questions.values() for label, colour in found.colours.items()}
+        return rendering.render(
+            self.sections, colours, self.notice, title=self.title, facts=self._facts(), cards=self.cards
+        )
+
+    def _facts(self) -> list[str]:
+        every, book = self.questions.values(), self.findings.kept.codebook
+        used, removed = answer_counts(every)
+        one = [count(len(book.labels), "label"), f"model: {self.findings.aggregation.model}"]
+        return [
+            count(len({row for found in every for row in found.answered.tolist()}), "answered item"),
+            count(used + removed, "answer") + f", {used:,} after screening" * bool(removed),
+            "no annotator ids" if book.task.anonymous else count(len(book.annotators), "annotator"),
+            *(one if len(every) == 1 else [count(len(every), "question")]),
+        ]
 
 
-def runs(members: list[Block]) -> list[tuple[str, list[Any]]]:
-    """Neighbouring blocks of one kind, so that figures can stand side by side."""
-    return [(name, list(run)) for name, run in groupby(members, lambda block: type(block).__name__)]
+def fold(section: Section, question: str, is_open: bool) -> Fold:
+    def named(block: Block) -> Block:
+        if isinstance(block, Figure):
+            return replace(block, name=f"{question}-{block.name}")
+        return replace(block, blocks=[*map(named, block.blocks)]) if isinstance(block, Fold) else block
+
+    return Fold(section.title, [*map(named, section.blocks)], is_open)

@@ -20,7 +20,7 @@ PROSE = "prose"
 COUNT = ",.0f"
 SHARE = ".0%"
 FINE_SHARE = ".1%"
-FIGURE = "z.2f"
+DECIMAL = "z.2f"
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,23 @@ from descant.reporting.blocks import Block, Section
 from descant.reporting.findings import Findings
 from descant.reporting.sections import agreement, annotators, filters, groups, items, labels, more_answers, story
 
-# Each one's anchor, title and contents.
-SECTIONS: dict[str, tuple[str, str, Callable[[Findings], Iterable[Block]]]] = {
-    "story": ("story", "The story", story.blocks),
-    "single_choices": ("labels", "Labels", labels.single_choices),
-    "multiple_choices": ("labels", "Labels", labels.multiple_choices),
-    "ratings": ("labels", "Labels", labels.ratings),
-    "items": ("items", "Items", items.blocks),
-    "groups": ("groups", "Groups", groups.blocks),
-    "agreement": ("agreement", "Agreement", agreement.blocks),
-    "more_answers": ("answers", "More answers", more_answers.blocks),
-    "annotators": ("annotators", "Annotators", annotators.blocks),
-    "controls": ("controls", "Controls", annotators.controls),
-    "filters": ("filters", "Filters", filters.blocks),
+
+def titled(anchor: str, title: str, blocks: Callable[[Findings], Iterable[Block]]) -> Callable[[Findings], Section]:
+    return lambda found: Section(anchor, title, list(blocks(found)))
+
+
+SECTIONS = {
+    "story": story.section,
+    "single_choices": titled("labels", "Labels", labels.single_choices),
+    "multiple_choices": titled("labels", "Labels", labels.multiple_choices),
+    "ratings": titled("labels", "Labels", labels.ratings),
+    "items": titled("items", "Items", items.blocks),
+    "groups": titled("groups", "Groups", groups.blocks),
+    "agreement": titled("agreement", "Agreement", agreement.blocks),
+    "more_answers": titled("answers", "More answers", more_answers.blocks),
+    "annotators": titled("annotators", "Annotators", annotators.blocks),
+    "controls": titled("controls", "Controls", annotators.controls),
+    "filters": titled("filters", "Filters", filters.blocks),
 }
 # People are screened once, so these stand once, whatever the questions.
 ON_ANNOTATORS = ("annotators", "controls", "filters")
@@ -26,7 +30,4 @@ ON_ANNOTATORS = ("annotators", "controls", "filters")
 
 def build(names: Iterable[str], found: Findings) -> list[Section]:
     """Those of the sections for which the data has something."""
-    sections = (
-        Section(anchor, title, list(blocks(found))) for anchor, title, blocks in map(SECTIONS.__getitem__, names)
-    )
-    return [section for section in sections if section.blocks]
+    return [section for name in names if (section := SECTIONS[name](found)).blocks]

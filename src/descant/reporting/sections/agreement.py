@@ -9,11 +9,11 @@ from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
-from descant.reporting.tables import FIGURE, FINE_SHARE, LABELS, NAME, Table, columns_from, interval
-from descant.reporting.wording import count
+from descant.reporting.phrases import count
+from descant.reporting.tables import DECIMAL, FINE_SHARE, LABELS, NAME, Table, columns_from, interval
 
 FEWEST_FOR_HISTOGRAM = 30
-INTERVAL = interval("95%", FIGURE)
+INTERVAL = interval("95%", DECIMAL)
 RESULTS = {
     "labels": "Chosen labels",
     "sets": "Whole sets of labels",
@@ -64,12 +64,12 @@ def by_label(found: Findings, labels: pl.DataFrame) -> Table:
     columns = {
         "label": ("Label", LABELS),
         "prevalence": ("Share of answers", FINE_SHARE),
-        "mean": ("Mean rating", FIGURE),
+        "mean": ("Mean rating", DECIMAL),
         "raw_agreement": ("Raw agreement", FINE_SHARE),
         "positive_agreement": ("Seconded", FINE_SHARE),
-        "alpha": ("Alpha", FIGURE),
+        "alpha": ("Alpha", DECIMAL),
         **INTERVAL,
-        "mean_reliability": ("Reliability of the mean", FIGURE),
+        "mean_reliability": ("Reliability of the mean", DECIMAL),
     }
     caption = (
         f"{found.words.label_agreement} The last column is the reliability of the plain mean of an item's answers."
@@ -81,8 +81,8 @@ def reliability(found: Findings) -> Iterator[Table]:
     table = found.agreement.reliability.drop_nulls("low").with_columns(pl.col("of").replace(RESULTS))
     columns = {
         "of": ("Result", NAME),
-        "halves": ("Between halves", FIGURE),
-        "reliability": ("With all answers", FIGURE),
+        "halves": ("Between halves", DECIMAL),
+        "reliability": ("With all answers", DECIMAL),
     }
     caption = (
         "Would another crowd give the same result? Each item's answers were split at random and the model was "

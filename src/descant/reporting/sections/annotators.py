@@ -9,8 +9,8 @@ from descant.measures.tasks import workloads
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import MOST_LABELS, Findings
-from descant.reporting.tables import COUNT, FIGURE, LABELS, NAME, PROSE, SHARE, Table, columns_from
-from descant.reporting.wording import count, listed
+from descant.reporting.phrases import count, listed
+from descant.reporting.tables import COUNT, DECIMAL, LABELS, NAME, PROSE, SHARE, Table, columns_from
 
 FEWEST_FOR_HISTOGRAM = 15
 MOST_ROWS = 20_000
@@ -21,11 +21,11 @@ COLUMNS = {
     "reason": ("Why", PROSE),
     "workload": ("Answers", COUNT),
     "median_seconds": ("Median seconds", ",.1f"),
-    "alpha": ("Alpha", FIGURE),
-    "reliability": ("Reliability", FIGURE),
-    "reliability_low": ("90% from", FIGURE),
-    "reliability_high": ("to", FIGURE),
-    "weight": ("Weight", FIGURE),
+    "alpha": ("Alpha", DECIMAL),
+    "reliability": ("Reliability", DECIMAL),
+    "reliability_low": ("90% from", DECIMAL),
+    "reliability_high": ("to", DECIMAL),
+    "weight": ("Weight", DECIMAL),
     "outside": ("Note", NAME),
     "over": ("Leans to", LABELS),
     "under": ("Leans from", LABELS),
@@ -63,7 +63,7 @@ def people(found: Findings) -> pl.DataFrame:
     table = found.aggregation.annotators.select("annotator", "verdict", "reason", "weight").with_columns(
         *crowd.annotators.select("^reliability(_low|_high)?$"),
         *workloads(found.aggregation.answers).select("median_seconds", workload="answers"),
-        name=found.names,
+        name=found.annotator_names,
     )
     if "informative" in found.aggregation.annotators:
         informative = pl.lit(found.aggregation.annotators["informative"])

@@ -8,7 +8,7 @@ import polars as pl
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
-from descant.reporting.tables import COUNT, FIGURE, FINE_SHARE, NAME, Table, columns_from
+from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, NAME, Table, columns_from
 from descant.screening import RULES
 
 COLOURS = {"none": "#c3cad3", "threshold": "#66758a", "majority": "#9aa6b6", "f1": "#66758a", "evidence": "#1d2530"}
@@ -18,7 +18,7 @@ COLUMNS = {
     "exclusion": ("Answers dropped", FINE_SHARE),
     "terms_left": ("Items left", COUNT),
     "redundancy": ("Answers per item", ".1f"),
-    "diversity": ("Labels per item", FIGURE),
+    "diversity": ("Labels per item", DECIMAL),
     "mean_rho": ("Mean rho", "z.3f"),
     "adjusted_score": ("Adjusted Score", "z.3f"),
 }

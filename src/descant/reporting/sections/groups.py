@@ -8,8 +8,8 @@ from descant.measures.groups import MOST_GROUPS, SMALLEST_GROUP
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
+from descant.reporting.phrases import listed
 from descant.reporting.tables import LABELS, NAME, Table, columns_from, interval
-from descant.reporting.wording import listed
 
 GAPS_IN_WORDS = 4
 MOST_ITEMS = 1000
@@ -45,7 +45,7 @@ def blocks(found: Findings) -> Iterator[Block]:
         own, others = groups.labels.filter(group=group)[found.shown], names[1] if pair else "the other groups"
         if own["gap"].null_count() < len(own):
             figures = [own[name] for name in ("gap", "low", "high")]
-            title = f"{group} minus {others} ({groups.by}), in {found.unit}"
+            title = f"{group} minus {others} ({groups.by}), in {found.mean_name}"
             chart = charts.estimates(legend, figures, title, found.words.axis_format, domain=(-reach, reach))
             caption = f"Right of zero, {group} is higher. 95% intervals allow for differences between people."
             yield Figure(f"group-{number}", f"{group} against {others}", caption, chart)

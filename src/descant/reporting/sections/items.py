@@ -9,8 +9,8 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.reporting.blocks import Block
 from descant.reporting.findings import Findings
-from descant.reporting.tables import COUNT, FIGURE, LABELS, SHARE, VOTES, Column, Table, pack
-from descant.reporting.wording import count
+from descant.reporting.phrases import count
+from descant.reporting.tables import COUNT, DECIMAL, LABELS, SHARE, VOTES, Column, Table, pack
 
 CONTESTED = 20
 ASK_NEXT = 50
@@ -60,7 +60,7 @@ def every_item(found: Findings) -> Table:
     rows = np.flatnonzero((counts > 0) | found.kept.items["ask"].to_numpy())
     figures = np.where(counts[rows, None] > 0, found.shares[rows], np.nan)
     columns = [*results(found, rows), *found.shaded(figures)]
-    caption = f"Each label's column is the {found.figure}. Sort by one to find its strongest items."
+    caption = f"Each label's column is the {found.estimate_name}. Sort by one to find its strongest items."
     caption += f" {explain_results(found)}"
     if spare := spare_columns(columns, len(rows)):
         whole = pl.Series(featured(found)[rows])
@@ -117,12 +117,12 @@ def contested(found: Findings) -> Iterator[Table]:
         columns = [
             *found.describe(rows),
             Column("Answers", found.kept.shard.counts[rows], COUNT),
-            Column("Alpha", items["alpha"], FIGURE),
+            Column("Alpha", items["alpha"], DECIMAL),
             *found.shaded(found.plain_means[rows]),
         ]
         caption = (
-            f"Where people differ most. Each label's column is the plain {found.unit}, without the model. An item's "
-            "alpha is 1 when all agree, and zero or negative when they differ as much as answers drawn at random."
+            f"Where people differ most. Each label's column is the plain {found.mean_name}, without the model. "
+            "An item's alpha is 1 when all agree, and zero or less when they differ as much as answers drawn at random."
         )
         yield Table("The most contested items", caption, columns)
 

@@ -9,8 +9,8 @@ from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Chart, Figure
 from descant.reporting.findings import Findings
-from descant.reporting.tables import COUNT, FIGURE, FINE_SHARE, LABELS, SHARE, Column, Table
-from descant.reporting.wording import capital, count
+from descant.reporting.phrases import capital, count
+from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, SHARE, Column, Table
 
 # With fewer answers behind it, a row of percentages is noise.
 FEWEST_TICKS = 5
@@ -51,7 +51,7 @@ def choices(found: Findings, pairs: Floats, ticks: Floats, caption: str, titles:
 
 
 def ratings(found: Findings) -> Iterator[Block]:
-    chart = charts.estimates(found.legend(), means(found), capital(found.unit), "~r", domain=found.kept.task.scale)
+    chart = charts.estimates(found.legend(), means(found), capital(found.mean_name), "~r", domain=found.kept.task.scale)
     yield distribution(found, "How high each label is rated", chart)
     if len(found.answered) >= FEWEST_TO_CORRELATE:
         values = found.plain_means[found.answered][:, found.shown]
@@ -60,9 +60,9 @@ def ratings(found: Findings) -> Iterator[Block]:
         correlations = off_diagonal(ratio(centred.T @ centred, np.outer(spread, spread)))
         caption = "How closely two labels rise and fall together. Negative correlations are grey."
         yield from together(
-            found, caption, correlations, correlations, FIGURE, "Correlation of mean ratings, over items"
+            found, caption, correlations, correlations, DECIMAL, "Correlation of mean ratings, over items"
         )
-    yield frequencies(found, FIGURE)
+    yield frequencies(found, DECIMAL)
 
 
 def means(found: Findings) -> list[Floats]:

@@ -10,8 +10,8 @@ from descant.measures.agreement.bootstrap import RESAMPLES
 from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.reporting.blocks import Block, Passage
 from descant.reporting.findings import MOST_LABELS, Findings, answer_counts
+from descant.reporting.phrases import count, listed
 from descant.reporting.tables import COUNT, Column, Table
-from descant.reporting.wording import count, listed
 
 REFERENCES = {
     "(Dawid and Skene, 1979)": "Dawid, A. P. and Skene, A. M. (1979). Maximum likelihood estimation of observer "
@@ -127,7 +127,7 @@ def labelling(found: Findings) -> Iterator[str]:
         return
     if (cut := run["method"]["cut"]) is not None:
         reach = f"{100 * cut:g}%" + " of the way up its scale" * bool(run["method"]["scales"])
-        yield f"An item has every label whose figure (the {found.figure}) reached {reach}."
+        yield f"An item has every label whose figure (the {found.estimate_name}) reached {reach}."
     else:
         yield found.words.crowd_rule if run["model"] == "crowd" else found.model_words.rule or found.words.plain_rule
     if run["model"] not in ("vote", task.kind.plain_model) or cut is not None:

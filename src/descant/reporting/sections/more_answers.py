@@ -9,9 +9,9 @@ from descant.measures.evaluation.figures import HEADINGS
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
+from descant.reporting.phrases import count
 from descant.reporting.sections.items import ask_next
 from descant.reporting.tables import COUNT, NAME, Table, columns_from, interval
-from descant.reporting.wording import count
 
 METRICS = {
     "f1": "How well the chosen labels match a person's answer; higher is better.",

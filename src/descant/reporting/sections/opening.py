@@ -10,7 +10,7 @@ from descant.measures.agreement.reliability import project
 from descant.models.votes import count_votes
 from descant.reporting.blocks import Card
 from descant.reporting.findings import Findings, answer_counts
-from descant.reporting.wording import count, listed, short_names
+from descant.reporting.phrases import count, listed, short_names
 
 LONGEST_ID = 90
 # A label on less than this share of the items is rare.
@@ -32,21 +32,21 @@ GROUNDS = {
 
 
 def quality(found: Findings) -> Card:
-    question, agreement = f"How good are the {found.kept.task.kind.words.results}?", found.agreement
+    heading, agreement = f"How good are the {found.kept.task.kind.words.results}?", found.agreement
     if agreement.alpha is None:
         answer = "There is no way to tell yet" if agreement.raw_agreement is None else "Everyone gave the same answer"
-        return Card(question, answer, [str(agreement.explanation)], "agreement")
+        return Card(heading, answer, [str(agreement.explanation)], "agreement")
     people = (
         f"Between single people, alpha is {with_interval(agreement.alpha, agreement.low, agreement.high)}. "
         f"{agreement.raw_sentence} {agreement.explanation or ''}"
     ).strip()
     if agreement.low is None:
         few = f"The answers overlap on only {count(agreement.n_items, 'item')}, so any figure is mostly chance."
-        return Card(question, "Too few items to tell", [few, people], "agreement")
+        return Card(heading, "Too few items to tell", [few, people], "agreement")
     row = agreement.aggregated
     if row is None:
         same = "The model gives every item the same result, so there is no reliability to measure."
-        return Card(question, "The answers do not tell the items apart", [same, people], "agreement")
+        return Card(heading, "The answers do not tell the items apart", [same, people], "agreement")
     details = [
         f"Their reliability is about {with_interval(row['reliability'], row['low'], row['high'])}. "
         "At 1 another crowd of this size would give the same; at 0 it would match only by chance."
@@ -57,12 +57,12 @@ def quality(found: Findings) -> Card:
     if agreement.later:
         details.append("These figures are for the even first round, before the later answers to contested items.")
     grade = next(words for bar, words in GRADES if row["reliability"] >= bar)
-    return Card(question, grade, [*details, people], "agreement")
+    return Card(heading, grade, [*details, people], "agreement")
 
 
 def left_out(questions: Collection[Findings]) -> Card:
     found, (used, removed) = next(iter(questions)), answer_counts(questions)
-    question, aggregation = "Who was left out, and why?", found.aggregation
+    heading, aggregation = "Who was left out, and why?", found.aggregation
     account, rule = aggregation.answers.account, aggregation.verdicts.rule
     aside = [f"Of the input: {account}."] if account.set_aside else []
     if uninformative := aggregation.method["uninformative"]:
@@ -79,8 +79,8 @@ def left_out(questions: Collection[Findings]) -> Card:
         details = [why, *aside]
         if (light := int((aggregation.annotators["weight"] < 0.5).sum())) > uninformative:
             details.append(f"The model gives {count(light, 'person', 'people')} less than half the usual weight.")
-        return Card(question, "Nobody was screened out", details, "annotators")
-    people, verdicts = aggregation.annotators.with_columns(name=found.names), aggregation.run["annotators"]
+        return Card(heading, "Nobody was screened out", details, "annotators")
+    people, verdicts = aggregation.annotators.with_columns(name=found.annotator_names), aggregation.run["annotators"]
     gone = people.filter(pl.col("verdict").is_in(["dropped", "partial"]))
     details = [GROUNDS[rule]]
     if len(gone):
@@ -94,15 +94,15 @@ def left_out(questions: Collection[Findings]) -> Card:
     if unchecked := verdicts.get("unchecked"):
         details.append(f"{count(unchecked, 'person', 'people')} could not be checked, and stayed in.")
     answer = f"{len(gone):,} of {count(len(people), 'annotator')}" if len(gone) else "Nobody: no one failed screening"
-    return Card(question, answer, details + aside, "annotators")
+    return Card(heading, answer, details + aside, "annotators")
 
 
 def next_step(found: Findings) -> Card:
-    question, facts = "What should come next?", found.ranking.facts()
+    heading, facts = "What should come next?", found.ranking.facts()
     unsettled = facts["items"] - facts["done"]
     if not unsettled:
         details = ["The model expects more answers to leave each item's labels as they are."]
-        return Card(question, "More answers would change little", details, "answers")
+        return Card(heading, "More answers would change little", details, "answers")
     first = short_names(facts["first"][:3], LONGEST_ID)
     named = f"item{'s' * (len(first) > 1)} {listed(first)}"
     details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
@@ -117,7 +117,7 @@ def next_step(found: Findings) -> Card:
             f"{row['reliability']:.2f} to {doubled:.2f}, if spread like the first."
         )
     which = f"{unsettled:,} of {count(facts['items'], 'item')}"
-    return Card(question, f"More answers could change {which}", details, "answers")
+    return Card(heading, f"More answers could change {which}", details, "answers")
 
 
 def rare_labels(found: Findings) -> list[str]:

@@ -9,10 +9,10 @@ import polars as pl
 from descant.core.arrays import Floats, Ints
 from descant.measures.tallies import ratio, sum_rows
 from descant.reporting import charts
-from descant.reporting.blocks import Block, Figure, Fold, Script
+from descant.reporting.blocks import Block, Figure, Fold, Section, Transcript
 from descant.reporting.findings import Findings
+from descant.reporting.phrases import capital, count
 from descant.reporting.tables import NO_LABEL, shorten
-from descant.reporting.wording import capital, count
 
 MOST_DOCUMENTS = 5
 MOST_LINES = 400
@@ -27,6 +27,10 @@ FEWEST_LINES = 3
 FEWEST_STEPS = 10
 # In a longer story, neighbouring lines share a bar.
 MOST_BARS = 60
+
+
+def section(found: Findings) -> Section:
+    return Section("story", "The story" if found.kept.task.n_speakers else "Documents", list(blocks(found)))
 
 
 def blocks(found: Findings) -> Iterator[Block]:
@@ -63,7 +67,7 @@ def story(found: Findings, rows: Ints, suffix: str) -> Iterator[Block]:
             caption += f" A bar is their mean over a stretch of {lines_in_bar} lines."
         if len(labels) < len(found.kept.labels):
             caption += f" These are the {len(labels)} labels that rise highest."
-        chart = charts.arcs(drawn, found.legend(labels), ends, found.words.axis_format, capital(found.figure))
+        chart = charts.arcs(drawn, found.legend(labels), ends, found.words.axis_format, capital(found.estimate_name))
         return Figure(name + suffix, title, caption, chart)
 
     if len(lines) >= FEWEST_LINES:
@@ -81,7 +85,7 @@ def story(found: Findings, rows: Ints, suffix: str) -> Iterator[Block]:
         fit = int((sizes.to_series().cum_sum() <= MOST_TEXT_BYTES).sum())
         if fit < len(rows):
             yield f"These are the first {fit} of {len(rows):,} lines; “Items” has all that were asked about."
-        yield script(found, rows[:fit])
+        yield transcript(found, rows[:fit])
 
 
 def bars(lines: Ints, values: Floats, lines_in_bar: int) -> tuple[Floats, Floats]:
@@ -95,7 +99,7 @@ def group_means(group: Ints, groups: int, values: Floats) -> Floats:
     return ratio(sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, 1.0 - np.isnan(values)))
 
 
-def script(found: Findings, rows: Ints) -> Script:
+def transcript(found: Findings, rows: Ints) -> Transcript:
     lines: list[dict[str, Any]] = []
     items = found.kept.items[rows].with_columns(shorten(pl.col("^(text|speaker)$")).name.keep())
     bipolar = np.isinf(found.kept.task.thresholds)
@@ -113,10 +117,10 @@ def script(found: Findings, rows: Ints) -> Script:
                 "instead": NO_LABEL if answered else "no answers yet" if item["ask"] else "",
             }
         )
-    caption = f"Each figure is the {found.figure}."
+    caption = f"Each figure is the {found.estimate_name}."
     if not bipolar.all():
         caption += " The line's labels are filled in, and other notable ones stand beside them."
-    return Script(caption, lines)
+    return Transcript(caption, lines)
 
 
 def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Iterator[Figure]:
@@ -131,7 +135,13 @@ def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Itera
     named = [f"{names[int(code)] or 'Untitled'} ({sizes[code]:,})" for code in largest]
     excess = means - group_means(np.zeros_like(rows), 1, shares)
     chart = charts.matrix(
-        named, found.legend(), means, excess.clip(0), found.form, capital(found.figure), f"{capital(noun)} (items)"
+        named,
+        found.legend(),
+        means,
+        excess.clip(0),
+        found.form,
+        capital(found.estimate_name),
+        f"{capital(noun)} (items)",
     )
     caption = f"Means over each {noun}'s answered items, whose number is in brackets."
     caption += f" Shading marks what is above the mean of all {noun}s' items."
@@ -154,7 +164,7 @@ def transitions(found: Findings, placed: Ints) -> Iterator[Figure]:
     rows = before.sum(axis=0) >= 0.5
     if rows.sum() > 1:
         excess = (values - ratio(np.nansum(after, axis=0), known.sum(axis=0))).clip(0)
-        names, unit = list(found.legend(before_labels[rows])), f"The next line's {found.unit}"
+        names, unit = list(found.legend(before_labels[rows])), f"The next line's {found.mean_name}"
         chart = charts.matrix(names, found.legend(), values[rows], excess[rows], found.form, unit, "After a line with")
         caption = (
             f"From each answered line to the next, over {len(steps):,} steps. A line counts in a row as far as its "
