@@ -100,3 +100,17 @@ def test_the_command_writes_files_that_aggregate_reads(cli, tmp_path):
     before = (tmp_path / "truth.csv").read_bytes()
     assert cli("simulate", "--items", "truth.csv", "--labels", 3, "--out", ".").exit_code == 2
     assert (tmp_path / "truth.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("size", [2, 4])
+def test_simulated_comparisons_follow_the_true_scores(size):
+    crowd = descant.simulate(60, 8, kind="comparison", tuple_size=size, controls=5, dissenters=0, spammers=0.25)
+    answers = crowd.answers.join(crowd.annotators, "annotator")
+    members = pl.concat_list(pl.col(r"^item\d$"))
+    assert answers.select(members.list.contains(pl.col("best")) & (pl.col("best") != pl.col("worst"))).to_series().all()
+    counting = [(answers["best"] == item).sum() - (answers["worst"] == item).sum() for item in crowd.truth["item"]]
+    assert np.corrcoef(counting, crowd.truth["score"])[0, 1] > 0.85
+    checked = answers.with_columns(options=members.list.join("|")).join(crowd.controls, "options")
+    right = pl.concat_str("best", "worst", separator="|") == pl.col("labels")
+    passed = dict(checked.group_by("kind").agg(right.mean()).rows())
+    assert (len(checked), passed["honest"] > 0.9, passed["spammer"] < 0.75) == (5 * 32, True, True)

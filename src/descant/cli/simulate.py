@@ -23,7 +23,8 @@ def count_or_file(text: str) -> int | str:
 @click.option("--speakers", type=int, default=4, help="0 for none.")
 @click.option("--labels", metavar="N|LABEL", multiple=True, help="How many labels, or a label's name, repeated.")
 @click.option("--scheme", metavar="NAME", help="nakamura (the default), nakamura-ja, plutchik or ekman.")
-@click.option("--kind", type=click.Choice(["multi", "single", "ratings"]), default="multi")
+@click.option("--kind", type=click.Choice(["multi", "single", "ratings", "comparison"]), default="multi")
+@click.option("--tuple-size", type=int, help="Items compared at once, from 2 to 8.  [default: 4]")
 @click.option("--spammers", type=float, default=0.1, help="The share of annotators who do not read.")
 @click.option("--dissenters", type=float, default=0.1, help="The share who honestly read some items otherwise.")
 @click.option(

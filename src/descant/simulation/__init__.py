@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Ints
+from descant.core.arrays import Bools
 from descant.core.dataset import SEPARATOR, Codebook
 from descant.core.errors import InputError, option
 from descant.core.progress import track
@@ -20,8 +20,9 @@ from descant.io.limits import MAX_LABELS
 from descant.io.options import Source
 from descant.io.result import Result
 from descant.kinds import KINDS
+from descant.simulation.comparisons import compared
 from descant.simulation.lines import Lines, intended, invented, numbered
-from descant.simulation.people import ROLES, People, assign, dissenting_share, recruit, waits
+from descant.simulation.people import ROLES, People, dissenting_share, recruit, schedule, turns, waits
 from descant.simulation.responses import RESPONSES, Ticks
 
 BATCH = 25_000
@@ -58,8 +59,9 @@ class Simulation(Result):
         }
 
     def summary(self) -> str:
+        labels = ", with {labels:,} labels," if self.scheme.labels else ""
         return (
-            "Simulated {answers:,} answers to {items:,} items and {controls:,} controls, with {labels:,} labels, from "
+            "Simulated {answers:,} answers to {items:,} items and {controls:,} controls" + labels + " from "
             "{annotators:,} annotators ({dissenters:,} dissenting, {spammers:,} spamming)."
         ).format_map(self.facts())
 
@@ -80,6 +82,7 @@ def simulate(
     spammers: float = 0.1,
     dissenters: float = 0.1,
     controls: int | Source = 0,
+    tuple_size: int | None = None,
     seed: int = 0,
 ) -> Simulation:
     """Simulate a crowd that answers invented stories, or your own items.
@@ -93,10 +96,12 @@ def simulate(
         speakers: How many, or 0 for none.
         labels: A count, or names.
         scheme: A scheme or its name. With neither this nor `labels`, it is Nakamura's.
-        kind: "multi", "single" or "ratings" (0 to 4).
+        kind: "multi", "single", "ratings" (0 to 4) or "comparison". Comparisons are of balanced tuples, each of
+            which gets `answers_per_item`; they take only counts of items and controls, and no labels.
         spammers: The share of annotators who do not read.
         dissenters: The share who honestly read some items otherwise.
         controls: A count, or a table of controls. Everyone answers all of them.
+        tuple_size: For comparisons, from 2 to 8; by default 4.
         seed: Fixes every draw.
 
     Returns:
@@ -114,11 +119,24 @@ def simulate(
         raise InputError(f"{answers_per_item} answers to an item take as many people. Raise {option('annotators')}.")
     if not (spammers >= 0 and dissenters >= 0 and spammers + dissenters <= 1):
         raise InputError(f"{option('spammers')} and {option('dissenters')} are shares: 0 or more, at most 1 together.")
+    rng = np.random.default_rng(seed)
+    if kind == "comparison":
+        if labels or scheme or not isinstance(items, int) or not isinstance(controls, int):
+            raise InputError("Simulated comparisons take a count of items and of controls, and no labels or scheme.")
+        size = 4 if tuple_size is None else tuple_size
+        if not 2 <= size <= 8:
+            raise InputError(f"{option('tuple_size')} is {size}. It must be from 2 to 8.")
+        check_size(4 * items * answers_per_item + annotators * (controls + 1), size)
+        people = recruit(annotators, 1, 0, dissenters, spammers, rng)
+        answers, truth, keys = compared(items, size, answers_per_item, controls, people, rng)
+        facts = {"answers": len(answers), "items": items, "controls": controls, "labels": 0, "kind": kind, "seed": seed}
+        return simulation(answers, truth.select("item"), truth, keys, people, Scheme(()), facts, ())
     if kind not in RESPONSES:
-        raise InputError(f"There is no kind {kind!r} to simulate. Choose one of {', '.join(RESPONSES)}.")
+        raise InputError(f"There is no kind {kind!r} to simulate. Choose one of {', '.join(RESPONSES)}, comparison.")
+    if tuple_size:
+        raise InputError(f"{option('tuple_size')} is for {option('kind', 'comparison')}. Give that, or leave it out.")
 
     response = RESPONSES[kind]
-    rng = np.random.default_rng(seed)
     if (labels if isinstance(labels, int | np.integer) else len(labels)) > MAX_LABELS:
         raise InputError(f"A task has at most {MAX_LABELS:,} labels. Ask for fewer.")
     names = numbered("label", labels).to_list() if isinstance(labels, int | np.integer) else labels
@@ -144,22 +162,42 @@ def simulate(
         read_ticks(keys["labels"], scheme.labels, scheme, "controls").reshape(-1, task.n_labels)
     )
     questions = Lines(lines.table, np.vstack([lines.pull, pulls]), np.vstack([lines.dissent, pulls]))
-    table = turns(book, pl.concat([asked, keys["item"]]), people, item, who, rng)
+    table = turns(pl.concat([asked, keys["item"]]), people, item, who, rng)
     batches = track([slice(first, first + BATCH) for first in range(0, len(who), BATCH)], "Simulating")
     responses = [response.respond(waits(questions, item[batch], people, who[batch], rng)) for batch in batches]
-    roles = pl.Series(ROLES).gather(people.role)
-    facts = {"answers": len(item), "items": len(asked), "controls": len(keys), "labels": task.n_labels}
-    facts |= {"annotators": annotators} | {f"{role}s": int((roles == role).sum()) for role in ROLES[1:]}
-    return Simulation(
+    return simulation(
         response.with_answers(table, np.vstack(responses), book),
         lines.table,
         truth_table(book, asked, lines, dissenting_share(people), response),
-        pl.DataFrame({"annotator": book.annotators, "kind": roles}),
-        keys if len(keys) else None,
+        keys,
+        people,
         scheme,
-        facts | {"kind": kind, "seed": seed},
+        {
+            "answers": len(item),
+            "items": len(asked),
+            "controls": len(keys),
+            "labels": task.n_labels,
+            "kind": kind,
+            "seed": seed,
+        },
         tuple(str(source) for source in (items, controls) if isinstance(source, str | PathLike)),
     )
+
+
+def simulation(
+    answers: pl.DataFrame,
+    items: pl.DataFrame,
+    truth: pl.DataFrame,
+    controls: pl.DataFrame,
+    people: People,
+    scheme: Scheme,
+    facts: dict[str, Any],
+    inputs: tuple[str, ...],
+) -> Simulation:
+    roles = pl.Series(ROLES).gather(people.role)
+    facts = facts | {"annotators": len(roles)} | {f"{role}s": int((roles == role).sum()) for role in ROLES[1:]}
+    annotators = pl.DataFrame({"annotator": numbered("w", len(roles)), "kind": roles})
+    return Simulation(answers, items, truth, annotators, controls if len(controls) else None, scheme, facts, inputs)
 
 
 def simulate_story(seed: int = 0, answers_per_item: int = 10, annotators: int = 24) -> Simulation:
@@ -219,31 +257,6 @@ def control_table(controls: int | Source, scheme: Scheme, asked: pl.Series) -> p
     if len(both := table.filter(pl.col("item").is_in(asked.implode()))):
         raise InputError(f"{both['item'][0]!r} is both an item and a control. Rename one of them.")
     return table
-
-
-def schedule(
-    n_items: int, answers_per_item: int, n_controls: int, n_annotators: int, rng: np.random.Generator
-) -> tuple[Ints, Ints]:
-    """Each answer's question and annotator. A person reads in story order, and meets controls at random places."""
-    item = np.repeat(np.arange(n_items), answers_per_item)
-    control = n_items + np.tile(np.arange(n_controls), n_annotators)
-    everyone = np.repeat(np.arange(n_annotators), n_controls)
-    who = np.concatenate([assign(n_items, answers_per_item, n_annotators, rng).ravel(), everyone])
-    order = np.argsort(who * n_items + np.concatenate([item, rng.uniform(0, n_items - 1, len(control))]), kind="stable")
-    return np.concatenate([item, control])[order], who[order]
-
-
-def turns(
-    book: Codebook, names: pl.Series, people: People, item: Ints, who: Ints, rng: np.random.Generator
-) -> pl.DataFrame:
-    return pl.DataFrame(
-        {
-            "item": names.gather(item),
-            "annotator": book.annotators.gather(who),
-            "seconds": (people.pace[who] * rng.lognormal(0, 0.4, len(who))).round(1),
-            "order": np.arange(1, len(who) + 1) - np.searchsorted(who, np.arange(len(people.role)))[who],
-        }
-    )
 
 
 def truth_table(book: Codebook, items: pl.Series, lines: Lines, dissenting: float, response: Ticks) -> pl.DataFrame:

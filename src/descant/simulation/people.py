@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from descant.core.arrays import Floats, Ints
-from descant.simulation.lines import Lines
+from descant.simulation.lines import Lines, numbered
 
 ROLES = ("honest", "dissenter", "spammer")
 HONEST, DISSENTER, SPAMMER = range(3)
@@ -49,3 +50,26 @@ def waits(lines: Lines, item: Ints, people: People, who: Ints, rng: np.random.Ge
 def dissenting_share(people: People) -> float:
     """Among those who read."""
     return float((people.role == DISSENTER).sum() / max((people.role != SPAMMER).sum(), 1))
+
+
+def schedule(
+    n_items: int, answers_per_item: int, n_controls: int, n_annotators: int, rng: np.random.Generator
+) -> tuple[Ints, Ints]:
+    """Each answer's question and annotator. A person reads in story order, and meets controls at random places."""
+    item = np.repeat(np.arange(n_items), answers_per_item)
+    control = n_items + np.tile(np.arange(n_controls), n_annotators)
+    everyone = np.repeat(np.arange(n_annotators), n_controls)
+    who = np.concatenate([assign(n_items, answers_per_item, n_annotators, rng).ravel(), everyone])
+    order = np.argsort(who * n_items + np.concatenate([item, rng.uniform(0, n_items - 1, len(control))]), kind="stable")
+    return np.concatenate([item, control])[order], who[order]
+
+
+def turns(names: pl.Series, people: People, item: Ints, who: Ints, rng: np.random.Generator) -> pl.DataFrame:
+    return pl.DataFrame(
+        {
+            "item": names.gather(item),
+            "annotator": numbered("w", len(people.role)).gather(who),
+            "seconds": (people.pace[who] * rng.lognormal(0, 0.4, len(who))).round(1),
+            "order": np.arange(1, len(who) + 1) - np.searchsorted(who, np.arange(len(people.role)))[who],
+        }
+    )

@@ -197,7 +197,7 @@ def test_media_are_copied_under_names_that_tell_nothing(cli):
 
 def test_a_study_that_has_been_served_is_never_overwritten(tmp_path):
     descant.design(WORDS, "plutchik").write(tmp_path)
-    database.connect(tmp_path / database.NAME).close()
+    (tmp_path / database.NAME).touch()
     before = (tmp_path / "study.toml").read_text()
     with pytest.raises(InputError, match="has been served"):
         descant.design(WORDS, "ekman").write(tmp_path)
