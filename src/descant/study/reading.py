@@ -42,10 +42,12 @@ def collected(db: database.Database, materials: Materials, export: Export | None
 
 
 def answer_rows(responses: pl.DataFrame, question: QuestionSettings) -> pl.DataFrame:
-    own = responses.filter(question=question.name).select(
-        "item", "annotator", "marks", "seconds", "order", "even_round"
-    )
-    return KINDS[question.kind].answer_rows(own, question.scale)
+    """Most answers recur, so each distinct one is decoded once."""
+    own = responses.filter(question=question.name).rename({"marks": "json"})
+    distinct = own.select(pl.col("json").unique()).with_columns(marks=pl.col("json").str.json_decode(work.MARKS))
+    rows = KINDS[question.kind].answer_rows(distinct, question.scale)
+    columns = ("item", "annotator", *rows.drop("json").columns, "seconds", "order", "even_round")
+    return own.join(rows, "json", maintain_order="left_right").select(columns)
 
 
 def study_checks(materials: Materials, answers: pl.DataFrame) -> tuple[Checks, pl.Series]:

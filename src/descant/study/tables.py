@@ -34,6 +34,7 @@ def questions_table(db: Database, settings: Settings) -> pl.DataFrame:
     """Every question shown, whatever came of it, except to people who were left out."""
     ids = {sitting.number: sitting.id for sitting in people.sittings(db) if not sitting.left_out}
     table = work.everything_shown(db).filter(pl.col("sitting").is_in(list(ids)))
+    table = table.with_columns(pl.col("marks").str.json_decode(work.MARKS))
     names = [question.name for question in settings.questions]
     shown = pl.col("options").str.json_decode(pl.Struct(dict.fromkeys(names, pl.List(pl.String))))
     question = pl.col("question").fill_null(names[0])

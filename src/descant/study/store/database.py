@@ -14,7 +14,6 @@ from descant.core.errors import InputError, warn
 from descant.study.store import migration
 
 NAME = "study.sqlite"
-ROWS_AT_ONCE = 100_000
 
 Database = sqlite3.Connection
 Error = sqlite3.Error
@@ -158,8 +157,11 @@ def set_fact(db: Database, name: str, content: Any) -> None:
 
 
 def frame(db: Database, query: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
-    """The columns of a query that `schema` names."""
-    rows = db.execute(f"SELECT {', '.join(schema)} FROM ({query})")
-    stored = {name: pl.Int8 if kind is pl.Boolean else kind for name, kind in schema.items()}
-    parts = [pl.DataFrame(part, stored, orient="row") for part in iter(lambda: rows.fetchmany(ROWS_AT_ONCE), [])]
-    return pl.concat([pl.DataFrame(schema=stored), *parts]).cast(pl.Schema(schema))
+    """The columns of a query that `schema` names. Each travels as one JSON text: rows take twice as long."""
+    texts = db.execute(f"SELECT {', '.join(f'json_group_array({name})' for name in schema)} FROM ({query})").fetchone()
+    return pl.DataFrame(
+        {
+            name: pl.Series([text]).str.json_decode(pl.List(pl.Int8 if kind is pl.Boolean else kind)).item().cast(kind)
+            for (name, kind), text in zip(schema.items(), texts, strict=True)
+        }
+    )

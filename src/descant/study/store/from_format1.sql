@@ -22,9 +22,8 @@ INSERT INTO payments (sitting, kind, amount) SELECT person, 'top-up', topped_up 
 INSERT INTO assignments (annotator, turn, sitting, item, control, even_round, page, options, shown_at, seconds, outcome)
 SELECT
     person, turn, person, item, control, even_round, page,
-    '{"labels":[' || replace(json_quote(options), '|', '","') || ']}', shown_at, seconds, outcome
+    '{"labels":[' || replace(nullif(json_quote(options), 'null'), '|', '","') || ']}', shown_at, seconds, outcome
 FROM questions;
-UPDATE assignments SET options = NULL WHERE shown_at IS NULL;
 
 INSERT INTO responses SELECT person, turn, 'labels', marks(labels, ratings) FROM questions WHERE outcome = 'answered';
 

@@ -152,7 +152,7 @@ def failed_media(db: Database) -> list[str]:
 
 
 def responses(db: Database, only_controls: bool = False) -> pl.DataFrame:
-    """A row for each response, and one without a question for each item that was passed over."""
+    """A row for each response, and one without a question for each item that was passed over. Marks are JSON."""
     columns = {
         "sitting": pl.Int64,
         "item": pl.String,
@@ -172,7 +172,7 @@ def everything_shown(db: Database) -> pl.DataFrame:
 def with_marks(db: Database, condition: str, columns: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
     query = f"SELECT * FROM assignments LEFT JOIN responses USING (annotator, turn) WHERE {condition}"
     table = frame(db, query, {**columns, **dict.fromkeys(("outcome", "question", "marks"), pl.String)})
-    return table.with_columns(pl.col("marks").str.json_decode(MARKS)).rename({"turn": "order"})
+    return table.rename({"turn": "order"})
 
 
 def as_json(content: object) -> str:
