@@ -44,7 +44,7 @@ def test_the_rule_and_the_context_are_stated(options, said, unsaid):
 
 def test_a_scale_is_named_and_said_to_be_assumed_only_if_it_was():
     assumed, known = (paragraph(descant.report(ratings(joy=(0, 3)), model="mean", scale=s)) for s in (None, "0:5"))
-    assert all(words in assumed for words in ("ran from 0 to 3", "assumed", "a fifth of the scale"))
+    assert all(words in assumed for words in ("ran from 0 to 3", "assumed", "a fifth of the scale", "0.6 or more"))
     assert "ran from 0 to 5" in known
     assert "assumed" not in known
 
@@ -62,3 +62,12 @@ def test_votes_stand_beside_the_labels_and_an_empty_confidence_is_not_described(
     table = item_table(open_page(descant.report(answers, model="vote").html))
     assert table.locator("td").all_inner_texts()[:3] == ["i", "joy", "joy\xa03, a:1\xa01"]
     assert "Confidence" not in table.inner_text()
+
+
+def test_the_advice_names_a_rare_label_that_split_votes_leave_open():
+    pairs = [("toxic", "toxic")] * 4 + [("toxic", "ok"), ("ok", "toxic")] * 8 + [("ok", "ok")] * 380
+    rows = [(f"i{n}", f"w{(n + k) % 10}", label) for n, pair in enumerate(pairs) for k, label in enumerate(pair)]
+    report = descant.report(pl.DataFrame(rows, schema=["item", "annotator", "label"], orient="row"))
+    toxic, advice = (report.aggregation.labels["labels"] == "toxic").sum(), report.cards[-1]
+    assert advice.answer.startswith("More answers could change")
+    assert f"“toxic” is rare, on {toxic} items, and the votes on it are split on 16 unsettled" in advice.details[1]

@@ -213,8 +213,10 @@ def test_a_name_finds_one_row_and_numbers_do_not_match(open_page):
 def test_any_item_of_a_large_study_can_be_found(open_page, monkeypatch, most_bytes):
     monkeypatch.setattr("descant.reporting.sections.items.MOST_BYTES", most_bytes)
     answers, items = crowd(["joy", "fear"], items=2500, people=2)
+    items = items.with_columns(pl.col("text").replace("line 0", "it\x92s"))
     report = descant.report(answers.filter(pl.col("item") != "i2400"), items)
     table = item_table(open_page(report.html))
+    assert most_bytes == 10 or find(table, "it\u2019s") == ["i0"]
     for item in ("i0", "i1234", "i2400", "i2499"):
         assert find(table, item) == [item]
     for item in report.facts()["next"]["first"]:

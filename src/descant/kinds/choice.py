@@ -19,8 +19,8 @@ CHOICE_WORDS = ReportWords(
     gaps=("chooses {label} less often", "chooses {label} more often"),
     plain_rule="An item has the label that was chosen most often, or the first by name if several were.",
     crowd_rule="An item never has a label that nobody gave it, and always keeps one that all of its annotators (two or "
-    "more), or at least three and a majority, gave. The model decides the other cases, giving each label to the items "
-    "where new annotators would most likely choose it, so that rare labels keep about their prevalence.",
+    "more), or at least three and a majority, gave. The model decided the other cases, giving each label to the items "
+    "on which new annotators were likeliest to choose it, up to about as many items as the plain vote would.",
 )
 
 

@@ -79,7 +79,7 @@ def estimates(
     shown = printable(list(colours))
     value, low, high = (np.asarray(column, float) for column in figures)
     table = pl.DataFrame({"name": shown, "colour": colours.values(), "value": value, "low": low, "high": high})
-    scale = alt.Scale(zero=True) if domain is None else alt.Scale(domain=list(domain), nice=True)
+    scale = alt.Scale(zero=True) if domain is None else alt.Scale(domain=list(domain), nice=True, zero=False)
     x = alt.X("value:Q", title=_lines(title), axis=alt.Axis(format=form, grid=True), scale=scale)
     base = _base(table, width=WIDTH, height=ROW * max(len(shown), 2))
     rows = base.encode(y=alt.Y("name:N", title=None, scale=alt.Scale(domain=shown)))

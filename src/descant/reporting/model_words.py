@@ -19,7 +19,7 @@ MODELS = {
     "crowd": ModelWords(
         "a hierarchical linear model that estimates each item's mean answer in a large crowd, drawing on the other "
         "items as far as the data supports",
-        confidence="the chance that the vote of an endless crowd like this one would give exactly these labels",
+        confidence="the estimated chance that an endless crowd would give exactly these labels by {rule}",
     ),
     "truth": ModelWords(
         "a model that takes each item to have one right answer and learns each annotator's errors",

@@ -33,7 +33,7 @@ def results(found: Findings, rows: Ints) -> list[Column]:
     answers = Column("Answers", table["answers"].fill_null(0), COUNT)
     if found.kept.task.bipolar:
         return [*found.describe(rows), answers]
-    notes = [pl.when("tied").then(pl.lit("tied")), pl.when("differs").then(pl.lit("differs from the vote"))]
+    notes = [pl.when("tied").then(pl.lit("tied")), pl.when("differs").then(pl.lit("differs"))]
     return [
         *found.describe(rows),
         Column("Labels", table["labels"], LABELS),
@@ -49,8 +49,10 @@ def explain_results(found: Findings) -> str:
         return "A bipolar scale gives values and no labels."
     confidence = found.aggregation.labels["confidence"]
     text = f"A vote is {found.words.vote}."
+    text += " “Differs” marks labels that are not the plain vote's." * found.aggregation.labels["differs"].any()
     if confidence.count():
-        text += f" Confidence is {found.model_words.confidence}."
+        rule = "its vote" if found.aggregation.method["cut"] is None else "the same cut"
+        text += f" Confidence is {found.model_words.confidence.format(rule=rule)}."
         text += " It is empty where the answers give no ground for one." * confidence.has_nulls()
     return text
 

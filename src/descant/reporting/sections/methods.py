@@ -111,8 +111,8 @@ def estimation(found: Findings) -> Iterator[str]:
     if uninformative := method["uninformative"]:
         yield (
             f"The answers of {count(uninformative, 'annotator')} said nothing about the items (always the same, or no "
-            "better than chance). They are no part of the crowd described, and do not count in the rule for labels, "
-            "though they do in the votes and the agreement reported."
+            "better than chance). They are no part of the crowd described, and count neither in the model nor in the "
+            "rule for labels, though they do in the votes and the agreement reported."
         )
     if not (convergence := aggregation.fit.convergence).converged:
         yield f"Fitting stopped after {count(convergence.iterations, 'iteration')}, before it had converged."
@@ -130,6 +130,11 @@ def labelling(found: Findings) -> Iterator[str]:
         yield f"An item has every label whose figure (the {found.estimate_name}) reached {reach}."
     else:
         yield found.words.crowd_rule if run["model"] == "crowd" else found.model_words.rule or found.words.plain_rule
+        if (
+            len(scales := {scale for scale in task.label_scales if not scale.bipolar}) == 1
+            and found.aggregation.method["scales"]
+        ):
+            yield f"That is a rating of {scales.pop().threshold:g} or more."
     if run["model"] not in ("vote", task.kind.plain_model) or cut is not None:
         yield f"The labels differ from the plain vote's on {run['differs']:,} of {count(run['items'], 'item')}."
 

@@ -101,23 +101,26 @@ def next_step(found: Findings) -> Card:
     heading, facts = "What should come next?", found.ranking.facts()
     unsettled = facts["items"] - facts["done"]
     if not unsettled:
-        details = ["The model expects more answers to leave each item's labels as they are."]
-        return Card(heading, "More answers would change little", details, "answers")
+        details = ["The model expects that more answers would change no item much.", *doubling(found)]
+        return Card(heading, "No item stands out as needing more answers", details, "answers")
     first = short_names(facts["first"][:3], LONGEST_ID)
     named = f"item{'s' * (len(first) > 1)} {listed(first)}"
     details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
     if facts["unanswered"]:
         details.append(f"No answers at all remain for {count(facts['unanswered'], 'item')}.")
-    details += rare_labels(found)
+    answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
+    return Card(heading, answer, [*details, *rare_labels(found), *doubling(found)], "answers")
+
+
+def doubling(found: Findings) -> list[str]:
     row = found.agreement.aggregated
-    if row and row["low"] is not None and not found.agreement.later and 0 < row["reliability"] < 0.95:
-        doubled = float(project(np.array(row["reliability"]), 2, row["of"]))
-        details.append(
-            f"Another {count(found.agreement.answers.shard.n_answers, 'answer')} would raise reliability from about "
-            f"{row['reliability']:.2f} to {doubled:.2f}, if spread like the first."
-        )
-    which = f"{unsettled:,} of {count(facts['items'], 'item')}"
-    return Card(heading, f"More answers could change {which}", details, "answers")
+    if not row or row["low"] is None or found.agreement.later or not 0 < row["reliability"] < 0.95:
+        return []
+    doubled = float(project(np.array(row["reliability"]), 2, row["of"]))
+    return [
+        f"Another {count(found.agreement.answers.shard.n_answers, 'answer')} would raise reliability from about "
+        f"{row['reliability']:.2f} to {doubled:.2f}, if spread like the first."
+    ]
 
 
 def rare_labels(found: Findings) -> list[str]:

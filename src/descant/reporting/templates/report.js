@@ -39,7 +39,9 @@ function cell(text, heading) {
 async function unpack(packed) {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return Object.values(await new Response(json).json());
+  // These controls are Windows punctuation that was read as Latin-1. The rest of the page restores them too.
+  const restore = (control) => new TextDecoder("windows-1252").decode(Uint8Array.of(control.charCodeAt(0)));
+  return Object.values(JSON.parse((await new Response(json).text()).replace(/[\x80-\x9f]/g, restore)));
 }
 
 // A name in the first column finds that row alone. Otherwise a row must hold every word, outside its numbers.
