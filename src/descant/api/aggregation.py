@@ -8,10 +8,12 @@ from descant.api.estimates import Aggregation
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
 from descant.api.sharding import Scheduler
 from descant.api.tally import count_items
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source
+
+OBJECTIVE = ("truth", "dawid-skene")
 
 
 def aggregate(
@@ -88,6 +90,8 @@ def fit_question(screened: Screened, model: str, arguments: Arguments) -> Aggreg
     fit = models.fit(model, screened.shards, sharded.codebook.task, options)
     if not fit.convergence.converged and not options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
+    if "known" in arguments and model not in OBJECTIVE:
+        warn(f"Only {' and '.join(OBJECTIVE)} use right answers, so {option('known')} changes nothing under {model}.")
     if not compared:
         warn("No item has two answers, so nothing shows how far people agree.")
     settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}

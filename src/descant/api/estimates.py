@@ -15,7 +15,7 @@ from descant.api.tables import has_intervals, interval_table, label_table, param
 from descant.api.tally import Tally, short_items, tally, usual_answers
 from descant.core.dataset import Question
 from descant.core.progress import track
-from descant.io.result import Result
+from descant.io.result import Result, account_lines
 from descant.models.contract import Estimate, Fit
 from descant.screening.verdicts import Verdicts
 
@@ -37,12 +37,14 @@ class Aggregation(Result):
     @cached_property
     def labels(self) -> pl.DataFrame:
         """labels.csv: a row for each item that has answers."""
-        return pl.concat(self._pieces(label_table, "labels"))
+        return self._joined(self._pieces(label_table, "labels"))
 
     @cached_property
     def intervals(self) -> pl.DataFrame | None:
         """intervals.csv: a 90% interval for each item and label, if the model gives them."""
-        return pl.concat(self._pieces(interval_table, "intervals")) if self.fit.estimates.total(has_intervals) else None
+        return (
+            self._joined(self._pieces(interval_table, "intervals")) if self.fit.estimates.total(has_intervals) else None
+        )
 
     @cached_property
     def annotators(self) -> pl.DataFrame:
@@ -57,7 +59,7 @@ class Aggregation(Result):
                 informative=pl.when(pl.col("verdict") != "dropped").then(pl.Series(self.fit.informative))
             )
         weight = pl.when(pl.col("verdict") == "dropped").then(0).otherwise("weight").alias("weight")
-        return table.with_columns(weight).head(len(names)).insert_column(0, names.alias("annotator"))
+        return self._joined([table.with_columns(weight).head(len(names)).insert_column(0, names.alias("annotator"))])
 
     @cached_property
     def parameters(self) -> dict[str, pl.DataFrame]:
@@ -71,7 +73,7 @@ class Aggregation(Result):
     @cached_property
     def short_items(self) -> pl.DataFrame:
         """Items with fewer than `wanted_answers` answers left."""
-        return pl.concat(
+        return self._joined(
             self._sharded.shards.each(
                 partial(short_items, self.wanted_answers), self.screened.shards, self._sharded.items
             )
@@ -108,7 +110,7 @@ class Aggregation(Result):
     def method(self) -> dict[str, Any]:
         """What shaped the labels, besides the model: enough for a paper to say exactly what was done."""
         book, cut = self._sharded.codebook, self.screened.options.cut
-        task, rated = book.task, book.task.kind.name == "ratings"
+        task, rated = book.task, book.task.kind.prefix == "value"
         present = {"neighbours": self.tally.placed, "speaker": task.n_speakers, "document": book.documents.count()}
         return {
             "label_rule": "model" if cut is None else "cut",
@@ -132,6 +134,7 @@ class Aggregation(Result):
             "options": self.settings | {"rule": self.verdicts.rule},
             "inputs": account.files,
             "rows": {"read": account.read, "kept": account.kept, "set_aside": account.set_aside},
+            "columns": account.columns,
             "kind": book.task.kind.name,
             "labels": list(book.labels),
             "method": self.method,
@@ -156,7 +159,7 @@ class Aggregation(Result):
         people = "no annotator ids" if book.task.anonymous else f"{len(book.annotators):,} annotators"
         items = f"{counts.items:,} item{'s' * (counts.items != 1)}"
         lines = [
-            f"{self._sharded.account}.",
+            *account_lines(self._sharded.account),
             f"Labelled {items} with {self.model}, from {counts.kept:,} answers ({people}).",
         ]
         if self.verdicts.rule != "none":
@@ -202,6 +205,9 @@ class Aggregation(Result):
 
     def input_paths(self) -> Iterable[str]:
         return self._sharded.account.files
+
+    def _joined(self, pieces: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        return self._sharded.codebook.typed(pl.concat(pieces))
 
     def _pieces(self, table: Callable[..., pl.DataFrame], name: str) -> Iterator[pl.DataFrame]:
         none = pl.Series()  # only the labels need to travel

@@ -34,8 +34,9 @@ class EmotionLexicon(Result):
     def vectors(self) -> pl.DataFrame:
         """term, then the columns of labels.csv, in alphabetical order."""
         items = self.aggregation.answers.items
-        terms = pl.DataFrame([terms_of(items), items["item"]])
-        table = terms.join(self.aggregation.labels, "item").sort("term", "item")
+        terms = pl.DataFrame([terms_of(items), items["item"]]).sort("term", "item")
+        labels = self.aggregation.labels
+        table = terms.cast({"item": labels["item"].dtype}, strict=False).join(labels, "item", maintain_order="left")
         return table if table["confidence"].count() else table.drop("confidence")
 
     @cached_property

@@ -20,7 +20,7 @@ from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.io import read_items, read_table
 from descant.io.options import Source, Sources, as_list
-from descant.io.result import Result
+from descant.io.result import Result, account_lines
 from descant.models.contract import Estimate
 
 NAMED_IN_SUMMARY = 5
@@ -48,8 +48,12 @@ class NextItems(Result):
     def summary(self) -> str:
         facts = self.facts()
         counts = "Ranked {items:,} items: {unanswered:,} unanswered, {done:,} done.".format(**facts)
-        advice = f"Ask first: {', '.join(facts['first'])}" if facts["first"] else "More answers would change little."
-        return f"{self.account}.\n{counts}\n{advice}"
+        advice = (
+            f"Ask first: {', '.join(map(str, facts['first']))}"
+            if facts["first"]
+            else "More answers would change little."
+        )
+        return "\n".join([*account_lines(self.account), counts, advice])
 
     def files(self) -> dict[str, pl.DataFrame]:
         return {"next.csv": self.table}
@@ -120,7 +124,8 @@ def rank_items(result: Aggregation) -> NextItems:
     fit, screened, sharded = result.fit, result.screened, result.screened.sharded
     if not fit.estimates.total(has_prices):
         fit = models.fit("crowd", screened.shards, sharded.codebook.task, screened.options)
-    return ranked(pl.concat(sharded.items.each(prices, screened.shards, fit.estimates)), sharded.account)
+    table = pl.concat(sharded.items.each(prices, screened.shards, fit.estimates))
+    return ranked(sharded.codebook.typed(table), sharded.account)
 
 
 def has_prices(estimate: Estimate) -> bool:

@@ -73,6 +73,11 @@ class Screened:
         """The answers that screening keeps, in one piece."""
         return self.answers.keep(self.verdicts.kept(self.answers.shard))
 
+    def with_text_ids(self) -> "Screened":
+        """The same answers, whose tables give ids as text whatever the caller's types."""
+        book = replace(self.sharded.codebook, id_types={})
+        return replace(self, sharded=replace(self.sharded, codebook=book, whole=replace(self.answers, codebook=book)))
+
 
 def kept_answers(verdicts: Verdicts, shard: Shard) -> Shard:
     return shard.keep(verdicts.kept(shard))

@@ -25,7 +25,7 @@ from descant.io.files import Loader
 from descant.io.options import Source
 from descant.io.result import Result
 from descant.measures.agreement import Agreement, Distance, measure_agreement
-from descant.measures.agreement.bootstrap import FEWEST_UNITS
+from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
@@ -147,7 +147,8 @@ def report(
         raise InputError(f"A report needs all answers in memory. Leave out {option('stream')}, or use aggregate.")
     loader = Loader(encoding)
     people = None if annotators is None else loader.load(annotators, "annotators")
-    screened = read_and_screen(arguments, [model])
+    typed = read_and_screen(arguments, [model])
+    screened = typed.with_text_ids()  # for the page
     aggregation, study, kept = fit_question(screened, model, arguments), screened.answers, screened.kept
     agreement = measure_agreement(study, kept, distance, model, screened.options, ordered=bool(labels))
     groups = None if people is None or by is None else compare_groups(kept, read_groups(study, people, by), by)
@@ -168,6 +169,10 @@ def report(
         "inputs": study.account.files | loader.files,
     }
     inputs = (*run["inputs"], *(filters.inputs if filters else ()))
+    if (book := typed.answers.codebook).id_types:
+        aggregation = replace(aggregation, screened=typed)
+        agreement = replace(agreement, answers=replace(agreement.answers, codebook=book))
+        ranking = replace(ranking, table=book.typed(ranking.table))
     return Report(
         questions={"": findings},
         title=title,

@@ -12,7 +12,7 @@ from descant.core.dataset import Question
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source
-from descant.io.result import Result
+from descant.io.result import Result, account_lines
 from descant.screening.verdicts import Verdicts
 
 VERDICTS = ("kept", "dropped", "partial", "unchecked")
@@ -33,16 +33,18 @@ class Screening(Result):
     @cached_property
     def kept(self) -> pl.DataFrame:
         """The kept answers to real items, as a plain long table."""
-        return self.survivors.table()
+        return self.answers.codebook.typed(self.survivors.table())
 
     @cached_property
     def annotators(self) -> pl.DataFrame:
         names = self.answers.codebook.annotators
-        return self.verdicts.annotators.head(len(names)).insert_column(0, names.alias("annotator"))
+        table = self.verdicts.annotators.head(len(names)).insert_column(0, names.alias("annotator"))
+        return self.answers.codebook.typed(table)
 
     @property
     def control_results(self) -> pl.DataFrame | None:
-        return self.verdicts.tables.get("control_results")
+        table = self.verdicts.tables.get("control_results")
+        return None if table is None else self.answers.codebook.typed(table)
 
     def facts(self) -> dict[str, Any]:
         before, after, results = self.answers.shard, self.survivors.shard, self.control_results
@@ -61,7 +63,7 @@ class Screening(Result):
         people = ", ".join(f"{count:,} {verdict}" for verdict, count in facts["annotators"].items() if count)
         kept = facts["answers"]["kept"]
         lines = [
-            f"{self.answers.account}.",
+            *account_lines(self.answers.account),
             f"Annotators under the rule {facts['rule']}: {people or 'no ids'}.",
             f"Kept {kept:,} of {before:,} answers to real items ({kept / max(before, 1):.1%}).",
         ]

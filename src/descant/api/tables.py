@@ -15,7 +15,6 @@ from descant.models.votes import count_votes
 
 def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """labels.csv. An item without answers has no row, since an empty set would say 'none of these'."""
-    prefix = "value" if book.task.kind.name == "ratings" else "p"
     counts, votes = shard.counts, count_votes(shard)
     confidence = np.full(len(items), np.nan, np.float32) if estimate.confidence is None else estimate.confidence
     table = pl.DataFrame(
@@ -28,7 +27,7 @@ def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Est
             "votes": vote_cells(book, votes.counts),
             "differs": differs_from_vote(estimate.chosen, votes, book.task),
         }
-        | {f"{prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)},
+        | {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)},
         nan_to_null=True,
     )
     return table if counts.all() else table.filter(pl.col("answers") > 0)
@@ -39,15 +38,21 @@ def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
     as_json = any(SEPARATOR in label for label in book.labels)
     by_name = np.argsort(book.task.rank)
     names = pl.Series([json.dumps(book.labels[n], ensure_ascii=False) if as_json else book.labels[n] for n in by_name])
+    # Few labels and answers make few distinct rows, and each need be spelt only once.
+    base = int(counts.max(initial=0)) + 1
+    row = np.arange(len(counts))
+    if base ** len(by_name) < 2**63:
+        _, first, row = np.unique(counts @ base ** np.arange(len(by_name)), return_index=True, return_inverse=True)
+        counts = counts[first]
     item, label = np.nonzero(counts[:, by_name] > 0)
     votes = counts[item, by_name[label]]
-    order = np.argsort(item * (int(votes.max(initial=0)) + 1) - votes, kind="stable")
+    order = np.argsort(item * base - votes, kind="stable")
     entries = pl.DataFrame({"item": item, "label": names.gather(label[order]), "votes": votes[order]})
     entries = entries.select(pl.col("item").set_sorted(), cell=pl.concat_str("label", "votes", separator=":"))
     joined = entries.group_by("item").agg("cell")
     cells = pl.repeat("", len(counts), eager=True)
     cells = cells.scatter(joined["item"], joined["cell"].list.join("," if as_json else SEPARATOR))
-    return "{" + cells + "}" if as_json else cells
+    return ("{" + cells + "}" if as_json else cells).gather(row)
 
 
 def has_intervals(estimate: Estimate) -> bool:
@@ -81,4 +86,4 @@ def parameter_table(book: Codebook, table: Table) -> pl.DataFrame:
         known = names(column.name)
         return column if known is None else known.gather(column.set(column < 0, None)).alias(column.name)
 
-    return pl.DataFrame([decode(pl.Series(name, column, nan_to_null=True)) for name, column in table.items()])
+    return book.typed(pl.DataFrame([decode(pl.Series(*column, nan_to_null=True)) for column in table.items()]))

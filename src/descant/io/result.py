@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 import polars as pl
 
+from descant.core.dataset import Account
 from descant.io.authorship import ANALYSIS
 from descant.io.writing import Content, write_files
 
@@ -61,6 +62,11 @@ class Result:
                     parts.append(f"<p><code>.{name}</code></p>{table._repr_html_()}")
         # Notebooks read text between dollar signs as mathematics, unless told otherwise.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def account_lines(account: Account) -> list[str]:
+    """How every summary begins: what became of the rows, and which columns were taken for what."""
+    return [f"{account}.", *account.describe_columns().splitlines()]
 
 
 def earlier_tables(out: str | PathLike[str]) -> dict[str, None]:

@@ -158,7 +158,7 @@ def measure(task: Question, reference: Lexicon | None, name: str) -> Iterator[tu
         )
     people = describe.workloads(task)
     yield "tasks", describe.overview(task, people)
-    yield "workloads", people
+    yield "workloads", task.codebook.typed(people)
     yield "control_f1", describe.control_f1(task)
     yield "distribution", describe.distribution(task, reference, rows)
     shards = InMemory(task.shard.split())

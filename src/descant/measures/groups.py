@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr, stdtrit
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
 from descant.core.shard import Shard
 from descant.io.files.sheet import Sheet
-from descant.measures.tallies import answer_sums, item_sums, ratio, sum_rows
+from descant.measures.tallies import item_sums, ratio
 
 SMALLEST_GROUP = 5
 MOST_GROUPS = 12
@@ -42,8 +42,10 @@ class Groups:
 def read_groups(answers: Question, sheet: Sheet, by: str) -> pl.Series:
     """Each annotator code's group, or null."""
     if answers.task.anonymous:
-        raise InputError("The answers have no annotator ids, so they cannot be split by group. Leave out --annotators.")
-    column, people = sheet.require(by, remedy="Give --by one of them."), answers.codebook.annotators
+        raise InputError(
+            f"The answers have no annotator ids, so they have no groups. Leave out {option('annotators')}."
+        )
+    column, people = sheet.require(by, remedy=f"Give {option('by')} one of them."), answers.codebook.annotators
     cells = {each: sheet.text(each).str.strip_chars() for each in sheet.columns}
     # Panels name the id column as they like, so it is the one that holds the answers' ids.
     found = {each: people.is_in(cells[each].implode()).sum() for each in cells if each != column}
@@ -93,7 +95,9 @@ def _people(shard: Shard) -> Ints:
 def _label_gaps(shard: Shard, inside: Bools, groups: int) -> dict[str, Floats | Bools]:
     """A regression on membership within items, with errors clustered by person (Bell and McCaffrey's correction)."""
     totals, counts = item_sums(shard)
-    share = ratio(answer_sums(shard.keep(inside), shard.item[inside], shard.n_items)[1], counts).astype(np.float32)
+    share = ratio(shard.task.kind.sums(shard.keep(inside), shard.item[inside], shard.n_items)[1], counts).astype(
+        np.float32
+    )
     residual = shard.vectors() - ratio(totals, counts).astype(np.float32)[shard.item]
     member = np.where(np.isnan(residual), 0, inside[:, None] - share[shard.item])
     people = shard.task.n_annotators

@@ -11,8 +11,8 @@ from descant.core.arrays import Bools, Floats, Ints
 from descant.measures.agreement.sets import Similarity, pack, shared, total_similarity
 from descant.measures.tallies import add_up, ratio
 
-# An item with more distinct answers than this is summed as a crowd of its own, not pair by pair.
-CROWDED = 200
+# An item with more distinct answers than this is summed as a whole, not pair by pair.
+MOST_TO_PAIR = 200
 
 
 class Disagreement(NamedTuple):
@@ -24,17 +24,17 @@ class Disagreement(NamedTuple):
     # of what the others are compared with, as a resample must.
     expected: Floats
 
-    @classmethod
-    def of(cls, observed: Floats, chance: Floats) -> "Disagreement":
-        return cls(observed, chance, 2 * chance - chance.sum() / max(len(chance), 1))
-
     def by(self, group: Ints, groups: int = 0) -> "Disagreement":
         return Disagreement(*(add_up(group, column, groups) for column in self))
 
 
+def with_expected(observed: Floats, chance: Floats) -> Disagreement:
+    return Disagreement(observed, chance, 2 * chance - chance.sum() / max(len(chance), 1))
+
+
 def between_sets(item: Ints, choice: Ints, sets: Bools, similarity: Similarity) -> Disagreement:
     if not len(item):
-        return Disagreement.of(np.zeros(0), np.zeros(0))
+        return with_expected(np.zeros(0), np.zeros(0))
     counts = np.bincount(choice, minlength=len(sets))
     overall = np.zeros(len(sets))
     overall[counts > 0] = total_similarity(sets[counts > 0], counts[counts > 0], similarity)
@@ -46,11 +46,11 @@ def between_sets(item: Ints, choice: Ints, sets: Bools, similarity: Similarity) 
     where, what = np.divmod(cells, len(sets))
     ends = np.cumsum(distinct := np.bincount(where))
     within = repeats.astype(float)
-    for crowded in np.flatnonzero(distinct > CROWDED):
-        rows = slice(ends[crowded] - distinct[crowded], ends[crowded])
+    for large in np.flatnonzero(distinct > MOST_TO_PAIR):
+        rows = slice(ends[large] - distinct[large], ends[large])
         within[rows] = total_similarity(sets[what[rows]], repeats[rows], similarity)
     words, sizes = pack(sets)[what], sets.sum(axis=1)[what]
-    later = np.where(distinct > CROWDED, 0, ends)[where] - np.arange(len(cells)) - 1
+    later = np.where(distinct > MOST_TO_PAIR, 0, ends)[where] - np.arange(len(cells)) - 1
     first = np.arange(len(cells))
     for gap in range(1, later.max() + 1):
         first = first[later[first] >= gap]
@@ -59,13 +59,13 @@ def between_sets(item: Ints, choice: Ints, sets: Bools, similarity: Similarity) 
         within[first] += alike * repeats[second]
         within[second] += alike * repeats[first]
     peers = np.bincount(item)[item]
-    return Disagreement.of((peers - within[cell]) / (peers - 1), (len(item) - overall[choice]) / (len(item) - 1))
+    return with_expected((peers - within[cell]) / (peers - 1), (len(item) - overall[choice]) / (len(item) - 1))
 
 
 def between_values(item: Ints, values: Floats, distance: str) -> Disagreement:
     """Under the nominal, ordinal or interval distance."""
     if not len(item):
-        return Disagreement.of(np.zeros(0), np.zeros(0))
+        return with_expected(np.zeros(0), np.zeros(0))
     peers, count = np.bincount(item)[item], len(item)
     if distance != "interval":
         _, code, repeats = np.unique(values, return_inverse=True, return_counts=True)
@@ -73,13 +73,13 @@ def between_values(item: Ints, values: Floats, distance: str) -> Disagreement:
             _, cell, equal = np.unique(
                 item.astype(np.int64) * len(repeats) + code, return_inverse=True, return_counts=True
             )
-            return Disagreement.of((peers - equal[cell]) / (peers - 1), (count - repeats[code]) / (count - 1))
+            return with_expected((peers - equal[cell]) / (peers - 1), (count - repeats[code]) / (count - 1))
         # Krippendorff's ordinal distance is the interval distance between middle ranks.
         values = ((np.cumsum(repeats) - repeats / 2) / count)[code]
     values = values.astype(float) - float(values[0])  # so that equal values are exactly zero
     local = (values - np.bincount(item, values)[item] / peers) ** 2
     overall = (values - values.mean()) ** 2
-    return Disagreement.of(
+    return with_expected(
         (peers * local + np.bincount(item, local)[item]) / (peers - 1), (count * overall + overall.sum()) / (count - 1)
     )
 

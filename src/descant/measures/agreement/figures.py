@@ -12,10 +12,10 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
-from descant.io.result import Result
-from descant.measures.agreement.bootstrap import FEWEST_UNITS
+from descant.io.result import Result, account_lines
 from descant.measures.agreement.pairs import Columns, Pairs
 from descant.measures.agreement.reliability import spearman_brown, split_halves, usual_count
+from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.tallies import prevalence
 from descant.models.contract import Options
 
@@ -81,10 +81,7 @@ class Agreement(Result):
     @property
     def raw_sentence(self) -> str:
         """Raw agreement, with what it counts. Each answer has the same weight, however many its item has."""
-        matching = "An answer is exactly the same as another answer to its item"
-        if self.answers.task.kind.name == "ratings":
-            matching = "A rating is exactly the same as another rating of the same label and item"
-        return f"{matching} {self.raw_agreement:.1%} of the time."
+        return f"{self.answers.task.kind.report_words.matching} {self.raw_agreement:.1%} of the time."
 
     @property
     def n_items(self) -> int:
@@ -102,9 +99,7 @@ class Agreement(Result):
     @cached_property
     def labels(self) -> pl.DataFrame:
         columns = self.pairs.by_label()
-        columns["mean" if self.answers.task.kind.name == "ratings" else "prevalence"] = prevalence(self.answers.shard)[
-            0
-        ]
+        columns[self.answers.task.kind.words.figure_column] = prevalence(self.answers.shard)[0]
         columns["mean_reliability"] = spearman_brown(columns["alpha"], usual_count(self.answers.shard.counts))
         return pl.DataFrame({"label": self.answers.labels} | columns).fill_nan(None)
 
@@ -130,15 +125,14 @@ class Agreement(Result):
         """The row of `reliability` to quote: the chosen labels' if that is defined."""
         return next(self.reliability.drop_nulls("halves").iter_rows(named=True), None)
 
-    @staticmethod
-    def _table(names: pl.Series, codes: Ints, columns: Columns) -> pl.DataFrame:
+    def _table(self, names: pl.Series, codes: Ints, columns: Columns) -> pl.DataFrame:
         table = pl.DataFrame({names.name: names, "answers": np.bincount(codes, minlength=len(names))} | columns)
-        return table.filter(pl.col("answers") > 0).fill_nan(None)
+        return self.answers.codebook.typed(table.filter(pl.col("answers") > 0).fill_nan(None))
 
     @property
     def explanation(self) -> str | None:
         """Why alpha is undefined, zero, negative or misleading; None when it needs no excuse."""
-        alpha, shard = self.alpha, self.pairs.shard
+        alpha = self.alpha
         if self.raw_agreement is None:
             return "Alpha is undefined because no item has two answers to compare."
         if alpha is None:
@@ -151,9 +145,9 @@ class Agreement(Result):
                 "A negative alpha means that answers to one item agree less than answers drawn at random: "
                 "a sign of opposed readings or mixed-up labels or, with few items, of bad luck."
             )
-        counts = np.bincount(shard.choice)
-        if shard.values is None and alpha < 0.667 and (share := counts.max() / shard.n_answers) >= DOMINANT:
-            usual = self.answers.codebook.join(shard.task.sets[[counts.argmax()]])[0]
+        commonest = self.pairs.commonest()
+        if commonest and alpha < 0.667 and (share := commonest[1]) >= DOMINANT:
+            usual = self.answers.codebook.join(commonest[0])[0]
             said.append(
                 f"{share:.1%} of answers {f'are “{usual}”' if usual else 'chose no label'}, so chance agreement is "
                 f"very high, and alpha is low although raw agreement is {self.raw_agreement:.1%}."
@@ -193,7 +187,10 @@ class Agreement(Result):
 
     def summary(self) -> str:
         alpha = with_interval(self.alpha, self.low, self.high)
-        lines = [f"{self.answers.account}.", f"Krippendorff's alpha, {DISTANCE_NAMES[self.distance]} distance: {alpha}"]
+        lines = [
+            *account_lines(self.answers.account),
+            f"Krippendorff's alpha, {DISTANCE_NAMES[self.distance]} distance: {alpha}",
+        ]
         if self.raw_agreement is not None:
             lines.append(self.raw_sentence)
         if row := self.aggregated:
@@ -201,13 +198,11 @@ class Agreement(Result):
                 f"Reliability of the aggregated {row['of']} ({self.model}): {row['halves']:z.2f} between two halves "
                 f"of the answers, projected to {with_interval(row['reliability'], row['low'], row['high'])}"
             )
-        rated = self.answers.task.kind.name == "ratings"
-        lines += ["", f"{'mean' if rated else 'prevalence':>10}  {'raw':>6}  {'alpha':<34}  label"]
+        mean = self.answers.task.kind.words.figure_column
+        lines += ["", f"{mean:>10}  {'raw':>6}  {'alpha':<34}  label"]
         for row in self.labels.head(LABELS_IN_SUMMARY).iter_rows(named=True):
-            use, raw = row.get("mean", row.get("prevalence")), row["raw_agreement"]
-            cells = [
-                "" if x is None else format(x, form) for x, form in ((use, ".2f" if rated else ".1%"), (raw, ".1%"))
-            ]
+            use, raw = row[mean], row["raw_agreement"]
+            cells = ["" if x is None else format(x, form) for x, form in ((use, self.pairs.mean_format), (raw, ".1%"))]
             alpha = with_interval(row["alpha"], row["low"], row["high"])
             lines.append(f"{cells[0]:>10}  {cells[1]:>6}  {alpha:<34}  {row['label']}")
         if (more := len(self.labels) - LABELS_IN_SUMMARY) > 0:

@@ -1,122 +1,88 @@
 """Alpha of one set of answers: overall, and by label, item and annotator."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard
-from descant.measures.agreement.bootstrap import column_intervals, intervals
 from descant.measures.agreement.disagreement import Disagreement, alpha, between_sets, between_ticks, between_values
 from descant.measures.agreement.sets import SIMILARITIES
+from descant.measures.bootstrap import column_intervals, intervals
 from descant.measures.tallies import add_up, item_sums, ratio
 
 Columns = dict[str, Floats]
 
 
-class Spread(NamedTuple):
+class Distances(NamedTuple):
     """Each answer's disagreement, and how many of its values have another to be compared with."""
 
-    distances: Disagreement
+    disagreement: Disagreement
     values: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class Pairs(ABC):
     """The answers that share their item with another, under one distance."""
 
     shard: Shard
     distance: str
-    # (sets,) for single choices that are points on a scale.
-    points: Floats | None = None
+
+    mean_format: ClassVar[str]  # of a label's mean over the answers
 
     @classmethod
-    def among(cls, shard: Shard, distance: str, points: Floats | None = None) -> "Pairs":
-        return cls(shard.keep(shard.counts[shard.item] > 1), distance, points)
+    def prepare(cls, shard: Shard, distance: str, labels: tuple[str, ...], ordered: bool) -> "Pairs":
+        """`ordered` says that the labels were listed by rank."""
+        return cls(shard, distance)
 
-    def _rated(self, distance: str) -> list[tuple[Ints, Disagreement]]:
-        """For each label, the answers whose rating has a peer, and their disagreement."""
-        item = self.shard.item
-        labels: list[tuple[Ints, Disagreement]] = []
-        for values in self.shard.vectors().T:
-            rated = ~np.isnan(values)
-            rows = np.flatnonzero(rated & (np.bincount(item, rated)[item] > 1))
-            labels.append((rows, between_values(item[rows], values[rows], distance)))
-        return labels
+    @abstractmethod
+    def _distances(self, distance: str) -> Distances: ...
 
-    @cached_property
-    def _rated_labels(self) -> list[tuple[Ints, Disagreement]]:
-        return self._rated(self.distance)
+    @abstractmethod
+    def _by_label(self) -> tuple[Disagreement, Columns]:
+        """(items, labels) sums of disagreement, and each label's raw agreement."""
+
+    def commonest(self) -> tuple[Bools, float] | None:
+        """The labels of the commonest answer and its share of all, where answers are sets of labels."""
+        return None
 
     @cached_property
-    def _equal_ratings(self) -> list[tuple[Ints, Disagreement]]:
-        return self._rated_labels if self.distance == "nominal" else self._rated("nominal")
-
-    def _pool(self, labels: list[tuple[Ints, Disagreement]]) -> Spread:
-        """Ratings add up over labels, each compared only with its own."""
-        sums = np.zeros((4, self.shard.n_answers))
-        for rows, distances in labels:
-            for total, part in zip(sums, (*distances, np.ones(len(rows))), strict=True):
-                np.add.at(total, rows, part)
-        return Spread(Disagreement(*sums[:3]), sums[3])
-
-    def _chosen(self, distance: str) -> Spread:
-        shard = self.shard
-        if distance in SIMILARITIES or self.points is None:
-            distances = between_sets(shard.item, shard.choice, shard.task.sets, SIMILARITIES[distance])
-        else:
-            distances = between_values(shard.item, self.points[shard.choice], distance)
-        return Spread(distances, np.ones(shard.n_answers))
-
-    @cached_property
-    def spread(self) -> Spread:
-        return self._chosen(self.distance) if self.shard.values is None else self._pool(self._rated_labels)
+    def distances(self) -> Distances:
+        return self._distances(self.distance)
 
     @cached_property
     def _equal(self) -> Floats:
         """(answers,) agreement with the item's other answers, where only equality counts."""
-        if self.distance == "nominal":
-            unequal = self.spread
-        else:
-            unequal = self._chosen("nominal") if self.shard.values is None else self._pool(self._equal_ratings)
-        return unequal.values - unequal.distances.observed
+        unequal = self.distances if self.distance == "nominal" else self._distances("nominal")
+        return unequal.values - unequal.disagreement.observed
 
     @property
     def alpha(self) -> float:
-        observed, chance, _ = self.spread.distances
+        observed, chance, _ = self.distances.disagreement
         return float(alpha(observed.sum(), chance.sum()))
 
     @property
     def raw(self) -> float:
-        return float(ratio(self._equal.sum(), self.spread.values.sum()))
+        return float(ratio(self._equal.sum(), self.distances.values.sum()))
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        observed, _, expected = self.spread.distances.by(self.shard.item)
+        observed, _, expected = self.distances.disagreement.by(self.shard.item)
         low, high = column_intervals(observed[:, None], expected[:, None])[:, 0]
         return float(low), float(high)
 
     def by_label(self) -> Columns:
-        shard = self.shard
-        if shard.values is None:
-            ticked = item_sums(shard)[0]
-            sums, count = between_ticks(ticked, shard.counts), np.full(shard.task.n_labels, float(shard.n_answers))
-            unequal = sums.observed.sum(axis=0)
-            extra = {"positive_agreement": 1 - ratio(unequal, 2 * ticked.sum(axis=0))}
-        else:
-            each = [distances.by(shard.item[rows], shard.n_items) for rows, distances in self._rated_labels]
-            sums = Disagreement(*np.stack(each, axis=-1))
-            count = np.array([float(len(rows)) for rows, _ in self._rated_labels])
-            unequal, extra = np.array([distances.observed.sum() for _, distances in self._equal_ratings]), {}
+        sums, raw = self._by_label()
         low, high = column_intervals(sums.observed, sums.expected)
-        figure = alpha(sums.observed.sum(axis=0), sums.chance.sum(axis=0))
-        return {"alpha": figure, "low": low, "high": high, "raw_agreement": 1 - ratio(unequal, count)} | extra
+        return {"alpha": alpha(sums.observed.sum(axis=0), sums.chance.sum(axis=0)), "low": low, "high": high} | raw
 
     def by_item(self) -> Columns:
         """Each item's disagreement against the whole study's chance. Its answers are resampled."""
-        shard, (distances, values) = self.shard, self.spread
+        shard, (distances, values) = self.shard, self.distances
         chance = values * np.nan_to_num(ratio(distances.chance.sum(), values.sum()))
         mean = distances.by(shard.item, shard.n_items).observed[shard.item] / shard.counts[shard.item]
         place = np.arange(shard.n_answers) - shard.starts[shard.item]
@@ -125,12 +91,88 @@ class Pairs:
 
     def by_annotator(self) -> Columns:
         """Each person's distance from their items' other answers, against their distance from all answers."""
-        shard, (observed, chance, _) = self.shard, self.spread.distances
+        shard, (observed, chance, _) = self.shard, self.distances.disagreement
         return self._by(shard.annotator, shard.task.n_annotators, shard.item, observed, chance)
 
     def _by(self, group: Ints, groups: int, unit: Ints, observed: Floats, chance: Floats) -> Columns:
         top, bottom, equal, count = (
-            add_up(group, column, groups) for column in (observed, chance, self._equal, self.spread.values)
+            add_up(group, column, groups) for column in (observed, chance, self._equal, self.distances.values)
         )
         low, high = intervals(group, unit, observed, chance, groups)
         return {"alpha": alpha(top, bottom), "low": low, "high": high, "raw_agreement": ratio(equal, count)}
+
+
+@dataclass(frozen=True, eq=False)
+class ChoicePairs(Pairs):
+    points: Floats | None = None  # (sets,) for single choices that are points on a scale
+
+    mean_format = ".1%"
+
+    @classmethod
+    def prepare(cls, shard: Shard, distance: str, labels: tuple[str, ...], ordered: bool) -> Pairs:
+        if distance in SIMILARITIES:
+            return cls(shard, distance)
+        try:
+            points = np.array(labels, float)
+        except ValueError:
+            if not ordered:
+                raise InputError(
+                    f"{distance} needs labels in an order, and these are not numbers. Name each with "
+                    f"{option('labels')}, from lowest to highest, or use {option('distance', 'nominal')}."
+                ) from None
+            points = np.arange(len(labels), dtype=float)
+        return cls(shard, distance, points[shard.task.sets.argmax(axis=1)])
+
+    def _distances(self, distance: str) -> Distances:
+        shard = self.shard
+        if distance in SIMILARITIES or self.points is None:
+            disagreement = between_sets(shard.item, shard.choice, shard.task.sets, SIMILARITIES[distance])
+        else:
+            disagreement = between_values(shard.item, self.points[shard.choice], distance)
+        return Distances(disagreement, np.ones(shard.n_answers))
+
+    def _by_label(self) -> tuple[Disagreement, Columns]:
+        ticked = item_sums(self.shard)[0]
+        sums = between_ticks(ticked, self.shard.counts)
+        unequal = sums.observed.sum(axis=0)
+        raw = 1 - ratio(unequal, np.array(float(self.shard.n_answers)))
+        return sums, {"raw_agreement": raw, "positive_agreement": 1 - ratio(unequal, 2 * ticked.sum(axis=0))}
+
+    def commonest(self) -> tuple[Bools, float]:
+        counts = np.bincount(self.shard.choice)
+        return self.shard.task.sets[[counts.argmax()]], float(counts.max() / self.shard.n_answers)
+
+
+@dataclass(frozen=True, eq=False)
+class RatingPairs(Pairs):
+    """Ratings add up over labels, each compared only with its own."""
+
+    _known: dict[str, list[tuple[Ints, Disagreement]]] = field(default_factory=dict, init=False)
+
+    mean_format = ".2f"
+
+    def _labels(self, distance: str) -> list[tuple[Ints, Disagreement]]:
+        """For each label, the answers whose rating has a peer, and their disagreement."""
+        if distance not in self._known:
+            item, self._known[distance] = self.shard.item, []
+            for values in self.shard.vectors().T:
+                rated = ~np.isnan(values)
+                rows = np.flatnonzero(rated & (np.bincount(item, rated)[item] > 1))
+                self._known[distance].append((rows, between_values(item[rows], values[rows], distance)))
+        return self._known[distance]
+
+    def _distances(self, distance: str) -> Distances:
+        sums = np.zeros((4, self.shard.n_answers))
+        for rows, disagreement in self._labels(distance):
+            for total, part in zip(sums, (*disagreement, np.ones(len(rows))), strict=True):
+                np.add.at(total, rows, part)
+        return Distances(Disagreement(*sums[:3]), sums[3])
+
+    def _by_label(self) -> tuple[Disagreement, Columns]:
+        shard = self.shard
+        each = [part.by(shard.item[rows], shard.n_items) for rows, part in self._labels(self.distance)]
+        count, unequal = np.array([(len(rows), part.observed.sum()) for rows, part in self._labels("nominal")]).T
+        return Disagreement(*np.stack(each, axis=-1)), {"raw_agreement": 1 - ratio(unequal, count)}
+
+
+PAIRS: dict[str, type[Pairs]] = {"single": ChoicePairs, "multi": ChoicePairs, "ratings": RatingPairs}

@@ -10,13 +10,11 @@ from descant.core.arrays import Floats, Ints
 from descant.core.progress import track
 from descant.core.shard import Shard
 from descant.engine import InMemory
-from descant.measures.agreement.pairs import Pairs
+from descant.measures.agreement.pairs import ChoicePairs, Pairs, RatingPairs
 from descant.measures.agreement.sets import pack
 from descant.measures.tallies import ratio
 from descant.models.contract import Estimate, Options
 
-# What is compared: the chosen labels one by one, whole sets of them, and the p_ or value_ columns.
-RESULTS = {"single": ("labels", "shares"), "multi": ("labels", "sets", "shares"), "ratings": ("values",)}
 # Small studies are split several times, since one split of few answers says little.
 MOST_SPLITS = 3
 ANSWERS_TO_SPLIT = 30_000
@@ -27,13 +25,13 @@ def spearman_brown(reliability: Floats, times: float) -> Floats:
     return np.where(reliability > 0, ratio(times * reliability, 1 + (times - 1) * reliability), reliability)
 
 
-def project(reliability: Floats, times: float, result: str) -> Floats:
-    """The reliability of a result from `times` as many answers.
+def project(reliability: Floats, times: float, output: str) -> Floats:
+    """The reliability of an output from `times` as many answers.
 
     Labels are shares cut at a threshold, and gain more slowly. Sheppard's formula gives the correlation behind their
     agreement, and that is what is stepped up.
     """
-    if result not in ("labels", "sets"):
+    if output not in ("labels", "sets"):
         return spearman_brown(reliability, times)
     correlation = spearman_brown(np.sin(reliability * np.pi / 2), times)
     return np.asarray(np.arcsin(np.minimum(correlation, 1)) * 2 / np.pi)
@@ -46,17 +44,17 @@ def usual_count(counts: Ints) -> float:
 
 def split_halves(pairs: Pairs, counts: Ints, model: str, options: Options) -> pl.DataFrame:
     """`counts` are the answers to every item, also those too few to split, and the projection is to those."""
-    shard, results = pairs.shard, RESULTS[pairs.shard.task.kind.name]
-    figures = np.full((len(results), 3), np.nan)
+    shard, outputs = pairs.shard, pairs.shard.task.kind.repeated
+    figures = np.full((len(outputs), 3), np.nan)
     if not np.isnan(pairs.alpha):
         seeds = range(int(np.clip(ANSWERS_TO_SPLIT // shard.n_answers, 1, MOST_SPLITS)))
         splits = (_fit_halves(shard, model, options, seed) for seed in track(seeds, "Fitting halves"))
-        figures = np.mean([[_compare(pairs, *split, result) for result in results] for split in splits], axis=0)
+        figures = np.mean([[_compare(pairs, *split, output) for output in outputs] for split in splits], axis=0)
     times = usual_count(counts) / usual_count(shard.counts // 2)
     halves = dict(zip(("halves", "halves_low", "halves_high"), figures.T, strict=True))
-    projected = np.array([project(row, times, result) for row, result in zip(figures, results, strict=True)])
+    projected = np.array([project(row, times, output) for row, output in zip(figures, outputs, strict=True)])
     whole = dict(zip(("reliability", "low", "high"), projected.T, strict=True))
-    return pl.DataFrame({"of": results} | halves | whole).fill_nan(None)
+    return pl.DataFrame({"of": outputs} | halves | whole).fill_nan(None)
 
 
 def _fit_halves(shard: Shard, model: str, options: Options, seed: int) -> tuple[Shard, Estimate]:
@@ -72,15 +70,19 @@ def _fit_halves(shard: Shard, model: str, options: Options, seed: int) -> tuple[
     return halves, Estimate(both.shares[rows], both.chosen[rows], both.tied[rows])
 
 
-def _compare(pairs: Pairs, halves: Shard, estimate: Estimate, result: str) -> tuple[float, float, float]:
+def _compare(pairs: Pairs, halves: Shard, estimate: Estimate, output: str) -> tuple[float, float, float]:
     task, chosen = halves.task, estimate.chosen
-    if result == "sets":
+    if output == "sets":
         words = pack(chosen)
         _, example, choice = np.unique(words.view(f"V{words[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
-        compared = Pairs(replace(halves, task=replace(task, sets=chosen[example]), choice=choice), pairs.distance)
-    elif result == "labels" and task.kind.name == "single" and (chosen.sum(axis=1) == 1).all():
+        compared: Pairs = ChoicePairs(
+            replace(halves, task=replace(task, sets=chosen[example]), choice=choice), pairs.distance
+        )
+    elif (
+        output == "labels" and "sets" not in task.kind.repeated and (chosen.sum(axis=1) == 1).all()
+    ):  # the label is the answer
         compared = replace(pairs, shard=replace(halves, choice=task.sets.argmax(axis=0)[chosen.argmax(axis=1)]))
     else:
-        values = chosen.astype(np.float32) if result == "labels" else estimate.shares
-        compared = Pairs(replace(halves, values=values), "interval")
+        values = chosen.astype(np.float32) if output == "labels" else estimate.shares
+        compared = RatingPairs(replace(halves, values=values), "interval")
     return compared.alpha, *compared.interval

@@ -10,6 +10,7 @@ from descant import __version__
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Question
 from descant.core.errors import InputError, option
+from descant.io.result import account_lines
 from descant.measures.evaluation.accuracy import label_scores
 from descant.measures.evaluation.experiment import Experiment, Trial, score_table
 from descant.measures.evaluation.figures import Evaluation
@@ -123,7 +124,7 @@ def scorable_items(kept: Question, truth: Truth | None, against: str) -> Bools:
 
 
 def accounted(study: Question, kept: Question, scorable: Bools, truth: Truth | None) -> Iterator[str]:
-    yield f"{study.account}."
+    yield from account_lines(study.account)
     if removed := study.shard.n_answers - kept.shard.n_answers:
         yield f"Screening removed {removed:,} answers, which neither the models nor the gold use."
     if unscored := np.count_nonzero(study.shard.counts) - scorable.sum():
@@ -134,8 +135,6 @@ def accounted(study: Question, kept: Question, scorable: Bools, truth: Truth | N
 
 def label_table(trials: list[Trial], labels: tuple[str, ...]) -> pl.DataFrame:
     return pl.concat(
-        label_scores(t.marks, labels, t.groups).select(
-            pl.lit(t.model).alias("model"), pl.lit(t.size).alias("size"), "*"
-        )
+        label_scores(t.sums, labels, t.groups).select(pl.lit(t.model).alias("model"), pl.lit(t.size).alias("size"), "*")
         for t in trials
     )

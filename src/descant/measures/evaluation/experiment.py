@@ -12,7 +12,8 @@ from descant.core.errors import warn
 from descant.core.progress import track
 from descant.core.shard import Shard
 from descant.engine import InMemory, add
-from descant.measures.evaluation.accuracy import Lots, Marks, mark, resampled, with_ends
+from descant.measures.bootstrap import with_ends
+from descant.measures.evaluation.accuracy import ScoreSums, resample_items, resampled, score_sums
 from descant.measures.evaluation.baselines import overall_mean, shrinkage
 from descant.measures.evaluation.golds import Gold, as_gold
 from descant.measures.evaluation.splits import groups
@@ -26,7 +27,7 @@ class Trial(NamedTuple):
     size: int
     answers: float  # the mean that a scored item really showed
     groups: int
-    marks: Marks
+    sums: ScoreSums
     scores: Floats  # (1 + resamples, metrics)
 
 
@@ -40,9 +41,9 @@ class Experiment:
     seed: int
 
     def run(self, names: list[str], sizes: list[int], count: int) -> list[Trial]:
-        lots = Lots.deal(self.shard, self.scored, self.seed)
+        resamples = resample_items(self.shard, self.scored, self.seed)
         is_scored = np.isin(self.shard.item, self.scored)
-        marks: dict[tuple[str, int], Marks] = {}
+        sums: dict[tuple[str, int], ScoreSums] = {}
         done, unsettled = dict.fromkeys(sizes, 0), set()
         rounds = ((size, seen) for size in sizes for seen in groups(self.shard, self.available, size, count, self.seed))
         for size, seen in track(rounds, "Evaluating", len(sizes) * count):
@@ -53,13 +54,13 @@ class Experiment:
                 estimate, settled = self.estimate(name, group)
                 if not settled:
                     unsettled.add(name)
-                new = mark(estimate, gold, majority, lots)
-                marks[name, size] = add(marks[name, size], new) if (name, size) in marks else new
+                new = score_sums(estimate, gold, majority, resamples)
+                sums[name, size] = add(sums[name, size], new) if (name, size) in sums else new
         if unsettled:
             warn(f"Some fits of {', '.join(sorted(unsettled))} stopped at the cap on iterations before they settled.")
         shown = {size: float(np.minimum(self.available[self.scored], size).mean()) for size in sizes}
         return [
-            Trial(name, size, shown[size], done[size], marks[name, size], resampled(marks[name, size], lots))
+            Trial(name, size, shown[size], done[size], sums[name, size], resampled(sums[name, size], resamples))
             for name in names
             for size in sizes
         ]

@@ -53,9 +53,9 @@ def as_gold(shard: Shard) -> Gold:
 
 def papers_gold(shard: Shard) -> Gold:
     """Each item's most frequent set of all."""
-    if shard.values is not None:
+    if "exact" not in shard.task.kind.metrics:
         raise InputError(
-            f"The paper's gold is a set of labels, and these answers are ratings. Leave out {option('gold')}."
+            f"The paper's gold is a set of labels, not {shard.task.kind.words.answers}. Leave out {option('gold')}."
         )
     estimate = vote(shard)
     return Gold(np.arange(shard.n_items), estimate.shares, estimate.chosen)
@@ -68,23 +68,20 @@ class Truth(NamedTuple):
     files: dict[str, str]  # its path and SHA-256
 
 
+# Each row's item; the labels; and the rows' values and ticks, as in `Gold`.
+TruthRows = tuple[pl.Series, tuple[str, ...], Floats, Bools | None]
+
+
 def read_truth(source: Source, study: Question, scheme: Scheme | None, loader: Loader) -> Truth:
     """item,labels, perhaps with p_<label>; for ratings, item,label,value or item,value_<label>."""
     sheet = loader.load(source, "truth")
     if not len(sheet):
         raise InputError(f"{sheet.name} has no rows. Give each item's right answer, or leave out {option('truth')}.")
-    if study.task.kind.name == "ratings":
-        labels, ticks = study.labels, None
-        items, values = true_ratings(source, sheet, labels)
-    else:
-        items, (labels, ticks) = sheet.text(item_column(sheet)), true_sets(sheet, study.labels, scheme)
-        values = ticks.astype(float)
-        if (shares := shares_in(sheet, "p", study.labels)) is not None:
-            values[:, : len(study.labels)] = shares
+    items, labels, values, ticks = TRUTH_READERS[study.task.kind.prefix](source, sheet, study.labels, scheme)
     known = study.items["item"]
     place = items.replace_strict(known, pl.int_range(len(known), eager=True), default=-1).to_numpy()
-    if ticks is not None and study.task.kind.name == "single":
-        place = np.where(ticks.any(1), place, -1)  # a single choice is never empty, so this truth is not known
+    if ticks is not None:  # where an answer cannot be empty, a blank is a truth that is not known
+        place = np.where(ticks.sum(1) >= study.task.kind.fewest_labels, place, -1)
     gold = Gold(place, values, ticks).among(np.arange(len(known)))
     if not study.shard.counts[gold.item].any():
         raise InputError(
@@ -94,13 +91,25 @@ def read_truth(source: Source, study: Question, scheme: Scheme | None, loader: L
     return Truth(gold, labels, items.n_unique(), loader.files)
 
 
-def true_ratings(source: Source, sheet: Sheet, labels: tuple[str, ...]) -> tuple[pl.Series, Floats]:
+def true_ratings(source: Source, sheet: Sheet, labels: tuple[str, ...], scheme: Scheme | None) -> TruthRows:
     if (values := shares_in(sheet, "value", labels)) is not None:
-        return sheet.text(item_column(sheet)), values
+        return sheet.text(item_column(sheet)), labels, values, None
     experts = read_question(source, labels=labels)
     if experts.shard.values is None:
         raise InputError(f"{sheet.name}: the answers are ratings, so the truth needs item, label and value.")
-    return experts.items["item"].gather(experts.shard.item), experts.shard.values
+    return experts.items["item"].gather(experts.shard.item), labels, experts.shard.values, None
+
+
+def true_choices(source: Source, sheet: Sheet, labels: tuple[str, ...], scheme: Scheme | None) -> TruthRows:
+    all_labels, ticks = true_sets(sheet, labels, scheme)
+    values = ticks.astype(float)
+    if (shares := shares_in(sheet, "p", labels)) is not None:
+        values[:, : len(labels)] = shares
+    return sheet.text(item_column(sheet)), all_labels, values, ticks
+
+
+# By the prefix of a kind's estimates.
+TRUTH_READERS = {"p": true_choices, "value": true_ratings}
 
 
 def shares_in(sheet: Sheet, prefix: str, labels: tuple[str, ...]) -> Floats | None:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Floats
-from descant.measures.evaluation.accuracy import with_ends
+from descant.measures.bootstrap import with_ends
 from descant.measures.evaluation.experiment import Trial
 
 # A forecast goes at most this many times beyond the largest size measured, and needs so many sizes.

@@ -6,8 +6,8 @@ from itertools import compress
 import numpy as np
 
 from descant import __version__
-from descant.measures.agreement.bootstrap import RESAMPLES
 from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
+from descant.measures.bootstrap import RESAMPLES
 from descant.reporting.blocks import Block, Passage
 from descant.reporting.findings import MOST_LABELS, Findings, answer_counts
 from descant.reporting.phrases import count, listed

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Floats, Ints
-from descant.measures.tallies import ratio, sum_rows
+from descant.core.arrays import Floats, Ints, sum_rows
+from descant.measures.tallies import ratio
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure, Fold, Section, Transcript
 from descant.reporting.findings import Findings
