@@ -14,6 +14,8 @@ from .api.lexicons import compare_filters as compare_filters
 from .api.lexicons import lexicon as lexicon
 from .api.next_items import NextItems as NextItems
 from .api.next_items import next_items as next_items
+from .api.payments import Erasure as Erasure
+from .api.payments import Payments as Payments
 from .api.payments import forget as forget
 from .api.payments import pay as pay
 from .api.reading import read as read

@@ -2,25 +2,26 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from descant.api.pipeline import with_study_read
+from descant.api.pipeline import given, read_options, with_study_read
 from descant.core.dataset import SEPARATOR, Checks, Dataset, Question, folder_names
 from descant.core.errors import warn
-from descant.core.scheme import fold
+from descant.core.scale import ScaleOption
+from descant.core.scheme import Scheme, fold
 from descant.io.encode.codes import encode_text
 from descant.io.files.cells import EMAIL, as_text
 from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, TYPED, Splitter, parse_list
 from descant.io.layouts.rows import Rows
-from descant.io.options import ReadOptions, Source, Sources
+from descant.io.options import Source, Sources
 from descant.io.reader import Reader
 from descant.io.result import Result
 from descant.io.writing import write_files
@@ -104,13 +105,35 @@ def convert(
     items: Source | None = None,
     controls: Source | None = None,
     pseudonymise: bool = False,
-    **options: Unpack[ReadOptions],
+    *,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
 ) -> Conversion:
     """Read answers in any supported format as the plain tables.
 
-    `pseudonymise` numbers the annotators, and replaces their ids and all e-mail and IP addresses in every cell.
+    Args:
+        answers, items, controls: See `read`.
+        pseudonymise: Number the annotators, and replace their ids and all e-mail and IP addresses in every cell.
+        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+
+    Returns:
+        The tables `.answers`, `.items` and `.controls`.
+
+    Example:
+        >>> descant.convert("answers.csv", pseudonymise=True).answers["annotator"].min()
+        'annotator1'
     """
-    reader = Reader(with_study_read(answers, options.get("participants")), items, controls, options)
+    options = read_options(given(convert, locals()))
+    reader = Reader(with_study_read(answers, participants), items, controls, options)
     rows = reader.rows()
     study, setting, keys = reader.encode_all(rows), reader.setting, None
     first, *others = study.questions.values()

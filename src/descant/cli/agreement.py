@@ -4,10 +4,10 @@ import click
 
 from descant.cli.inputs import input_options
 from descant.cli.options import (
-    MODEL_NAMES,
     cut_option,
     fitting_options,
     json_option,
+    model_option,
     out_option,
     screening_options,
     show,
@@ -23,13 +23,7 @@ distance_option = click.option(
 @click.command("agreement")
 @input_options
 @distance_option
-@click.option(
-    "--model",
-    type=click.Choice(MODEL_NAMES, case_sensitive=False),
-    default="crowd",
-    show_default=True,
-    help="The model whose labels' reliability is measured.",
-)
+@model_option("The model whose labels' reliability is measured.")
 @screening_options
 @cut_option
 @fitting_options

@@ -29,7 +29,7 @@ class Several(click.Option):
     "--models",
     "models",
     cls=Several,
-    type=click.Choice([*MODEL_NAMES, "shrinkage"], case_sensitive=False),
+    type=str.lower,
     metavar="NAME,...",
     multiple=True,
     help=f"Any of {', '.join(MODEL_NAMES)}.  [default: all that suit]",

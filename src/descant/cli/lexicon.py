@@ -3,18 +3,12 @@ from typing import Any
 import click
 
 from descant.cli.inputs import input_options
-from descant.cli.options import MODEL_NAMES, cut_option, json_option, out_option, screening_options, show
+from descant.cli.options import cut_option, json_option, model_option, out_option, screening_options, show
 
 
 @click.command("lexicon")
 @input_options
-@click.option(
-    "--model",
-    type=click.Choice(MODEL_NAMES, case_sensitive=False),
-    default="mv",
-    show_default=True,
-    help="mv gives the shares of the kept answers; crowd estimates those of a large crowd.",
-)
+@model_option("mv gives the shares of the kept answers; crowd estimates those of a large crowd.", "mv")
 @screening_options
 @cut_option
 @out_option()

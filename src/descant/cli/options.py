@@ -25,6 +25,11 @@ def out_option(default: str | None = "out") -> Decorator:
     return click.option("--out", metavar="FOLDER", default=default, show_default=True, help="Where to write.")
 
 
+def model_option(help: str, default: str = "crowd") -> Decorator:
+    """Any name is let through, since other packages can add models."""
+    return click.option("--model", metavar="NAME", type=str.lower, default=default, show_default=True, help=help)
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 
 screening_options = together(
@@ -62,7 +67,7 @@ fitting_options = together(
 )
 
 aggregate_options = together(
-    click.option("--model", type=click.Choice(MODEL_NAMES, case_sensitive=False), default="crowd", show_default=True),
+    model_option(f"One of {', '.join(MODEL_NAMES)}."),
     screening_options,
     click.option(
         "--min-answers", type=click.IntRange(1), help="List items with fewer.  [default: the median, up to 3]"
