@@ -46,7 +46,9 @@ cut_option = click.option(
 )
 
 fitting_options = together(
-    click.option("--context/--no-context", default=True, help="Use neighbours, speaker and document.  [default: yes]"),
+    click.option(
+        "--no-context", "context", flag_value=False, default=True, help="Use no neighbours, speaker or document."
+    ),
     click.option(
         "--start",
         type=click.Choice(["tree", "votes"]),

@@ -60,7 +60,7 @@ def test_set_distances_match_nltk(distance, crowd):
 def test_every_way_of_summing_matches_nltk(monkeypatch, distance, labels, density, price):
     monkeypatch.setattr(sets, "PAIRS_PER_SUBSET", price)
     monkeypatch.setattr(sets, "PAIRS_AT_ONCE", 1000)
-    monkeypatch.setattr(disagreement, "CROWDED", 10)
+    monkeypatch.setattr(disagreement, "MOST_TO_PAIR", 10)
     crowd = random_crowd(25, 4, labels, density) + random_crowd(1, 30, labels, density, seed=1)
     result = descant.agreement(long(crowd), distance=distance, labels=[f"l{n}" for n in range(labels)])
     assert result.alpha == pytest.approx(nltk_alpha(crowd, distance), abs=1e-9)
