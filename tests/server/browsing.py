@@ -18,6 +18,7 @@ def page(request, browser):
     phone = request.param == "phone"
     context = browser.new_context(viewport={"width": WIDTHS[request.param], "height": 760}, has_touch=phone)
     page, troubles = context.new_page(), []
+    page.set_default_timeout(15_000)
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("console", lambda message: "Content Security" in message.text and troubles.append(message.text))
     page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1", "data:")) or troubles.append(sent.url))
@@ -46,6 +47,13 @@ def press(page, name, wait_until="load"):
     with page.expect_navigation(wait_until=wait_until):
         page.get_by_role("button", name=name).click()
     settle(page)
+
+
+def keys(page, *pressed):
+    """Press keys, of which the last leads to another page."""
+    with page.expect_navigation():
+        for key in pressed:
+            page.keyboard.press(key)
 
 
 def begin(page, running, participant="ann", wait_until="load"):

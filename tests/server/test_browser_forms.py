@@ -5,18 +5,11 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from tests.server.browsing import begin, given, on_desktop, on_phone, press
+from tests.server.browsing import begin, given, keys, on_desktop, on_phone, press
 
 
 def scale(page, label):
     return page.locator(".scale", has_text=label)
-
-
-def keys(page, *pressed):
-    """Press keys, of which the last leads to another page."""
-    with page.expect_navigation():
-        for key in pressed:
-            page.keyboard.press(key)
 
 
 def test_a_missing_scale_is_marked_and_skip_destroys_nothing(page, study):

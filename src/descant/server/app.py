@@ -59,7 +59,7 @@ class App:
             Route("/preview", guarded(owner.preview), methods=["GET", "POST"]),
             Route("/download", guarded(owner.download)),
         ]
-        self.starlette = Starlette(routes=routes, lifespan=self._running, max_body_size=BODY_BYTES)
+        self.starlette = Starlette(routes=routes, lifespan=self._running, max_body_size=body_limit(content))
 
     @asynccontextmanager
     async def _running(self, _: Starlette) -> AsyncIterator[None]:
@@ -69,6 +69,11 @@ class App:
         for stop in self.on_stop:
             stop()
         self.db.close()
+
+
+def body_limit(content: Content) -> int:
+    """A character of free text takes up to 12 bytes in a form."""
+    return BODY_BYTES + 12 * content.page_size * sum(question.max_length for question in content.settings.questions)
 
 
 def lasting_secrets(db: database.Database, renew: bool) -> tuple[str, str]:

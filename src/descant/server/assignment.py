@@ -1,7 +1,7 @@
 """Places and work: who holds a place, and which items they are handed."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from random import Random
 from typing import Any
@@ -12,6 +12,7 @@ from descant.screening.verdicts import KEEP_ALL
 from descant.server.content import Content
 from descant.study.dealing import longest_plan
 from descant.study.pool import Pool
+from descant.study.settings import QuestionSettings
 from descant.study.standing import Places, Sitting
 from descant.study.store import database, people, work
 from descant.study.store.work import Reply
@@ -120,14 +121,19 @@ class Assigner:
             self.finish(sitting)
 
     def options(self, sitting: Sitting, item: str | None = None) -> dict[str, list[str]]:
-        """Each question's options in this person's order, which stays the same from page to page."""
-        options = {question.name: list(question.labels) for question in self.settings.questions}
+        """Each question's options for an item, which may have its own for the first question."""
+        options = {question.name: self.ordered(sitting, question) for question in self.settings.questions}
         if own := item and self.content.lines[self.content.rows[item]].options:
-            options[self.settings.question.name] = [option.strip() for option in own.split(SEPARATOR)]
-        for question in self.settings.questions:
-            if question.shuffle_options:
-                Random(f"{self.settings.seed}/{sitting.annotator}/options").shuffle(options[question.name])
+            first = self.settings.question
+            options[first.name] = self.ordered(sitting, first, [option.strip() for option in own.split(SEPARATOR)])
         return options
+
+    def ordered(self, sitting: Sitting, question: QuestionSettings, options: Sequence[str] = ()) -> list[str]:
+        """In this person's order, which stays the same from page to page."""
+        shown = list(options or question.labels)
+        if question.shuffle_options:
+            Random(f"{self.settings.seed}/{sitting.annotator}/options").shuffle(shown)
+        return shown
 
     def record(self, sitting: Sitting, replies: Mapping[int, Reply], seconds: float) -> None:
         """Store a page's replies, each with an equal share of the page's time."""

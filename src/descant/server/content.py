@@ -3,26 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import NamedTuple
 
 from descant.core.errors import InputError
-from descant.server.forms import FORMS
+from descant.server.forms import FORMS, Line
 from descant.study.folder import Materials
-from descant.study.settings import built_in_wording
+from descant.study.settings import QuestionSettings, built_in_wording
 
 LINES_BEFORE_PASSAGE = 2
-
-
-class Line(NamedTuple):
-    """A row on a page. It has no id, and a control's row is like any other."""
-
-    document: str | None
-    speaker: str | None
-    text: str | None
-    media: str | None = None
-    options: str | None = None
-    turn: int | None = None  # None for what is only there to be read
-    opens_passage: bool = False
 
 
 class Content:
@@ -39,19 +26,29 @@ class Content:
         if not self.asked_rows:
             raise InputError(f"{self.folder / 'items.csv'} has no item to ask. Set `ask` to true for some.")
 
+        for question in self.settings.questions:
+            if question.kind not in FORMS:
+                raise InputError(f"{self.folder / 'study.toml'}: `descant serve` cannot ask the kind {question.kind}.")
+
         self.plan = materials.plan
         self.length = self.plan.length
         self.page_size = self.settings.pages.lines_per_page if self.is_story else 1
 
         own = {name: text for name, text in self.settings.wording if text}
         words = built_in_wording(self.settings.language) | own
-        if prompt := self.settings.question.prompt:
-            words["prompt"] = prompt
-        form = FORMS[self.settings.question.kind]
-        words.setdefault("prompt", words[form.story_prompt if self.is_story else form.prompt])
+        for end in ("lowest", "highest"):  # the owner's names for a scale's ends hold for every scale
+            words[f"bipolar_{end}"] = own.get(f"bipolar_{end}") or own.get(end) or words[f"bipolar_{end}"]
         self.words = {name: text.replace("{total}", str(self.length)) for name, text in words.items()}
         self.consent = f"{self.words['content_warning']}\n\n{self.words['consent']}"
         self.consent_version = sha256(self.consent.encode()).hexdigest()[:12]
+
+    def prompt(self, question: QuestionSettings) -> str:
+        form = FORMS[question.kind]
+        return (
+            question.prompt
+            or self.words.get("prompt")
+            or self.words[form.story_prompt if self.is_story else form.prompt]
+        )
 
     def page(self, turns: range, dealt: Sequence[tuple[int, str]]) -> list[Line]:
         """The rows of a page. `dealt` holds its turns and items, with three before them and one after."""

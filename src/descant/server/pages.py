@@ -37,12 +37,15 @@ class Pages:
         self.templates.globals.update(
             words=content.words, settings=settings, total=content.length, story=content.is_story, static=STATIC
         )
+        several = len(settings.questions) > 1
+        heading = content.words["prompt_several"] if several else content.prompt(settings.question)
+        self.templates.globals.update(prompt=content.prompt, heading=heading, several=several)
         # The boxes are most of a page, and mostly the same for everyone.
-        self.templates.globals["blank_choices"] = lru_cache(512)(self._blank_choices)
+        self.templates.globals["blank_inputs"] = lru_cache(4096)(self._blank_inputs)
 
-    def _blank_choices(self, fields: Fields) -> Any:
+    def _blank_inputs(self, fields: Fields) -> Any:
         parts: Any = self.templates.get_template("question.html").module
-        return parts.choices(fields, {}, ())
+        return parts.inputs(fields, {}, ())
 
     def render(self, view: View, **more: Any) -> HTMLResponse:
         html = self.templates.get_template(f"{view.template}.html").render(view.context, **more)

@@ -58,10 +58,6 @@ def check_controls(materials: Materials) -> None:
 
 def checked_catalogue(materials: Materials) -> pl.DataFrame:
     """The catalogue with the hashes of its media, if it can be served."""
-    if len(materials.settings.questions) > 1:
-        raise InputError(
-            f"{materials.folder / 'study.toml'}: `descant serve` asks one question about each item. Keep one."
-        )
     check_controls(materials)
     hashes = pl.col("media").replace_strict(media_hashes(materials), default=None, return_dtype=pl.String)
     return materials.catalogue.with_columns(media_sha256=hashes)

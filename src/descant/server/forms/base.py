@@ -1,53 +1,66 @@
-"""A question's fields on a page, and the reply that their values make."""
+"""A question's fields on a page, and the answer that their values make."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from descant.study.settings import QuestionSettings
-from descant.study.store.work import Mark, Reply
+from descant.study.store.work import Mark
 
 Form = Mapping[str, list[str]]
 
 
+class Line(NamedTuple):
+    """A row on a page. It has no id, and a control's row is like any other."""
+
+    document: str | None = None
+    speaker: str | None = None
+    text: str | None = None
+    media: str | None = None
+    options: str | None = None
+    turn: int | None = None  # None for what is only there to be read
+    opens_passage: bool = False
+
+
 class Fault(NamedTuple):
     name: str  # of its message in the wording
-    missing: tuple[str, ...] = ()  # the fields left blank
-
-
-TIMED_OUT = Reply("timed out")
-# The ways of giving no answer, under their names in the wording.
-PASSES = {"media_failed": Reply("media failed"), "cant_tell": Reply("can't tell"), "skip": Reply("skipped")}
+    missing: tuple[str, ...] = ()  # the fields to mark
 
 
 @dataclass(frozen=True)
 class Fields(ABC):
+    """Equal fields look the same, so their HTML can be cached."""
+
     template: ClassVar[str]
     # The names in the wording of the built-in prompts.
     prompt: ClassVar[str]
     story_prompt: ClassVar[str]
-    input_type: ClassVar[str] = "checkbox"
+    shows_text: ClassVar[bool] = False  # whether the fields repeat the item's text
 
-    question: str
+    question: QuestionSettings = field(compare=False)
     name: str  # in the form
-    options: tuple[str, ...]  # in the order shown
-    passes: tuple[str, ...]
+    options: tuple[str, ...]  # the question's labels in this person's order, or a control's own
 
     @classmethod
-    @abstractmethod
-    def for_question(
-        cls, question: QuestionSettings, name: str, options: tuple[str, ...], passes: tuple[str, ...]
-    ) -> "Fields":
-        """`options` are the question's labels in this person's order, or a control's own."""
+    def for_line(cls, question: QuestionSettings, name: str, options: tuple[str, ...], line: Line) -> "Fields":
+        return cls(question, name, options)
+
+    @property
+    def is_answerable(self) -> bool:
+        return True
 
     @abstractmethod
-    def answer(self, form: Form) -> list[Mark] | Fault:
-        """The answer of someone who has not passed."""
+    def answer(self, form: Form, offered: Collection[str]) -> list[Mark] | Fault | None:
+        """None if it was left blank. Options that an earlier answer has taken out of `offered` are ignored."""
 
-    def parse(self, form: Form) -> Reply | Fault:
-        picked = set(form.get(self.name, ()))
-        if picked.isdisjoint(self.passes):
-            marks = self.answer(form)
-            return marks if isinstance(marks, Fault) else Reply("answered", {self.question: marks})
-        return PASSES[picked.pop()] if len(picked) == 1 else Fault("conflict")
+    @abstractmethod
+    def posted(self, marks: Sequence[Mark]) -> Form:
+        """The form that gives this answer."""
+
+    def in_words(self, marks: Sequence[Mark]) -> list[str]:
+        return [mark["label"] for mark in marks]
+
+    def meets(self, marks: Sequence[Mark], expected: Collection[str]) -> bool:
+        """Whether this is the answer that a practice item expects, which is given in words."""
+        return set(self.in_words(marks)) == set(expected)

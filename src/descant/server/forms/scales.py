@@ -1,39 +1,52 @@
 """Rating each label. A rating is posted under `{name}.{place}`, by its label's place in the order shown."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Sequence
 
-from descant.server.forms.base import Fault, Fields, Form
+from descant.server.forms.base import Fault, Fields, Form, Line
 from descant.server.forms.options import RadioButtons
 from descant.study.settings import QuestionSettings
 from descant.study.store.work import Mark
 
 
-@dataclass(frozen=True)
 class Scales(Fields):
     template = "forms/scales.html"
     prompt = story_prompt = "prompt_ratings"
 
-    points: tuple[str, ...]
-
     @classmethod
-    def for_question(
-        cls, question: QuestionSettings, name: str, options: tuple[str, ...], passes: tuple[str, ...]
-    ) -> Fields:
-        if set(options) != set(question.labels):  # a control with options of its own
-            return RadioButtons(question.name, name, options, passes)
-        return cls(question.name, name, options, passes, tuple(map(str, range(question.lowest, question.highest + 1))))
+    def for_line(cls, question: QuestionSettings, name: str, options: tuple[str, ...], line: Line) -> Fields:
+        has_own_options = set(options) != set(question.labels)  # as a control may
+        return (RadioButtons if has_own_options else cls)(question, name, options)
+
+    @property
+    def points(self) -> range:
+        return range(self.question.lowest, self.question.highest + 1)
 
     @property
     def rows(self) -> dict[str, str]:
         """Each label, by the name of its field."""
         return {f"{self.name}.{place}": label for place, label in enumerate(self.options)}
 
-    def answer(self, form: Form) -> list[Mark] | Fault:
-        ratings = [form.get(field, []) for field in self.rows]
-        if not any(ratings):
-            return Fault("unanswered")
-        if missing := tuple(field for field in self.rows if not form.get(field)):
+    def answer(self, form: Form, offered: Collection[str]) -> list[Mark] | Fault | None:
+        rows = {field: label for field, label in self.rows.items() if label in offered}
+        missing = tuple(field for field in rows if not form.get(field))
+        if len(missing) == len(rows):
+            return None
+        if missing:
             return Fault("unrated", missing)
-        if form.get(self.name) or any(len(given) > 1 or given[0] not in self.points for given in ratings):
-            return Fault("conflict")
-        return [{"label": label, "value": int(given[0])} for label, given in zip(self.options, ratings, strict=True)]
+        if off_scale := tuple(field for field in rows if not self._is_point(form[field])):
+            return Fault("off_scale", off_scale)
+        return [{"label": label, "value": int(form[field][0])} for field, label in rows.items()]
+
+    def posted(self, marks: Sequence[Mark]) -> Form:
+        return {f"{self.name}.{self.options.index(mark['label'])}": [f"{mark['value']:.0f}"] for mark in marks}
+
+    def in_words(self, marks: Sequence[Mark]) -> list[str]:
+        return [f"{mark['label']} {mark['value']:g}" for mark in marks]
+
+    def meets(self, marks: Sequence[Mark], expected: Collection[str]) -> bool:
+        """The owner need not give every label's rating."""
+        return set(self.in_words(marks)) >= set(expected)
+
+    def _is_point(self, given: list[str]) -> bool:
+        return len(given) == 1 and bool(re.fullmatch(r"-?\d{1,9}", given[0])) and int(given[0]) in self.points

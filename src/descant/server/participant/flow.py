@@ -6,6 +6,7 @@ from urllib.parse import quote
 from descant.io.participants import WITHDRAWN
 from descant.server.assignment import Assigner
 from descant.server.forms import Form
+from descant.server.participant.questionnaire import QuestionnairePages
 from descant.server.participant.questions import QuestionPages
 from descant.server.participant.training import TrainingPages
 from descant.server.views import View, notice
@@ -33,6 +34,7 @@ class Flow:
     def __init__(self, assigner: Assigner, code: str, redirect: str) -> None:
         self.assigner, self.content, self.code, self.redirect = assigner, assigner.content, code, redirect
         self.training, self.questions = TrainingPages(assigner), QuestionPages(assigner)
+        self.questionnaire = QuestionnairePages(assigner)
 
     def show(self, visitor: Visitor) -> View:
         sitting = self._recognise(visitor)
@@ -40,6 +42,8 @@ class Flow:
             return sitting
         if sitting is None:
             return self._refusal() or View("consent", {"step": self.content.consent_version})
+        if questionnaire := self.questionnaire.show(sitting):
+            return questionnaire
         if sitting.status == "finished":
             link = self.redirect
             for name, text in {"code": self.code, "id": visitor.id, "submission": sitting.submission}.items():
@@ -60,12 +64,15 @@ class Flow:
             return self._consent(visitor, step, form)
         if step.startswith("page-"):
             return self.questions.submit(sitting, step, form)
-        if sitting.status == "active":
-            view = self.show(visitor)
-            if step == view.context["step"] == "pause":
-                self.assigner.open_page(sitting, work.next_turn(self.assigner.db, sitting))
-            elif step == view.context["step"]:
-                self.training.submit(sitting, form)
+        view = self.show(visitor)
+        if step != view.context.get("step"):
+            return None
+        if view.template == "pause":
+            self.assigner.open_page(sitting, work.next_turn(self.assigner.db, sitting))
+        elif view.template == "questionnaire":
+            self.questionnaire.submit(sitting, form)
+        else:
+            self.training.submit(sitting, form)
         return None
 
     def media(self, visitor: Visitor, name: str) -> str | None:

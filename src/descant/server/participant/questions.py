@@ -3,23 +3,27 @@
 from typing import NamedTuple
 
 from descant.server.assignment import Assigner
-from descant.server.content import Line
-from descant.server.forms import TIMED_OUT, Fault, Fields, Form, Reply, question_fields
+from descant.server.forms import Fault, Form, Line
+from descant.server.forms.item import TIMED_OUT, ItemForm, item_form
 from descant.server.participant.returned import ReturnedForms
 from descant.server.participant.timing import PageTime, page_time
 from descant.server.views import View, notice
 from descant.study.standing import Sitting
 from descant.study.store import work
+from descant.study.store.work import Reply
 
 
 class Page(NamedTuple):
     rows: list[work.Assignment]  # as stored, one for each turn
     lines: list[Line]
-    fields: dict[int, Fields]  # by turn
+    items: dict[int, ItemForm]  # by turn
     limit: float  # in seconds; 0 for none
 
-    def parse(self, form: Form) -> dict[int, Reply | Fault]:
-        return {turn: fields.parse(form) for turn, fields in self.fields.items()}
+    def parse(self, form: Form) -> tuple[dict[int, Reply], dict[str, Fault]]:
+        """Each turn's reply, and the faults by the name of their fields."""
+        parsed = {turn: item.parse(form) for turn, item in self.items.items()}
+        faults = {name: fault for one in parsed.values() for name, fault in one.faults.items()}
+        return {turn: one.reply for turn, one in parsed.items()}, faults
 
 
 class QuestionPages:
@@ -31,14 +35,14 @@ class QuestionPages:
         page, step = self._page(sitting, sitting.page), f"page-{sitting.page}"
         assert page is not None
         form = self.returned.find(sitting, step)
-        faults = {turn: fault for turn, fault in page.parse(form).items() if isinstance(fault, Fault)} if form else {}
+        faults = page.parse(form)[1] if form else {}
         context = {
             "step": step,
-            "first": min(page.fields) - sitting.first_turn + 1,
-            "last": max(page.fields) - sitting.first_turn + 1,
+            "first": min(page.items) - sitting.first_turn + 1,
+            "last": max(page.items) - sitting.first_turn + 1,
             "total": sitting.last_turn - sitting.first_turn + 1,
             "lines": page.lines,
-            "fields": page.fields,
+            "items": page.items,
             "limit": page.limit,
             "seconds_left": self._time(page, {}).left,
             "form": form,
@@ -51,14 +55,13 @@ class QuestionPages:
         first = int(number) if number.isdecimal() and len(number) < 9 else 0
         if (page := self._page(sitting, first)) is None:
             return notice("stale", 409)
-        parsed = page.parse(form)
-        replies = {turn: reply if isinstance(reply, Reply) else TIMED_OUT for turn, reply in parsed.items()}
+        replies, faults = page.parse(form)
         if first != sitting.page:
             stored = {turn: work.saved_reply(self.assigner.db, sitting.annotator, turn) for turn in replies}
             return None if replies == stored else notice("stale", 409)
 
         time = self._time(page, form)
-        if time.left and any(isinstance(reply, Fault) for reply in parsed.values()):
+        if time.left and faults:
             self.returned.keep(sitting, form)
         else:
             self._record(sitting, dict.fromkeys(replies, TIMED_OUT) if time.too_late else replies, time)
@@ -83,8 +86,9 @@ class QuestionPages:
             return None
         lines = self.content.page(range(first, first + len(rows)), [(row.turn, row.item) for row in near])
         has_media = any(line.media for line in lines)
-        fields = {row.turn: question_fields(settings, row.turn, row.options, has_media) for row in rows}
-        return Page(rows, lines, fields, settings.pages.time_limit * len(rows))
+        asked = {line.turn: line for line in lines}
+        items = {row.turn: item_form(settings, asked[row.turn], row.options, has_media) for row in rows}
+        return Page(rows, lines, items, settings.pages.time_limit * len(rows))
 
     def _time(self, page: Page, form: Form) -> PageTime:
         return page_time(page.limit, page.rows[0].shown_at, self.assigner.opened_at, self.assigner.clock(), form)

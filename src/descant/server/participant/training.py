@@ -1,8 +1,9 @@
 """The pages between consent and the first question: instructions, practice and comprehension questions."""
 
 from descant.server.assignment import Assigner
-from descant.server.content import Line
-from descant.server.forms import Fault, Form, question_fields
+from descant.server.forms import Form, Line
+from descant.server.forms.item import item_form
+from descant.server.participant.feedback import feedback
 from descant.server.participant.returned import ReturnedForms
 from descant.server.views import View
 from descant.study.settings import Comprehension, Practice
@@ -25,12 +26,12 @@ class TrainingPages:
         if isinstance(task, Comprehension):
             return View("comprehension", {"step": step, "task": task, "retry": sitting.mistakes > 0})
         form = self.returned.find(sitting, step)
-        fields = question_fields(self.assigner.settings, 0, self.assigner.options(sitting))
-        reply = fields.parse(form)
-        fault = reply if form and isinstance(reply, Fault) else None
-        line = Line(None, task.speaker, task.text)
-        context = {"step": step, "task": task, "form": form, "line": line, "fields": fields, "fault": fault}
-        return View("practice", context, 422 if fault else 200)
+        settings, line = self.assigner.settings, Line(speaker=task.speaker, text=task.text)
+        item = item_form(settings, line, self.assigner.options(sitting))
+        reply, faults = item.parse(form)
+        context = {"step": step, "task": task, "form": form, "line": line, "item_form": item}
+        context |= {"faults": faults if form else {}, "feedback": feedback(item, reply, settings.expected(task))}
+        return View("practice", context, 422 if form and faults else 200)
 
     def submit(self, sitting: Sitting, form: Form) -> None:
         task = self._task(sitting)

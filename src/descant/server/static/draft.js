@@ -12,3 +12,17 @@ export function openDraft(step) {
 export function forgetDraft() {
   localStorage.removeItem(key);
 }
+
+export const fieldsOf = (element) => [...element.querySelectorAll("input[name]:not([type=hidden]), textarea")];
+
+export function restoreFields(form, draft) {
+  const fields = fieldsOf(form);
+  if (draft.fields?.length !== fields.length) return;
+  fields.forEach((field, place) => ([field.checked, field.value] = draft.fields[place]));
+}
+
+export function saveFields(form, draft) {
+  // A forced tick stands for failed media, which may load next time.
+  const state = (field) => [field.checked && !field.dataset.forced, field.value];
+  form.addEventListener("input", () => draft.save({ fields: fieldsOf(form).map(state) }));
+}

@@ -5,7 +5,7 @@ export function watchMedia(form) {
 
   function block(question, change) {
     blockers.set(question, blockers.get(question) + change);
-    for (const box of question.querySelectorAll("input:not([value=media_failed])")) {
+    for (const box of question.querySelectorAll("input:not([value=media_failed]), textarea")) {
       box.disabled = blockers.get(question) > 0;
     }
   }

@@ -1,10 +1,14 @@
 // Every page also works without scripts, and the server checks every answer again.
 import { startClock } from "./clock.js";
-import { forgetDraft, openDraft } from "./draft.js";
+import { followConditions } from "./conditions.js";
+import { forgetDraft, openDraft, restoreFields, saveFields } from "./draft.js";
+import { enableClearing, enableExclusiveBoxes } from "./exclusive.js";
+import { enableHighlights } from "./highlights.js";
 import { enableKeyboard } from "./keyboard.js";
 import { watchMedia } from "./media.js";
 import { sendUntilAcknowledged } from "./sending.js";
-import { keepTicks } from "./ticks.js";
+import { enableSliders } from "./sliders.js";
+import { countCharacters } from "./text.js";
 
 // Back and reload always fetch the current page: they never send a form again, or revive an old page.
 history.replaceState(null, "");
@@ -15,7 +19,16 @@ const form = document.querySelector("form:has(.question)");
 if (form) {
   const draft = openDraft(form.elements.step.value);
   const timer = document.querySelector("[role=timer]");
-  keepTicks(form, draft);
+  restoreFields(form, draft);
+  // Each of these follows the form's input events, and sees what those before it have changed.
+  enableExclusiveBoxes(form, draft);
+  enableClearing(form);
+  followConditions(form);
+  enableHighlights(form);
+  enableSliders(form);
+  countCharacters(form);
+  saveFields(form, draft);
+
   const shown = watchMedia(form);
   sendUntilAcknowledged(form);
   if (timer) startClock(timer, form, draft, shown);

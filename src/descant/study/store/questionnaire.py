@@ -1,0 +1,16 @@
+"""What people said about themselves."""
+
+from collections.abc import Mapping, Sequence
+
+from descant.study.store.database import Database
+from descant.study.store.work import Mark, as_json
+
+
+def answered(db: Database, annotator: int) -> set[str]:
+    return {name for (name,) in db.execute("SELECT question FROM questionnaire WHERE annotator = ?", (annotator,))}
+
+
+def save(db: Database, annotator: int, answers: Mapping[str, Sequence[Mark] | None]) -> None:
+    """None stands for "prefer not to say"."""
+    rows = [(annotator, name, None if marks is None else as_json(marks)) for name, marks in answers.items()]
+    db.executemany("INSERT INTO questionnaire VALUES (?, ?, ?)", rows)
