@@ -159,3 +159,9 @@ def test_one_of_anything_is_singular():
     report = descant.report(pl.DataFrame({"item": "i", "annotator": ["a", "b"], "labels": ["joy", "fear"]}))
     text = re.sub("<[^>]*>", " ", report.html.partition("<script>")[0]) + report.summary()
     assert not re.findall(r"(?<![\d.,])1 (?:items|answers|people|annotators|labels|rows|lines|steps)", text)
+
+
+def test_numbers_as_ids_give_the_same_page():
+    numbered = Study("multi").answers.filter(pl.col("item").str.starts_with("i"))
+    numbered = numbered.with_columns(pl.col("item", "annotator").str.slice(1))
+    assert descant.report(numbered.cast({"item": int, "annotator": int})).html == descant.report(numbered).html

@@ -186,7 +186,7 @@ def test_a_reference_adds_the_second_papers_figures(open_page):
 
 
 def test_the_page_says_where_it_sampled(monkeypatch):
-    monkeypatch.setattr("descant.reporting.analysis.ANSWERS_TO_EVALUATE", 80)
+    monkeypatch.setattr("descant.api.report.ANSWERS_TO_EVALUATE", 80)
     monkeypatch.setattr("descant.reporting.sections.story.MOST_DOCUMENTS", 1)
     html = descant.report(*crowd(["joy", "fear"])).html
     assert all(words in html for words in ("of the 144 answers", "longest of the 2"))
@@ -297,7 +297,7 @@ def test_charts_name_their_unit_scale_and_groups():
     for name, words in {
         "arc-1": ("Percentage of a large crowd", "100%"),
         "character-profiles": ("Percentage of a large crowd", "Character"),
-        "group-1": ("Greek minus Welsh", "share of answers"),
+        "group-1": ("Greek minus Welsh", "percentage"),
     }.items():
         text = " ".join(ElementTree.fromstring(report.svg(name)).itertext())
         assert all(word in text for word in words)

@@ -99,10 +99,8 @@ def featured(found: Findings) -> Bools:
     rows = [found.rows_of(most_contested(found)["item"]), found.rows_of(unsettled(found).head(ASK_NEXT))]
     if found.groups is not None and len(found.groups.items):
         rows.append(found.rows_of(found.groups.items["item"]))
-    for figures in found.shares[found.answered][:, found.shown].T:
-        figures = pl.Series(figures, nan_to_null=True)
-        ends = (figures.arg_sort(descending=down, nulls_last=True).head(EXTREMES) for down in (True, False))
-        rows += [found.answered[end] for end in ends]
+    figures, last = found.shares[found.answered][:, found.shown], min(EXTREMES, len(found.answered)) - 1
+    rows += [found.answered[np.argpartition(sign * figures, last, axis=0)[: last + 1].ravel()] for sign in (1, -1)]
     return np.isin(np.arange(found.kept.shard.n_items), np.concatenate(rows))
 
 
