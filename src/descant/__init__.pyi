@@ -1,4 +1,5 @@
 from . import simulation as simulation
+from .api import prolific as prolific
 from .api.aggregation import aggregate as aggregate
 from .api.agreement import agreement as agreement
 from .api.conversion import Conversion as Conversion

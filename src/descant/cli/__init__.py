@@ -14,7 +14,7 @@ from descant.cli.bar import progress_bar
 from descant.core.errors import DescantWarning, InputError, options_as_flags
 
 COMMANDS = (
-    "demo", "report", "aggregate", "design", "serve", "pay", "forget",
+    "demo", "report", "aggregate", "design", "serve", "pay", "forget", "prolific",
     "convert", "screen", "next", "agreement", "evaluate", "lexicon", "simulate",
 )  # fmt: skip
 

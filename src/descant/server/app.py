@@ -20,6 +20,7 @@ from descant.server.owner import Owner
 from descant.server.pages import Pages
 from descant.server.participant.entrance import Entrance
 from descant.server.participant.flow import Flow
+from descant.server.prolific import keep_in_step
 from descant.server.refit import Analysis, Refitter
 from descant.server.security import BODY_BYTES, LOOPBACK, SAFETY_HEADERS, LimitedHeaders, OwnerGuard
 from descant.study.checks import checked_catalogue
@@ -64,8 +65,10 @@ class App:
     @asynccontextmanager
     async def _running(self, _: Starlette) -> AsyncIterator[None]:
         refitting = asyncio.create_task(self.refitter.keep_up())
+        syncing = asyncio.create_task(keep_in_step(self.assigner.content.folder))
         yield
         refitting.cancel()
+        syncing.cancel()
         for stop in self.on_stop:
             stop()
         self.db.close()
@@ -80,9 +83,7 @@ def lasting_secrets(db: database.Database, renew: bool) -> tuple[str, str]:
     """The owner's secret, and a completion code for a study that names none."""
     if renew or not database.fact(db, "secret"):
         database.set_fact(db, "secret", secrets.token_urlsafe(24))
-    if not database.fact(db, "code"):
-        database.set_fact(db, "code", "C" + secrets.token_hex(4).upper())
-    return database.fact(db, "secret"), database.fact(db, "code")
+    return database.fact(db, "secret"), database.completion_code(db)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -14,10 +14,12 @@ from starlette.responses import FileResponse, Response
 from descant.server.commits import Commits
 from descant.server.pages import Pages
 from descant.server.participant.flow import Flow, Visitor
+from descant.server.prolific import PROOF, proof, verify_link
 from descant.server.security import PRIVATE, RateLimit, address, set_cookie
 from descant.server.views import View, notice
 from descant.study.playback import media_type
 from descant.study.store import database
+from descant.study.store.prolific import counterpart
 
 COOKIE = "descant"
 # Ids end up in pay lists and spreadsheets, where these characters would be more than text.
@@ -59,7 +61,7 @@ class Entrance:
         participant = link.get(self.id_parameter, "") if self.id_parameter else f"p{browser[:12]}"
         visitor = Visitor(participant, submission if valid(submission) else None, browser)
         try:
-            result = await self._act(request, visitor)
+            result = await self._act(request, visitor, link)
         except database.Error as error:
             log.error("Could not save to the database: %s. Participants are asked to try again.", error)
             result = notice("not_saved", 503)
@@ -77,7 +79,7 @@ class Entrance:
             set_cookie(response, request, COOKIE, token)
         return response
 
-    async def _act(self, request: Request, visitor: Visitor) -> View | Response | None:
+    async def _act(self, request: Request, visitor: Visitor, link: dict[str, str]) -> View | Response | None:
         sitting = self.flow.assigner.find(visitor.id)
         known = sitting is not None and sitting.browser == visitor.browser
         if not self.requests.allows(f"id {visitor.id}" if known else address(request)):
@@ -85,6 +87,12 @@ class Entrance:
         if not valid(visitor.id):
             typed = visitor.id and not visitor.id.startswith(("{", "%"))
             return View("identify", {"invalid": typed, "submission": visitor.submission}, 400 if typed else 200)
+        if sitting is None and not self.preview and (study := counterpart(self.flow.assigner.db)) and study.signed:
+            if refusal := await verify_link(study, request.query_params, visitor.id, visitor.submission):
+                return refusal
+            link[PROOF] = proof(study, visitor.id, visitor.submission)
+            if PROOF not in request.query_params:
+                return None
         if request.method == "POST":
             if COOKIE not in request.cookies:
                 return notice("cookies", 403)

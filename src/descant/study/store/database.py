@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -154,6 +155,13 @@ def fact(db: Database, name: str) -> Any:
 
 def set_fact(db: Database, name: str, content: Any) -> None:
     db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(content, ensure_ascii=False)))
+
+
+def completion_code(db: Database) -> str:
+    """For a study that names none. It is made once."""
+    if not fact(db, "code"):
+        set_fact(db, "code", "C" + secrets.token_hex(4).upper())
+    return str(fact(db, "code"))
 
 
 def frame(db: Database, query: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:

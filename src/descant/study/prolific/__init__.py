@@ -1,0 +1,1 @@
+"""Runs a study on Prolific through its API."""

@@ -1,0 +1,65 @@
+"""Keeps statuses and places in step with Prolific."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from descant.core.errors import InputError
+from descant.io.participants import UNKNOWN, Export, read_export
+from descant.study.panel import with_listing
+from descant.study.prolific.client import Client
+from descant.study.prolific.drafting import DRAFT
+from descant.study.store import database, people
+from descant.study.store import prolific as store
+
+# The API's fields, under the export's titles. Addresses and demographics are never taken.
+TITLES = {
+    "participant_id": "Participant id",
+    "id": "Submission id",
+    "status": "Status",
+    "started_at": "Started at",
+    "time_taken": "Time taken",
+}
+
+
+class Submissions(NamedTuple):
+    export: Export
+    bonus_cents: dict[str, int]  # what each submission has received
+
+
+def sync_statuses(client: Client, folder: Path, study: str) -> Submissions:
+    """A return frees its place. An id that Prolific does not list is left for the owner to decide on."""
+    began, rows = time.time(), list(client.submissions(study))
+    cells = {
+        title: [None if row.get(name) is None else str(row[name]) for row in rows] for name, title in TITLES.items()
+    }
+    export = read_export(pl.DataFrame(cells, dict.fromkeys(cells, pl.String))) if rows else Export("Prolific", {}, None)
+    with database.writing(folder) as db:
+        latest = {sitting.id: sitting for sitting in people.sittings(db)}
+        for name in latest.keys() & export.listings.keys():
+            people.save_standing(db, latest[name], with_listing(latest[name], export.listings[name], began))
+        store.update_counterpart(db, synced_at=began)
+    return Submissions(export, {row["id"]: round(sum(row.get("bonus_payments") or ())) for row in rows})
+
+
+def sync_places(client: Client, study: str, wanted: int, cap: int) -> int:
+    """The places on Prolific, after raising them as far as the cap allows. They can never fall."""
+    there = client.study(study)
+    places = int(there["total_available_places"])
+    if there["status"] != DRAFT and places < min(wanted, cap):
+        client.update_study(study, {"total_available_places": (places := min(wanted, cap))})
+    return places
+
+
+def leave_out(folder: Path, names: Sequence[str]) -> None:
+    with database.writing(folder) as db:
+        unknown = store.unknown_to_prolific(db)
+        if others := set(names) - {sitting.id for sitting in unknown}:
+            raise InputError(f"{min(others)!r} is not among the ids that Prolific does not know. Check its spelling.")
+        for sitting in unknown:
+            if sitting.id in names:
+                people.save_standing(db, sitting, replace(sitting, left_out=UNKNOWN))
