@@ -19,6 +19,8 @@ from .api.payments import Erasure as Erasure
 from .api.payments import Payments as Payments
 from .api.payments import forget as forget
 from .api.payments import pay as pay
+from .api.questions import Aggregations as Aggregations
+from .api.questions import ByQuestion as ByQuestion
 from .api.reading import read as read
 from .api.report import Report as Report
 from .api.report import report as report

@@ -1,11 +1,12 @@
 """`aggregate`: from answers to labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from descant import models
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
+from descant.api.questions import Aggregations, each_question
 from descant.api.sharding import Scheduler
 from descant.api.tally import count_items
 from descant.core.errors import InputError, option, warn
@@ -20,7 +21,7 @@ def aggregate(
     answers: Answers,
     items: Source | None = None,
     controls: Source | None = None,
-    model: str = "crowd",
+    model: str | None = None,
     *,
     rule: Rule | None = None,
     bar: float | None = None,
@@ -46,14 +47,14 @@ def aggregate(
     encoding: str | None = None,
     known: Source | None = None,
     participants: Source | None = None,
-) -> Aggregation:
+) -> Aggregation | Aggregations:
     """Estimate each item's labels, after screening the annotators if there are controls.
 
     Args:
         answers: Files, frames, a study folder, or what `read` returned.
         items: The table of items. See `read`.
         controls: The control items' right answers, on which annotators are screened.
-        model: "crowd" where honest people can disagree, "truth" where one answer is right, the plain "vote" or
+        model: "crowd" (the default) where honest people can disagree, "truth" where one answer is right, "vote" or
             "mean", or one of "mv", "ol", "ec", "ec+" and "dawid-skene". docs/aggregate.md compares them.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut: Give the labels whose share is at least this, in place of the model's own rule.
@@ -71,6 +72,7 @@ def aggregate(
 
     Returns:
         The tables `.labels`, `.intervals`, `.annotators`, `.short_items` and `.parameters`, and the record `.run`.
+        With several questions, `result[name]` has those of each, and `.labels` joins them.
 
     Example:
         >>> result = descant.aggregate("answers.csv", items="items.csv", controls="controls.csv")
@@ -79,12 +81,23 @@ def aggregate(
         >>> folder = result.write("out")
     """
     arguments = given(aggregate, locals())
-    return fit_question(read_and_screen(arguments, [model], may_stream=True), model, arguments)
+    return gathered(fit_questions(read_and_screen(arguments, [model], may_stream=True), model, arguments))
 
 
-def fit_question(screened: Screened, model: str, arguments: Arguments) -> Aggregation:
-    sharded, options = screened.sharded, screened.options
+def gathered(results: Mapping[str, Aggregation]) -> Aggregation | Aggregations:
+    first = next(iter(results.values()))
+    return first if first.screened.alone else Aggregations(results)
+
+
+def fit_questions(questions: Mapping[str, Screened], model: str | None, arguments: Arguments) -> dict[str, Aggregation]:
+    return each_question(questions, lambda screened: fit_question(screened, model, arguments))
+
+
+def fit_question(screened: Screened, model: str | None, arguments: Arguments) -> Aggregation:
+    sharded, options, model = screened.sharded, screened.options, screened.model(model)
     answered, compared = screened.shards.total(count_items)
+    if not answered and not screened.alone:
+        raise InputError("It has no answers, or none that screening keeps.")
     if not answered:
         raise InputError(f"{sharded.account}, but no answer to a real item is left. Give those answers too.")
     fit = models.fit(model, screened.shards, sharded.codebook.task, options)

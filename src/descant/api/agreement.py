@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from descant.api.pipeline import Answers, Rule, given, read_and_screen
+from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
+from descant.api.questions import ByQuestion, by_question
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source
@@ -15,7 +16,7 @@ def agreement(
     items: Source | None = None,
     controls: Source | None = None,
     distance: Distance | None = None,
-    model: str = "crowd",
+    model: str | None = None,
     rule: Rule | None = None,
     bar: float | None = None,
     *,
@@ -37,7 +38,7 @@ def agreement(
     encoding: str | None = None,
     known: Source | None = None,
     participants: Source | None = None,
-) -> Agreement:
+) -> Agreement | ByQuestion[Agreement]:
     """Measure Krippendorff's alpha among the annotators who pass screening. docs/agreement.md explains the figures.
 
     Args:
@@ -53,12 +54,17 @@ def agreement(
 
     Returns:
         `.alpha` with its 95% interval `.low` to `.high`, `.raw_agreement`, and the tables `.labels`, `.items`,
-        `.annotators` and `.reliability`.
+        `.annotators` and `.reliability`. With several questions, `result[name]` has those of each.
 
     Example:
         >>> result = descant.agreement("answers.csv", controls="controls.csv", distance="jaccard")
         >>> result.low < result.alpha < result.high
         True
     """
-    screened = read_and_screen(given(agreement, locals()), [model])
-    return measure_agreement(screened.answers, screened.kept, distance, model, screened.options, ordered=bool(labels))
+    questions = read_and_screen(given(agreement, locals()), [model])
+    return by_question(questions, lambda each: agreement_on(each, distance, each.model(model), ordered=bool(labels)))
+
+
+def agreement_on(question: Screened, distance: str | None, model: str, *, ordered: bool) -> Agreement:
+    distance = question.distance(distance)
+    return measure_agreement(question.answers, question.kept, distance, model, question.options, ordered)

@@ -6,11 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from descant.api.pipeline import Answers, Rule, check_counts, given, read_and_screen
+from descant.api.pipeline import Answers, Rule, Screened, check_counts, given, read_and_screen
+from descant.api.questions import ByQuestion, by_question
 from descant.core.errors import InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
+from descant.io.files.sheet import listing
 from descant.io.options import Source, several
 from descant.measures.evaluation import BASELINES, Comparison, Evaluation, compare_models
 from descant.measures.evaluation.golds import read_truth
@@ -53,7 +55,7 @@ def evaluate(
     encoding: str | None = None,
     known: Source | None = None,
     participants: Source | None = None,
-) -> Evaluation:
+) -> Evaluation | ByQuestion[Evaluation]:
     """Score models on random groups of each item's answers, beside the plain vote and plain shrinkage.
 
     Args:
@@ -78,6 +80,7 @@ def evaluate(
 
     Returns:
         The tables `.scores`, `.label_scores`, `.label_means`, `.forecast` and `.plan`; see docs/evaluate.md.
+        With several questions, `result[name]` has those of each.
 
     Example:
         >>> result = descant.evaluate("answers.csv", controls="controls.csv", models="crowd", sizes=[2, 3], groups=1)
@@ -92,11 +95,24 @@ def evaluate(
         raise InputError(f"{option('gold')} and {option('truth')} both say what to score against. Give one of them.")
     if not 0 <= (price or 0) < inf or seed < 0:
         raise InputError(f"{option('price')} and {option('seed')} must be numbers, 0 or more.")
-    screened = read_and_screen(arguments, [name for name in several(models) or MODELS if name not in BASELINES])
+    questions = read_and_screen(arguments, [name for name in several(models) or MODELS if name not in BASELINES])
     comparison = Comparison(
         several(models), np.ravel(sizes).tolist(), gold, groups, metric, target, price, study_items, max_answers, seed
     )
-    right = None
-    if truth is not None:
-        right = read_truth(truth, screened.answers, choose_scheme(scheme, labels), Loader(encoding))
-    return compare_models(screened.answers, screened.kept, screened.options, comparison, right)
+    if truth is not None and len(questions) > 1:
+        raise InputError(
+            f"{option('truth')} is for one question, and the answers hold {listing(questions)}. "
+            f"Choose one with {option('answer')}."
+        )
+
+    def compare(question: Screened) -> Evaluation:
+        answers = question.answers
+        right = None if truth is None else read_truth(truth, answers, choose_scheme(scheme, labels), Loader(encoding))
+        own = comparison._replace(
+            models=[name if name in BASELINES else question.model(name) for name in several(models)]
+        )
+        if not question.alone and metric not in answers.task.kind.metrics and metric is not None:
+            own = own._replace(metric=None, target=None)
+        return compare_models(answers, question.kept, question.options, own, right)
+
+    return by_question(questions, compare)

@@ -13,6 +13,7 @@ import polars as pl
 from descant.api.aggregation import fit_question
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Answers, Rule, given, read_and_screen, read_whole
+from descant.api.questions import ByQuestion, by_question
 from descant.core.errors import InputError
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
@@ -90,7 +91,7 @@ def lexicon(
     encoding: str | None = None,
     known: Source | None = None,
     participants: Source | None = None,
-) -> EmotionLexicon:
+) -> EmotionLexicon | ByQuestion[EmotionLexicon]:
     """Screen the annotators, then give each term its vector of emotions.
 
     Args:
@@ -105,13 +106,15 @@ def lexicon(
 
     Returns:
         `.vectors`, with a row for each term, and `.word_level`, in the format of the NRC lexicon.
+        With several questions, `result[name]` has those of each.
 
     Example:
         >>> descant.lexicon("answers.csv", controls="controls.csv").word_level.columns
         ['term', 'label', 'value']
     """
     arguments = given(lexicon, locals())
-    return EmotionLexicon(fit_question(read_and_screen(arguments, [model]), model, arguments))
+    questions = read_and_screen(arguments, [model])
+    return by_question(questions, lambda question: EmotionLexicon(fit_question(question, model, arguments)))
 
 
 def compare_filters(
@@ -135,7 +138,7 @@ def compare_filters(
     """Apply every screening rule, at every setting, to each task. docs/lexicons.md describes the measures.
 
     Args:
-        tasks: One set of answers for each task: a list, or a dict by name.
+        tasks: One set of answers for each task: a list, or a dict by name. Each of several questions is a task.
         reference: A lexicon to score the terms' vectors against. Given several, each task appears once for each.
         items, controls: See `read`. They hold for every task.
         item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
@@ -150,8 +153,11 @@ def compare_filters(
     arguments = given(compare_filters, locals())
     if not named(tasks):
         raise InputError("There are no tasks to compare. Give at least one set of answers.")
+    datasets = {name: read_whole(arguments | {"answers": answers}).questions for name, answers in named(tasks).items()}
     questions = {
-        name: read_whole(arguments | {"answers": answers}).only_question() for name, answers in named(tasks).items()
+        f"{task}: {name}" if len(dataset) > 1 else task: question
+        for task, dataset in datasets.items()
+        for name, question in dataset.items()
     }
     return sweep_filters(questions, {} if reference is None else named(reference), Loader(encoding))
 

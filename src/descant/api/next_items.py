@@ -6,10 +6,11 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
 from descant import models
-from descant.api.aggregation import fit_question
+from descant.api.aggregation import fit_questions
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Answers, Rule, given, read_and_screen
 from descant.api.sharding import Scheduler
@@ -66,7 +67,7 @@ def next_items(
     answers: Answers,
     items: Source | None = None,
     controls: Source | None = None,
-    model: str = "crowd",
+    model: str | None = None,
     *,
     rule: Rule | None = None,
     bar: float | None = None,
@@ -112,20 +113,45 @@ def next_items(
     """
     arguments = given(next_items, locals())
     try:
-        return rank_items(fit_question(read_and_screen(arguments, [model], may_stream=True), model, arguments))
+        return rank_items(
+            *fit_questions(read_and_screen(arguments, [model], may_stream=True), model, arguments).values()
+        )
     except InputError:
         if isinstance(answers, Dataset | Question) or (waiting := before_any_answer(answers, items)) is None:
             raise
         return waiting
 
 
-def rank_items(result: Aggregation) -> NextItems:
-    """Rank the items of a finished aggregation. A model that cannot price an answer borrows `crowd`'s prices."""
-    fit, screened, sharded = result.fit, result.screened, result.screened.sharded
+def rank_items(*questions: Aggregation) -> NextItems:
+    """Rank the items of a finished aggregation, over all of its questions."""
+    sharded = questions[0].screened.sharded
+    return ranked(sharded.codebook.typed(item_prices(*questions)), sharded.account)
+
+
+def item_prices(*questions: Aggregation) -> pl.DataFrame:
+    """item, ask, worth, done and answers. One person answers all of an item's questions, so their worths add up.
+
+    A question that is optional, or shown only after some answers, counts as often as people have answered it there.
+    """
+    first, *others = map(question_prices, questions)
+    if not others:
+        return first
+    worth, done, answers = (
+        np.stack([table[name] for table in (first, *others)]) for name in ("worth", "done", "answers")
+    )
+    people = answers.max(axis=0)
+    chance = np.where(people > 0, answers / np.maximum(people, 1), 1)
+    return first.with_columns(
+        worth=(chance * worth).sum(axis=0), done=(done | (answers == 0)).all(axis=0), answers=people
+    )
+
+
+def question_prices(result: Aggregation) -> pl.DataFrame:
+    """A model that cannot price an answer borrows the prices of its kind's default."""
+    fit, screened, task = result.fit, result.screened, result.screened.sharded.codebook.task
     if not fit.estimates.total(has_prices):
-        fit = models.fit("crowd", screened.shards, sharded.codebook.task, screened.options)
-    table = pl.concat(sharded.items.each(prices, screened.shards, fit.estimates))
-    return ranked(sharded.codebook.typed(table), sharded.account)
+        fit = models.fit(task.kind.default_model, screened.shards, task, screened.options)
+    return pl.concat(screened.sharded.items.each(prices, screened.shards, fit.estimates))
 
 
 def has_prices(estimate: Estimate) -> bool:
@@ -133,17 +159,17 @@ def has_prices(estimate: Estimate) -> bool:
 
 
 def prices(items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
-    return items.with_columns(worth=estimate.worth, done=estimate.done, unanswered=shard.counts == 0)
+    return items.with_columns(worth=estimate.worth, done=estimate.done, answers=shard.counts)
 
 
 def ranked(table: pl.DataFrame, account: Account) -> NextItems:
     """A first answer is worth more than any other, since it gives an item its row in the results."""
-    unanswered, worth = pl.col("unanswered"), pl.col("worth").cast(pl.Float64)
+    unanswered, worth = pl.col("answers") == 0, pl.col("worth").cast(pl.Float64)
     # Rounded, so that items with equal evidence stay in reading order.
     worth = (worth + unanswered * worth.max().ceil().clip(1)).round(6)
     table = table.filter("ask").with_columns(worth, done=pl.col("done") & ~unanswered)
     table = table.sort("worth", descending=True, maintain_order=True)
-    return NextItems(table.select("item", "worth", "done"), int(table["unanswered"].sum()), account)
+    return NextItems(table.select("item", "worth", "done"), len(table.filter(unanswered)), account)
 
 
 def before_any_answer(answers: Sources, items: Source | None) -> NextItems | None:
@@ -163,5 +189,5 @@ def before_any_answer(answers: Sources, items: Source | None) -> NextItems | Non
         started = any(len(read_table(source)) for source in sources)
     else:
         return None
-    table = listed.with_columns(worth=0.0, done=False, unanswered=True)
+    table = listed.with_columns(worth=0.0, done=False, answers=0)
     return None if started else ranked(table, Account(rows, rows, files=paths))

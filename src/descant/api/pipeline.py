@@ -8,6 +8,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+import polars as pl
+
 from descant import models
 from descant.api.controls import control_answers
 from descant.api.sharding import Sharded, shard_answers
@@ -18,7 +20,7 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io import read
 from descant.io.options import ReadOptions, Source, Sources, as_list
-from descant.io.stored import Stored
+from descant.io.stored import ONLY_QUESTION, Stored
 from descant.models.contract import Options
 from descant.screening import judge
 from descant.screening.verdicts import KEEP_ALL, Verdicts
@@ -51,6 +53,7 @@ class Screened:
     sharded: Sharded  # as read
     verdicts: Verdicts
     options: Options  # what a model is to know besides the answers
+    alone: bool  # the only question
 
     @cached_property
     def shards(self) -> Parts[Shard]:
@@ -73,6 +76,18 @@ class Screened:
         """The answers that screening keeps, in one piece."""
         return self.answers.keep(self.verdicts.kept(self.answers.shard))
 
+    def model(self, wanted: str | None) -> str:
+        """Among several questions, one that the wanted model cannot take gets its kind's default."""
+        kind = self.sharded.codebook.task.kind
+        if wanted is None or self.alone or kind.name in models.MODELS[wanted][-1]:
+            return wanted or kind.default_model
+        warn(f"{wanted} cannot model {kind.words.answers}, so {kind.default_model} does.")
+        return kind.default_model
+
+    def distance(self, wanted: str | None) -> str | None:
+        """Likewise for the distance between two answers, where None is the default."""
+        return wanted if self.alone or wanted in self.sharded.codebook.task.kind.distances else None
+
     def with_text_ids(self) -> "Screened":
         """The same answers, whose tables give ids as text whatever the caller's types."""
         book = replace(self.sharded.codebook, id_types={})
@@ -83,15 +98,28 @@ def kept_answers(verdicts: Verdicts, shard: Shard) -> Shard:
     return shard.keep(verdicts.kept(shard))
 
 
-def read_and_screen(arguments: Arguments, model_names: Sequence[str] = (), *, may_stream: bool = False) -> Screened:
-    """`model_names` are those that will be fitted, so that options which none of them takes are refused first."""
-    check_model_options(arguments, model_names)
-    sharded = read_shards(arguments, model_names, may_stream)
-    verdicts = judge(sharded.shards, sharded.checks, sharded.codebook, arguments.get("rule"), arguments.get("bar"))
-    verdicts.require_survivors(sharded.codebook)
+def read_and_screen(
+    arguments: Arguments, model_names: Sequence[str | None] = (), *, may_stream: bool = False
+) -> dict[str, Screened]:
+    """Each question, under the same verdicts.
+
+    `model_names` are those that will be fitted, so that options which none of them takes are refused first.
+    """
+    names = [name or "crowd" for name in model_names]
+    check_model_options(arguments, names)
+    questions, rule = read_shards(arguments, names, may_stream), arguments.get("rule")
+    # People are judged on the first question that the rule can read.
+    judged = max(questions.values(), key=lambda each: (rule or "evidence") in each.codebook.task.kind.rules)
+    verdicts = judge(judged.shards, judged.checks, judged.codebook, rule, arguments.get("bar"))
+    verdicts.require_survivors(judged.codebook)
     chosen = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
-    controls = control_answers(sharded.checks, sharded.codebook.labels)
-    return Screened(sharded, verdicts, Options(**chosen, passed=verdicts.passed, control_answers=controls))
+
+    def screened(question: Sharded) -> Screened:
+        controls = control_answers(question.checks, question.codebook.labels)
+        options = Options(**chosen, passed=verdicts.passed, control_answers=controls)
+        return Screened(question, verdicts, options, alone=len(questions) == 1)
+
+    return {name: screened(question) for name, question in questions.items()}
 
 
 def check_model_options(arguments: Arguments, model_names: Sequence[str]) -> None:
@@ -149,37 +177,41 @@ def read_options(arguments: Arguments) -> Any:
     return {name: value for name, value in arguments.items() if name in ReadOptions.__annotations__}
 
 
-def read_shards(arguments: Arguments, model_names: Sequence[str], may_stream: bool) -> Sharded:
+def read_shards(arguments: Arguments, model_names: Sequence[str], may_stream: bool) -> dict[str, Sharded]:
     """Streams when that is asked for, or when the files are huge and allow it."""
     answers, items, controls, wanted, shards, scheduler = map(
         arguments.get, ("answers", "items", "controls", "stream", "shards", "scheduler")
     )
-    if "text" in arguments or "text_model" in arguments:
-        if wanted:
-            raise InputError(f"Text cannot be streamed. Leave out {option('stream')} or {option('text')}.")
-        return shard_answers(with_text(read_whole(arguments).only_question(), model_names), shards, scheduler)
-    if may_stream and wanted is not False and (wanted or scheduler or stored_bytes(answers) > SURELY_FITS_BYTES):
+    uses_text = "text" in arguments or "text_model" in arguments
+    if uses_text and wanted:
+        raise InputError(f"Text cannot be streamed. Leave out {option('stream')} or {option('text')}.")
+    may_stream = may_stream and wanted is not False and not uses_text
+    if may_stream and (wanted or scheduler or stored_bytes(answers) > SURELY_FITS_BYTES):
         from descant.api.streamed import stream
 
         source = with_study_read(arguments["answers"], arguments.get("participants"))
         if sharded := stream(source, items, controls, read_options(arguments), bool(wanted), shards, scheduler):
-            return sharded
-    return shard_answers(read_whole(arguments).only_question(), shards, scheduler)
+            return {ONLY_QUESTION: sharded}
+    dataset = read_whole(arguments)
+    questions = dict(dataset.questions)
+    if uses_text and (text := usable_text(dataset, model_names)) is not None:
+        questions = {name: replace(each, shard=replace(each.shard, text=text)) for name, each in questions.items()}
+    return {name: shard_answers(question, shards, scheduler) for name, question in questions.items()}
 
 
 def stored_bytes(answers: object) -> int:
     return sum(path.stat().st_size for path in paths_of(answers) if path.is_file())
 
 
-def with_text(question: Question, model_names: Sequence[str]) -> Question:
+def usable_text(dataset: Dataset, model_names: Sequence[str]) -> pl.Series | None:
     unused = f"{option('text', True)} changes nothing"
     if "crowd" not in model_names:
         warn(f"Only the model crowd uses text, so {unused} under {', '.join(model_names)}.")
-    elif "text" not in question.items or not question.items["text"].str.len_bytes().sum():
+    elif "text" not in dataset.items or not dataset.items["text"].str.len_bytes().sum():
         warn(f"The items have no text, so {unused}. Give it in the column `text` of {option('items')}.")
     else:
-        return replace(question, shard=replace(question.shard, text=question.items["text"]))
-    return question
+        return dataset.items["text"]
+    return None
 
 
 def as_json(value: Any) -> Any:

@@ -7,6 +7,7 @@ import polars as pl
 
 from descant.api.aggregation import aggregate
 from descant.api.next_items import rank_items
+from descant.api.questions import Aggregations
 from descant.screening.verdicts import NobodyLeft
 from descant.server.refit import Refit
 
@@ -18,14 +19,16 @@ def refit(folder: Path, adaptive: bool) -> Refit:
         result = aggregate(folder)
     except NobodyLeft as error:  # there is nothing to estimate, but their items must be asked again
         return Refit(error.cutoffs)
-    kept, shares, controls = result.kept, result.estimate.shares, result.verdicts.tables.get("control_results")
+    questions = list(result.questions.values()) if isinstance(result, Aggregations) else [result]
+    first = questions[0]  # the owner's page shows its estimates
+    kept, shares, controls = first.kept, first.estimate.shares, first.verdicts.tables.get("control_results")
     counts = kept.shard.counts
     most_answered = np.argsort(-counts, kind="stable")[: min(ITEMS_SHOWN, np.count_nonzero(counts))].tolist()
-    answers = kept.items.select("item", answers=counts)
+    answers = kept.items.select("item", answers=np.max([each.kept.shard.counts for each in questions], axis=0))
     return Refit(
-        cutoffs=result.verdicts.cutoffs(result.answers.codebook),
+        cutoffs=first.verdicts.cutoffs(first.answers.codebook),
         verdicts={
-            name: (verdict, why) for name, verdict, why in result.annotators["annotator", "verdict", "reason"].rows()
+            name: (verdict, why) for name, verdict, why in first.annotators["annotator", "verdict", "reason"].rows()
         },
         faulty_controls=[] if controls is None else controls.filter("flagged")["item"].to_list(),
         means=dict(zip(kept.labels, shares[counts > 0].mean(axis=0).tolist(), strict=True)),
@@ -33,7 +36,7 @@ def refit(folder: Path, adaptive: bool) -> Refit:
             (answers["item"][row], int(counts[row]), dict(zip(kept.labels, shares[row].tolist(), strict=True)))
             for row in most_answered
         ],
-        worth=rank_items(result).table.join(answers, "item", "left") if adaptive else None,
+        worth=rank_items(*questions).table.join(answers, "item", "left") if adaptive else None,
     )
 
 

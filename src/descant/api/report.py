@@ -11,11 +11,14 @@ from typing import Any, Literal
 import numpy as np
 
 from descant import models
-from descant.api.aggregation import fit_question
+from descant.api.aggregation import fit_question, gathered
+from descant.api.agreement import agreement_on
 from descant.api.estimates import Aggregation
+from descant.api.grouping import annotator_groups
 from descant.api.lexicons import compare_filters
 from descant.api.next_items import NextItems, rank_items
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
+from descant.api.questions import Aggregations, ByQuestion, each_question
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Question
 from descant.core.errors import DescantWarning, InputError, option
@@ -24,7 +27,7 @@ from descant.core.scheme import Scheme
 from descant.io.files import Loader
 from descant.io.options import Source
 from descant.io.result import Result
-from descant.measures.agreement import Agreement, Distance, measure_agreement
+from descant.measures.agreement import Agreement, Distance
 from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
 from descant.measures.filters import FilterComparison
@@ -39,8 +42,8 @@ ANSWERS_TO_EVALUATE = 20_000
 class Report(Page, Result):
     """The page, and the results behind it."""
 
-    aggregation: Aggregation
-    agreement: Agreement
+    aggregation: Aggregation | Aggregations
+    agreement: Agreement | ByQuestion[Agreement]
     ranking: NextItems
     run: dict[str, Any]  # the contents of run.json
     inputs: tuple[str, ...]
@@ -59,7 +62,7 @@ class Report(Page, Result):
         return "\n".join([self.aggregation.summary(), "", *cards])
 
     def files(self) -> dict[str, Any]:
-        files = self.aggregation.files() | {"report.html": self.html, "next.csv": self.ranking.table}
+        files: dict[str, Any] = self.aggregation.files() | {"report.html": self.html, "next.csv": self.ranking.table}
         if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
             files["pseudonyms.csv"] = pseudonyms
         del files["run.json"]
@@ -80,7 +83,7 @@ def report(
     answers: Answers,
     items: Source | None = None,
     controls: Source | None = None,
-    model: str = "crowd",
+    model: str | None = None,
     *,
     distance: Distance | None = None,
     annotators: Source | None = None,
@@ -121,7 +124,8 @@ def report(
         controls: The control items' right answers, on which annotators are screened.
         distance: See `agreement`.
         annotators: A table of annotators, with the column `by`.
-        by: The column that sorts people into the groups to compare, such as "language".
+        by: What sorts people into the groups to compare, such as "language": a column of `annotators`, or a question
+            of the study's questionnaire.
         reference: A lexicon to score the screening rules against.
         title: The page's title.
         show_ids: Show real annotator ids on the page, in place of pseudonyms.
@@ -139,48 +143,63 @@ def report(
         'crowd'
     """
     arguments = given(report, locals())
-    if (annotators is None) != (by is None):
-        raise InputError(
-            f"{option('annotators')} and {option('by')} go together: a table of people, and its column of groups."
-        )
+    if annotators is not None and by is None:
+        raise InputError(f"{option('annotators')} needs {option('by')}: its column that sorts people into groups.")
     if stream:
         raise InputError(f"A report needs all answers in memory. Leave out {option('stream')}, or use aggregate.")
     loader = Loader(encoding)
-    people = None if annotators is None else loader.load(annotators, "annotators")
+    people = annotator_groups(arguments, loader)
     typed = read_and_screen(arguments, [model])
-    screened = typed.with_text_ids()  # for the page
-    aggregation, study, kept = fit_question(screened, model, arguments), screened.answers, screened.kept
-    agreement = measure_agreement(study, kept, distance, model, screened.options, ordered=bool(labels))
-    groups = None if people is None or by is None else compare_groups(kept, read_groups(study, people, by), by)
-    crowd, filters = under_crowd(aggregation), filter_comparison(study, reference)
-    ranking = rank_items(crowd if aggregation.estimate.worth is None else aggregation)
-    findings = Findings(
-        aggregation=aggregation,
-        crowd=crowd,
-        agreement=agreement,
-        ranking=ranking,
-        evaluation=learning_curves(screened, model),
-        filters=filters,
-        groups=groups,
-        pseudonyms=None if show_ids else pseudonyms(study),
-    )
-    run = aggregation.run | {
-        "options": aggregation.run["options"] | {"distance": agreement.distance},
-        "inputs": study.account.files | loader.files,
+    questions = {name: question.with_text_ids() for name, question in typed.items()}  # for the page
+
+    def analyse(question: Screened) -> tuple[Aggregation, Agreement]:
+        aggregation = fit_question(question, model, arguments)
+        agreement = agreement_on(question, distance, aggregation.model, ordered=bool(labels))
+        return replace(aggregation, settings=aggregation.settings | {"distance": agreement.distance}), agreement
+
+    analyses = each_question(questions, analyse)
+    crowds = {name: under_crowd(aggregation) for name, (aggregation, _) in analyses.items()}
+    ranking = rank_items(*(crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items()))
+    first = questions[next(iter(analyses))].answers
+    membership = None if people is None or by is None else read_groups(first, people, by)
+    filters, names = filter_comparison(first, reference), None if show_ids else pseudonyms(first)
+    findings = {
+        name: Findings(
+            aggregation=aggregation,
+            crowd=crowds[name],
+            agreement=agreement,
+            ranking=ranking,
+            evaluation=learning_curves(questions[name], aggregation.model),
+            filters=filters if aggregation.answers is first else None,
+            groups=None if membership is None or by is None else compare_groups(aggregation.kept, membership, by),
+            pseudonyms=names,
+        )
+        for name, (aggregation, agreement) in analyses.items()
     }
-    inputs = (*run["inputs"], *(filters.inputs if filters else ()))
-    if (book := typed.answers.codebook).id_types:
-        aggregation = replace(aggregation, screened=typed)
-        agreement = replace(agreement, answers=replace(agreement.answers, codebook=book))
-        ranking = replace(ranking, table=book.typed(ranking.table))
+
+    results = {name: in_callers_types(typed[name], *analysis) for name, analysis in analyses.items()}
+    aggregation = gathered({name: aggregation for name, (aggregation, _) in results.items()})
+    agreements = {name: agreement for name, (_, agreement) in results.items()}
+    run = aggregation.run | {"inputs": first.account.files | loader.files}
     return Report(
-        questions={"": findings},
+        questions=findings,
         title=title,
         aggregation=aggregation,
-        agreement=agreement,
-        ranking=ranking,
+        agreement=ByQuestion(agreements) if len(typed) > 1 else next(iter(agreements.values())),
+        ranking=replace(ranking, table=next(iter(typed.values())).answers.codebook.typed(ranking.table)),
         run=run,
-        inputs=inputs,
+        inputs=(*run["inputs"], *(filters.inputs if filters else ())),
+    )
+
+
+def in_callers_types(
+    question: Screened, aggregation: Aggregation, agreement: Agreement
+) -> tuple[Aggregation, Agreement]:
+    """The same results, with ids typed as in `question`."""
+    if not (book := question.answers.codebook).id_types:
+        return aggregation, agreement
+    return replace(aggregation, screened=question), replace(
+        agreement, answers=replace(agreement.answers, codebook=book)
     )
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from descant.api.pipeline import Answers, Rule, given, read_and_screen
-from descant.core.dataset import Question
+from descant.core.arrays import Ints
+from descant.core.dataset import Dataset
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source
@@ -20,46 +22,47 @@ VERDICTS = ("kept", "dropped", "partial", "unchecked")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Screening(Result):
-    answers: Question  # as read
+    answers: Dataset  # as read
     verdicts: Verdicts
 
     shown = ("annotators", "control_results", "kept")
 
     @cached_property
-    def survivors(self) -> Question:
+    def survivors(self) -> Dataset:
         """The kept answers, encoded: any other function takes them as its input."""
-        return self.answers.keep(self.verdicts.kept(self.answers.shard))
+        questions = self.answers.questions.items()
+        return Dataset({name: each.keep(self.verdicts.kept(each.shard)) for name, each in questions})
 
     @cached_property
     def kept(self) -> pl.DataFrame:
         """The kept answers to real items, as a plain long table."""
-        return self.answers.codebook.typed(self.survivors.table())
+        return self.survivors.table()
 
     @cached_property
     def annotators(self) -> pl.DataFrame:
-        names = self.answers.codebook.annotators
+        names = self.answers.annotators
         table = self.verdicts.annotators.head(len(names)).insert_column(0, names.alias("annotator"))
-        return self.answers.codebook.typed(table)
+        return self._typed(table)
 
     @property
     def control_results(self) -> pl.DataFrame | None:
         table = self.verdicts.tables.get("control_results")
-        return None if table is None else self.answers.codebook.typed(table)
+        return None if table is None else self._typed(table)
 
     def facts(self) -> dict[str, Any]:
-        before, after, results = self.answers.shard, self.survivors.shard, self.control_results
+        before, after, results = answer_counts(self.answers), answer_counts(self.survivors), self.control_results
         flagged = results.filter("flagged")["item"].to_list() if results is not None and "flagged" in results else []
         return {
             "rule": self.verdicts.rule,
             "bar": self.verdicts.bar,
             "annotators": {verdict: int((self.annotators["verdict"] == verdict).sum()) for verdict in VERDICTS},
-            "answers": {"kept": after.n_answers, "screened_out": before.n_answers - after.n_answers},
-            "items_without_answers": int(((before.counts > 0) & (after.counts == 0)).sum()),
+            "answers": {"kept": int(after.sum()), "screened_out": int(before.sum() - after.sum())},
+            "items_without_answers": int(((before > 0) & (after == 0)).sum()),
             "flagged_controls": flagged,
         }
 
     def summary(self) -> str:
-        facts, before = self.facts(), self.answers.shard.n_answers
+        facts, before = self.facts(), answer_counts(self.answers).sum()
         people = ", ".join(f"{count:,} {verdict}" for verdict, count in facts["annotators"].items() if count)
         kept = facts["answers"]["kept"]
         lines = [
@@ -78,6 +81,14 @@ class Screening(Result):
 
     def input_paths(self) -> Iterable[str]:
         return self.answers.account.files
+
+    def _typed(self, table: pl.DataFrame) -> pl.DataFrame:
+        return next(iter(self.answers.questions.values())).codebook.typed(table)
+
+
+def answer_counts(dataset: Dataset) -> Ints:
+    """(items,) over all questions."""
+    return np.asarray(sum(question.shard.counts for question in dataset.questions.values()))
 
 
 def screen(
@@ -118,5 +129,6 @@ def screen(
         >>> result.annotators.filter(verdict="dropped").columns[:3]
         ['annotator', 'verdict', 'reason']
     """
-    screened = read_and_screen({"rule": "evidence"} | given(screen, locals()))
-    return Screening(screened.answers, screened.verdicts)
+    questions = read_and_screen({"rule": "evidence"} | given(screen, locals()))
+    answers = Dataset({name: question.answers for name, question in questions.items()})
+    return Screening(answers, next(iter(questions.values())).verdicts)

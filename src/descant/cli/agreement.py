@@ -23,7 +23,7 @@ distance_option = click.option(
 @click.command("agreement")
 @input_options
 @distance_option
-@model_option("The model whose labels' reliability is measured.")
+@model_option("The model whose labels' reliability is measured.  [default: crowd]")
 @screening_options
 @cut_option
 @fitting_options

@@ -25,7 +25,7 @@ def out_option(default: str | None = "out") -> Decorator:
     return click.option("--out", metavar="FOLDER", default=default, show_default=True, help="Where to write.")
 
 
-def model_option(help: str, default: str = "crowd") -> Decorator:
+def model_option(help: str, default: str | None = None) -> Decorator:
     """Any name is let through, since other packages can add models."""
     return click.option("--model", metavar="NAME", type=str.lower, default=default, show_default=True, help=help)
 
@@ -69,7 +69,7 @@ fitting_options = together(
 )
 
 aggregate_options = together(
-    model_option(f"One of {', '.join(MODEL_NAMES)}."),
+    model_option(f"One of {', '.join(MODEL_NAMES)}.  [default: crowd]"),
     screening_options,
     click.option(
         "--min-answers", type=click.IntRange(1), help="List items with fewer.  [default: the median, up to 3]"

@@ -72,5 +72,6 @@ def account_lines(account: Account) -> list[str]:
 def earlier_tables(out: str | PathLike[str]) -> dict[str, None]:
     """The tables of an earlier run in this folder, to be removed so that none passes for this run's."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return dict.fromkeys(Path(name).name for name in json.loads(Path(out, "run.json").read_bytes())["files"])
+        names = map(Path, json.loads(Path(out, "run.json").read_bytes())["files"])
+        return dict.fromkeys(name.as_posix() for name in names if not name.anchor and ".." not in name.parts)
     return {}

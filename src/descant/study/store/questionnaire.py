@@ -14,3 +14,9 @@ def save(db: Database, annotator: int, answers: Mapping[str, Sequence[Mark] | No
     """None stands for "prefer not to say"."""
     rows = [(annotator, name, None if marks is None else as_json(marks)) for name, marks in answers.items()]
     db.executemany("INSERT INTO questionnaire VALUES (?, ?, ?)", rows)
+
+
+def said(db: Database) -> list[tuple[str, str, str]]:
+    """Each person's id, a question and its marks as JSON, without what they preferred not to say."""
+    query = "SELECT id, question, marks FROM questionnaire JOIN annotators USING (annotator)"
+    return [tuple(row) for row in db.execute(f"{query} WHERE id NOT NULL AND marks NOT NULL")]

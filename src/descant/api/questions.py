@@ -1,0 +1,134 @@
+"""Several questions about the same items: each is analysed by itself, and their results stand side by side."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import takewhile
+from typing import Any, ClassVar, Generic, TypeVar
+
+import polars as pl
+
+from descant.api.estimates import Aggregation
+from descant.api.pipeline import Screened
+from descant.core.dataset import folder_names
+from descant.core.errors import InputError, collected_warnings, warn
+from descant.io.result import Result
+from descant.io.writing import Content
+
+R = TypeVar("R", bound=Result)
+T = TypeVar("T")
+# The entries of run.json that are the same for every question.
+SHARED_FACTS = ("version", "inputs", "rows", "columns", "annotators")
+
+
+def each_question(questions: Mapping[str, Screened], analyse: Callable[[Screened], T]) -> dict[str, T]:
+    """Among several, one that cannot be analysed, such as one that nobody answered, is left out with a warning."""
+    if len(questions) == 1:
+        return {name: analyse(question) for name, question in questions.items()}
+    results, refusals = {}, {}
+    for name, question in questions.items():
+        with collected_warnings() as warnings:
+            try:
+                results[name] = analyse(question)
+            except InputError as error:
+                refusals[name] = error
+        for message in warnings:
+            warn(f"Question {name!r}: {message}")
+    if not results:
+        raise next(iter(refusals.values()))
+    for name, refusal in refusals.items():
+        warn(f"Question {name!r} is left out: {refusal}")
+    return results
+
+
+def by_question(questions: Mapping[str, Screened], analyse: Callable[[Screened], R]) -> "R | ByQuestion[R]":
+    """One question's result stands alone."""
+    results = each_question(questions, analyse)
+    return ByQuestion(results) if len(questions) > 1 else next(iter(results.values()))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ByQuestion(Result, Generic[R]):
+    """A result for each question, as `result["valence"]`. Each is written into a folder of its own."""
+
+    questions: Mapping[str, R]
+
+    figures = ("names",)
+    shown: ClassVar[tuple[str, ...]] = ("questions",)
+
+    def __getitem__(self, question: str) -> R:
+        return self.questions[question]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.questions)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.questions)
+
+    def summary(self) -> str:
+        """The opening lines, which all questions share, are said once."""
+        lines = [result.summary().splitlines() for result in self.questions.values()]
+        shared = [same[0] for same in takewhile(lambda same: len(set(same)) == 1, zip(*lines, strict=False))]
+        own = ("\n  ".join([f"\n{name}:", *said[len(shared) :]]) for name, said in zip(self, lines, strict=True))
+        return "\n".join([*shared, *own])
+
+    def facts(self) -> dict[str, Any]:
+        return {"questions": {name: result.facts() for name, result in self.questions.items()}}
+
+    def files(self) -> dict[str, Content]:
+        folders = folder_names(self.questions)
+        return {f"{folders[name]}/{file}": content for name in self for file, content in self[name].files().items()}
+
+    def input_paths(self) -> Iterable[str]:
+        return {path for result in self.questions.values() for path in result.input_paths()}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Aggregations(ByQuestion[Aggregation]):
+    """Each question's `Aggregation`, and the tables that span them. Their columns are named QUESTION.COLUMN."""
+
+    shown = ("questions", "labels", "annotators")
+
+    @cached_property
+    def labels(self) -> pl.DataFrame:
+        """A row for each item that has an answer to any question."""
+        tables = [prefixed(name, result.labels, ["item"]) for name, result in self.questions.items()]
+        ids = self._first.answers.codebook.typed(self._first.answers.items.select("item"))
+        answered = ids.join(pl.concat(table.select("item") for table in tables), "item", "semi", maintain_order="left")
+        return reduce(lambda joined, table: joined.join(table, "item", "left", maintain_order="left"), tables, answered)
+
+    @cached_property
+    def annotators(self) -> pl.DataFrame:
+        """Each person's one verdict, then what each question's model makes of them."""
+        screened = ["annotator", *self._first.verdicts.annotators.columns]
+        own = [prefixed(name, result.annotators.drop(screened), []) for name, result in self.questions.items()]
+        return self._first.annotators.select(screened).hstack([column for table in own for column in table])
+
+    @cached_property
+    def run(self) -> dict[str, Any]:
+        """The contents of run.json."""
+        own = {name: {key: value for key, value in self[name].run.items() if key not in SHARED_FACTS} for name in self}
+        folders = folder_names(self.questions)
+        shared = {key: self._first.run[key] for key in SHARED_FACTS}
+        return shared | {"questions": {name: {"folder": folders[name]} | facts for name, facts in own.items()}}
+
+    def facts(self) -> dict[str, Any]:
+        return self.run
+
+    def files(self) -> dict[str, Content]:
+        once = {f"{name}.csv": table for name, table in self._first.verdicts.tables.items()}
+        once |= {"annotators.csv": self.annotators}
+        own = {
+            name: table for name, table in super().files().items() if name.partition("/")[2] not in {*once, "run.json"}
+        }
+        files = {"labels.csv": self.labels, **once, **own}
+        return files | {"run.json": self.run | {"files": list(files)}}
+
+    @property
+    def _first(self) -> Aggregation:
+        return next(iter(self.questions.values()))
+
+
+def prefixed(question: str, table: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    return table.rename({name: f"{question}.{name}" for name in table.columns if name not in keys})
