@@ -71,6 +71,7 @@ def next_items(
     *,
     rule: Rule | None = None,
     bar: float | None = None,
+    cut: float | None = None,
     context: bool = True,
     start: Literal["tree", "votes"] = "tree",
     order: int = 2,
@@ -100,7 +101,7 @@ def next_items(
         items: The table of items. See `read`.
         controls: The control items' right answers, on which annotators are screened.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
-        model, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
+        model, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
             See `aggregate`.
         item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
 

@@ -6,7 +6,7 @@ import pytest
 
 
 def names(count):
-    return [chr(ord("a") + n) for n in range(count)]
+    return [chr(ord("a") + n) if n < 26 else f"z{n}" for n in range(count)]
 
 
 def assign(rng, items, answers, annotators):
@@ -39,4 +39,4 @@ def in_order(result, column="shares"):
 @pytest.fixture(scope="session")
 def crowds():
     """Helpers that build simulated crowds from arrays. Items and annotators are numbers, and labels are letters."""
-    return SimpleNamespace(assign=assign, draw=draw, ticked=ticked, rated=rated, in_order=in_order)
+    return SimpleNamespace(names=names, assign=assign, draw=draw, ticked=ticked, rated=rated, in_order=in_order)

@@ -165,9 +165,11 @@ class OneLabel(Ranked):
         return quota
 
     def choose(self, items: Items, concentration: Floats) -> tuple[Bools, Bools]:
-        """The eligible label whose chance is the greatest multiple of its least chance."""
+        """Of the vote's leaders and the model's, the one whose chance is the greatest multiple of its least chance."""
+        shares = items.posterior.shares * items.eligible
+        candidates = items.eligible & ((items.votes == items.votes.max(0)) | (shares == shares.max(0)))
         least, guaranteed = np.where(items.voters > 0, self.least_chance, np.float32(1)), items.guaranteed()
-        claims = (1 + self.chance(items, concentration) / least) * items.eligible
+        claims = (1 + self.chance(items, concentration) / least) * candidates
         chosen, tied = leader(np.where(guaranteed.any(0), guaranteed, claims).T, self.task)
         return chosen.T, tied
 
