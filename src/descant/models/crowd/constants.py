@@ -102,12 +102,15 @@ LEAST_PRIOR_ANSWERS = 0.05
 
 # Items are ranked for a label by the chance that a new panel, so many times as large as their own, would give it.
 PANEL = 2
-# A label may go to as many items as the vote gives it, plus this part of those that an endless crowd would give it.
-SURPLUS = 0.5
+# A label may go to as many items as the vote gives it, plus a part of those that an endless crowd would give it:
+# this / (this + answers).
+SURPLUS_ANSWERS = 2
+# The model gives a label only if one person in so many gave it, or if it leads the vote for a single choice.
+LEAST_SUPPORT = 3
 # With few items for each label the covariances are in doubt too, which widens a share's variance by up to this factor.
 COVARIANCE_DOUBT = 12
 # Before any data: how many of a label's items are clear cases, and how many people give a label that is clearly there.
-CLEAR_CASES, CLEAR_SHARE = 0.4, 0.85
+CLEAR_CASES, CLEAR_SHARE = 0.3, 0.85
 CLEAR_SHARE_ANSWERS = 20  # how many answers the second belief counts as
 # In a clear case, at least this share of people give the label, or at least this share withhold it.
 LEAST_CLEAR_SHARE = 0.7

@@ -13,24 +13,16 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import Block, Marginals
+from descant.models.crowd.outcomes import MOST_VOTERS, VOTERS, VOTES, count_outcomes, outcome_index
 
 LOGITS = np.linspace(-8, 8, 49)
 SHARES = 1 / (1 + np.exp(-LOGITS))
-# A cell is a count of voters and of their votes. A larger crowd stands as the largest, with the same share of votes.
-MOST_VOTERS = 30
-VOTERS, VOTES = np.divmod(np.arange((MOST_VOTERS + 1) ** 2), MOST_VOTERS + 1)
-
-
-def cells(votes: Floats, voters: Floats) -> Ints:
-    counted = np.minimum(voters, MOST_VOTERS)
-    places: Floats = votes * (counted / np.maximum(voters, 1)) + (counted * (MOST_VOTERS + 1) + 0.5)
-    return places.astype(np.intp)
 
 
 @cache
 def binomial_likelihood() -> Floats:
-    """(shares, cells), up to a factor for each cell."""
-    likelihood: Floats = SHARES[:, None] ** VOTES * (1 - SHARES[:, None]) ** np.maximum(VOTERS - VOTES, 0)
+    """(shares, outcomes), up to a factor for each outcome."""
+    likelihood: Floats = SHARES[:, None] ** VOTES * (1 - SHARES[:, None]) ** (VOTERS - VOTES)
     return likelihood
 
 
@@ -45,11 +37,11 @@ def logit_normals() -> Floats:
 
 
 def vote_histogram(marginals: Marginals, shard: Shard) -> Ints:
-    """(labels, cells) the items in each cell."""
+    """(labels, outcomes) the items with each outcome."""
 
     def count(block: Block) -> Ints:
         votes = block.by_item(block.values) + block.counts * marginals.mean
-        return np.array([np.bincount(row, minlength=len(VOTES)) for row in cells(votes, block.counts)])
+        return count_outcomes(votes, block.counts)
 
     return marginals.total(count, shard)
 
@@ -67,7 +59,7 @@ def share_distributions(histogram: Ints) -> Floats:
 
 
 def fit_nonlinearity(shards: Parts[Shard], marginals: Marginals) -> Floats:
-    """(labels, cells) the posterior mean of a share, less the best linear estimate under the same distribution."""
+    """(labels, outcomes) the posterior mean of a share, less the best linear estimate under the same distribution."""
     chances, likelihood = share_distributions(shards.total(partial(vote_histogram, marginals))), binomial_likelihood()
     mean, square = (chances @ SHARES[:, None] ** power for power in (1, 2))
     prior_answers = (mean - square) / (square - mean**2)
@@ -78,5 +70,4 @@ def fit_nonlinearity(shards: Parts[Shard], marginals: Marginals) -> Floats:
 
 def look_up(nonlinearity: Floats, votes: Floats, voters: Floats) -> Floats:
     """(labels, items). Beyond the largest crowd it fades as shrinkage itself does."""
-    places = cells(votes, voters) + np.arange(0, nonlinearity.size, len(VOTES))[:, None]
-    return nonlinearity.take(places) * (MOST_VOTERS / np.maximum(voters, MOST_VOTERS))
+    return nonlinearity.take(outcome_index(votes, voters)) * (MOST_VOTERS / np.maximum(voters, MOST_VOTERS))

@@ -55,7 +55,9 @@ def f1_scores(given, right):
 @pytest.mark.parametrize("seed", range(32))
 def test_the_guarantees_hold_and_labels_and_confidence_are_sound(crowds, seed):
     item, who, ticks, single, right = draw_crowd(crowds, seed)
-    result = descant.aggregate(crowds.ticked(item, who, ticks), labels=crowds.names(ticks.shape[1]), shards=1 + seed % 2)
+    result = descant.aggregate(
+        crowds.ticked(item, who, ticks), labels=crowds.names(ticks.shape[1]), shards=1 + seed % 2
+    )
     chosen, confidence = crowds.in_order(result, "chosen"), crowds.in_order(result, "confidence")
 
     counted = np.isin(who, result.annotators.filter("informative")["annotator"].cast(int))

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from descant.models.crowd.labels.clear_cases import VOTERS, VOTES, count_outcomes, fit_beta_prior, fit_two_points
+from descant.models.crowd.labels.clear_cases import fit_beta_prior, fit_two_points
 from descant.models.crowd.labels.cuts import least_chances, rank
+from descant.models.crowd.outcomes import VOTERS, VOTES, count_outcomes
 
 
 @pytest.mark.parametrize("quota", [20, 60, 400])

@@ -9,7 +9,9 @@ import descant
 
 def with_item(table, item, answers):
     people = np.arange(len(answers))
-    return pl.concat([table, pl.DataFrame({"item": item, "annotator": people, "labels": answers})], how="vertical_relaxed")
+    return pl.concat(
+        [table, pl.DataFrame({"item": item, "annotator": people, "labels": answers})], how="vertical_relaxed"
+    )
 
 
 def row(result, item):
@@ -22,6 +24,15 @@ def test_a_rare_label_that_everyone_ticked_is_kept_and_no_common_one_is_added(cr
     table = crowds.ticked(item, who, rng.random((len(item), 4)) < [0.6, 0.4, 0.1, 0.02])
     result = descant.aggregate(with_item(table, 500, ["d"] * 5))
     assert row(result, 500)["labels"] == "d"
+
+
+def test_one_vote_in_five_does_not_make_a_label_however_common_it_is(crowds):
+    rng = np.random.default_rng(0)
+    item, who = crowds.assign(rng, 500, 5, 30)
+    several = crowds.ticked(item, who, rng.random((len(item), 4)) < [0.7, 0.4, 0.1, 0.1])
+    assert row(descant.aggregate(with_item(several, 500, ["a|d", "d", "d", "c", "c"])), 500)["labels"] == "d"
+    one = crowds.ticked(item, who, crowds.draw(rng, rng.dirichlet([8, 1, 1, 1], 500)[item]))
+    assert row(descant.aggregate(with_item(one, 500, list("ddabc"))), 500)["labels"] == "d"
 
 
 def test_three_of_five_beat_a_common_label(crowds):

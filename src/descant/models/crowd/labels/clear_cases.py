@@ -17,32 +17,13 @@ from descant.models.crowd.constants import (
     LEAST_CLEAR_SHARE,
     NOTABLE_CHANCE,
 )
-from descant.models.crowd.uncertainty import Z90, normal_cdf
+from descant.models.crowd.outcomes import MOST_VOTERS, VOTERS, VOTES, outcome_index
+from descant.models.crowd.uncertainty import Z90, beta_with, normal_cdf
 
-# An outcome is k votes from n voters. Those of more voters are scaled down to this many.
-MOST_VOTERS = 30
-VOTERS, VOTES = np.tril_indices(MOST_VOTERS + 1)
 NO_ANSWERS = 0  # an outcome that is never taken for a clear case
 EM_STEPS = 30
 # Added to counts, so that no chance is exactly 0 or 1.
 PSEUDOCOUNT = 0.05
-
-
-def outcome_index(votes: Ints, voters: Ints) -> Ints:
-    """(labels, items) each cell's place in a flattened table of labels by outcomes."""
-    voters = voters.astype(np.intp)
-    if voters.max(initial=0) > MOST_VOTERS:
-        votes = np.rint(votes * (MOST_VOTERS / np.maximum(voters, MOST_VOTERS))).astype(np.intp)
-        voters = np.minimum(voters, MOST_VOTERS)
-    index: Ints = voters * (voters + 1) // 2 + votes
-    index += len(VOTES) * np.arange(len(votes))[:, None]
-    return index
-
-
-def count_outcomes(votes: Ints, voters: Ints) -> Ints:
-    """(labels, outcomes) how many items had each outcome."""
-    counts = np.bincount(outcome_index(votes, voters).ravel(), minlength=len(votes) * len(VOTES))
-    return counts.reshape(len(votes), len(VOTES))
 
 
 class BetaPrior(NamedTuple):
@@ -50,6 +31,11 @@ class BetaPrior(NamedTuple):
 
     mean: Floats
     concentration: Floats
+
+    def posterior(self, votes: Ints, voters: Ints) -> tuple[Floats, Floats]:
+        """A share's mean and concentration after these votes."""
+        concentration = (self.concentration + voters).astype(np.float32)
+        return (self.mean * self.concentration + votes).astype(np.float32) / concentration, concentration
 
     def likelihood(self) -> Floats:
         """(labels, outcomes) the chance of one sequence of votes with each outcome."""
@@ -122,7 +108,7 @@ class ClearCases(NamedTuple):
 
     chance: Floats  # that the case is clear
     present: Floats  # the chance, if it is clear, that the share reaches the threshold
-    # The shares that an interval must reach, for the sake of a likely clear case. Without one they are 1 and 0.
+    # The shares that an interval must reach, whatever the model says. They are 1 and 0 where there are none.
     low: Floats
     high: Floats
 
@@ -147,7 +133,10 @@ def fit_clear_cases(outcomes: Ints, threshold: float) -> ClearCases:
     chance = weight * clear / (weight * clear + (1 - weight) * graded)
     chance[:, NO_ANSWERS] = 0
 
-    present, low, high = np.zeros_like(chance), np.ones_like(chance), np.zeros_like(chance)
+    # However many people agree, they do not prove a share of 0 or 1.
+    low, high = beta_with(*prior.posterior(VOTES, VOTERS), 0).interval()
+    low, high = np.where((VOTES == VOTERS) & (VOTERS > 0), low, 1), np.where((VOTES == 0) & (VOTERS > 0), high, 0)
+    present = np.zeros_like(chance)
     for share, likelihood in (points.present, there), (points.absent, not_there):
         given = likelihood / clear
         error = np.sqrt(share * (1 - share) / ((outcomes * given) @ VOTERS[:, None] + 1))

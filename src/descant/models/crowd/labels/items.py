@@ -8,8 +8,8 @@ import numpy as np
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard
 from descant.models.crowd.blocks import BLOCK_CELLS
-from descant.models.crowd.constants import COVARIANCE_DOUBT
-from descant.models.crowd.labels.clear_cases import count_outcomes
+from descant.models.crowd.constants import COVARIANCE_DOUBT, LEAST_SUPPORT
+from descant.models.crowd.outcomes import count_outcomes
 from descant.models.ragged import narrow
 from descant.models.votes import count_votes
 
@@ -45,6 +45,11 @@ class Items(NamedTuple):
             piece = slice(first, first + size)
             posterior = self.posterior.between(piece)
             yield Items(posterior, self.votes[:, piece], self.voters[:, piece], self.eligible[:, piece])
+
+    def supported(self) -> Bools:
+        """(labels, items) eligible, and with votes enough for the model to give it against the vote."""
+        supported: Bools = self.eligible & (self.votes >= self.voters / np.float32(LEAST_SUPPORT))
+        return supported
 
     def guaranteed(self) -> Bools:
         """(labels, items) given by everyone, if they are two or more, or by three or more who are a majority."""

@@ -32,9 +32,7 @@ class Rated(Rule):
     def by_votes(self, items: Items) -> tuple[Bools, Bools, Floats]:
         """The labels, whether a tie decided, and each label's chance with an endless crowd."""
         chosen, tied = self.task.kind.plain_labels(vote_shares(Votes(items.votes.T, items.voters.T)), self.task)
-        mean, prior_votes = (part.astype(np.float32) for part in self.prior)
-        concentration = prior_votes + items.voters.astype(np.float32)
-        beta = self.beta((mean * prior_votes + items.votes) / concentration, concentration)
+        beta = self.beta(*self.prior.posterior(items.votes, items.voters))
         clear = self.clear_cases.look_up(items.votes, items.voters)
         return chosen.T, tied, clear.mixed_with(normal_cdf(beta.margin_over(0.5)))
 

@@ -11,7 +11,7 @@ from descant.core.shard import Task
 from descant.engine import Parts, add
 from descant.kinds.choice import leader
 from descant.models.crowd.blocks import TINY
-from descant.models.crowd.constants import CHANCE_OF_CHANGE, PANEL, SURPLUS
+from descant.models.crowd.constants import CHANCE_OF_CHANGE, PANEL, SURPLUS_ANSWERS
 from descant.models.crowd.labels.clear_cases import ClearCases, fit_clear_cases
 from descant.models.crowd.labels.cuts import Ranking, least_chances, rank
 from descant.models.crowd.labels.items import Items, Summary
@@ -125,19 +125,19 @@ class SeveralLabels(Ranked):
         return lead
 
     def open_cases(self, items: Items, guaranteed: Bools) -> Bools:
-        return items.votes > 0
+        return items.supported() & (items.voters > 0)
 
     def quota(self, items: Items, lead: Floats, concentration: Floats) -> Floats:
         """The vote's count, with a tie as half an item, and a surplus for the labels that few votes miss."""
         half, answered = items.voters / np.float32(2), items.voters > 0
         by_vote = np.count_nonzero(items.votes > half, axis=1) + ((items.votes == half) & answered).sum(1) / 2
-        by_endless_crowd = (normal_cdf(lead * np.sqrt(concentration + 1)) * answered).sum(1, float)
-        quota: Floats = by_vote + SURPLUS * by_endless_crowd
+        surplus = answered * SURPLUS_ANSWERS / (np.float32(SURPLUS_ANSWERS) + items.voters)
+        quota: Floats = by_vote + (surplus * normal_cdf(lead * np.sqrt(concentration + 1))).sum(1, float)
         return quota
 
     def choose(self, items: Items, concentration: Floats) -> tuple[Bools, Bools]:
         least = np.where(items.voters > 0, self.least_chance, np.float32(0.5))
-        chosen = items.guaranteed() | (items.eligible & (self.chance(items, concentration) >= least))
+        chosen = items.guaranteed() | (items.supported() & (self.chance(items, concentration) >= least))
         return chosen, np.zeros(chosen.shape[1], bool)
 
     def cuts(self) -> Floats:
@@ -166,8 +166,8 @@ class OneLabel(Ranked):
 
     def choose(self, items: Items, concentration: Floats) -> tuple[Bools, Bools]:
         """Of the vote's leaders and the model's, the one whose chance is the greatest multiple of its least chance."""
-        shares = items.posterior.shares * items.eligible
-        candidates = items.eligible & ((items.votes == items.votes.max(0)) | (shares == shares.max(0)))
+        shares, leads_vote = items.posterior.shares * items.eligible, items.votes == items.votes.max(0)
+        candidates = (items.eligible & leads_vote) | (items.supported() & (shares == shares.max(0)))
         least, guaranteed = np.where(items.voters > 0, self.least_chance, np.float32(1)), items.guaranteed()
         claims = (1 + self.chance(items, concentration) / least) * candidates
         chosen, tied = leader(np.where(guaranteed.any(0), guaranteed, claims).T, self.task)
