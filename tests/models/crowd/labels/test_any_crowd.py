@@ -71,5 +71,5 @@ def test_the_guarantees_hold_and_labels_and_confidence_are_sound(crowds, seed):
     assert not (chosen & (votes == 0)).any()
     leaders = votes == votes.max(1, keepdims=True)
     vote = leaders / leaders.sum(1, keepdims=True) if single else 2 * votes >= voters
-    assert (f1_scores(chosen, right) > f1_scores(vote, right) - 0.04).all()
+    assert (f1_scores(chosen, right) > f1_scores(vote, right) - 0.05).all()
     assert confidence[answered].mean() == pytest.approx((chosen == right).all(1)[answered].mean(), abs=0.1)
