@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from descant.study.reading import read_study
 
+MEDIA = Path(__file__).parents[1] / "study" / "media"
 WIDTHS = {"desktop": 1100, "phone": 320}
 on_desktop = pytest.mark.parametrize("page", ["desktop"], indirect=True)
 on_phone = pytest.mark.parametrize("page", ["phone"], indirect=True)

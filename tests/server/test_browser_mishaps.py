@@ -1,15 +1,13 @@
 """Slow and cut connections, restarts, Back, and media that fails, in Chromium."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from descant.study.reading import read_study
-from tests.server.browsing import begin, given, on_desktop, on_phone, press, settle
+from tests.server.browsing import MEDIA, begin, given, on_desktop, on_phone, press, settle
 
-MEDIA = Path(__file__).parents[1] / "study" / "media"
 PRACTICE = {"practice": [{"text": "We won!", "explanation": "Most people see joy."}]}
 
 

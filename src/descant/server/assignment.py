@@ -1,6 +1,7 @@
 """Places and work: who holds a place, and which items they are handed."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from random import Random
@@ -27,6 +28,7 @@ class Assigner:
         self.opened_at = clock()
         # For each annotator whom the screen drops, the turn from which their work no longer counts.
         self.cutoffs: dict[int, int] = {}
+        self.composed: deque[str] = deque()  # new tuples from the last fit, the most useful first
         self.counted_version: int | None = None
         people.add_consent(db, content.consent_version, content.consent)
 
@@ -123,7 +125,7 @@ class Assigner:
     def options(self, sitting: Sitting, item: str | None = None) -> dict[str, list[str]]:
         """Each question's options for an item, which may have its own for the first question."""
         options = {question.name: self.ordered(sitting, question) for question in self.settings.questions}
-        if own := item and self.content.lines[self.content.rows[item]].options:
+        if own := item and self.content.line(item).options:
             first = self.settings.question
             options[first.name] = self.ordered(sitting, first, [option.strip() for option in own.split(SEPARATOR)])
         return options
@@ -142,7 +144,10 @@ class Assigner:
 
     def _hand(self, sitting: Sitting, turns: list[int]) -> None:
         """Retired items can leave fewer than there are turns."""
-        chosen = self.pool.choose(len(turns), work.seen_items(self.db, sitting.annotator))
+        seen = work.seen_items(self.db, sitting.annotator)
+        chosen = self.pool.choose(len(turns), seen)
+        if self.composed and chosen and not chosen[0][1] and self.composed[0] not in seen:  # past the even round
+            chosen = [(self.composed.popleft(), False)]
         work.assign(
             self.db, sitting, [(turn, item, False, even) for turn, (item, even) in zip(turns, chosen, strict=False)]
         )

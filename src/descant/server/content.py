@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from hashlib import sha256
 
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.server.forms import FORMS, Line
 from descant.study.folder import Materials
@@ -23,12 +24,9 @@ class Content:
         self.first_control = len(materials.rows)
         self.asked_rows: list[int] = table["ask"].arg_true().to_list()
         self.asked = table["item"].filter(table["ask"])
+        self.retired = set(materials.items.filter(ask=False)["item"])
         if not self.asked_rows:
             raise InputError(f"{self.folder / 'items.csv'} has no item to ask. Set `ask` to true for some.")
-
-        for question in self.settings.questions:
-            if question.kind not in FORMS:
-                raise InputError(f"{self.folder / 'study.toml'}: `descant serve` cannot ask the kind {question.kind}.")
 
         self.plan = materials.plan
         self.length = self.plan.length
@@ -36,6 +34,8 @@ class Content:
 
         own = {name: text for name, text in self.settings.wording if text}
         words = built_in_wording(self.settings.language) | own
+        for name in ("progress", "progress_range") if len(self.settings.questions) > 1 else ():
+            words[name] = own.get(name, words[f"item_{name}"])
         for end in ("lowest", "highest"):  # the owner's names for a scale's ends hold for every scale
             words[f"bipolar_{end}"] = own.get(f"bipolar_{end}") or own.get(end) or words[f"bipolar_{end}"]
         self.words = {name: text.replace("{total}", str(self.length)) for name, text in words.items()}
@@ -44,16 +44,30 @@ class Content:
 
     def prompt(self, question: QuestionSettings) -> str:
         form = FORMS[question.kind]
-        return (
-            question.prompt
-            or self.words.get("prompt")
-            or self.words[form.story_prompt if self.is_story else form.prompt]
+        built_in = self.words[form.story_prompt if self.is_story else form.prompt].replace("{name}", question.name)
+        return question.prompt or self.words.get("prompt") or built_in
+
+    def line(self, item: str) -> Line:
+        """A tuple that was composed while serving is in no file. Its id is its members' ids, joined."""
+        if not self.settings.tuple_size:
+            return self.lines[self.rows[item]]
+        options = self.lines[self.rows[item]].options or "" if item in self.rows else item
+        if self.rows.get(item, 0) >= self.first_control:
+            return self.written_line(options)
+        return Line(
+            options=options, members=tuple(self.lines[self.rows[member]] for member in options.split(SEPARATOR))
         )
+
+    def written_line(self, text: str, speaker: str | None = None) -> Line:
+        """A practice item or a control. Among comparisons, its text is that of its members, joined."""
+        if not self.settings.tuple_size:
+            return Line(speaker=speaker, text=text)
+        return Line(options=text, members=tuple(Line(text=member.strip()) for member in text.split(SEPARATOR)))
 
     def page(self, turns: range, dealt: Sequence[tuple[int, str]]) -> list[Line]:
         """The rows of a page. `dealt` holds its turns and items, with three before them and one after."""
         if not self.is_story:
-            return [self.lines[self.rows[item]]._replace(turn=turn) for turn, item in dealt if turn in turns]
+            return [self.line(item)._replace(turn=turn) for turn, item in dealt if turn in turns]
         rows = {turn: self.rows[item] for turn, item in dealt}
         real = {turn: row for turn, row in rows.items() if row < self.first_control}
         shown: list[Line] = []

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.server.assignment import Assigner
 from descant.server.commits import Commits
@@ -35,6 +37,8 @@ class Refit:
     estimates: list[tuple[str, int, dict[str, float]]] = field(default_factory=list)
     # Under adaptive allocation: item, worth, done and answers.
     worth: pl.DataFrame | None = None
+    # Among comparisons instead: new tuples as their members' ids, the most useful first.
+    tuples: list[list[str]] = field(default_factory=list)
 
 
 class Analysis(NamedTuple):
@@ -77,6 +81,8 @@ class Refitter:
 
     def apply(self, refit: Refit) -> None:
         self.assigner.set_cutoffs(refit.cutoffs)
+        usable = (members for members in refit.tuples if self.assigner.content.retired.isdisjoint(members))
+        self.assigner.composed = deque(map(SEPARATOR.join, usable))
         if refit.worth is not None:
             rows = self.assigner.content.asked.to_frame().join(refit.worth, "item", "left", maintain_order="left")
             self.assigner.pool.reprice(rows["worth"].fill_null(0).to_numpy(), rows["answers"].fill_null(0).to_numpy())

@@ -43,7 +43,25 @@ def check_controls(materials: Materials) -> None:
         return
     if asked["media"].is_not_null().all() and controls["media"].is_null().any():
         warn("Every item has media but some controls have none, so they stand out. Give them media in controls.csv.")
-    scheme = materials.settings.question.as_scheme()
+    if materials.settings.tuple_size:
+        check_control_tuples(materials, materials.settings.tuple_size)
+    else:
+        check_control_keys(materials, controls)
+
+
+def check_control_tuples(materials: Materials, size: int) -> None:
+    assert materials.controls is not None
+    for row in materials.controls.iter_rows(named=True):
+        shown, key = ([fold(part) for part in (row.get(name) or "").split(SEPARATOR)] for name in ("options", "labels"))
+        if not len(set(shown)) == len(shown) == size or not set(key) <= set(shown):
+            raise InputError(
+                f"{materials.folder / 'controls.csv'}, item {row['item']!r}: `options` must hold {size} different "
+                f"texts joined by {SEPARATOR}, and `labels` the best and the worst of them. Correct the row."
+            )
+
+
+def check_control_keys(materials: Materials, controls: pl.DataFrame) -> None:
+    folder, scheme = materials.folder, materials.settings.question.as_scheme()
     checks, _ = study_checks(materials, pl.DataFrame(schema=dict.fromkeys(("item", "annotator", "labels"), pl.String)))
     own_options = dict(controls.select("item", "options").iter_rows())
     for item, keys in zip(checks.controls["item"], checks.keys, strict=True):

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.study.dealing import longest_plan
 from descant.study.folder import Materials
@@ -45,7 +46,11 @@ def check_items(db: Database, materials: Materials, now: pl.DataFrame, accept_ed
             raise InputError(f"{path} has been edited since its items were handed out: {edit}. {remedy}")
 
     stored = work.items(db)
-    fixed = stored.join(work.handed_items(db), "item", "semi")
+    handed = work.handed_items(db)
+    if materials.tuples is not None:  # with their members; a composed tuple's id lists them
+        members = pl.coalesce("options", "item").str.split(SEPARATOR).explode().alias("item")
+        handed = pl.concat([handed, handed.join(stored, "item", "left").select(members)])
+    fixed = stored.join(handed, "item", "semi")
     refuse(fixed.join(now, "item", "anti"), "is missing", "Put it back; `ask` = false retires an item.")
     if accept_edits:
         return
@@ -73,7 +78,7 @@ def record_form(db: Database, materials: Materials) -> None:
         layout = "story" if was_story else "terms"
         raise InputError(f'{path}: earlier submissions had the {layout} layout. Set layout = "{layout}".')
     was = work.batch_form(db, "")
-    items = max(int(materials.items["ask"].sum()), was[1] if was else 0)
+    items = max(int(materials.rows["ask"].sum()), was[1] if was else 0)
     plan = longest_plan(settings.budget.questions_per_person, materials.plan.ratio, items)
     if was and was != (plan.length, plan.real):
         raise InputError(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from descant.server.forms.base import Fault, Fields, Form, Line
+from descant.server.forms.comparisons import Comparison
 from descant.server.forms.highlights import Highlights
 from descant.server.forms.options import Checkboxes, RadioButtons
 from descant.server.forms.scales import Scales
@@ -17,6 +18,7 @@ FORMS: dict[str, type[Fields]] = {
     "ratings": Scales,
     "highlight": Highlights,
     "text": TextBox,
+    "comparison": Comparison,
 }
 
 

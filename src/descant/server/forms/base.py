@@ -21,6 +21,11 @@ class Line(NamedTuple):
     options: str | None = None
     turn: int | None = None  # None for what is only there to be read
     opens_passage: bool = False
+    members: tuple["Line", ...] = ()  # of a tuple
+
+    @property
+    def has_media(self) -> bool:
+        return any(line.media for line in (self, *self.members))
 
 
 class Fault(NamedTuple):

@@ -76,10 +76,13 @@ class Flow:
         return None
 
     def media(self, visitor: Visitor, name: str) -> str | None:
-        """The file behind `page.row`, if that is on the page that this person has open."""
+        """The file behind `page.row` or `page.row.member`, if that is on the page that this person has open."""
         view = self.show(visitor)
-        lines = view.context.get("lines", ())
-        return {f"{view.context['first']}.{row}": line.media for row, line in enumerate(lines)}.get(name)
+        files: dict[str, str | None] = {}
+        for row, line in enumerate(view.context.get("lines", ())):
+            source = f"{view.context['first']}.{row}"
+            files |= {source: line.media} | {f"{source}.{n}": member.media for n, member in enumerate(line.members)}
+        return files.get(name)
 
     def _recognise(self, visitor: Visitor) -> Sitting | View | None:
         sitting = self.assigner.find(visitor.id)

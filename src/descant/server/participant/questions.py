@@ -85,7 +85,7 @@ class QuestionPages:
         if not rows:
             return None
         lines = self.content.page(range(first, first + len(rows)), [(row.turn, row.item) for row in near])
-        has_media = any(line.media for line in lines)
+        has_media = any(line.has_media for line in lines)
         asked = {line.turn: line for line in lines}
         items = {row.turn: item_form(settings, asked[row.turn], row.options, has_media) for row in rows}
         return Page(rows, lines, items, settings.pages.time_limit * len(rows))

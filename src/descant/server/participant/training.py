@@ -1,7 +1,7 @@
 """The pages between consent and the first question: instructions, practice and comprehension questions."""
 
 from descant.server.assignment import Assigner
-from descant.server.forms import Form, Line
+from descant.server.forms import Form
 from descant.server.forms.item import item_form
 from descant.server.participant.feedback import feedback
 from descant.server.participant.returned import ReturnedForms
@@ -26,7 +26,7 @@ class TrainingPages:
         if isinstance(task, Comprehension):
             return View("comprehension", {"step": step, "task": task, "retry": sitting.mistakes > 0})
         form = self.returned.find(sitting, step)
-        settings, line = self.assigner.settings, Line(speaker=task.speaker, text=task.text)
+        settings, line = self.assigner.settings, self.assigner.content.written_line(task.text, task.speaker)
         item = item_form(settings, line, self.assigner.options(sitting))
         reply, faults = item.parse(form)
         context = {"step": step, "task": task, "form": form, "line": line, "item_form": item}

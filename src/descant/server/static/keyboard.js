@@ -63,9 +63,9 @@ function focusOn(group) {
   group.closest("fieldset").scrollIntoView({ block: "nearest" });
 }
 
-function nextScale(group) {
+function nextRow(group) {
   const next = groups()[groups().indexOf(group) + 1];
-  return next?.parentElement === group.parentElement && isScale(next) ? next : null;
+  return next?.parentElement === group.parentElement && next.matches(".scale, [data-advance]") ? next : null;
 }
 
 function choose(group, key) {
@@ -75,7 +75,7 @@ function choose(group, key) {
   if (begun && !startingWith(begun + key).length) {
     // The 1 was a rating in itself, so this key is for the next scale.
     begun = "";
-    return choose((isAnswered(group) && nextScale(group)) || group, key);
+    return choose((isAnswered(group) && nextRow(group)) || group, key);
   }
   const typed = begun + key;
   const matching = startingWith(typed);
@@ -83,7 +83,7 @@ function choose(group, key) {
   if (!box?.closest(".pens")) box?.focus(); // choosing a label must not take the focus out of the text
   box?.click();
   begun = matching.some((other) => other !== box) ? typed : "";
-  if (box && !begun && nextScale(group)) focusOn(nextScale(group));
+  if (box && !begun && nextRow(group)) focusOn(nextRow(group));
 }
 
 function goOn() {

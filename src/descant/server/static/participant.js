@@ -1,5 +1,6 @@
 // Every page also works without scripts, and the server checks every answer again.
 import { startClock } from "./clock.js";
+import { separateBestAndWorst } from "./comparisons.js";
 import { followConditions } from "./conditions.js";
 import { forgetDraft, openDraft, restoreFields, saveFields } from "./draft.js";
 import { enableClearing, enableExclusiveBoxes } from "./exclusive.js";
@@ -23,11 +24,13 @@ if (form) {
   // Each of these follows the form's input events, and sees what those before it have changed.
   enableExclusiveBoxes(form, draft);
   enableClearing(form);
+  separateBestAndWorst(form);
   followConditions(form);
   enableHighlights(form);
   enableSliders(form);
   countCharacters(form);
   saveFields(form, draft);
+  form.addEventListener("input", ({ target }) => target.closest(".faulty")?.classList.add("revised"));
 
   const shown = watchMedia(form);
   sendUntilAcknowledged(form);
