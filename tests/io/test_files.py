@@ -125,11 +125,9 @@ def test_a_quote_typed_inside_a_cell(save):
     ]  # fmt: skip
 
 
-def test_excel_numbers_are_ids_as_shown_and_sheets_can_be_named(save, said, read):
+def test_excel_numbers_are_ids_as_shown_and_sheets_can_be_named(save, said):
     book = save(workbook(One=[["item", "labels"], [7, 1], [12, 2.5]], Two=[["item", "labels"], [8, "joy"]]), "b.xlsx")
-    with pytest.raises(InputError, match=r"several sheets: 'One', 'Two'.*b\.xlsx#One"):
-        read(book)
-    assert said([f"{book}#one", f"{book}#Two"]) == ["12 2.5", "7 1", "8 joy"]
+    assert said(book) == said([f"{book}#one", f"{book}#Two"]) == ["12 2.5", "7 1", "8 joy"]
 
 
 @pytest.mark.parametrize(
@@ -201,8 +199,6 @@ REFUSED = {
     "more than 100 levels": ["[" * 100_000, '{"item": ' + "[" * 101 + "]" * 101 + "}"],
     "more than 1,000 different labels": ["item,labels\n" + "".join(f"i{n},l{n % 1001}\n" for n in range(3003))],
     "20,001 columns": [",".join(map(str, range(20_001))) + "\n"],
-    "holds several files": [zipped(a=CLEAN, b=CLEAN)],
-    "holds columns, not records": [pd.DataFrame({"item": [1, 2], "labels": "joy"}).to_json()],
     "not a JSON object": ["[[1, 2]]"],
     "aggregated": [
         "item,labels,answers,confidence,tied,p_joy\ni1,joy,3,,false,1\n",
@@ -246,4 +242,4 @@ def test_paths_that_are_not_files(tmp_path, read):
     with pytest.raises(InputError, match=r"nowhere\.csv cannot be read: No such file"):
         read("nowhere.csv")
     with pytest.raises(InputError, match=r"folder with no study\.toml"):
-        read(tmp_path)
+        descant.read(tmp_path)

@@ -40,7 +40,7 @@ def test_no_column_is_lost_for_being_varied(save):
 def test_columns_can_be_named(save, said, read):
     path = save("site,device,who,q1,q2\na,phone,ann,joy,x\na,desk,ann,fear,y\n")
     assert said(path, item=["site", "device"], annotator="WHO", answer="q1") == ["a desk ann fear", "a phone ann joy"]
-    with pytest.raises(InputError, match=r"no column that matches --answer 'q3'.*'site', 'device'"):
+    with pytest.raises(InputError, match=r"no column that matches .answer=.q3.*'site', 'device'"):
         read(path, item="site", answer="q3")
 
 
@@ -51,14 +51,13 @@ def test_a_key_of_several_columns_never_merges_items(save):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("thing,annotator,labels\na,w,joy\n", "no item column.*'thing'.*--item"),
+        ("thing,annotator,labels\na,w,joy\n", "no item column.*'thing'.*item="),
         ("item,annotator\na,w\n", "no labels column"),
         ("item,annotator,labels,Labels\na,w,joy,fear\n", "columns 3 and 4 are both called"),
         ("item,annotator,labels\na,w,joy\n,v,joy\n", "row 3: this answer has no item"),
         ("item,annotator,labels\na,w,joy\nb,,joy\n", "row 3: this answer has no annotator"),
         ("item,annotator,labels,seconds\na,w,joy,soon\n", "row 2: the seconds 'soon' is not a number"),
-        ("id,text,labels\n1,Hi,joy\n2,Hi,fear\n", "--item text or --item id"),
-        ("item,annotator,mood,tone\na,w,joy,dry\na,v,fear,warm\n", "(?s)2 questions.*--answer mood.*--answer tone"),
+        ("id,text,labels\n1,Hi,joy\n2,Hi,fear\n", "(?s)texts repeat.*item=.text.*item=.id"),
     ],
 )
 def test_bad_tables(text, message, save, read):
@@ -69,9 +68,9 @@ def test_bad_tables(text, message, save, read):
 NUMBERS = "item,joy,fear\ni1,2,1\ni2,0,1\ni3,0,0\n"
 
 
-@pytest.mark.parametrize("text", [NUMBERS, "item,a,b\ni1,0,1\ni2,1,1\n", "a,b\n1,2\n3,0\n", "item,user,a,b\ni,w,3,5\n"])
+@pytest.mark.parametrize("text", [NUMBERS, "item,a,b\ni1,0,1\ni2,1,1\n", "a,b\n1,2\n3,0\n"])
 def test_numbers_get_a_question_and_never_a_guess(text, save, read):
-    with pytest.raises(InputError, match=r"(?s)Which layout.*--format ratings"):
+    with pytest.raises(InputError, match=r"(?s)Which layout.*format=.ratings"):
         read(save(text))
 
 
@@ -169,7 +168,7 @@ def test_schemes(save, said, read):
     path = save("item,labels\ni1,喜|Fear\ni2,Neutral\n")
     assert said(path, scheme="nakamura") == ["i1 happiness|fear", "i2"]
     assert said(path, scheme="nakamura-ja") == ["i1 喜|怖", "i2"]
-    with pytest.raises(InputError, match=r"answers\.csv, row 3: 'jyo' is not one of .*Is it 'joy'\?.*--labels"):
+    with pytest.raises(InputError, match=r"answers\.csv, row 3: 'jyo' is not one of .*Is it 'joy'\?.*labels="):
         read(save("item,labels\ni1,joy\ni1,fear|jyo\ni2,jyo\n"), scheme="ekman")
 
 

@@ -97,7 +97,7 @@ def test_label_studio_counts_what_is_not_an_answer(save):
 
 def test_label_studio_with_two_controls(save, said):
     path = save([task(1, annotation(1, 1, "joy"), annotation(2, 2, "dry", control="tone"))], "a.json")
-    with pytest.raises(InputError, match=r"(?s)2 questions.*--answer mood.*--answer tone"):
+    with pytest.raises(InputError, match=r"(?s)2 questions.*answer=..mood.*answer=..tone"):
         descant.read(path)
     assert said(path, answer="tone") == ["1 2 dry"]
 

@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 
 import descant
-from descant import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 
@@ -52,9 +51,9 @@ def test_radio_buttons_in_a_crowd_form(shared, cli, tmp_path):
 
 @pytest.mark.parametrize("name", SEVERAL_QUESTIONS)
 def test_several_questions_are_listed_with_commands_that_run(name, shared, cli):
-    with pytest.raises(InputError, match=r"holds \d+ questions") as refusal:
-        descant.read(export(shared, name))
-    first, *_ = re.findall("descant (convert .*)", str(refusal.value))
+    refusal = cli("convert", export(shared, name)).stderr
+    assert re.search(r"holds \d+ questions", refusal)
+    first, *_ = re.findall("descant (convert .*)", refusal)
     assert cli(*shlex.split(first)).exit_code == 0
 
 

@@ -12,7 +12,7 @@ from descant.api.tally import count_items
 from descant.core.errors import InputError, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
-from descant.io.options import Source
+from descant.io.options import Source, Where
 
 OBJECTIVE = ("truth", "dawid-skene")
 
@@ -39,6 +39,8 @@ def aggregate(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -68,7 +70,8 @@ def aggregate(
         stream: Whether to work through scratch files. By default, only for huge input.
         shards: How many parts to work in. By default, by size.
         scheduler: The address or client of a Dask cluster to run on.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         The tables `.labels`, `.intervals`, `.annotators`, `.short_items` and `.parameters`, and the record `.run`.

@@ -7,7 +7,7 @@ from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
-from descant.io.options import Source
+from descant.io.options import Source, Where
 from descant.measures.agreement import Agreement, Distance, measure_agreement
 
 
@@ -30,6 +30,8 @@ def agreement(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -50,7 +52,8 @@ def agreement(
         model: The model whose results are compared between two halves of the answers.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut, context, start, order, iterations, text, text_model: See `aggregate`.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         `.alpha` with its 95% interval `.low` to `.high`, `.raw_agreement`, and the tables `.labels`, `.items`,

@@ -21,7 +21,7 @@ from descant.io.files.cells import EMAIL, as_text
 from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, TYPED, Splitter, parse_list
 from descant.io.layouts.rows import Rows
-from descant.io.options import Source, Sources
+from descant.io.options import Source, Sources, Where
 from descant.io.reader import Reader
 from descant.io.result import Result
 from descant.io.writing import write_files
@@ -109,6 +109,8 @@ def convert(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -123,7 +125,8 @@ def convert(
     Args:
         answers, items, controls: See `read`.
         pseudonymise: Number the annotators, and replace their ids and all e-mail and IP addresses in every cell.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         The tables `.answers`, `.items` and `.controls`.

@@ -13,7 +13,7 @@ from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.files.sheet import listing
-from descant.io.options import Source, several
+from descant.io.options import Source, Where, several
 from descant.measures.evaluation import BASELINES, Comparison, Evaluation, compare_models
 from descant.measures.evaluation.golds import read_truth
 from descant.models import MODELS
@@ -47,6 +47,8 @@ def evaluate(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -76,7 +78,8 @@ def evaluate(
         seed: Fixes the groups and the intervals.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut, context, start, order, iterations, text, text_model: See `aggregate`.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         The tables `.scores`, `.label_scores`, `.label_means`, `.forecast` and `.plan`; see docs/evaluate.md.

@@ -18,7 +18,7 @@ from descant.core.errors import InputError
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files import Loader
-from descant.io.options import Source, Sources, as_list
+from descant.io.options import Source, Sources, Where, as_list
 from descant.io.result import Result
 from descant.io.writing import Content, presentable
 from descant.measures.filters import FilterComparison, sweep_filters
@@ -83,6 +83,8 @@ def lexicon(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -102,7 +104,8 @@ def lexicon(
             those of a large crowd.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut, min_answers: See `aggregate`.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         `.vectors`, with a row for each term, and `.word_level`, in the format of the NRC lexicon.
@@ -126,6 +129,8 @@ def compare_filters(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -141,7 +146,8 @@ def compare_filters(
         tasks: One set of answers for each task: a list, or a dict by name. Each of several questions is a task.
         reference: A lexicon to score the terms' vectors against. Given several, each task appears once for each.
         items, controls: See `read`. They hold for every task.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         `.filters`, with a row for each task, rule and bar, and the tables that describe the tasks.

@@ -20,7 +20,7 @@ from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.io import read_items, read_table
-from descant.io.options import Source, Sources, as_list
+from descant.io.options import Source, Sources, Where, as_list
 from descant.io.result import Result, account_lines
 from descant.models.contract import Estimate
 
@@ -85,6 +85,8 @@ def next_items(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -103,7 +105,8 @@ def next_items(
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         model, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
             See `aggregate`.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         `.table`, which has each item's `worth` and whether it is `done`, best first.

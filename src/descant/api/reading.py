@@ -6,7 +6,7 @@ from descant.api.pipeline import Answers, given, read_whole
 from descant.core.dataset import Dataset
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
-from descant.io.options import Source
+from descant.io.options import Source, Where
 
 
 def read(
@@ -17,6 +17,8 @@ def read(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -37,6 +39,8 @@ def read(
         item: The item's column, or several columns that together name an item.
         annotator: The annotator's column; "file" if each file is one person's; or "none".
         answer: The answers' columns, by name or by a pattern such as "Q*".
+        question: The column that says which question, or which label, a row answers.
+        where: Only the rows with these cells, such as {"phase": "test"} or "phase!=practice".
         labels: The allowed labels. By default, those that the answers hold.
         scheme: A named set of labels, such as "ekman", or a `Scheme`.
         scale: The ends of the rating scale, such as (0, 100) or "1:9:bipolar", or a dict of them by label.

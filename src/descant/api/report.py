@@ -25,7 +25,7 @@ from descant.core.errors import DescantWarning, InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files import Loader
-from descant.io.options import Source
+from descant.io.options import Source, Where
 from descant.io.result import Result
 from descant.measures.agreement import Agreement, Distance
 from descant.measures.bootstrap import FEWEST_UNITS
@@ -107,6 +107,8 @@ def report(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -132,7 +134,8 @@ def report(
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         model, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
             See `aggregate`. A report cannot be streamed.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         The page as `.html`, its `.charts`, and the `.aggregation` and `.agreement` behind it.

@@ -13,7 +13,7 @@ from descant.core.arrays import Ints
 from descant.core.dataset import Dataset
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
-from descant.io.options import Source
+from descant.io.options import Source, Where
 from descant.io.result import Result, account_lines
 from descant.screening.verdicts import Verdicts
 
@@ -101,6 +101,8 @@ def screen(
     item: str | Sequence[str] = (),
     annotator: str | None = None,
     answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
     labels: Sequence[str] = (),
     scheme: str | Scheme | None = None,
     scale: ScaleOption | None = None,
@@ -119,7 +121,8 @@ def screen(
             (2020); "none" keeps everyone.
         bar: The rule's setting, from 0 to 1. Each has its own default.
         items: The table of items. See `read`.
-        item, annotator, answer, labels, scheme, scale, format, separator, encoding, known, participants: See `read`.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         The tables `.annotators`, `.control_results` and `.kept`. Other functions take `.survivors` as their answers.

@@ -11,7 +11,7 @@ import click
 
 from descant import __version__
 from descant.cli.bar import progress_bar
-from descant.core.errors import DescantWarning, InputError, options_as_flags
+from descant.core.errors import DescantWarning, InputError, options_as_flags, typed_words
 
 COMMANDS = (
     "demo", "report", "aggregate", "design", "serve", "pay", "forget", "prolific",
@@ -36,6 +36,13 @@ class Descant(click.Group):
             return None
         command: click.Command = import_module(f"descant.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        token = typed_words.set(tuple(args))  # a suggested command repeats them
+        ctx.call_on_close(lambda: typed_words.reset(token))
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings(), progress_bar(), options_as_flags():

@@ -6,6 +6,7 @@ from descant.cli.options import together
 
 LAYOUT_NAMES = (
     "long", "ratings", "column-per-label", "column-per-item", "column-per-annotator", "items-per-row", "counts",
+    "row-per-label", "votes", "annotator-by-label", "label-by-annotator",
 )  # fmt: skip
 PLATFORM_NAMES = ("mturk", "label-studio", "qualtrics", "appen", "toloka", "prodigy", "goemotions", "google-forms")
 
@@ -26,6 +27,10 @@ input_options = together(
     click.option("--item", metavar="COLUMN", multiple=True, help="The item's column. Repeat for a key of several."),
     click.option("--annotator", metavar="COLUMN", help="The annotator's column, 'file' for one file each, or 'none'."),
     click.option("--answer", metavar="GLOB", multiple=True, help="Answer columns, by name or question. Repeatable."),
+    click.option("--question", metavar="COLUMN", help="The column that says which question or label a row answers."),
+    click.option(
+        "--where", metavar="COLUMN=VALUE", multiple=True, help="Only such rows; != for all others. Repeatable."
+    ),
     click.option(
         "--format",
         metavar="NAME",

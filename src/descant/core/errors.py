@@ -42,6 +42,10 @@ def collected_warnings() -> Iterator[list[str]]:
 _on_command_line = Event()
 
 
+# The running command, as its user typed it after `descant`.
+typed_words: ContextVar[tuple[str, ...] | None] = ContextVar("typed_words", default=None)
+
+
 def option(keyword: str, value: object = None) -> str:
     """An option as its user would type it: `--model crowd` in a command, and `model="crowd"` in Python."""
     if not _on_command_line.is_set():

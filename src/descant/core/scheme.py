@@ -9,8 +9,13 @@ from descant.core.errors import InputError
 
 
 def fold(label: str) -> str:
-    """The form in which labels that differ only in case, spacing or Unicode form are equal."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    """The form in which labels that differ only in case, spacing or Unicode form are equal, and so are 1 and 1.0."""
+    return whole(" ".join(unicodedata.normalize("NFKC", label).casefold().split()))
+
+
+def whole(label: str) -> str:
+    """pandas writes 1 as 1.0 in any column that has a gap."""
+    return label[:-2] if label.endswith(".0") and label[:-2].removeprefix("-").isdigit() else label
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from descant.core.errors import warn
+from descant.core.errors import option, warn
 from descant.io.encode.codes import encode_text
 from descant.io.files.cells import JOINT, as_text
 from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.fields import answered
-from descant.io.layouts.rows import DUPLICATE, SKIPPED, Blank, Rows
+from descant.io.layouts.rows import DUPLICATE, ONLY_QUESTION, SKIPPED, Blank, Rows
 
 TEXTUAL = ("item", "annotator", "labels", "label", "record", "question")
 
@@ -26,17 +26,26 @@ def combine(files: Sequence[Rows], digests: Sequence[str | None], annotator: str
     if len(files) > 1:
         rows = match_items(rows)
         if annotator is None and is_one_file_each(rows):
-            warn("Each file was taken for one annotator's work. If that is wrong, give --annotator none.")
+            warn(f"Each file was taken for one annotator's work. If that is wrong, give {option('annotator', 'none')}.")
             by_file = True
     if by_file and "record" in rows.table:  # two people's records may look alike
         rows = replace(rows, table=rows.table.with_columns(record=pl.format("{} {}", "file", "record")))
     rows = without_duplicates(rows)
     if not by_file and not (len(files) > 1 and rows.serial_annotators):
         return rows
-    stems = [Path(name).stem for name in rows.names]
-    owner = pl.lit(pl.Series(stems if len(set(stems)) == len(set(rows.names)) else rows.names)).gather(pl.col("file"))
+    owner = pl.lit(pl.Series(owners(rows.names))).gather(pl.col("file"))
     person = owner if by_file else pl.concat_str(owner, "annotator", separator=" ")
     return replace(rows, table=rows.table.with_columns(annotator=person))
+
+
+def owners(names: Sequence[str]) -> list[str]:
+    """Whose each file is: by the name of the sheet or the file, or else of its folder."""
+    paths = [Path(name if Path(name).exists() else name.replace("#", "/")) for name in names]
+    short = [
+        path.name if "#" in name and not path.suffix else path.stem for path, name in zip(paths, names, strict=True)
+    ]
+    options = (short, [path.parent.stem for path in paths])
+    return next((own for own in options if len(set(own)) == len(set(names)) and all(own)), list(names))
 
 
 def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
@@ -44,7 +53,15 @@ def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
     tables = []
     for n, rows in enumerate(files):
         table = rows.table.with_columns(*(as_text(rows.table[name]) for name in TEXTUAL if name in rows.table))
-        table = table.with_columns(file=pl.lit(n, pl.UInt32))
+        table = table.with_columns(
+            *map(without_decimals, table.select("^(item|annotator)$")), file=pl.lit(n, pl.UInt32)
+        )
+        if "question" not in table and any(other.questions for other in files):
+            table = table.with_columns(
+                question=pl.lit(
+                    rows.taken["answer"][0].title if len(rows.taken.get("answer", ())) == 1 else ONLY_QUESTION
+                )
+            )
         if len(blanks) > 1 and rows.blank is Blank.SKIP_UNLESS_SETS:
             table = table.with_columns(**answered(table["labels"], table.get_column("reason", default=None), BAR))
         if len(patterns) > 1 and "labels" in table:
@@ -66,10 +83,17 @@ def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
         all(rows.serial_annotators for rows in files),
         files[0].blank if len(blanks) == 1 else Blank.NONE_OF_THESE,
         tuple(dict.fromkeys(question for rows in files for question in rows.questions)),
+        merged=sum(rows.merged for rows in files),
         left_out=sum((Counter(rows.left_out) for rows in files), Counter[str]()),
         columns={name: roles for rows in files for name, roles in rows.columns.items()},
         id_types={name: dtype for name, dtype in types[0].items() if all(own.get(name) == dtype for own in types)},
     )
+
+
+def without_decimals(ids: pl.Series) -> pl.Series:
+    """pandas writes the id 7 as 7.0 if its column has a gap, which may be so in only one of the files."""
+    are_floats = ids.head(1).str.ends_with(".0").all() and ids.str.contains(r"^\d+\.0$").all()
+    return ids.str.strip_suffix(".0") if are_floats else ids
 
 
 def without_duplicates(rows: Rows) -> Rows:
@@ -102,7 +126,10 @@ def match_items(rows: Rows) -> Rows:
     renumbered = len(texts.filter(pl.col("files") > 1, ~pl.col("repeated")))
     if not clash and 2 * renumbered <= pairs.group_by("file").len()["len"].to_numpy().min():
         return rows
-    warn(f"The files number their items differently, so items were matched by {content}. --item chooses another key.")
+    warn(
+        f"The files number their items differently, so items were matched by {content}. "
+        f"{option('item')} chooses another key."
+    )
     return replace(rows, table=rows.table.with_columns(item=content))
 
 

@@ -1,7 +1,7 @@
 """The ways to name input, and to say how it is to be read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, Protocol, Self, TypedDict
@@ -28,6 +28,7 @@ class ArrowTable(Protocol):
 
 Source = str | PathLike[str] | pl.DataFrame | pl.LazyFrame | Frame | ArrowTable
 Sources = Source | Sequence[Source]
+Where = str | Sequence[str] | Mapping[str, object]
 
 
 class ReadOptions(TypedDict, total=False):
@@ -37,6 +38,10 @@ class ReadOptions(TypedDict, total=False):
     # A column, 'file' for one file each, or 'none'.
     annotator: str | None
     answer: str | Sequence[str]
+    # The column that says which question, or which label, a row answers.
+    question: str | None
+    # Only the rows with these cells: 'Zone Type=response', or {'Zone Type': 'response'}.
+    where: Where | None
     labels: Sequence[str]
     scheme: str | Scheme | None
     # The ends of the rating scale: '0:100', (0, 100), '1:9:bipolar', or {'valence': (-3, 3)}.
@@ -62,6 +67,10 @@ class Request:
     pattern: str | None = None  # what joins labels, if the user said
     scales: Scales = field(default_factory=Scales)
     format: str | None = None
+    question: str | None = None
+    where: tuple[str, ...] = ()
+    # One of several files, whose rows may stand for the same items.
+    among_others: bool = False
 
     @classmethod
     def from_options(cls, options: ReadOptions) -> Self:
@@ -74,7 +83,15 @@ class Request:
             re.escape(separator.replace("\\n", "\n")) if (separator := options.get("separator")) else None,
             given_scales(options.get("scale")),
             options.get("format") or None,
+            options.get("question") or None,
+            conditions(options.get("where")),
         )
+
+
+def conditions(where: Where | None) -> tuple[str, ...]:
+    if not isinstance(where, Mapping):
+        return several(where)
+    return tuple(f"{column}={value}" for column, values in where.items() for value in as_list(values))
 
 
 def as_list(sources: object) -> list[Any]:

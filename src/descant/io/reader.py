@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from filecmp import cmp
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from descant.core.dataset import Account, Dataset
-from descant.core.errors import InputError, collected_warnings, option
+from descant.core.errors import InputError, collected_warnings, option, warn
+from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.combining import combine
 from descant.io.encode import Vocabularies, encode, learn
 from descant.io.encode.controls import one_row_each, platform_controls
@@ -19,19 +21,27 @@ from descant.io.encode.tally import add_up, tally_rows
 from descant.io.files import Loader
 from descant.io.files.cells import as_text, compact
 from descant.io.files.sheet import Sheet
+from descant.io.files.unpacking import SeveralParts
 from descant.io.layouts.rows import Rows
-from descant.io.options import ReadOptions, Request, Source, Sources, as_list
+from descant.io.options import ReadOptions, Request, Source, Sources, as_list, conditions
 from descant.io.recognition import read_rows
 from descant.io.side_tables import Setting, under_own_ids
 from descant.io.stored import Stored
 
+# A reading that raises a question of its own is followed this many questions deep.
+MOST_QUESTIONS_IN_A_ROW = 2
+MOST_TRIALS = 40
+
 
 class Reader:
+    is_trial = False
+
     def __init__(self, answers: Sources | Stored, items: Source | None, controls: Source | None, options: ReadOptions):
         self.sources, self.items, self.controls, self.options = as_list(answers), items, controls, options
         self.loader, self.request = Loader(options.get("encoding")), Request.from_options(options)
         if not self.sources:
             raise InputError("No answers were given. Name a file, a frame or a study folder.")
+        self.sheets: dict[object, Sheet] = {}  # opened once, however many readings are tried
         self.stored = answers if isinstance(answers, Stored) else None
 
     def read(self) -> Dataset:
@@ -66,7 +76,8 @@ class Reader:
             rows = self.stored.opened(self.request.scheme)[0]
             self.loader.files.update(self.stored.files)
         else:
-            rows = self.read_files()
+            rows = self.read_files() if self.is_trial else self.only_reading()
+            self.sheets = {}
         if (participants := self.options.get("participants")) is not None:
             if self.stored:  # a study has applied the export itself, since it knows who arrived when
                 self.loader.load(participants, "participants")
@@ -75,11 +86,70 @@ class Reader:
         (rows,) = self.prepared([rows])
         return rows
 
+    def only_reading(self) -> Rows:
+        """Where the input is ambiguous, each reading is tried in full. If one alone works, it is taken."""
+        try:
+            with collected_warnings() as messages:
+                rows = self.read_files()
+        except Ambiguous as doubt:
+            faults: list[InputError] = []
+            working = dict(islice(self.working_readings(doubt, {}, faults, MOST_QUESTIONS_IN_A_ROW), MOST_TRIALS))
+            if not working:
+                raise InputError(
+                    "\n".join(filter(None, [doubt.cause, *(f"  {f}" for f in faults[:1]), doubt.advice]))
+                ) from None
+            if len(working) > 1:
+                raise Ambiguous(doubt.cause, working, doubt.advice) from None
+            ((meaning, changes),) = working.items()
+            warn(f"{doubt.cause} Only one reading works, and was taken: {meaning}.")
+            chosen = self.changed(changes)
+            self.request = chosen.request
+            return chosen.read_files()
+        for message in messages:
+            warn(message)
+        return rows
+
+    def working_readings(
+        self, doubt: Ambiguous, earlier: Changes, faults: list[InputError], depth: int
+    ) -> Iterator[tuple[str, Changes]]:
+        for meaning, own in doubt.readings.items():
+            changes = {**earlier, **own}
+            try:
+                with collected_warnings():
+                    self.changed(changes).read()
+            except Ambiguous as further:
+                deeper = self.working_readings(further, changes, faults, depth - 1) if depth > 1 else ()
+                yield from ((f"{meaning}; {more}", both) for more, both in deeper)
+            except InputError as fault:
+                faults.append(fault)
+            else:
+                yield meaning, changes
+
+    def changed(self, changes: Changes) -> "Reader":
+        options: Any = {**self.options, **changes}
+        options["where"] = (*self.request.where, *conditions(changes.get("where")))
+        replaced = {changes["instead"]: changes["answers"]} if "instead" in changes else {}
+        sources = [new for old in self.sources for new in (replaced.get(str(old), [old]) if replaced else [old])]
+        other = Reader(sources, self.items, self.controls, options)
+        other.loader, other.sheets, other.is_trial = self.loader, self.sheets, True
+        other.setting = self.setting
+        return other
+
+    def opened(self, source: Source) -> list[Sheet]:
+        """A zip of several files, or a workbook of sheets that are alike, is read as several files."""
+        key = str(source) if isinstance(source, str | PathLike) else id(source)
+        try:
+            if key not in self.sheets:
+                self.sheets[key] = self.loader.load(source, "answers")
+        except SeveralParts as several:
+            return [sheet for part in several.parts for sheet in self.opened(f"{source}#{part}")]
+        return [self.sheets[key]]
+
     def read_files(self) -> Rows:
         files, identities = [], []
-        for source in self.sources:
-            sheet = self.loader.load(source, "answers")
-            files.append(self.read_sheet(sheet, self.request))
+        sheets = [sheet for source in self.sources for sheet in self.opened(source)]
+        for sheet in sheets:
+            files.append(self.read_sheet(sheet, replace(self.request, among_others=len(sheets) > 1)))
             # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
             path = Path(sheet.name).expanduser()
             digest = self.loader.files.get(str(path))
@@ -87,7 +157,7 @@ class Reader:
         return combine(files, identities, self.request.annotator)
 
     def read_sheet(self, sheet: Sheet, request: Request) -> Rows:
-        if not sheet.columns or (not len(sheet) and len(self.sources) == 1):
+        if not sheet.columns or (not len(sheet) and not request.among_others):
             raise InputError(f"{sheet.name} is empty: it has no answers. Check what was exported.")
         rows = read_rows(sheet, request)
         return replace(rows, pattern=request.pattern or rows.pattern)
@@ -97,8 +167,11 @@ class Reader:
         request, paths = self.request, [source for source in self.sources if isinstance(source, str | PathLike)]
         if self.stored or len(paths) < len(self.sources) or self.options.get("known") is not None or request.panel:
             return None
-        first, *others = (next(self.loader.batches(path, "answers", size)) for path in paths)
-        rows = self.read_sheet(first, request)
+        try:
+            first, *others = (next(self.loader.batches(path, "answers", size)) for path in paths)
+            rows = self.read_sheet(first, replace(request, among_others=bool(others)))
+        except (Ambiguous, SeveralParts):
+            return None
         is_by_file = request.annotator == "file" or (others and not request.annotator and "annotator" not in rows.table)
         if is_by_file or any(sheet.columns != first.columns for sheet in others):
             return None

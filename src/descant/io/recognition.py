@@ -1,21 +1,39 @@
-"""Decides how a sheet is laid out, and asks where more than one reading is possible."""
+"""Decides how a sheet is laid out, reads it so, and asks where more than one reading is possible."""
 
+import re
+from collections.abc import Callable
 from dataclasses import replace
-from shlex import quote
+from functools import partial
+from itertools import permutations
 
 import polars as pl
 
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
+from descant.io.ambiguity import Ambiguous, Changes
+from descant.io.checking import check_repeats, left_columns
 from descant.io.files.sheet import Sheet, listing, plain
-from descant.io.layouts.columns import ANSWER, varies
-from descant.io.layouts.fields import group, only
+from descant.io.files.titles import JUDGED, RATED, words
+from descant.io.layouts import wide
+from descant.io.layouts.columns import varies
+from descant.io.layouts.fields import Field, group, only
+from descant.io.layouts.long import LONG_LAYOUTS, long_layout
 from descant.io.layouts.rows import Rows
-from descant.io.layouts.table import Table
-from descant.io.layouts.tables import LAYOUTS, VALUE, answering, raters
+from descant.io.layouts.table import EMOTIONS, RATER, Table
+from descant.io.layouts.votes import find_votes, votes
 from descant.io.options import Request
 from descant.io.platforms import platforms
+from descant.io.selection import selected, selected_questions
 
+LAYOUTS: dict[str, Callable[[Table], Rows]] = LONG_LAYOUTS | {
+    "column-per-item": wide.column_per_item,
+    "column-per-annotator": wide.column_per_annotator,
+    "annotator-by-label": wide.annotator_by_label,
+    "label-by-annotator": partial(wide.annotator_by_label, reverse=True),
+    "items-per-row": wide.items_per_row,
+    "counts": wide.counts,
+    "votes": votes,
+}
 IDS = ("item", "annotator", "document", "speaker")
 OTHER_NAMES = {"crowdkit": "long", "onehot": "columnperlabel", "crowdflower": "appen", "figureeight": "appen"}
 MEANINGS = {
@@ -24,35 +42,55 @@ MEANINGS = {
     "column-per-label": "whether the column's label was ticked",
     "column-per-annotator": "the answer of the column's annotator",
     "column-per-item": "the answer to the column's item",
+    "annotator-by-label": "for the annotator that its title starts with",
+    "label-by-annotator": "for the annotator that its title ends with",
 }
+SHORT_ID = re.compile(r"[a-z]{0,4}\d+")
 
 
 def read_rows(sheet: Sheet, request: Request) -> Rows:
     if sheet.has("item", "labels", "answers", "confidence", "tied"):
         raise InputError(f"{sheet.name} is an aggregated result, with no individual answers. Give the answers instead.")
     name = format_named(request.format) if request.format else platform_of(sheet, request)
-    if name and name not in LAYOUTS:
-        rows = platforms()[name].read(sheet, request)
+    platform = platforms()[name] if name and name not in LAYOUTS else None
+    if request.where:
+        header_rows = getattr(platform, "header_rows", lambda _: 0)(sheet)
+        sheet = selected(sheet, request.where, header_rows, request.among_others)
+    if name and platform:
+        rows = platform.read(sheet, request)
         if "annotator" not in rows.table and not request.annotator:
             warn(f"{sheet.name} does not say who gave which answer, so its answers are read without annotators.")
-        return accounted(rows, sheet, name)
-    table = Table(sheet, request)
-    layout = name or layout_of(table)
-    rows = LAYOUTS[layout](table)
-    if layout in ("long", "ratings") and not (table.annotator or request.annotator or "sitting" in rows.table):
-        spare = [c.title for c in table.spare if c.plain not in (*ANSWER, *VALUE) and c not in table.chosen]
-        if len(spare) > (not table.chosen and not sheet.find(*ANSWER)):
-            warn(f"{sheet.name} has no annotator column. If it is one of {listing(spare)}, name it with --annotator.")
-    if layout in ("long", "ratings") and len(table.item) == 1:
-        answer = tuple(f"col{column.position}" for column in rows.taken["answer"])
-        rows = replace(rows, repeatable=replace(request, format=layout, answer=answer))
-    return accounted(rows, sheet, layout)
+    else:
+        table = Table(sheet, request)
+        name = name or layout_of(table)
+        rows = LAYOUTS[name](table)
+        rows = after_long(rows, table, name) if name in ("long", "ratings") else rows
+    check_repeats(rows, sheet, request, name, is_general=platform is None)
+    return selected_questions(accounted(rows, sheet, name), sheet, request.where)
+
+
+def after_long(rows: Rows, table: Table, layout: str) -> Rows:
+    """Points out an annotator column that went unrecognised, and says how further batches are to be read."""
+    sheet, request = table.sheet, table.request
+    spare = [column.title for column in left_columns(rows, sheet) if column in table.spare]
+    if spare and not (
+        table.annotator or request.annotator or ("sitting" in rows.table and len(rows.taken["answer"]) > 1)
+    ):
+        warn(
+            f"{sheet.name} has no annotator column. "
+            f"If it is one of {listing(spare)}, name it with {option('annotator')}."
+        )
+    if len(table.item) != 1 or rows.questions or request.where:
+        return rows
+    answer = tuple(column.name for column in rows.taken["answer"])
+    question = table.question.name if table.question else None
+    pinned = replace(request, format=layout, item=(table.item[0].name,), answer=answer, question=question)
+    return replace(rows, repeatable=pinned)
 
 
 def accounted(rows: Rows, sheet: Sheet, layout: str) -> Rows:
     """With the account of the sheet's columns, and the types of a frame's ids."""
-    used = {column.key for columns in rows.taken.values() for column in columns}
-    roles = {**rows.taken, "left": [column for column in sheet.columns if column.key not in used]}
+    roles = {**rows.taken, "left": left_columns(rows, sheet)}
     titles = {role: [column.title or column.key for column in columns] for role, columns in roles.items()}
     ids = {role: own[0] for role in IDS if sheet.is_frame and len(own := rows.taken.get(role, ())) == 1}
     dtypes = {role: sheet[column].dtype for role, column in ids.items() if column in sheet.columns}
@@ -75,23 +113,81 @@ def platform_of(sheet: Sheet, request: Request) -> str | None:
 
 def layout_of(table: Table) -> str:
     sheet, request = table.sheet, table.request
+    if not request.answer and all(any(c.plain.startswith(end) for c in sheet.columns) for end in ("best", "worst")):
+        raise InputError(f"{sheet.name} holds best-worst comparisons, and not labels or ratings.")
     if table.pairs:
         return "items-per-row"
-    is_rated = not sheet.has("labels") and any(sheet.has("label", name) for name in VALUE)
-    if is_rated and all(column.plain in VALUE for column in table.chosen):
-        return "ratings"
-    if table.item and not table.annotator and raters(table):
+    if find_votes(table):
+        return "votes"
+    if not sheet.has_header and not (request.item and request.answer):
+        raise without_header(table)
+    if not (table.item and table.annotator) and (grid := wide.grid_of(table)):
+        return grid_layout(table, grid)
+    if table.item and not table.annotator and (table.raters or has_votes_beside(table)):
         return "column-per-annotator"
-    if len(table.chosen) == 1 or (not table.chosen and sheet.find(*ANSWER)):
+    if len(table.chosen) == 1 or (table.named_answer and not table.chosen) or (table.item and table.annotator):
         check_item_column(table)
-        return "long"
-    if table.item and (table.annotator or request.annotator or sheet[table.item[0]].is_duplicated().any()):
-        return one_answer_a_row(table)
+        return long_layout(table)
+    if table.item and wide.counted_columns(table):
+        return "counts"
+    if table.item and table.question and len(wide.alike_fields(table)) > 1 and len(table.answers) > 1:
+        return "column-per-annotator"
+    if table.item and (request.annotator or sheet[table.item[-1]].drop_nulls().is_duplicated().any()):
+        return without_annotators(table)
     if len(table.fields) < 2 or not (table.item or table.annotator):
         if len(table.fields) < 2 or (not table.numeric and len(group(table.fields)) == len(table.fields)):
-            return "long"
-        raise question(table, *["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item")
+            return long_layout(table)
+        raise which(table, *["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item")
     return one_answer_a_cell(table)
+
+
+def without_header(table: Table) -> Ambiguous:
+    sheet = table.sheet
+    readings: dict[str, Changes] = {}
+    columns = sorted(sheet.columns, key=lambda column: sheet[column].n_unique())
+    if len(columns) == 3 and not any(
+        sheet[column].has_nulls() or sheet[column].is_unique().all() for column in columns
+    ):
+        for item, person in permutations(columns[:0:-1]):
+            chosen = {"item": item.name, "annotator": person.name, "answer": columns[0].name}
+            readings[f"{item.name} is the item, and {person.name} the annotator"] = chosen
+    layouts = [*["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item"]
+    readings = readings or {f"a cell is {MEANINGS[layout]}": {"format": layout} for layout in layouts}
+    advice = f"Or add a header, or name the columns by position, as in {option('item', 'col1')}."
+    return Ambiguous(f"{sheet.name} has no header: its first row looks like the others.", readings, advice)
+
+
+def grid_layout(table: Table, grid: wide.Groups) -> str:
+    """Which part of titles such as Ann_joy names the annotator, or in a survey the item."""
+    scheme = table.request.scheme
+    labels = {*EMOTIONS, *(scheme.meanings if scheme else ())}
+
+    def says_who(names: list[str]) -> int:
+        are_labels = any(fold(name) in labels or JUDGED.search(words(name)) for name in names)
+        are_people = all(RATER.fullmatch(plain(name)) or SHORT_ID.fullmatch(plain(name)) for name in names)
+        return are_people - are_labels
+
+    first, second = says_who(list(grid)), says_who(list(wide.transposed(grid)))
+    if first == second:
+        raise which(table, "annotator-by-label", "label-by-annotator")
+    return "annotator-by-label" if first > second else "label-by-annotator"
+
+
+def has_votes_beside(table: Table) -> bool:
+    """Each item has one row, where several columns have the labels of the one called label, which sums them up."""
+    sheet, named = table.sheet, table.named_answer
+    if not named or table.chosen or len(table.spare) < 3 or not sheet[table.item[-1]].is_unique().all():
+        return False
+    summary = Field.plain(sheet, named)
+    alike = [field for field in table.fields if field.columns[0] != named and field.shares_labels(summary)]
+    if len(alike) > 1 and summary.numbers:
+        columns = [sheet.address(field.columns[0]) for field in alike]
+        readings: dict[str, Changes] = {
+            "their votes": {"format": "column-per-annotator", "answer": columns},
+            f"something else, and {named.title!r} is the answer": {"answer": sheet.address(named)},
+        }
+        raise Ambiguous(f"{sheet.name}: are the columns {listing(columns, 6)} annotators? They hold:", readings)
+    return len(alike) > 1
 
 
 def check_item_column(table: Table) -> None:
@@ -101,24 +197,19 @@ def check_item_column(table: Table) -> None:
         return
     ids = sheet[table.item[0]]
     if 2 * sheet[text].n_unique() <= len(sheet) == ids.n_unique() and varies(sheet[text], ids):
-        raise InputError(
-            f"{sheet.name}: every row has its own id, but texts repeat. "
-            f"Say which is the item, with --item {quote(text.title)} or --item id."
+        raise Ambiguous(
+            f"{sheet.name}: every row has its own id, but texts repeat. Which is the item?",
+            {"the text": {"item": text.title}, "the id": {"item": "id"}},
         )
 
 
-def one_answer_a_row(table: Table) -> str:
-    fields, boxes = answering(table), table.boxes
-    columns = [field.columns[0] for field in fields]
-    others = [column for column in columns if column not in boxes]
-    if len(columns) > 1 and set(columns) <= set(table.numeric) and any(field.ticks < 1 for field in fields):
-        advice = "If each column is its own question, choose one with --answer."
-        raise question(table, "ratings", "counts", "column-per-label", advice=advice)
-    if len(boxes) > 1 and (not others or (not table.chosen and len(boxes) > 3 * len(others))):
-        if others:
-            warn(f"{table.sheet.name}: only the 0/1 columns are labels, and not {listing(c.title for c in others)}.")
-        return "column-per-label"
-    return "long"
+def without_annotators(table: Table) -> str:
+    """Numbers from nobody in particular could also be counts."""
+    are_numbers = len(table.answers) > 1 and set(table.answers) <= set(table.numeric)
+    are_rated = table.request.annotator or all(RATED.search(words(column.title)) for column in table.answers)
+    if are_numbers and not are_rated and not set(table.answers) <= set(table.boxes):
+        raise which(table, "ratings", "counts", "column-per-annotator")
+    return long_layout(table)
 
 
 def one_answer_a_cell(table: Table) -> str:
@@ -127,22 +218,23 @@ def one_answer_a_cell(table: Table) -> str:
         return "column-per-label"
     layout = "column-per-annotator" if table.item else "column-per-item"
     if table.item and max(len(table.numeric), len(table.boxes)) > 1:
-        raise question(table, "counts", "ratings", "column-per-label", layout)
+        raise which(table, "counts", "ratings", "column-per-label", layout)
     if [column.plain for column in table.item] == ["id"] and not (table.request.item or "text" in table.details):
-        raise question(table, layout, "column-per-item")
+        raise which(table, layout, "column-per-item")
     if not table.chosen:
-        only(
-            table.sheet, group(table.fields, overlap=0), advice=f"If they are all one question, give --format {layout}."
-        )
+        advice = f"If they are all one question, give {option('format', layout)}."
+        only(table.sheet, group(wide.alike_fields(table), overlap=0), advice=advice)
     return layout
 
 
-def question(table: Table, *layouts: str, advice: str = "") -> InputError:
-    sheet = table.sheet
+def which(table: Table, *layouts: str) -> Ambiguous:
     columns = listing((field.name for field in table.fields), 6)
-    lines = [f"{sheet.name} could be read in several ways. Which layout is it? In the columns {columns}, a cell is:"]
-    for layout in layouts:
-        lines += [f"  {MEANINGS[layout]}", f"    {sheet.command('format', layout)}"]
-    if not table.item and not table.annotator:
-        advice = "It has no item column. If each row is one answer, name its columns with --item and --answer."
-    return InputError("\n".join([*lines, advice]).rstrip())
+    cause = (
+        f"{table.sheet.name} could be read in several ways. Which layout is it? In the columns {columns}, a cell is:"
+    )
+    advice = (
+        f"It has no item column. If each row is one answer, "
+        f"name its columns with {option('item')} and {option('answer')}."
+    )
+    readings = {MEANINGS[layout]: {"format": layout} for layout in layouts}
+    return Ambiguous(cause, readings, "" if table.item or table.annotator else advice)

@@ -13,7 +13,7 @@ from descant.core.scheme import Scheme
 from descant.io.files import Loader
 from descant.io.files.cells import FALSE, TRUE, as_text, blank, is_one_of
 from descant.io.files.sheet import Column, Sheet
-from descant.io.layouts.columns import ANSWER, ITEM, TEXT
+from descant.io.files.titles import ANSWER, ITEM, TEXT
 from descant.io.layouts.rows import Rows
 from descant.io.options import Source
 from descant.kinds.base import Kind

@@ -18,6 +18,7 @@ from descant.io.encode.codes import encode_names
 from descant.io.encode.controls import encode_checks
 from descant.io.encode.identity import identify_annotators, identify_items
 from descant.io.encode.ratings import RatingVocabulary
+from descant.io.encode.tally import first_place
 from descant.io.encode.vocabulary import EXTRAS, Clues, Vocabulary
 from descant.io.layouts.rows import ONLY_QUESTION, Rows
 from descant.io.options import Request
@@ -35,6 +36,8 @@ def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -
             f"{rows.name}: every answer is to a control, so no answer to a real item is left. "
             f"Give those answers too or, to screen on the controls alone, name the labels with {option('labels')}."
         )
+    if rows.questions and len(unasked := tally.filter(question="")):
+        raise InputError(f"{first_place(unasked, rows.names)}: this answer names no question. Fill it in.")
     answered = tally["question"].unique().sort().to_list()
     names = [*setting.declared] or [name for name in dict.fromkeys([*rows.questions, *answered]) if name in answered]
     vocabularies = {}

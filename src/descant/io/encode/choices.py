@@ -7,26 +7,30 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Ints
-from descant.core.errors import InputError, option, warn
+from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scheme import Scheme, fold
 from descant.core.shard import Task
 from descant.io.encode.codes import encode_text, look_up, recode
 from descant.io.encode.labels import Mentions, alphabetical_rank, distinct_sets, find_labels, ticks_of
 from descant.io.encode.tally import add_up, first_place
 from descant.io.encode.vocabulary import EXTRAS, Clues, Encoded, Vocabulary
-from descant.io.files.cells import blank
+from descant.io.files.cells import as_numbers, blank, is_one_of
 from descant.io.files.sheet import Sheet, listing
 from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.rows import SKIPPED, Blank
 from descant.io.side_tables import item_column, parse_keys
 from descant.kinds import MULTI, SINGLE
 
+# Under this share, blanks among single choices are slips.
+RARE_BLANKS = 0.01
+MISSING_NUMBERS = ("NA", "NaN", "nan", "<NA>", "#N/A")
+
 
 @dataclass(frozen=True, eq=False)
 class ChoiceVocabulary(Vocabulary):
     cells: pl.Series
     choice: Ints  # of each cell
-    blank_is_skip: bool
+    skips: tuple[str, ...]  # cells that are no answer, in lower case
     known_sheet: Sheet | None
     known_choice: Ints  # of each of its rows
 
@@ -34,8 +38,8 @@ class ChoiceVocabulary(Vocabulary):
     def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
         rows, known = clues.rows, clues.known
         tally = add_up([tally], "labels")
-        blank_is_skip = rows.blank is Blank.SKIP_UNLESS_SETS and not tally["labels"].str.contains(BAR).any()
-        tally = tally.filter(~blank(tally["labels"])) if blank_is_skip else tally
+        skips = skipped_cells(tally, clues)
+        tally = tally.filter(~is_one_of(tally["labels"], skips))
         scheme, splitter, mentions = find_labels(tally["labels"], tally["count"], rows.pattern, clues.scheme, rows.name)
         if clues.scheme is None and known is not None:
             scheme = with_known_labels(scheme, known)
@@ -48,10 +52,10 @@ class ChoiceVocabulary(Vocabulary):
         codes, sets = distinct_sets(np.concatenate([truths, ticks, every_label]), rank)
         task = Task(MULTI if are_sets else SINGLE, sets, rank, 1)
         given = codes[len(truths) :]
-        return cls(task, scheme, splitter, tally["labels"], given, blank_is_skip, known, codes[: len(truths)])
+        return cls(task, scheme, splitter, tally["labels"], given, skips, known, codes[: len(truths)])
 
     def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
-        if not self.blank_is_skip or not (skipped := blank(table["labels"])).any():
+        if not self.skips or not (skipped := is_one_of(table["labels"], self.skips)).any():
             return None
         return pl.when(skipped).then(pl.lit(SKIPPED))
 
@@ -69,6 +73,32 @@ class ChoiceVocabulary(Vocabulary):
             warn(f"{sheet.name}: {len(absent):,} known items are not in the study, such as {listing(absent.head(3))}.")
         known[place[place >= 0]] = self.known_choice[place >= 0]
         return known
+
+
+def skipped_cells(tally: pl.DataFrame, clues: Clues) -> tuple[str, ...]:
+    """A blank may mean 'none of these', and NA may be a label. The other cells tell."""
+    rows, cells = clues.rows, tally["labels"]
+    if rows.blank is Blank.NONE_OF_THESE:
+        return ()
+    is_blank, skips = blank(cells), []
+    if rows.blank is Blank.SKIP_UNLESS_SETS:
+        skips = [] if cells.str.contains(BAR).any() else [""]
+    elif 0 < (blanks := tally.filter(is_blank)["count"].sum()) < RARE_BLANKS * int(tally["count"].sum()):
+        answers = tally.filter(~is_blank)
+        with collected_warnings():
+            mentions = find_labels(answers["labels"], answers["count"], rows.pattern, clues.scheme, rows.name)[2]
+        if not (np.bincount(mentions.cell[~blank(mentions.spellings).to_numpy().take(mentions.spelling)]) > 1).any():
+            skips = [""]
+            warn(
+                f"{first_place(tally.filter(is_blank), rows.names)}: {blanks:,} blank{'s' * (blanks != 1)} among "
+                f"single "
+                "choices counted as skipped. Write [] where you mean 'none of these'."
+            )
+    words = cells.filter(~is_blank & as_numbers(cells).is_null())
+    if clues.scheme is None and 0 < len(words) < len(cells) - 1 and words.is_in(MISSING_NUMBERS).all():
+        warn(f"{rows.name}: among numbers, {listing(words)} is no answer. If it is a label, give {option('labels')}.")
+        skips += [word.lower() for word in words]
+    return tuple(skips)
 
 
 def with_known_labels(scheme: Scheme, known: Sheet) -> Scheme:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Ints
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.io.encode.arrangement import Arrangement
 from descant.io.encode.codes import encode_text, look_up, recode
 from descant.io.files.cells import as_numbers
@@ -25,7 +25,7 @@ def identify_annotators(rows: Rows, coded: tuple[Ints, pl.Series] | None) -> tup
         if not unnamed.all():
             raise InputError(
                 f"{rows.where(unnamed.take(who))}: this answer has no annotator, but others have one. "
-                "Fill it in, or read all the answers without annotators with --annotator none."
+                f"Fill it in, or read all the answers without annotators with {option('annotator', 'none')}."
             )
         warn(f"{rows.name}: the annotator column is empty, so the answers are read without annotators.")
     return np.zeros(len(rows.table), np.int32), pl.Series("annotator", [], pl.String)
@@ -54,7 +54,7 @@ def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:
     if len(names) == 1 and len(codes) > 1 and rows.one_each and not rows.serial_items and not setting.declared:
         warn(
             f"{rows.name}: every row has the same item, {listing(names)}, so the item column looks wrong. "
-            "--item names the right one."
+            f"{option('item')} names the right one."
         )
     items, controls = setting.items, setting.controls
     item: Ints = np.full(len(names), -1, np.int32)
@@ -74,7 +74,7 @@ def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:
             raise InputError(
                 f"{rows.where(absent.take(codes))}: the item {first_of(rows, absent.take(codes))} is not in "
                 f"{setting.items_name}, which lacks {absent.sum():,} of the answered items. "
-                "Add them there, or give them with --controls if they are controls."
+                f"Add them there, or give them with {option('controls')} if they are controls."
             )
         places = places[is_real]
     item = -1 - item
@@ -95,7 +95,7 @@ def check_controls(setting: Setting, controls: pl.Series, answered: Ints) -> Non
     if setting.items is not None and len(both := controls.filter(controls.is_in(setting.items["item"].implode()))):
         warn(
             f"{name}: the controls {listing(both, 5)} are also in {setting.items_name}. An id in both is a control, "
-            "and gets no labels. If it is a real item with a known answer, give it with --known."
+            f"and gets no labels. If it is a real item with a known answer, give it with {option('known')}."
         )
 
 

@@ -1,5 +1,6 @@
 """From distinct cells to labels, ticks and sets."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,15 +10,17 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Ints
-from descant.core.errors import InputError, warn
-from descant.core.scheme import Scheme, fold
+from descant.core.errors import InputError, option, warn
+from descant.core.scheme import Scheme, fold, whole
 from descant.io.encode.codes import encode_text, places
+from descant.io.files.cells import JOINT
 from descant.io.files.sheet import listing
-from descant.io.files.splitting import BAR, TYPED, Splitter
+from descant.io.files.splitting import BAR, OFFSETS, TYPED, Splitter, parse_list
 from descant.io.limits import MAX_LABELS
 
 # Free text is noticed in this many distinct cells, before the rest are split.
 TRIAL_CELLS = 5_000
+STRUCTURE = r"""^\s*(?:\[?\s*\{\s*["'][^"']*["']\s*:|\[\s*[\[(]\s*["']?\d+["']?\s*,)"""
 # Names the file and row at which any of these distinct cells first occurs.
 Where = Callable[[Ints], str]
 
@@ -44,7 +47,8 @@ class Mentions:
         ):
             raise InputError(
                 f"{name}: the answers hold more than {MAX_LABELS:,} different labels, which is the limit, such as "
-                f"{listing(some.head(3))}. Is this a column of free text or ids? Choose another with --answer."
+                f"{listing(some.head(3))}. Is this a column of free text or ids? Choose another with "
+                f"{option('answer')}."
             )
 
     def discover(self, counts: Ints, name: str) -> Scheme:
@@ -57,7 +61,7 @@ class Mentions:
             zip(-uses, self.spellings, strict=True), key=lambda pair: (pair[0], pair[1].swapcase())
         ):
             if key := fold(spelling):
-                best.setdefault(key, " ".join(unicodedata.normalize("NFC", spelling).split()))
+                best.setdefault(key, whole(" ".join(unicodedata.normalize("NFC", spelling).split())))
                 totals[key] = totals.get(key, 0) - used
         notice_free_text({best[key]: total for key, total in totals.items()}, name)
         return Scheme(tuple(sorted(best.values())))
@@ -73,7 +77,7 @@ class Mentions:
                 hint = f" Is it {meanings[close[0]] or close[0]!r}?" if close else ""
                 raise InputError(
                     f"{where(self.cell[self.spelling == n])}: {listing([spelling.strip()])} is not one "
-                    f"of the labels {listing(scheme.labels)}.{hint} Fix the row, or add it with --labels."
+                    f"of the labels {listing(scheme.labels)}.{hint} Fix the row, or add it with {option('labels')}."
                 )
             columns[n] = column[meanings[key]]
         ticks = np.zeros((self.n_cells, len(column)), bool)
@@ -85,11 +89,24 @@ def find_labels(
     cells: pl.Series, counts: pl.Series, pattern: str | None, scheme: Scheme | None, name: str
 ) -> tuple[Scheme, Splitter, Mentions]:
     """The labels of distinct cells, which are those of the scheme if there is one."""
+    if scheme is None:
+        refuse_structures(cells, name)
     if scheme is None and len(cells) > TRIAL_CELLS:
         Mentions.from_cells(cells.head(TRIAL_CELLS), Splitter(pattern or f"{BAR}|{TYPED}")).check_number(name)
     splitter = Splitter.learn(cells, pattern, scheme.meanings if scheme else ())
     mentions = Mentions.from_cells(cells, splitter)
     return scheme or mentions.discover(counts.to_numpy(), name), splitter, mentions
+
+
+def refuse_structures(cells: pl.Series, name: str) -> None:
+    """Offsets and records are no labels. A list of labels, or an object of ticks, is."""
+    for cell in cells.filter(cells.str.contains(STRUCTURE)).head(TRIAL_CELLS):
+        if (are_offsets := re.search(OFFSETS, cell)) or parse_list(cell.strip(JOINT)) is None:
+            what = "highlights, with offsets into a text" if are_offsets else "JSON"
+            raise InputError(
+                f"{name}: the answers are {what}, and not labels: {listing([cell.strip(JOINT)])}. "
+                f"Choose another column with {option('answer')}."
+            )
 
 
 def notice_free_text(uses: dict[str, float], name: str) -> None:
@@ -101,9 +118,11 @@ def notice_free_text(uses: dict[str, float], name: str) -> None:
         f"{name}: the answers look like free text: {len(uses):,} different labels, such as {listing(sorted(uses)[:3])}."
     )
     if (differ and (once >= 50 or words > 2)) or (len(uses) >= 20 and words > 5 and answers < 20 * len(uses)):
-        raise InputError(f"{notice} Choose another column with --answer, or name the labels with --labels.")
+        raise InputError(
+            f"{notice} Choose another column with {option('answer')}, or name the labels with {option('labels')}."
+        )
     if differ:
-        warn(f"{notice} If this is the wrong column, choose another with --answer.")
+        warn(f"{notice} If this is the wrong column, choose another with {option('answer')}.")
 
 
 def ticks_of(cells: pl.Series, scheme: Scheme, name: str, rows: pl.Series) -> Bools:

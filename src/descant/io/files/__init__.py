@@ -80,7 +80,8 @@ class Loader:
         self, data: bytes | mmap, name: str, path: Path, tab: str | None, role: str, size: int | None
     ) -> Iterator[Sheet]:
         if data[:4].startswith((GZIP, ZIP)):
-            data = unpack(bytes(data), name)
+            packed, data = data, unpack(bytes(data), name, tab)
+            tab = None if packed[:4] == ZIP and len(data) != len(packed) else tab  # it named the member
         start = data[:4096]
         if start.startswith((ZIP, OLD_EXCEL)):
             return iter([read_workbook(bytes(data), name, tab, role)])
@@ -90,7 +91,9 @@ class Loader:
             if re.match(signature, start, re.DOTALL):
                 raise InputError(f"{name} is {kind}, not a table. Give CSV, TSV, Excel, JSON or Parquet.")
         data = as_utf8(data, name, self.encoding)
-        return iter([read_json(bytes(data), name)]) if JSON.match(data) else read_delimited(data, name, path, size)
+        if JSON.match(data):
+            return iter([read_json(bytes(data), name)])
+        return read_delimited(data, name, path, size, role == "answers")
 
 
 def digest_of(path: Path) -> str:

@@ -11,6 +11,7 @@ FALSE = ("0", "false", "f", "no", "n", "off", "unchecked", "falsch", "faux", "fa
 SAMPLE_ROWS = 2**15
 # 0 or 1 as a program may print it.
 BIT = r"^([01])[.,]0*(?:e[+-]?0+)?$"
+CLOCK = r"^\s*(?:1899-12-3[01][ T])?(?:(?<hours>\d+):)?(?<minutes>\d+):(?<seconds>\d\d(?:\.\d+)?)\s*$"
 EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 NO_NUMBER = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
 
@@ -91,6 +92,25 @@ def is_one_of(cells: pl.Series, wanted: tuple[str, ...]) -> pl.Series:
 
 def ticked(cells: pl.Series) -> pl.Series:
     return is_one_of(cells, TRUE)
+
+
+def without_grouping(cells: pl.Series) -> pl.Series:
+    """A cell such as 1,250.75 or 1.250,75 shows which mark its column uses for thousands."""
+    for group, decimal in ((",", r"\."), (r"\.", ",")):
+        if cells.str.contains(rf"^\s*[+-]?[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{decimal}\d+|{group}\d{{3}})\s*$").any():
+            return cells.str.replace_all(rf"{group}(\d{{3}})\b", "$1").str.replace(",", ".", literal=True)
+    return cells
+
+
+def clock_as_seconds(cells: pl.Series) -> pl.Series:
+    """Times such as 1:05 and 00:01:05 as text of seconds. Excel keeps a time as one on its first day."""
+    if cells.dtype == pl.Time:
+        return cells.cast(pl.Int64) / 1e9
+    if cells.dtype != pl.String or not cells.str.contains(":", literal=True).any():
+        return cells
+    parts = cells.str.extract_groups(CLOCK).struct.unnest().cast(pl.Float64)
+    seconds = 3600 * parts["hours"].fill_null(0) + 60 * parts["minutes"] + parts["seconds"]
+    return seconds.cast(pl.String).fill_null(cells).alias(cells.name)
 
 
 def as_numbers(cells: pl.Series) -> pl.Series:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 from mmap import mmap
@@ -16,18 +16,20 @@ import polars as pl
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.io.files.cells import unguard
-from descant.io.files.grid import OPENING_ROWS, filled, header_index, known_titles, without_empty_rows
+from descant.io.files.grid import OPENING_ROWS, filled, find_header, known_titles, without_empty_rows
 from descant.io.files.sheet import Sheet
 from descant.io.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 DELIMITERS = ",\t;|"
 OPENING_BYTES = 4 * MAX_CELL_BYTES
 ENDING_ROWS = 100_000
+MOST_CHECKED_COLUMNS = 100
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
 
 
-def records(data: bytes | BinaryIO, delimiter: str, **dialect: Any) -> Any:
+def records(data: bytes | BinaryIO, delimiter: str, quoting: bool = True, **dialect: Any) -> Any:
+    dialect["quoting"] = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
     return csv.reader(
         TextIOWrapper(BytesIO(data) if isinstance(data, bytes) else data, "utf-8-sig", "replace", newline="\n"),
         delimiter=delimiter,
@@ -42,27 +44,28 @@ class Opening:
     delimiter: str
     records: list[list[str]]
     lines: list[int]  # the line on which each record ends
-    header: int
+    titles: list[str]
+    first: int  # the first record under the header
     is_overlong: bool  # the next record has a cell past the limit
+    quoting: bool  # or else quotation marks are text
 
     @classmethod
-    def from_bytes(cls, data: bytes, delimiter: str) -> "Opening":
-        reader, found, lines, is_overlong = records(data, delimiter), [], [], False
+    def from_bytes(cls, data: bytes, delimiter: str, may_lack_header: bool, quoting: bool = True) -> "Opening":
+        reader, found, lines, is_overlong = records(data, delimiter, quoting), [], [], False
         try:
             for record in islice(reader, OPENING_ROWS):
                 found.append(record)
                 lines.append(reader.line_num)
         except csv.Error as error:  # the full reading names any other fault
             is_overlong = "limit" in str(error)
-        return cls(delimiter, found or [[]], lines, header_index(found), is_overlong)
-
-    @property
-    def titles(self) -> list[str]:
-        return self.records[self.header]
+        titles, first = find_header(found, may_lack_header)
+        if data.startswith(b'"') and len(found) > first and all(len(row) == len(titles) + 1 for row in found[first:]):
+            titles = ["", *titles]  # R's write.table gives the row names no title
+        return cls(delimiter, found, lines, titles, first, is_overlong, quoting)
 
     @property
     def body(self) -> list[list[str]]:
-        return [record for record in self.records[self.header + 1 :] if filled(record)]
+        return [record for record in self.records[self.first :] if filled(record)]
 
     def dialect(self) -> dict[str, Any]:
         """How polars is to read the rows under the header."""
@@ -70,7 +73,8 @@ class Opening:
             "glob": False,
             "has_header": False,
             "separator": self.delimiter,
-            "skip_lines": self.lines[self.header],
+            "skip_lines": self.lines[self.first - 1] if self.first else 0,
+            "quote_char": '"' if self.quoting else None,
             "schema": {str(n): pl.String for n in range(len(self.titles))},
             "missing_columns": "insert",
         }
@@ -86,35 +90,98 @@ class Opening:
         return 2 * sum(cell != cell.strip(" ") for cell in cells) > len(cells)
 
 
-def best_opening(start: bytes) -> Opening:
-    return max((Opening.from_bytes(start, delimiter) for delimiter in DELIMITERS), key=Opening.merit)
+def best_opening(data: bytes | mmap, path: Path, may_lack_header: bool) -> Opening:
+    start = data[:OPENING_BYTES]
+    opening = max((Opening.from_bytes(start, mark, may_lack_header) for mark in DELIMITERS), key=Opening.merit)
+    if has_quotes_as_text(data, path, opening):
+        return Opening.from_bytes(start, opening.delimiter, may_lack_header, quoting=False)
+    return opening
 
 
-def read_delimited(data: bytes | mmap, name: str, path: Path, size: int | None = None) -> Iterator[Sheet]:
+def read_delimited(
+    data: bytes | mmap, name: str, path: Path, size: int | None, may_lack_header: bool
+) -> Iterator[Sheet]:
     """`data` is UTF-8. If it is mapped, it is the file at `path`."""
     if re.match(rb"[^\r\n]*+\r(?!\n)", data[:OPENING_BYTES]):  # an old Mac, or Python's csv module on Windows
         data = re.sub(rb"\r+\n|\r", b"\n", data)
-    start = data[:OPENING_BYTES]
-    opening = best_opening(start)
+    opening = best_opening(data, path, may_lack_header)
     width = len(opening.titles)
     if width > MAX_COLUMNS:
         raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save it as a long table.")
     if opening.is_overlong:
         raise too_long(name, len(opening.lines) + 1)
-    if not filled(opening.titles):
+    if not filled(opening.titles) and not opening.body:
         raise InputError(f"{name} is empty: no header was found. Check that it was saved.")
     is_open, has_guards = data[-1:] != b"\n" and bool(opening.body), data.find(b"'") >= 0
-    titles = unguard(pl.Series(opening.titles)).to_list()
-    row, ending = opening.header + 2, pl.Series(dtype=pl.String)
+    titles = pl.Series(opening.titles)
+    titles = unguard(titles if opening.quoting else unquote(titles))
+    is_from_r, has_quotes = is_written_by_r(data, opening), data.find(b'"') >= 0
+    if is_from_r:
+        data = without_bare_na(data, opening)
+    row, ending = opening.first + 1, pl.Series(dtype=pl.String)
     batches = parse(data, path, opening, name, size)
     cells: pl.DataFrame | None = next(batches, pl.DataFrame(schema=opening.dialect()["schema"]))
     while cells is not None:
         following, ending = next(batches, None), pl.concat([ending.tail(ENDING_ROWS), cells[:, -1]])
         if following is None and is_open and (lacks_cells(data, opening) or ends_mid_word(ending)):
             raise cut_short(name, row + len(cells) - 1)
-        bare = pl.DataFrame(list(map(unguard, cells))) if has_guards else cells
-        yield without_empty_rows(Sheet.from_cells(name, titles, bare, row))
+        bare = cells if opening.quoting else pl.DataFrame(list(map(unquote, cells)))
+        bare = pl.DataFrame(list(map(unguard, bare))) if has_guards else bare
+        sheet = replace(Sheet.from_cells(name, titles.to_list(), bare, row), null_is_missing=is_from_r)
+        if has_quotes:
+            refuse_swallowed_rows(sheet, opening.delimiter)
+        yield without_empty_rows(sheet)
         row, cells = row + len(cells), following
+
+
+def has_quotes_as_text(data: bytes | mmap, path: Path, opening: Opening) -> bool:
+    """Whether every line is one whole row, and some cell starts with a quotation mark that does not enclose it."""
+    mark, width = pl.escape_regex(opening.delimiter), len(opening.titles)
+    is_cut_short = data[data.rfind(b"\n") + 1 :].count(b'"') % 2
+    if width < 2 or data.find(b'"') < 0 or is_cut_short or (opening.delimiter != "\t" and len(data) > OPENING_BYTES):
+        return False
+    lines = pl.scan_lines(path if isinstance(data, mmap) else data, glob=False).slice(opening.dialect()["skip_lines"])
+    line = pl.col("line")
+    is_whole = (line.str.count_matches(mark) == width - 1) | ~line.str.contains(r"\S")
+    enclosed = rf'(?:"(?:[^"{mark}]|"")*"|[^"{mark}][^{mark}]*|)'
+    is_regular = line.str.contains(rf"^{enclosed}(?:{mark}{enclosed})*\r?$")
+    found: bool = lines.select(is_whole.all() & ~is_regular.all()).collect().item()
+    # A row with too few cells may make up its number with a quoted delimiter.
+    return found and not all(len(row) < width and opening.delimiter in "".join(row) for row in opening.body[:1])
+
+
+def unquote(cells: pl.Series) -> pl.Series:
+    """Where quotation marks are text, a cell that they enclose as the standard says has still been quoted."""
+    inner = cells.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
+    return inner.fill_null(cells)
+
+
+def refuse_swallowed_rows(sheet: Sheet, delimiter: str) -> None:
+    """A quotation mark that a later row closes makes one cell of all the rows between."""
+    mark, width = pl.escape_regex(delimiter), len(sheet.columns)
+    cell = rf"{mark}(?:[^ \n{mark}][^\n{mark}]*)?" if delimiter != "\t" else r"\t[^\n\t]*"
+    start = rf"(?:[^\n{mark}]|{mark} )*" if delimiter != "\t" else r"[^\n\t]*"
+    for n, column in enumerate(sheet.columns if 2 < width <= MOST_CHECKED_COLUMNS else ()):
+        if (broken := sheet[column].str.contains("\n", literal=True)).any():
+            first, whole, last = (rf"{start}(?:{cell}){{{count}}}" for count in (width - 1 - n, width - 1, n))
+            rows = rf"^{first}(?:\n{whole})*\n{last}$"
+            fault = "starts with a quotation mark that swallows the next rows. Quote the cell, and double the mark."
+            sheet.refuse(broken & sheet[column].str.contains(rows), column, fault)
+
+
+def is_written_by_r(data: bytes | mmap, opening: Opening) -> bool:
+    """R quotes every title and every text, so a bare NA is no label."""
+    mark = opening.delimiter.encode()
+    header = mark.join(b'"%s"' % title.encode() for title in opening.titles if title)
+    return bool(header) and header in data[: len(header) + 100] and data.find(mark + b"NA") >= 0
+
+
+def without_bare_na(data: bytes | mmap, opening: Opening) -> bytes:
+    mark = re.escape(opening.delimiter.encode())
+    pieces = data[:].split(b'"')  # every other piece is outside the quotes
+    outside = re.sub(rb"(?<=[%s\n])NA(?=[%s\r\n]|$)" % (mark, mark), b"", b'"'.join(pieces[::2]))
+    pieces[::2] = outside.split(b'"')
+    return b'"'.join(pieces)
 
 
 def parse(data: bytes | mmap, path: Path, opening: Opening, name: str, size: int | None) -> Iterator[pl.DataFrame]:
@@ -133,7 +200,7 @@ def parse(data: bytes | mmap, path: Path, opening: Opening, name: str, size: int
             return
     if not size and len(data) > OPENING_BYTES and data[(end := data.rfind(b"\n") + 1) :].count(b'"') % 2:
         with suppress(pl.exceptions.PolarsError):  # spares a slow reading of a large truncated file
-            raise cut_short(name, opening.header + 2 + len(quickly(data[:end]).collect()))
+            raise cut_short(name, opening.first + 1 + len(quickly(data[:end]).collect()))
     with path.open("rb") if isinstance(data, mmap) else BytesIO(data) as file:
         rows = islice(parse_leniently(file, opening, name), done, None)
         while batch := list(islice(rows, size)):
@@ -144,8 +211,10 @@ def parse_leniently(data: BinaryIO, opening: Opening, name: str) -> Iterator[lis
     """Allows what people type, such as a quote inside a cell, and names the row of what it cannot allow."""
     width, padded, row = len(opening.titles), opening.is_padded(), 0
     try:
-        for row, record in enumerate(records(data, opening.delimiter, strict=True, skipinitialspace=padded), 1):
-            if row <= opening.header + 1:
+        for row, record in enumerate(
+            records(data, opening.delimiter, opening.quoting, strict=True, skipinitialspace=padded), 1
+        ):
+            if row <= opening.first:
                 continue
             if len(record) > width and filled(record[width:]):
                 raise InputError(
@@ -179,10 +248,10 @@ def lacks_cells(data: bytes | mmap, opening: Opening) -> bool:
     for _ in range(1_000):  # back to the line on which the last record starts
         end, start = start, data.rfind(b"\n", 0, start)
         quotes += data[max(start, 0) : end].count(b'"')
-        if quotes % 2 == 0 or start < 0:
+        if quotes % 2 == 0 or not opening.quoting or start < 0:
             break
     with suppress(csv.Error):
-        *_, last = records(data[start + 1 :], opening.delimiter)
+        *_, last = records(data[start + 1 :], opening.delimiter, opening.quoting)
         earlier = opening.body[:-1] or [opening.titles[: max(len(opening.titles) - 2, 3)]]  # MTurk leaves two out
         return bool(filled(last)) and len(last) < min(len(opening.titles), *map(len, earlier))
     return False

@@ -10,15 +10,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.errors import InputError
-from descant.io.files.sheet import Sheet
-from descant.io.limits import MAX_COLUMNS, MAX_NESTING
+from descant.core.errors import InputError, warn
+from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.titles import KNOWN
+from descant.io.limits import MAX_COLUMNS, MAX_EMPTY_CELLS, MAX_NESTING
 
 # A larger file is worth trying to parse without Python objects.
 QUICK_BYTES = 2**20
+# Cells of the table to each that is filled.
+SPARSEST = 50
 # Half of an emoji, left where a text was cut. The group keeps an escaped backslash and a whole pair.
 LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]]+")
+WRAPPERS = ("annotations", "answers", "judgments", "responses", "records", "rows", "results", "data")
 AS_JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
@@ -62,14 +66,36 @@ def each_record(text: str, name: str) -> Iterator[dict[str, Any]]:
         record, at = decoder.raw_decode(text, at)
         if not isinstance(record, dict):
             raise InputError(f"{name}, row {row}: this is not a JSON object. Give a list of objects, or one to a line.")
-        if (
-            row == 1
-            and record
-            and all(isinstance(value, list | dict) for value in record.values())
-            and not text[at:].strip()
-        ):
-            raise InputError(f"{name} holds columns, not records. Save a list of objects, as orient='records' does.")
-        yield record
+        yield from records_in(record, name) if row == 1 and not open_lists and not text[at:].strip() else [record]
+
+
+def records_in(whole: dict[str, Any], name: str) -> Iterable[dict[str, Any]]:
+    """The records of a file that is one object: wrapped, keyed by their ids, or in one of pandas' orientations."""
+    values, known = list(whole.values()), {plain(key) for key in whole} & KNOWN
+    if {"columns", "data"} <= whole.keys() and isinstance(whole["data"], list):
+        index = whole.get("index") or [None] * len(whole["data"])
+        with suppress(TypeError, ValueError):
+            rows = zip(index, whole["data"], strict=True)
+            return [{"index": key} | dict(zip(map(str, whole["columns"]), row, strict=True)) for key, row in rows]
+    lists = [key for key, value in whole.items() if value and isinstance(value, list) and isinstance(value[0], dict)]
+    wrapper = next((key for key in WRAPPERS if key in lists), lists[0] if len(lists) == 1 else None)
+    if wrapper and not known - {plain(wrapper), "labels", "task"} and "result" not in whole:
+        if others := [key for key in lists if key != wrapper]:
+            warn(f"{name}: the records under {wrapper!r} were read, and not those under {listing(others)}.")
+        return [record if isinstance(record, dict) else {} for record in whole[wrapper]]
+    if values and all(isinstance(value, dict) for value in values):
+        are_rows = all(key.isdigit() for key in values[0]) and not any(key.isdigit() for key in whole)
+        if known or (are_rows and next(iter(values[0]), None) == "0"):
+            index = dict.fromkeys(key for column in values for key in column)
+            return [{"index": key} | {title: column.get(key) for title, column in whole.items()} for key in index]
+        return [{"key" if "id" in value else "id": key} | value for key, value in whole.items()]
+    if values and all(isinstance(value, list) for value in values):
+        if known and len(set(map(len, values))) == 1:
+            return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+        return [{"id": key, "annotations": value} for key, value in whole.items()]
+    if len(values) > 1 and not known and all(isinstance(value, str) for value in values):
+        return [{"id": key, "label": value} for key, value in whole.items()]
+    return [whole]
 
 
 def parse_flat_lines(data: bytes) -> pl.DataFrame | None:
@@ -94,6 +120,11 @@ def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
             rows, cells = columns[title]
             rows.append(row)
             cells.append(value if type(value) is str else as_cell(value))
+    if len(columns) * (row + 1) > MAX_EMPTY_CELLS + SPARSEST * sum(len(rows) for rows, _ in columns.values()):
+        raise InputError(
+            f"{name} has {len(columns):,} different keys, and each record few of them, which is past the limit. "
+            "Save one record for each answer, with item, annotator and label."
+        )
     table = [
         pl.Series(title, cells, pl.String)
         if len(rows) == row + 1

@@ -1,17 +1,17 @@
 """A table as someone saved it, whose columns can be found by name and whose rows can be named in a message."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from shlex import quote
 from typing import Self
 
 import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
-from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, as_text, words
+from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, as_text, without_grouping, words
 
 # What a sheet with no file is called.
 FRAME = "The {} frame"
@@ -26,6 +26,11 @@ class Column:
     @cached_property
     def plain(self) -> str:
         return plain(self.title)
+
+    @property
+    def name(self) -> str:
+        """Names it in an option, whatever its title."""
+        return f"col{self.position}"
 
 
 def plain(title: str) -> str:
@@ -62,13 +67,16 @@ class Sheet:
     cells: pl.DataFrame  # text if it came from a text file; a frame keeps its types
     rows: pl.Series  # as a spreadsheet, or the frame, numbers them
     left_out: Mapping[str, int] = field(default_factory=dict)  # rows of the file that are no data, by reason
+    first_row: int = 1
+    null_is_missing: bool = False  # R writes NA for no answer, and "" for an empty one
 
     @classmethod
     def from_cells(cls, name: str, titles: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Self:
         columns = tidy(titles)
         cells = cells.clone()
         cells.columns = [column.key for column in columns]
-        return cls(name, columns, cells, pl.int_range(first_row, first_row + len(cells), dtype=pl.UInt32, eager=True))
+        rows = pl.int_range(first_row, first_row + len(cells), dtype=pl.UInt32, eager=True)
+        return cls(name, columns, cells, rows.alias(""), first_row=first_row)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -90,6 +98,23 @@ class Sheet:
     @property
     def is_frame(self) -> bool:
         return bool(re.fullmatch(FRAME.format(r"\w+"), self.name))
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.title for column in self.columns)
+
+    def without(self, unwanted: pl.Series, reason: str) -> Self:
+        """The other rows. These are counted under the reason."""
+        if not (count := int(unwanted.sum())):
+            return self
+        return replace(self.filter(~unwanted), left_out=Counter(self.left_out) + Counter({reason: count}))
+
+    def head(self, rows: int) -> Self:
+        return replace(self, cells=self.cells.head(rows), rows=self.rows.head(rows))
+
+    def address(self, column: Column) -> str:
+        """The plainest way to name just this column in an option."""
+        return column.title if column.title and len(self.titled[column.plain]) == 1 else column.name
 
     def filter(self, chosen: pl.Series) -> Self:
         return replace(self, cells=self.cells.filter(chosen), rows=self.rows.filter(chosen))
@@ -131,12 +156,6 @@ class Sheet:
         titles = listing(column.title for column in self.columns)
         return InputError(f"{self.name} has no {name} column. Its columns are {titles}. {remedy}")
 
-    def command(self, option: str, *values: str) -> str:
-        """How to read this sheet with the option."""
-        if self.is_frame:
-            return f"descant.read(frame, {option}={values[0] if len(values) == 1 else list(values)!r})"
-        return " ".join([f"descant convert {quote(self.name)}", *(f"--{option} {quote(value)}" for value in values)])
-
     def refuse(self, faulty: pl.Series, column: Column, fault: str) -> None:
         """Stops at the first faulty row, if there is one."""
         if faulty.any():
@@ -148,6 +167,8 @@ class Sheet:
     def numbers(self, column: Column) -> pl.Series:
         """Float64, null where the cell is empty."""
         cells = self[column]
+        if cells.dtype == pl.String and cells.str.contains(",", literal=True).any():
+            cells = without_grouping(cells)
         numbers = as_numbers(cells)
         if numbers.null_count() > cells.null_count():
             self.refuse(numbers.is_null() & ~words(cells).is_in(NO_NUMBER), column, "is not a number. Fix the cell.")

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from typing import Any, Self
 import polars as pl
 
 from descant.core.dataset import SEPARATOR
-from descant.core.errors import warn
+from descant.core.errors import option, warn
 from descant.core.scheme import fold
 from descant.io.files.cells import JOINT
 from descant.io.files.sheet import listing
@@ -23,6 +24,7 @@ BAR = re.escape(SEPARATOR)
 TIGHT_COMMA = r",(?! |0\d\d\b)"
 LOOSE_COMMA = r", "
 TYPED = r"[,;、\n]"
+OFFSETS = r"""^\s*\[\s*[\[(]\s*["']?\d+["']?\s*,\s*["']?\d|["']start(?:_?[oO]ffset)?["']\s*:"""
 LISTED = r"^\s*(?:[\[{(].*[\]})]|set\(\))\s*$"
 
 
@@ -39,6 +41,8 @@ class Splitter:
         known = frozenset(map(fold, known))
         if pattern not in (None, LOOSE_COMMA):
             return cls(pattern or BAR, known)
+        if pattern is None and is_joined_by_hash(cells, known):
+            return cls(f"{BAR}|#", known)
         typed = cells.filter(cells.str.contains(pattern or TYPED) & ~cells.str.contains(f"(?s){LISTED}|{JOINT}"))
         if typed.is_empty() or (pattern is None and cells.str.contains(BAR).any() and not known):
             return cls(BAR, known)
@@ -54,9 +58,15 @@ class Splitter:
         if any(all(fold(part) in alone for part in splitter.split_one(cell)) for cell in joined):
             return splitter
         if pattern or not all(re.search(r"[,;] ", cell) for cell in joined):
-            warn(f"Cells such as {listing(joined[:1])} were read as several labels. If not, name them with --labels.")
+            warn(
+                f"Cells such as {listing(joined[:1])} were read as several labels. If not, "
+                f"name them with {option('labels')}."
+            )
             return splitter
-        warn(f"Cells such as {listing(joined[:1])} were read as one label. If they are several, give --separator.")
+        warn(
+            f"Cells such as {listing(joined[:1])} were read as one label. If they are several, "
+            f"give {option('separator')}."
+        )
         return cls(BAR)
 
     @cached_property
@@ -91,6 +101,15 @@ class Splitter:
             labels.append("".join(pieces[start : end + 1]))
             start = end + 2
         return labels
+
+
+def is_joined_by_hash(cells: pl.Series, known: frozenset[str]) -> bool:
+    """As doccano joins them. A hash in C# or #joy is part of the label."""
+    joined = cells.filter(cells.str.contains("#", literal=True))
+    if joined.is_empty() or not joined.str.contains(r"^[^#]*\w(?:#\w[^#]*)+$").all():
+        return False
+    parts = Counter(fold(part) for cell in joined for part in cell.split("#"))
+    return max(parts.values()) > 1 or not parts.keys().isdisjoint({*known, *map(fold, cells)})
 
 
 def phrases(cells: list[list[str]]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError, option, warn
 from descant.io.files.sheet import listing
 from descant.io.limits import MAX_GROWTH, MAX_UNPACKED_BYTES, UNPACKED_ALLOWANCE_BYTES
 
@@ -24,13 +24,21 @@ ENCODINGS = ["cp932", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
 STRAY = re.compile(r"(?<![^\0-\x7f])(?:(?<=[A-Za-z])[^\0-\x7f]|[^\0-\x7f](?=[A-Za-z])|[\uff61-\uff9f])(?![^\0-\x7f])")
 
 
+class SeveralParts(InputError):
+    """A zip file or a workbook holds several tables. Each can be read as NAME#PART."""
+
+    def __init__(self, cause: str, parts: list[str]) -> None:
+        super().__init__(f"{cause} Name the one to read, by adding #{parts[0]} to the path.")
+        self.parts = parts
+
+
 def damaged(name: str, kind: str, error: Exception) -> InputError:
     reason = str(error).partition("\n")[0]
     return InputError(f"{name} is a damaged or truncated {kind} ({reason}). Download or save it again.")
 
 
-def unpack(data: bytes, name: str) -> bytes:
-    """The content of a gzip file, or of a zip file that holds one file. A workbook stays as it is."""
+def unpack(data: bytes, name: str, part: str | None) -> bytes:
+    """The content of a gzip file, or of a zip file's only or named member. A workbook stays as it is."""
     import gzip
     import zipfile
 
@@ -50,9 +58,11 @@ def unpack(data: bytes, name: str) -> bytes:
         members = [member for member in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", member)]
         if {"[Content_Types].xml", "mimetype"} & set(members):
             return data
-        if len(members) != 1:
-            raise InputError(f"{name} holds several files ({listing(members)}). Unpack it, and name those to read.")
-        return archive.read(members[0])
+        if part in members or len(members) == 1:
+            return archive.read(part if part in members else members[0])
+        if part or not members:
+            raise InputError(f"{name}: there is no such file in the archive. It holds {listing(members) or 'none'}.")
+        raise SeveralParts(f"{name} holds several files ({listing(members)}).", members)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise damaged(name, "archive", error) from None
 
@@ -73,7 +83,7 @@ def as_utf8(data: Data, name: str, encoding: str | None) -> Data | bytes:
         try:
             return str(data, encoding).encode()
         except (LookupError, UnicodeError) as error:
-            raise InputError(f"{name} cannot be read as {encoding} ({error}). Check --encoding.") from None
+            raise InputError(f"{name} cannot be read as {encoding} ({error}). Check {option('encoding')}.") from None
     from charset_normalizer import from_bytes
 
     matches = from_bytes(bytes(data), threshold=0.5, cp_isolation=ENCODINGS, preemptive_behaviour=False)
@@ -81,10 +91,13 @@ def as_utf8(data: Data, name: str, encoding: str | None) -> Data | bytes:
     if best is None or "\0" in str(best):
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16, Windows-1252 or Shift-JIS. "
-            "If it is a table, save it as CSV UTF-8 or name its encoding with --encoding."
+            f"If it is a table, save it as CSV UTF-8 or name its encoding with {option('encoding')}."
         )
     if not best.encoding.startswith("utf"):
-        warn(f"{name} is not UTF-8, and was read as {best.encoding}. If its letters look wrong, give --encoding.")
+        warn(
+            f"{name} is not UTF-8, and was read as {best.encoding}. If its letters look wrong, "
+            f"give {option('encoding')}."
+        )
     return str(best).encode()
 
 

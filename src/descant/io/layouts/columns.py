@@ -6,22 +6,13 @@ from fnmatch import fnmatchcase
 
 import polars as pl
 
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.scheme import fold
 from descant.io.files.cells import blank
 from descant.io.files.sheet import Column, Sheet, listing, named_after
+from descant.io.files.titles import MEDIA, TEXT
 from descant.io.options import Request
 
-# Each in order of preference. Case, spaces, hyphens and underscores do not matter.
-ITEM = (
-    "item", "item id", "task", "task id", "text id", "instance id", "unit", "unit id", "example id", "sentence id",
-    "tweet id", "comment id", "stimulus", "stimulus id", "question id", "question", "id",
-)  # fmt: skip
-PEOPLE = ("annotator", "worker", "performer", "rater", "coder", "labeler", "judge", "participant", "respondent", "user")
-ANNOTATOR = (*(name + ending for name in PEOPLE for ending in ("", " id", " name")), "prolific pid")
-ANSWER = ("labels", "label", "answer", "response", "annotation", "choice", "choices", "emotions", "emotion")
-TEXT = ("text", "text content", "content", "sentence", "utterance", "tweet", "tweet text", "input", "review", "line")
-MEDIA = ("media", "image", "image url", "audio", "audio url", "video", "video url")
 PROSE = r"\pL\S* \S+ \S+ "
 MEDIA_LINK = r"(?i)^\S+\.(?:jpe?g|png|gif|webp|wav|mp3|ogg|m4a|flac|mp4|webm)$"
 
@@ -29,14 +20,16 @@ Aliases = Mapping[Column, Sequence[str]]
 
 
 def select(
-    sheet: Sheet, patterns: Sequence[str], option: str, aliases: Aliases | None = None, exact_only: bool = False
+    sheet: Sheet, patterns: Sequence[str], keyword: str, aliases: Aliases | None = None, exact_only: bool = False
 ) -> list[Column]:
     """The columns that the patterns name, in the patterns' order."""
     found: dict[Column, None] = {}
     for pattern in patterns:
         if not (columns := matches(sheet, pattern, aliases, exact_only)):
             titles = listing((column.title for column in sheet.columns), 60)
-            raise InputError(f"{sheet.name} has no column that matches {option} {pattern!r}. Its columns are {titles}.")
+            raise InputError(
+                f"{sheet.name} has no column that matches {option(keyword, pattern)}. Its columns are {titles}."
+            )
         found |= dict.fromkeys(columns)
     return list(found)
 
@@ -66,13 +59,13 @@ def short_names(sheet: Sheet) -> Aliases:
 
 def item_columns(sheet: Sheet, request: Request, *usual: str) -> list[Column]:
     if request.item:
-        return select(sheet, request.item, "--item", short_names(sheet), exact_only=True)
+        return select(sheet, request.item, "item", short_names(sheet), exact_only=True)
     return [column] if (column := sheet.find(*usual)) else []
 
 
 def item_key(sheet: Sheet, columns: Sequence[Column]) -> pl.Series:
     if not columns:
-        raise sheet.missing("item", "Name the column that tells items apart with --item.")
+        raise sheet.missing("item", f"Name the column that tells items apart with {option('item')}.")
     if len(columns) == 1:
         return sheet[columns[0]]
     parts = pl.DataFrame([sheet.text(column).fill_null("") for column in columns])
@@ -87,9 +80,11 @@ def annotator_column(sheet: Sheet, request: Request, *usual: str) -> Column | No
         return sheet.find(*usual)
     if request.annotator in ("file", "none") and not sheet.has(request.annotator):
         return None
-    first, *others = select(sheet, [request.annotator], "--annotator", short_names(sheet), exact_only=True)
+    first, *others = select(sheet, [request.annotator], "annotator", short_names(sheet), exact_only=True)
     if others:
-        raise InputError(f"{sheet.name}: --annotator matches several columns. Name one, such as col{first.position}.")
+        raise InputError(
+            f"{sheet.name}: {option('annotator')} matches several columns. Name one, such as {first.name}."
+        )
     return first
 
 

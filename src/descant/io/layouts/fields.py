@@ -9,18 +9,23 @@ from itertools import islice, takewhile
 
 import polars as pl
 
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
-from descant.io.files.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_text, blank, ticked
+from descant.io.ambiguity import Ambiguous
+from descant.io.files.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, as_text, blank, ticked
 from descant.io.files.sheet import Column, Sheet, listing, named_after
+from descant.io.files.splitting import BAR, OFFSETS
+from descant.io.files.titles import RATED, words
 from descant.io.layouts.columns import Aliases, matches
-from descant.io.layouts.rows import SKIPPED
+from descant.io.layouts.evidence import MOST_CLASSES
+from descant.io.layouts.rows import SKIPPED, Part
 
 MOST_LISTED = 20
 # A column is judged by this many of its cells.
 SAMPLE = 2_000
 NOTHING = pl.Series([None], dtype=pl.String)
 REMARKS = re.compile(r"(?i)(?:(?:any|other|optional|worker)[ _]?)?(?:comments?|feedback|notes?|remarks?)\??")
+CLASSES = re.compile(r"\b(labels?|class|category|code|emotions?|topic)\b")
 NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?(?:e[-+]?\d+)?")
 
 
@@ -79,6 +84,30 @@ class Field:
         said = {cell: n for cell, n in self.sample.items() if cell not in NO_NUMBER}
         return sum(n for cell, n in said.items() if NUMBER.fullmatch(cell)) / max(sum(said.values()), 1)
 
+    def is_scale(self, alone: bool = False) -> bool:
+        """Whether it holds ratings. A file's only column of a few numbers holds classes, unless its title says so."""
+        points = [cell for cell in self.sample if NUMBER.fullmatch(cell)]
+        if self.numbers <= 0.9 or any(re.fullmatch(r"\d+(,\d+){2,}|0\d+", cell) for cell in points):
+            return False
+        title = words(self.name)
+        if RATED.search(title):
+            return True
+        if CLASSES.search(title):
+            return len(points) > MOST_CLASSES and any("." in cell for cell in points)
+        return len(points) > (MOST_CLASSES if alone else 2)
+
+    def shares_labels(self, other: "Field") -> bool:
+        shared = len(self.choices.keys() & other.choices.keys())
+        return 2 * shared >= max(len(self.choices), len(other.choices)) > 0
+
+    def asked(self, question: str, reason: pl.Series | None = None) -> Part:
+        """Its answers as those of one among several questions."""
+        name = pl.repeat(question, len(self.cells), eager=True).alias("")
+        if not self.is_scale():
+            return {"question": name, **answered(self.cells, reason, none_if=BAR)}
+        value = as_numbers(self.cells)
+        return {"question": name, "label": name, "value": value, "reason": answered(value, reason)["reason"]}
+
 
 Question = Sequence[Field]
 
@@ -95,6 +124,23 @@ def answered(cells: pl.Series, reason: pl.Series | None = None, none_if: str = "
         gaps = gaps & False
     skips = pl.repeat(None, len(cells), dtype=pl.String, eager=True).set(gaps, SKIPPED)
     return {"labels": cells, "reason": skips.alias("") if reason is None else reason.fill_null(skips)}
+
+
+def rated(sheet: Sheet, label: pl.Series, column: Column) -> Part:
+    value = sheet.numbers(column)
+    sheet.refuse(value.abs() > 1e30, column, "is too large for a rating. Fix the cell.")
+    return {"label": label, "value": value, "reason": answered(value)["reason"] if value.has_nulls() else None}
+
+
+def answerable(sheet: Sheet, fields: Iterable[Field]) -> list[Field]:
+    """Without highlights and free text, which are named in a warning."""
+    used = [field for field in fields if field.sample]
+    unmarked = [field for field in used if not field.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()]
+    kept = closed(unmarked) or used
+    for what, left in (("highlights", set(used) - set(unmarked)), ("free text", set(unmarked))):
+        if names := [field.name for field in used if field in left and field not in kept]:
+            warn(f"{sheet.name}: {listing(names)} holds {what}, and was set aside.")
+    return kept
 
 
 def radio_gaps(cells: pl.Series) -> pl.Series:
@@ -152,17 +198,18 @@ def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = 
     if not questions:
         titles = listing(column.title for column in sheet.columns)
         raise InputError(
-            f"{sheet.name} has no labels column, or no answers in it. Its columns are {titles}. Name it with --answer."
+            f"{sheet.name} has no labels column, or no answers in it. Its columns are {titles}. "
+            f"Name it with {option('answer')}."
         )
     if len(questions) == 1:
         return questions[0]
-    lines = [f"{sheet.name} holds {len(questions):,} questions. Add the --answer of one, to any command:"]
+    readings = {}
     for question in sorted(questions, key=len, reverse=True)[:MOST_LISTED]:
         first, times = question[0], f" and {len(question) - 1:,} more like it" if len(question) > 1 else ""
         choices = sum((field.choices for field in question[:MOST_LISTED]), Counter[str]()).most_common()
-        lines.append(f"  {listing([first.text or first.name])}{times}, answered {listing(dict(choices), 4)}")
-        lines.append(f"    {sheet.command('answer', *patterns_for(sheet, question, aliases))}")
-    raise InputError("\n".join([*lines, advice]).rstrip())
+        meaning = f"{listing([first.text or first.name])}{times}, answered {listing(dict(choices), 4)}"
+        readings[meaning] = {"answer": patterns_for(sheet, question, aliases)}
+    raise Ambiguous(f"{sheet.name} holds {len(questions):,} questions. Choose one:", readings, advice)
 
 
 def patterns_for(sheet: Sheet, question: Question, aliases: Aliases | None) -> list[str]:

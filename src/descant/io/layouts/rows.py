@@ -33,6 +33,7 @@ class Blank(Enum):
     """What a blank cell of labels means, where that depends on the other cells."""
 
     NONE_OF_THESE = auto()
+    NONE_UNLESS_RARE = auto()
     SKIP_UNLESS_SETS = auto()
 
 
@@ -58,6 +59,7 @@ class Rows:
     taken: Mapping[str, tuple[Column, ...]] = field(default_factory=dict)
     # Reads further batches of the file in the same way. None if it has to be seen whole.
     repeatable: Request | None = None
+    merged: int = 0  # rows besides those read, which are part of another row's answer
     # These are for the account and the codebook.
     left_out: Mapping[str, int] = field(default_factory=dict)  # rows besides those read, by reason
     columns: dict[str, dict[str, list[str]]] = field(default_factory=dict)
@@ -134,7 +136,7 @@ class Rows:
             reasons = dict(lost["reason"].value_counts().iter_rows())
         listed = kept.read + sum(reasons.values())
         unlisted = Counter(self.left_out) + Counter({BLANK: self.read - listed})
-        account = Account(listed, kept.read, reasons, self.digests, strays, self.columns)
+        account = Account(listed + self.merged, kept.read + self.merged, reasons, self.digests, strays, self.columns)
         return kept, account + Account(unlisted.total(), 0, unlisted)
 
 

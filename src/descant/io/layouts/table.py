@@ -1,32 +1,46 @@
-"""The parts that a general table's columns play: item, annotator, details and answers."""
+"""The parts that a general table's columns play: item, annotator, details, question and answers."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
 
+from descant.core.scheme import SCHEMES
+from descant.io.files.cells import clock_as_seconds
 from descant.io.files.sheet import Column, Sheet, plain
-from descant.io.layouts.columns import (
-    ANNOTATOR,
-    ANSWER,
-    ITEM,
-    TEXT,
-    annotator_column,
-    item_columns,
-    item_key,
-    select,
-    varies,
-)
+from descant.io.files.titles import ANNOTATOR, ANSWER, BOOKKEEPING, ITEM, JUDGED, PEOPLE, QUESTION, TEXT, VALUE, words
+from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotator_column, item_columns, item_key, select, varies
+from descant.io.layouts.evidence import MOST_CLASSES, agreement, distinct, is_crossed, sampled, tells_apart
 from descant.io.layouts.fields import Field, closed
+from descant.io.layouts.rows import Part
 from descant.io.options import Request
 
-# Not answers, unless --answer says so.
+# Not answers, unless the user says so.
 ASIDE = re.compile(
-    r"|unnamed:0|index|notes?|comments?|remarks?|timestamp|date|gold(label)?|truth|majority|consensus|final(label)?"
+    r"|unnamed:0|index|notes?|comments?|remarks?|timestamp|date|(gold|majority|final|consensus)(label|vote)?|truth"
 )
 NUMBERED = re.compile(r"(.*?)\.?(\d+)")
+RATER = re.compile(f"(?:{'|'.join(map(plain, ANNOTATOR))})(?:\\d+|[a-z])")
+PERSON_ID = re.compile(rf"(\w+ )?({'|'.join(PEOPLE)}) (\w+ )?(id|code|number|nr|no)")
+ITEM_ID = re.compile(
+    r"(pair|post|doc|document|article|image|img|clip|audio|video|file|sample|sent|utterance|message|record|review|unit"
+    r"|headline|story|segment|stim|instance|example|object)(id|name|url|file|path)?|uid|guid|idx|key|word|term|premise"
+)
+DOCUMENT = (
+    "document",
+    "document id",
+    "doc",
+    "doc id",
+    "story",
+    "story id",
+    "chapter",
+    "dialogue id",
+    "conversation id",
+)
+EMOTIONS = frozenset(label for scheme in SCHEMES.values() for label in scheme.meanings)
+MOST_QUESTIONS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +52,45 @@ class Table:
 
     @cached_property
     def item(self) -> list[Column]:
-        return item_columns(self.sheet, self.request, *ITEM, *TEXT)
+        """Where ids start again in each document, the document is part of the item."""
+        sheet = self.sheet
+        if self.request.item:
+            return item_columns(sheet, self.request)
+        first = sheet.find(*ITEM, *TEXT) or self.likely_item()
+        if first is None:
+            return []
+        other = sheet.find("id", *TEXT) or self.likely_item() if first.plain.startswith("question") else None
+        if other and sheet[first].n_unique() <= MOST_QUESTIONS and is_crossed(sheet[first], sheet[other]):
+            first = other if sheet[other].n_unique() < len(sheet) and other != self.annotator else first
+        document = sheet.find(*DOCUMENT)
+        if document and document != first and first.plain not in map(plain, TEXT):
+            ids = sheet[first]
+            if varies(ids, sheet[document]) and 20 * distinct(ids, sheet[document]) > 21 * ids.n_unique():
+                return [document, first]
+        return [first]
+
+    def likely_item(self) -> Column | None:
+        """Without a usual title: the column that a less usual one names, or the only one of sentences or files."""
+        others = [column for column in self.sheet.columns if column != self.annotator]
+        if named := [column for column in others if ITEM_ID.fullmatch(column.plain)]:
+            return max(named, key=lambda column: self.sheet[column].n_unique())
+        if self.request.format == "column-per-item" or (
+            self.annotator and self.sheet[self.annotator].is_unique().all()
+        ):
+            return None
+        top = self.sheet.head(100)
+        shown = [
+            c
+            for c in others
+            if 2 * top.text(c).str.contains(rf"^[^\[{{].*{PROSE}|^{PROSE}|{MEDIA_LINK}").sum() > len(top)
+        ]
+        return shown[0] if len(shown) == 1 and shown[0].plain not in ANSWER else None
 
     @cached_property
     def annotator(self) -> Column | None:
-        return annotator_column(self.sheet, self.request, *ANNOTATOR)
+        if self.request.annotator or self.sheet.find(*ANNOTATOR):
+            return annotator_column(self.sheet, self.request, *ANNOTATOR)
+        return next((column for column in self.sheet.columns if PERSON_ID.fullmatch(words(column.title))), None)
 
     @cached_property
     def details(self) -> dict[str, Column]:
@@ -54,12 +102,87 @@ class Table:
     def chosen(self) -> list[Column]:
         taken = {*self.item, self.annotator}
         free = {column: () for column in self.sheet.columns if column not in taken}
-        return select(self.sheet, self.request.answer, "--answer", free)
+        return select(self.sheet, self.request.answer, "answer", free)
+
+    @cached_property
+    def unclaimed(self) -> list[Column]:
+        taken, people = {*self.item, self.annotator, *self.details.values()}, set(map(plain, ANNOTATOR))
+        columns = [column for column in self.sheet.columns if column not in taken and column.plain not in people]
+        return [column for column in columns if not ASIDE.fullmatch(column.plain) or not self.sheet.has_header]
 
     @cached_property
     def spare(self) -> list[Column]:
-        taken = {*self.item, self.annotator, self.sheet.find(*ANNOTATOR), *self.details.values()}
-        return [column for column in self.sheet.columns if column not in taken and not ASIDE.fullmatch(column.plain)]
+        return [column for column in self.unclaimed if column != self.question]
+
+    @cached_property
+    def sample(self) -> Sheet:
+        chosen = sampled(self.sheet[self.item[-1]]) if self.item else None
+        return self.sheet if chosen is None else self.sheet.filter(chosen)
+
+    @cached_property
+    def question(self) -> Column | None:
+        """The column that says what a row's answer is about."""
+        if self.request.question:
+            return select(self.sheet, [self.request.question], "question", exact_only=True)[0]
+        free = [column for column in self.unclaimed if column not in self.chosen]
+        if not self.item or len(free) + len(self.chosen) < 2:
+            return None
+        named = (column for name in QUESTION for column in free if column.plain == plain(name))
+        return next(filter(self.is_question, named), None)
+
+    def is_question(self, column: Column) -> bool:
+        cells, item = self.sample[column], item_key(self.sample, self.item)
+        if not 1 < cells.n_unique() <= MOST_QUESTIONS:
+            return False
+        if column.plain == "question":
+            return varies(item, cells) or 2 * cells.n_unique() <= min(item.n_unique(), 2 * MOST_CLASSES)
+        answers = self.chosen or [other for other in self.unclaimed if other != column]
+        if any(RATER.fullmatch(other.plain) for other in answers):
+            return tells_apart(cells, item)
+        is_titled = any(JUDGED.search(words(other.title)) for other in answers)
+        if not self.annotator:
+            return is_crossed(cells, item) and (is_titled or tells_apart(cells, item)) and column.plain != "label"
+        person = self.sample[self.annotator]
+        if not tells_apart(cells, item, person):
+            return False
+        return is_titled or column.plain not in ANSWER or is_crossed(cells, item.hash() ^ person.hash(1))
+
+    @cached_property
+    def named_answer(self) -> Column | None:
+        names = ANSWER if self.question is None else (*ANSWER, *VALUE, "score")
+        return next((found for name in names if (found := self.sheet.find(name)) in self.spare), None)
+
+    @cached_property
+    def answers(self) -> list[Column]:
+        """Of a long table: the columns that the user chose, or else all that look like answers."""
+        if self.chosen:
+            return self.chosen
+        named = self.named_answer
+        if named and len(self.spare) == 1:
+            return [named]
+        fields = closed(Field.plain(self.sample, column) for column in self.spare)
+        found = [field.columns[0] for field in fields if field.columns[0] != named and self.is_answer(field)]
+        if not named and not found:
+            item = item_key(self.sample, self.item)
+            found = [field.columns[0] for field in [f for f in fields if varies(item, f.cells)] or fields]
+        return [column for column in self.spare if column in found or column == named]
+
+    def is_answer(self, field: Field) -> bool:
+        """An answer is a property neither of the item nor of the person, and people agree on it beyond chance."""
+        title, item = words(field.name), item_key(self.sample, self.item)
+        keys = [item, self.sample[self.annotator]] if self.annotator else [item]
+        if self.question:
+            keys[0] = item = item.hash() ^ self.sample[self.question].hash(1)
+        repeated = [key for key in keys if not key.is_unique().all()]
+        if BOOKKEEPING.search(title) or not all(varies(key, field.cells) for key in repeated):
+            return False
+        if JUDGED.search(title) or title in EMOTIONS:
+            return True
+        if not self.annotator or item.is_unique().all():
+            return False
+        agrees = agreement(item, field.cells)
+        is_plain_form = self.named_answer is not None and self.named_answer.plain == "labels"
+        return not is_plain_form and len(field.choices) <= MOST_CLASSES if agrees is None else agrees
 
     @cached_property
     def fields(self) -> list[Field]:
@@ -69,42 +192,81 @@ class Table:
     @cached_property
     def boxes(self) -> list[Column]:
         """Here and below most cells decide, so that a slip is pointed out and its column is not passed over."""
-        return [field.columns[0] for field in self.fields if field.ticks > 0.5]
+        return [field.columns[0] for field in self.kept_fields if field.ticks > 0.5]
 
     @cached_property
     def numeric(self) -> list[Column]:
-        return [field.columns[0] for field in self.fields if field.numbers > 0.5]
+        return [field.columns[0] for field in self.kept_fields if field.numbers > 0.5]
+
+    @property
+    def kept_fields(self) -> list[Field]:
+        return [field for field in self.fields if self.chosen or not BOOKKEEPING.search(words(field.name))]
+
+    @cached_property
+    def raters(self) -> list[Column]:
+        """Columns such as 'rater 1' and 'Coder B'."""
+        columns = [column for column in self.chosen or self.spare if RATER.fullmatch(column.plain)]
+        return columns if len(columns) > 1 and len(columns) >= len(self.chosen) else []
+
+    def numbered(self, stems: Sequence[str]) -> dict[str, Column]:
+        """Columns such as label1 and label2, by their numbers."""
+        found: dict[str, dict[str, Column]] = {}
+        for column in self.sheet.columns:
+            if parts := NUMBERED.fullmatch(column.plain):
+                found.setdefault(parts[1], {})[parts[2]] = column
+        return next((found[plain(stem)] for stem in stems if plain(stem) in found), {})
 
     @cached_property
     def pairs(self) -> list[tuple[Column, Column]]:
         """Columns such as item1 and label1."""
 
-        def numbered(stems: Sequence[str]) -> dict[str, Column]:
-            found: dict[str, dict[str, Column]] = {}
-            for column in self.sheet.columns:
-                if parts := NUMBERED.fullmatch(column.plain):
-                    found.setdefault(parts[1], {})[parts[2]] = column
-            return next((found[plain(stem)] for stem in stems if plain(stem) in found), {})
-
         def stems(patterns: Sequence[str]) -> list[str]:
             return [pattern.rstrip("*?") for pattern in patterns if pattern.endswith(("*", "?"))]
 
-        items = numbered(stems(self.request.item) if self.request.item else (*ITEM, *TEXT))
-        answers = numbered(stems(self.request.answer) if self.request.answer else ANSWER)
+        items = self.numbered(stems(self.request.item) if self.request.item else (*ITEM, *TEXT))
+        answers = self.numbered(stems(self.request.answer) if self.request.answer else ANSWER)
         return [(items[number], answers[number]) for number in items] if items.keys() == answers.keys() else []
 
-    def who(self) -> dict[str, pl.Series | None]:
+    def who(self) -> Part:
         return {"annotator": self.sheet[self.annotator] if self.annotator else None}
 
-    def what(self) -> dict[str, pl.Series | None]:
+    def what(self) -> Part:
         """The item, and the details that the sheet has."""
         sheet, item = self.sheet, item_key(self.sheet, self.item)
-        found: dict[str, pl.Series | None] = {"item": item}
+        found: Part = {"item": item}
         for role, column in self.details.items():
-            if role in ("seconds", "order"):
+            if role == "seconds":
+                found[role] = replace(sheet, cells=clock_as_seconds(sheet[column]).to_frame()).numbers(column)
+            elif role == "order":
                 found[role] = numbers = sheet.numbers(column)
-                if role == "order":
-                    sheet.refuse((numbers % 1 != 0) | (numbers.abs() >= 2**31), column, "is not a question's number.")
+                sheet.refuse((numbers % 1 != 0) | (numbers.abs() >= 2**31), column, "is not a question's number.")
             elif role in ("text", "media") or not varies(item, sheet[column]):
                 found[role] = sheet.text(column)
         return found
+
+    def with_items(self) -> "Table":
+        """A table with no item column: its first column names the items if it can, or else its rows do."""
+        if self.item:
+            return self
+        sheet, first = self.sheet, Field.plain(self.sheet, self.sheet.columns[0])
+        others = (field.choices.keys() for field in self.fields if field.columns != first.columns)
+        is_apart = not first.numbers and all(choices.isdisjoint(first.choices) for choices in others)
+        is_key = not first.cells.has_nulls() and first.cells.is_unique().all() and first.columns[0] not in self.chosen
+        if is_key and (is_apart or (sheet.has_header and ASIDE.fullmatch(first.columns[0].plain))):
+            return Table(sheet, replace(self.request, item=(first.columns[0].name,)))
+        # Among other files, an empty row must not move the items under it.
+        names = "row" + (sheet.rows - sheet.first_row + 1).cast(pl.String) if self.request.among_others else None
+        cells = sheet.cells.with_columns(row_names(sheet).alias(ROW) if names is None else names.alias(ROW))
+        numbered = replace(sheet, columns=(*sheet.columns, Column(ROW, ROW * sheet.has_header, 0)), cells=cells)
+        return Table(numbered, replace(self.request, item=("col0",)))
+
+
+ROW = "(row number)"
+
+
+def constant(sheet: Sheet, text: str) -> pl.Series:
+    return pl.repeat(text, len(sheet), eager=True).alias("")
+
+
+def row_names(sheet: Sheet) -> pl.Series:
+    return ("row" + pl.int_range(1, len(sheet) + 1, eager=True).cast(pl.String)).alias("")

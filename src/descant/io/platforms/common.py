@@ -10,13 +10,14 @@ from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.layouts.columns import Aliases, item_columns, item_key, select
 from descant.io.layouts.fields import Field, answered, closed, group, only
 from descant.io.layouts.rows import Part
-from descant.io.layouts.tables import constant, named, shown
+from descant.io.layouts.table import constant
+from descant.io.layouts.wide import named, shown
 from descant.io.options import Request
 
 
 def chosen(sheet: Sheet, request: Request, aliases: Aliases) -> list[Column]:
     """The columns that --answer names, or else all that may hold answers."""
-    return select(sheet, request.answer, "--answer", aliases) if request.answer else list(aliases)
+    return select(sheet, request.answer, "answer", aliases) if request.answer else list(aliases)
 
 
 def one_field(sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Aliases) -> Field:

@@ -6,9 +6,9 @@ import polars as pl
 
 from descant.io.files.cells import ticked
 from descant.io.files.sheet import Sheet
+from descant.io.layouts.long import column_per_label
 from descant.io.layouts.rows import Rows, reasons
 from descant.io.layouts.table import Table
-from descant.io.layouts.tables import column_per_label
 from descant.io.options import Request
 
 UNCLEAR = "example_very_unclear"

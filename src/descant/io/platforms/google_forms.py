@@ -5,10 +5,11 @@ import re
 from descant.io.files.cells import EMAIL, blank
 from descant.io.files.sheet import Sheet
 from descant.io.files.splitting import LOOSE_COMMA
-from descant.io.layouts.columns import ANNOTATOR, ITEM, annotator_column
+from descant.io.files.titles import ANNOTATOR, ITEM
+from descant.io.layouts.columns import annotator_column
 from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import Part, Rows
-from descant.io.layouts.tables import row_names
+from descant.io.layouts.table import row_names
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, made_up_record, survey
 

@@ -10,7 +10,8 @@ from descant.core.errors import InputError, warn
 from descant.io.files.cells import JOINT, as_numbers, blank, ticked
 from descant.io.files.records import from_records
 from descant.io.files.sheet import Column, Sheet, listing, plain
-from descant.io.layouts.columns import MEDIA, TEXT, annotators, item_content, varies
+from descant.io.files.titles import MEDIA, TEXT
+from descant.io.layouts.columns import annotators, item_content, varies
 from descant.io.layouts.fields import Field, answered
 from descant.io.layouts.rows import Rows, reasons
 from descant.io.options import Request

@@ -14,7 +14,7 @@ def recognise(sheet: Sheet) -> bool:
 
 
 def read(sheet: Sheet, request: Request) -> Rows:
-    column, *_ = select(sheet, request.answer, "--answer") or [sheet.require("accept", "answer")]
+    column, *_ = select(sheet, request.answer, "answer") or [sheet.require("accept", "answer")]
     is_choice = column.plain != "answer"
     verdict = words(sheet.get("answer"))
     reason = status_reasons(verdict, {"ignore": SKIPPED} | ({"reject": "rejected"} if is_choice else {}))

@@ -12,7 +12,7 @@ from descant.io.files.splitting import TIGHT_COMMA
 from descant.io.layouts.columns import annotators
 from descant.io.layouts.fields import Field, join_ticks, shared_start
 from descant.io.layouts.rows import Part, Rows
-from descant.io.layouts.tables import row_names
+from descant.io.layouts.table import row_names
 from descant.io.options import Request
 from descant.io.platforms.common import UNANSWERED, chosen, record_of, status_reasons, survey, whole_seconds
 

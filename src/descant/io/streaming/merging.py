@@ -9,7 +9,7 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.dataset import Codebook
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.io.encode.codes import factorise, natural_order, places
 
@@ -52,7 +52,9 @@ def recode(codes: Ints, table: Ints) -> Ints:
 
 def recode_shard(shard: Shard, recoding: Recoding) -> Shard:
     if shard.task.anonymous and not recoding.task.anonymous and shard.n_answers:
-        raise InputError("Some answers have no annotator, but others have one. Fill them in, or give --annotator none.")
+        raise InputError(
+            f"Some answers have no annotator, but others have one. Fill them in, or give {option('annotator', 'none')}."
+        )
     return replace(
         shard,
         task=recoding.task,

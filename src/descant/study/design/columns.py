@@ -8,7 +8,8 @@ import polars as pl
 from descant.core.errors import InputError, option
 from descant.io.files.cells import as_numbers, blank
 from descant.io.files.sheet import Column, Sheet, listing, plain
-from descant.io.layouts.columns import ITEM, MEDIA, MEDIA_LINK, TEXT
+from descant.io.files.titles import ITEM, MEDIA, TEXT
+from descant.io.layouts.columns import MEDIA_LINK
 from descant.io.side_tables import ALIAS
 from descant.study.items import are_terms
 

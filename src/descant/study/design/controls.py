@@ -12,7 +12,7 @@ from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme, fold
 from descant.io.files import Loader
 from descant.io.files.sheet import Sheet, listing
-from descant.io.layouts.columns import ITEM
+from descant.io.files.titles import ITEM
 from descant.io.options import Source
 from descant.io.side_tables import parse_keys
 from descant.study.design.draft import Draft

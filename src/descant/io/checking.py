@@ -1,0 +1,62 @@
+"""The one check of a reading, whichever reader made it: whether a column that it left tells answers apart.
+
+The labels are checked as they are learnt (`encode.labels`), and the header and the lines as the file is opened.
+"""
+
+from descant.core.errors import option, warn
+from descant.io.ambiguity import Ambiguous, Changes
+from descant.io.files.cells import as_text
+from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.layouts.evidence import sampled, tells_apart
+from descant.io.layouts.rows import Rows
+from descant.io.options import Request
+
+# People seem to answer again and again if they do so for this share of the items. Controls are fewer.
+REPEATED_ITEMS = 1 / 3
+MOST_SHOWN_VALUES = 4
+
+
+def left_columns(rows: Rows, sheet: Sheet) -> list[Column]:
+    used = {column.key for columns in rows.taken.values() for column in columns}
+    return [column for column in sheet.columns if column.key not in used]
+
+
+def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_general: bool) -> None:
+    item = [column for column in rows.taken.get("item", ()) if column in sheet.columns]
+    shown = [column for role in ("text", "media") for column in rows.taken.get(role, ()) if column in sheet.columns]
+    left = [*shown, *left_columns(rows, sheet)]
+    # A reader that makes rows of its own numbers them anew.
+    if not left or not item or "annotator" not in rows.table or rows.read > len(sheet):
+        return
+    answers = (
+        rows.counted()
+        if (chosen := sampled(rows.table["item"])) is None
+        else rows.holding(rows.table.filter(chosen)).counted()
+    )
+    keys = answers.select("^(item|annotator|question|label)$")
+    repeated = keys.filter(keys.is_duplicated())["item"].n_unique()
+    if repeated == 0 or repeated < REPEATED_ITEMS * keys["item"].n_unique():
+        return
+    at = sheet.rows.search_sorted(answers["row"])
+    cells = {column: as_text(sheet[column].gather(at)) for column in left}
+    # A time or a serial number tells any rows apart.
+    telling = [c for c in left if 2 * cells[c].n_unique() <= len(at) and tells_apart(cells[c], *keys)]
+    if not telling:
+        return
+    column = min(telling, key=lambda column: cells[column].n_unique())
+    name, values = sheet.address(column), cells[column].fill_null("").unique(maintain_order=True)
+    cause = (
+        f"{sheet.name}: people answer the same item again and again, and the column {name!r} "
+        f"({listing(values, MOST_SHOWN_VALUES)}) tells those answers apart."
+    )
+    if request.item and (request.format or not is_general):
+        warn(f"{cause} If it is part of the item, add {option('item', name)}.")
+        return
+    key = [sheet.address(own) for own in item]
+    readings: dict[str, Changes] = {"it is part of the item": {"item": [name] if column in shown else [*key, name]}}
+    if is_general and column not in shown:
+        readings["it says what was asked"] = {"question": name}
+    if len(values) <= MOST_SHOWN_VALUES:
+        readings |= {f"only {listing([value])} counts": {"where": f"{name}={value}"} for value in values}
+    readings["they did answer again"] = {"item": key, "format": layout}
+    raise Ambiguous(f"{cause} What does it mean?", readings)

@@ -1,0 +1,248 @@
+"""Tables with a row for each answer, or for each of an answer's questions or labels."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import polars as pl
+
+from descant.core.errors import option, warn
+from descant.io.ambiguity import Ambiguous
+from descant.io.files.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, blank, is_one_of, ticked
+from descant.io.files.sheet import Column, listing
+from descant.io.files.titles import ANSWER, RATED, VALUE, words
+from descant.io.layouts.columns import PROSE, item_key, varies
+from descant.io.layouts.evidence import MOST_CLASSES, are_near_but_unequal, distinct
+from descant.io.layouts.fields import SAMPLE, Field, answerable, answered, only, rated
+from descant.io.layouts.rows import SKIPPED, Blank, Part, Rows
+from descant.io.layouts.table import Table, constant
+
+# With fewer repeats than this, it may be chance that nobody repeats a label.
+REPEATS_TO_BE_SURE = 8
+FEWEST_BOXES_BESIDE_OTHERS = 3
+
+
+def long_layout(table: Table) -> str:
+    """Which of the layouts below a table has."""
+    sheet = table.sheet
+    is_rated = any(sheet.has("label", name) for name in VALUE) and (table.question or not sheet.has("labels"))
+    if is_rated and all(column.plain in VALUE for column in table.chosen):
+        return "ratings"
+    check_named_answer(table)
+    fields = [Field.plain(sheet.head(SAMPLE * 10), column) for column in table.answers]
+    if len(fields) > 1 or (not table.named_answer and not table.chosen and len(table.boxes) > 1):
+        if set(table.answers) <= set(table.boxes):
+            return "column-per-label"
+        are_numbers = all(field.numbers > 0.5 and field.columns[0].plain not in ANSWER for field in fields)
+        return "ratings" if are_numbers and len(fields) > 1 and not table.question else "long"
+    if not fields or (table.question and table.question.plain.startswith("question")):
+        return "long"
+    (field,) = fields
+    if table.question:
+        if field.ticks == 1 and not (field.numbers and RATED.search(words(field.name))):
+            return "row-per-label"
+        return "ratings" if field.numbers > 0.9 else "long"
+    if not table.request.scheme and is_scale(table, field):
+        return "ratings"
+    return "row-per-label" if has_a_row_per_label(table, field.columns[0]) else "long"
+
+
+def is_scale(table: Table, field: Field) -> bool:
+    """Under a title such as label, whole numbers are the codes of classes, unless they behave like a scale."""
+    (column,) = field.columns
+    if field.is_scale(alone=True):
+        return True
+    are_many = field.numbers > 0.9 and len(field.sample) > MOST_CLASSES
+    if are_many and table.item and are_near_but_unequal(item_key(table.sample, table.item), table.sample[column]):
+        raise Ambiguous(
+            f"{table.sheet.name}: the answers under {column.title!r} look like a numeric scale. Are they:",
+            {"ratings": {"format": "ratings"}, "the codes of classes": {"format": "long"}},
+        )
+    return False
+
+
+def check_named_answer(table: Table) -> None:
+    """A column called label may be the item's own, while another holds what people said."""
+    named, sheet = table.named_answer, table.sample if len(table.sheet.columns) > 3 else None
+    if not named or table.chosen or not table.annotator or not table.item or sheet is None:
+        return
+    item, own = item_key(sheet, table.item), Field.plain(sheet, named)
+    if item.is_unique().all() or varies(item, own.cells):
+        return
+    taken = {named, table.annotator, table.question, *table.item, *table.details.values()}
+    others = [Field.plain(sheet, column) for column in sheet.columns if column not in taken]
+    if alike := [other for other in others if other.shares_labels(own) and varies(item, other.cells)]:
+        raise Ambiguous(
+            f"{sheet.name}: everyone has the same {named.title!r} for an item, but they differ in "
+            f"{listing(other.name for other in alike)}. Which column holds their answers?",
+            {repr(field.name): {"answer": sheet.address(field.columns[0])} for field in (*alike, own)},
+        )
+
+
+def has_a_row_per_label(table: Table, column: Column) -> bool:
+    """People come back to an item, and never with the same label. In the plain form, each row is an answer."""
+    if column.plain == "labels" or not table.annotator or not table.item:
+        return False
+    sheet = table.sample
+    keys = item_key(sheet, table.item), sheet[table.annotator]
+    repeats = len(sheet) - distinct(*keys)
+    if repeats < max(len(sheet) / 20, 2) or distinct(*keys, sheet[column]) < len(sheet):
+        return False
+    if repeats < REPEATS_TO_BE_SURE:
+        raise Ambiguous(
+            f"{sheet.name}: people have several rows for one item, each with another label. Are these:",
+            {"the labels of one answer": {"format": "row-per-label"}, "separate answers": {"format": "long"}},
+        )
+    warn(f"{sheet.name}: a person's rows for one item are one answer. If not, give {option('format', 'long')}.")
+    return True
+
+
+def long(table: Table) -> Rows:
+    sheet, about, columns = table.sheet, table.what() | table.who(), table.answers
+    if not columns:
+        only(sheet, [])
+    if not table.chosen and len(table.spare) > len(columns):
+        name_free_text(table)
+    if len(columns) > 1:
+        parts = [about | part for part in questions_of(table)]
+        return Rows.from_parts(sheet, *parts, blank=Blank.SKIP_UNLESS_SETS)
+    cells = sheet[columns[0]]
+    about["labels"] = cells
+    if sheet.null_is_missing:
+        about["reason"] = constant(sheet, SKIPPED).set(cells.is_not_null(), None)
+    if table.question:
+        about["question"] = asked = question_names(table)
+        about |= {} if columns[0].plain == "labels" or table.request.scheme else rated_questions(asked, cells)
+    blank_is = Blank.NONE_UNLESS_RARE if columns[0].plain == "labels" else Blank.SKIP_UNLESS_SETS
+    return Rows.from_parts(sheet, about, blank=blank_is)
+
+
+def question_names(table: Table) -> pl.Series:
+    """The rows of controls may name none."""
+    assert table.question
+    return table.sheet.text(table.question).str.strip_chars()
+
+
+def name_free_text(table: Table) -> None:
+    sheet = table.sample
+    item, left = item_key(sheet, table.item), [column for column in table.spare if column not in table.answers]
+    typed = [
+        c for c in left if 2 * sheet.text(c).str.contains(PROSE).sum() > sheet[c].count() and varies(item, sheet[c])
+    ]
+    if typed:
+        warn(f"{sheet.name}: free text is not read, and was set aside: {listing(column.title for column in typed)}.")
+
+
+def questions_of(table: Table) -> list[Part]:
+    """A question for each column, except that several columns of ticks are the boxes of one."""
+    sheet = table.sheet
+    boxes = table.boxes if len(table.boxes) >= FEWEST_BOXES_BESIDE_OTHERS else []
+    fields = [Field.plain(sheet, column) for column in table.answers if column not in boxes]
+    fields += [Field.checkboxes(sheet, "checkboxes", {column: column.title for column in boxes})] if boxes else []
+    parts = [field.asked(field.name) for field in answerable(sheet, fields)]
+    if table.question:
+        asked = question_names(table)
+        parts = [part | {"question": asked + " " + part["question"]} for part in parts]
+    return parts
+
+
+def rated_questions(question: pl.Series, cells: pl.Series) -> Part:
+    """The questions whose answers are numbers, and more than two different ones, are ratings."""
+    numbers, gaps = as_numbers(cells), is_one_of(cells, NO_NUMBER)
+    number = pl.col("number")
+    table = pl.DataFrame({"question": question, "number": numbers, "gap": gaps})
+    is_scale = (number.is_not_null() | pl.col("gap")).all() & (number.drop_nulls().n_unique() > 2)
+    is_rated = table.select(is_scale.over("question")).to_series()
+    if not is_rated.any():
+        return {}
+    skips = question.clone().alias("").set(is_rated & gaps, SKIPPED).set(~(is_rated & gaps), None)
+    return {"label": question.set(~is_rated, None), "value": numbers.set(~is_rated, None), "reason": skips}
+
+
+def ratings(table: Table) -> Rows:
+    """A column of labels beside one of values, or else a column of values for each label."""
+    sheet, question = table.sheet, table.question
+    value = table.chosen[0] if len(table.chosen) == 1 else None if table.chosen else sheet.find(*VALUE, "score")
+    label = sheet.find("label", *["emotion"] * bool(value and value.plain in (*VALUE, "score")))
+    label = question if label is None or label == value or (label.plain != "label" and question) else label
+    if label and not value and len(table.answers) == 1:
+        value = table.answers[0]
+    table = table if label or table.annotator else table.with_items()
+    sheet, about = table.sheet, table.what() | table.who()
+    if label and value and label != value:
+        part = about | rated(sheet, sheet[label], value)
+        if question and question != label:
+            part["question"] = question_names(table)
+            if chosen := sheet.find("labels"):  # as convert writes questions of both kinds
+                part |= {
+                    "labels": sheet[chosen],
+                    "reason": answered(sheet[value])["reason"].set(blank(sheet[label]), None),
+                }
+        return Rows.from_parts(sheet, part)
+    columns = table.chosen or rated_columns(table)
+    if not columns:
+        raise sheet.missing("value", "Ratings are item,annotator,label,value, or a column of numbers for each label.")
+    about |= {"sitting": sheet.rows, "question": question_names(table) if question else None}
+    return Rows.from_parts(sheet, *(about | rated(sheet, constant(sheet, c.title or c.key), c) for c in columns))
+
+
+def rated_columns(table: Table) -> list[Column]:
+    """A column that hardly varies may be a rare label, so only one that is plainly no answer is left."""
+    if not table.annotator or len(table.numeric) < 2:
+        return table.numeric
+    if len(table.answers) == 1 and not table.request.format:
+        return [column for column in table.numeric if column in table.answers]
+    sheet = table.sample
+    item = item_key(sheet, table.item)
+    return [c for c in table.numeric if c in table.answers or sheet[c].n_unique() < 3 or varies(item, sheet[c])]
+
+
+def column_per_label(table: Table) -> Rows:
+    table = table if table.annotator else table.with_items()
+    sheet, columns = table.sheet, table.chosen or table.boxes
+    if not columns:
+        raise sheet.missing("0/1", f"Name the labels' columns with {option('answer')}.")
+    for column in columns:
+        refuse_unticked(table, column)
+    field = Field.checkboxes(sheet, "labels", {column: column.title or column.key for column in columns})
+    asked = {"question": question_names(table) if table.question else None}
+    return Rows.from_parts(sheet, table.what() | table.who() | asked | answered(field.cells), pattern=JOINT)
+
+
+def refuse_unticked(table: Table, column: Column) -> None:
+    faulty = ~is_one_of(table.sheet[column], (*TRUE, *FALSE, ""))
+    fault = f"is neither ticked nor unticked. Write 1 or 0, or give {option('format', 'ratings')}."
+    table.sheet.refuse(faulty, column, fault)
+
+
+def row_per_label(table: Table) -> Rows:
+    """A person's rows for an item are one answer. Each names a label, and may say whether it was ticked."""
+    sheet = table.sheet
+    if not table.annotator:
+        raise sheet.missing("annotator", f"Say whose rows belong together with {option('annotator')}.")
+    column = only(sheet, [[Field.plain(sheet, column)] for column in table.answers])[0].columns[0]
+    part = table.what() | table.who() | answered(sheet.text(column))
+    if table.question:
+        refuse_unticked(table, column)
+        is_ticked = ticked(sheet[column])
+        part |= {
+            "label": sheet[table.question],
+            "labels": sheet.text(table.question).set(~is_ticked, "").alias(column.key),
+        }
+        if (~is_ticked & ~blank(sheet[column])).sum() == 0:  # a blank is how this file says no
+            del part["reason"]
+    rows = Rows.from_parts(sheet, part, pattern=JOINT)
+    counted, keys = rows.counted().drop("^(label|reason)$"), ["item", "annotator"]
+    joined = pl.col("labels").sort().str.join(JOINT) + JOINT
+    answers = counted.group_by(keys, maintain_order=True).agg(joined, pl.exclude("labels").first())
+    skipped = rows.table.drop("^label$").drop_nulls("reason") if "reason" in rows.table else answers.clear()
+    merged = len(counted) - len(answers)
+    whole = pl.concat([answers, skipped], how="diagonal_relaxed")
+    return replace(rows, table=whole, read=rows.read - merged, merged=merged)
+
+
+LONG_LAYOUTS: dict[str, Callable[[Table], Rows]] = {
+    "long": long,
+    "ratings": ratings,
+    "column-per-label": column_per_label,
+    "row-per-label": row_per_label,
+}

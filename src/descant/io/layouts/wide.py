@@ -1,0 +1,202 @@
+"""Tables with an answer in each cell: a column for each annotator or item, or for each of their labels; and counts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from descant.core.errors import InputError, option, warn
+from descant.io.files.cells import JOINT, as_numbers, blank
+from descant.io.files.sheet import Column, plain
+from descant.io.files.splitting import BAR
+from descant.io.files.titles import ANNOTATOR, words
+from descant.io.layouts.fields import Field, answered, group
+from descant.io.layouts.long import long
+from descant.io.layouts.reshaping import read_stacked
+from descant.io.layouts.rows import Part, Rows
+from descant.io.layouts.table import Table, constant, row_names
+from descant.io.limits import COUNTED_ALLOWANCE, MAX_COUNTED_ANSWERS, MAX_VOTES_PER_CELL
+
+TOTAL = ("total", "n", "answers", "votes", "sum", "count", "n votes", "num votes", "n annotators", "num annotators")
+DASHES = "-–—"
+# In a table with no blank cell, NA stands for one if it fills this share of the cells.
+USUAL_GAPS = 0.25
+# This many rows with one sum are no accident.
+ROWS_TO_SHOW_COUNTS = 5
+
+Groups = dict[str, dict[str, Column]]
+
+
+def column_per_annotator(table: Table) -> Rows:
+    table = table.with_items()
+    sheet = table.sheet
+    fields = without_na(table, [Field.plain(sheet, column) for column in table.raters] or alike_fields(table))
+    if not fields:
+        return long(table)
+    if table.question or is_scale(table, fields):
+        title = "answer" if table.question else "rating"
+        return read_stacked(table, "annotator", {name: {title: field.columns[0]} for name, field in named(fields)})
+    about = table.what()
+    return Rows.from_parts(sheet, *(about | {"annotator": constant(sheet, n)} | shown(f) for n, f in named(fields)))
+
+
+def column_per_item(table: Table) -> Rows:
+    sheet = table.sheet
+    person = table.annotator or (None if table.request.annotator else sheet.find("id", "name", "subject"))
+    fields = without_na(table, [field for field in alike_fields(table) if field.columns[0] != person])
+    if not fields:
+        raise sheet.missing("answer", f"Name the items' columns with {option('answer')}.")
+    unnamed = person is None and table.request.annotator is None
+    who = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None}
+    parts = [who | {"item": constant(sheet, name)} | shown(field) for name, field in named(fields)]
+    if is_scale(table, fields):
+        for part, field in zip(parts, fields, strict=True):
+            value = sheet.numbers(field.columns[0])
+            part |= {"labels": None, "label": constant(sheet, "rating"), "value": value, "shown": value.is_not_null()}
+    return Rows.from_parts(sheet, *parts, serial_annotators=unnamed)
+
+
+def alike_fields(table: Table) -> list[Field]:
+    """Without a summary such as label, and without single columns beside one clear group that shares its labels."""
+    if table.chosen:
+        return table.fields
+    fields = [field for field in table.fields if field.columns[0] != table.named_answer] or table.fields
+    groups = [list(own) for own in group(fields, overlap=0) if len(own) > 1]
+    return groups[0] if len(groups) == 1 and not table.request.format else fields
+
+
+def is_scale(table: Table, fields: Sequence[Field]) -> bool:
+    pooled = Field("", (), pl.concat(field.cells.head(200) for field in fields))
+    return not table.request.scheme and pooled.is_scale(alone=True)
+
+
+def without_na(table: Table, fields: Sequence[Field]) -> list[Field]:
+    """R also writes its gaps as NA where it quotes nothing. A table that has blanks, or few NA, means a label."""
+    scheme, gaps = table.request.scheme, sum((field.cells == "NA").sum() for field in fields)
+    if not gaps or table.sheet.null_is_missing or (scheme and "na" in scheme.meanings):
+        return list(fields)
+    are_numbers = all(field.numbers == 1 or field.sample.keys() == {"na"} for field in fields)
+    is_usual = gaps >= USUAL_GAPS * len(fields) * len(table.sheet) and not any(f.cells.has_nulls() for f in fields)
+    if not (scheme or are_numbers or is_usual):
+        warn(
+            f"{table.sheet.name}: NA was read as a label. If it is no answer, name the others with {option('labels')}."
+        )
+        return list(fields)
+    warn(f"{table.sheet.name}: NA was read as no answer. If it is a label, name all with {option('labels')}.")
+    return [replace(field, cells=field.cells.replace("NA", None)) for field in fields]
+
+
+def grid_of(table: Table) -> Groups:
+    """Columns such as Ann_joy, Ann_fear, Bob_joy and Bob_fear, by the first and second parts of their titles."""
+    best: Groups = {}
+    for pattern in (r"(.+)[_.:/ -]+(.+)", r"(.+?\d+)[_.:/ -]+(.+)", r"(.+?)[_.:/ -]+(.+)", r"(\D+)(\d+)"):
+        groups: Groups = {}
+        for column in table.chosen or table.unclaimed:
+            if parts := re.fullmatch(pattern, column.title):
+                groups.setdefault(parts[1], {})[parts[2]] = column
+        alike: dict[frozenset[str], Groups] = {}
+        for name, columns in groups.items():
+            alike.setdefault(frozenset(columns), {})[name] = columns
+        grids = [grid for second, grid in alike.items() if len(second) > 1 and len(grid) > 1]
+        best = max([best, *grids], key=lambda grid: sum(map(len, grid.values())))
+    return best
+
+
+def transposed(groups: Groups) -> Groups:
+    return {second: {first: own[second] for first, own in groups.items()} for second in next(iter(groups.values()))}
+
+
+def annotator_by_label(table: Table, reverse: bool = False) -> Rows:
+    """In a table with a row for each annotator, the groups of columns are items."""
+    if not (groups := grid_of(table)):
+        raise table.sheet.missing("Ann_joy", "Title the columns alike, as in Ann_joy,Ann_fear,Bob_joy,Bob_fear.")
+    groups = transposed(groups) if reverse else groups
+    if table.annotator and not table.item:
+        return read_stacked(table, "item", groups)
+    names_people = any(words(title) in ("id", "name") for title in next(iter(groups.values())))
+    if names_people:  # as in annotator1_id and annotator1_label
+        groups = {
+            name: {"annotator" if words(title) in ("id", "name") else title: column for title, column in own.items()}
+            for name, own in groups.items()
+        }
+    has_own = names_people or any(plain(title) in map(plain, ANNOTATOR) for title in next(iter(groups.values())))
+    return read_stacked(table.with_items(), None if has_own else "annotator", groups)
+
+
+def items_per_row(table: Table) -> Rows:
+    sheet = table.sheet
+    if not table.pairs:
+        raise sheet.missing("item1", "Number the columns alike, as in item1,label1,item2,label2.")
+    who = table.who()
+    return Rows.from_parts(
+        sheet,
+        *(
+            who | {"item": sheet.text(item), "shown": ~(blank(sheet[item]) & blank(sheet[answer]))}
+            | answered(sheet.text(answer), none_if=BAR)
+            for item, answer in table.pairs
+        ),
+    )  # fmt: skip
+
+
+def counted_columns(table: Table) -> list[Column]:
+    """Neighbouring columns of whole numbers that add up to a column of totals, or to the same in every row."""
+    sheet, total = table.sheet.head(1_000), table.sheet.find(*TOTAL)
+    columns = [column for column in table.chosen or table.numeric if column != total]
+    votes = pl.DataFrame([as_numbers(sheet[column]).fill_null(0) for column in columns]).to_numpy()
+    if len(columns) < 2:
+        return []
+    sums = np.column_stack([np.zeros(len(votes)), votes.cumsum(axis=1)])
+    spans = [(0, len(columns))]
+    if total:  # an index may stand before them, and the winning class after
+        spans += [(a, len(columns) - b) for a in range(3) for b in range(4) if 0 < a + b <= len(columns) - 2]
+    for first, last in spans:
+        own, added = votes[:, first:last], sums[:, last] - sums[:, first]
+        wanted = as_numbers(sheet[total]).to_numpy() if total else added[0]
+        is_telling = total or (len(added) >= ROWS_TO_SHOW_COUNTS and 1 < added[0] != 100)
+        if is_telling and (added == wanted).all() and (own >= 0).all() and (own % 1 == 0).all():
+            return columns[first:last]
+    return []
+
+
+def counts(table: Table) -> Rows:
+    """Each vote becomes an answer of one label from no one in particular."""
+    table = table.with_items()
+    sheet, total = table.sheet, table.sheet.find(*TOTAL)
+    columns = table.chosen or counted_columns(table) or [column for column in table.numeric if column != total]
+    if not columns:
+        raise sheet.missing("count", "Give a column of whole numbers for each label.")
+    votes = [sheet.numbers(column).fill_null(0) for column in columns]
+    for column, cells in zip(columns, votes, strict=True):
+        fault = f"is not a count. For ratings, give {option('format', 'ratings')}."
+        sheet.refuse((cells < 0) | (cells % 1 != 0), column, fault)
+    sums = pl.DataFrame(votes).sum_horizontal()
+    if total and not table.chosen:
+        fault = "is not the sum of the counts. If people ticked several labels, their own answers are needed."
+        sheet.refuse(sheet.numbers(total) != sums, total, fault)
+    limit = min(MAX_COUNTED_ANSWERS, max(COUNTED_ALLOWANCE, MAX_VOTES_PER_CELL * len(sheet) * len(columns)))
+    if sums.sum() > limit:
+        raise InputError(
+            f"{sheet.name} counts {sums.sum():,.0f} votes, and the limit for a table of its size is {limit:,}. "
+            "Are these counts? If so, divide them all by the same number."
+        )
+    about = table.what()
+    about["reason"] = constant(sheet, "nameless").set(~blank(sheet[table.item[-1]]), None)
+    parts = (about | {"labels": constant(sheet, c.title or c.key).alias(c.key)} for c in columns)
+    rows = Rows.from_parts(sheet, *parts, pattern=JOINT)
+    return rows.take(np.repeat(np.arange(len(rows.table)), pl.concat(votes).to_numpy().astype(np.int64)))
+
+
+def named(fields: Sequence[Field]) -> list[tuple[str, Field]]:
+    """A title that repeats names nothing, so the column's position does."""
+    repeats = pl.Series([field.name for field in fields], dtype=pl.String).is_duplicated()
+    return [(f"col{f.columns[0].position}" if twice else f.name, f) for f, twice in zip(fields, repeats, strict=True)]
+
+
+def shown(field: Field) -> Part:
+    """In a wide table a blank was not shown. People also type a dash for that, unless the labels are + and -."""
+    cells = field.cells
+    if "+" not in field.sample and field.sample.keys() & set(DASHES):
+        cells = cells.replace(list(DASHES), None)
+    return {"labels": cells, "shown": cells.is_not_null()}
