@@ -22,6 +22,10 @@ from .api.payments import pay as pay
 from .api.questions import Aggregations as Aggregations
 from .api.questions import ByQuestion as ByQuestion
 from .api.reading import read as read
+from .api.recruiting import Admission as Admission
+from .api.recruiting import Invitations as Invitations
+from .api.recruiting import admit as admit
+from .api.recruiting import invite as invite
 from .api.report import Report as Report
 from .api.report import report as report
 from .api.screening import Screening as Screening

@@ -33,7 +33,7 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.mark.parametrize("path", ["/owner", "/preview", "/download"])
+@pytest.mark.parametrize("path", ["/owner", "/preview", "/download", "/manage", "/texts"])
 def test_the_owners_pages_need_the_secret(study, path):
     running = study()
     ann = running.visitor("ann")
@@ -115,7 +115,7 @@ def test_edited_and_broken_files_are_reported_on_the_page_and_in_the_download(st
     running = study()
     running.visitor("ann").finish(joy)
     edit(running.folder / "study.toml", "places = 20", "places = 30")
-    assert "changes to study.toml. Restart" in overview(running)
+    assert "changes to study.toml. Apply" in overview(running)
     edit(running.folder / "study.toml", "places = 30", "places = = 30")
     assert re.search(r"study.toml: .*line \d+", overview(running))
     archive = download(running)

@@ -129,7 +129,8 @@ def collect(crowd: Simulation, study: Design, folder: Path) -> None:
     materials, now = read_materials(folder), time.time()
     with database.writing(folder, create=True) as db:
         record_study(db, materials, checked_catalogue(materials), accept_edits=False)
-        assigner, question = Assigner(db, Content(materials), lambda: now), materials.settings.question.name
+        people.add_consent(db, (content := Content(materials)).consent_version, content.consent)
+        assigner, question = Assigner(db, content, lambda: now), materials.settings.question.name
         for (name,), own in answers.group_by("annotator", maintain_order=True):
             said = {
                 item: [{"label": label} for label in (cell or "").split(SEPARATOR) if label]

@@ -110,7 +110,9 @@ class Payments(Result):
         if self.recorded:
             raise InputError("These lists are recorded already. Send them once.")
         try:
-            with storing(self.folder, self.changes):
+            with storing(
+                self.folder, self.changes, f"Recorded {len(self.approve):,} approvals and {len(self.top_up):,} top-ups."
+            ):
                 self.recorded = True
                 if out := out or self.written_to:
                     self.write(out)
@@ -157,7 +159,7 @@ def pay(
     if record:
         payments.record(out)
     else:
-        with storing(folder, statement.withdrawals):
+        with storing(folder, statement.withdrawals, "Stored withdrawals of consent from an export."):
             if out is not None:
                 payments.write(out)
     return payments

@@ -43,3 +43,9 @@ def refit(folder: Path, adaptive: bool) -> Refit:
 def result_tables(folder: Path) -> dict[str, pl.DataFrame]:
     result = aggregate(folder)
     return {"labels.csv": result.labels, "annotators.csv": result.annotators}
+
+
+def report_page(folder: Path) -> str:
+    from descant.api.report import report
+
+    return report(folder).html

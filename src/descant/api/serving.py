@@ -8,11 +8,12 @@ from os import PathLike
 from pathlib import Path
 from urllib.parse import quote
 
-from descant.api.refitting import refit, result_tables
+from descant.api.refitting import refit, report_page, result_tables
 from descant.core.errors import warn
 from descant.server.app import App, listen, web_server
 from descant.server.refit import Analysis
 from descant.server.worker import Worker
+from descant.study.store import database
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,12 @@ def serve(
         >>> descant.serve("study", port=8000)  # doctest: +SKIP
     """
     with listen(host, port) as listener, closing(Worker()) as worker:
-        app = App(Path(study).expanduser(), Analysis(refit, result_tables, worker.run), accept_edits, new_secret)
+        app = App(
+            Path(study).expanduser(), Analysis(refit, result_tables, report_page, worker.run), accept_edits, new_secret
+        )
         app.on_stop.append(worker.close)
         host, port = listener.getsockname()[:2]
+        database.set_fact(app.db, "local address", links(app, host, port).owner.partition("owner?")[0])
         if not ip_address(host).is_loopback and not proxy:
             warn("Other machines can now connect, and plain HTTP shows them answers and secrets. See docs/hosting.md.")
         ready(links(app, host, port))

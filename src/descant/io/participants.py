@@ -1,8 +1,9 @@
 """Reads a recruiting panel's own list of participants, such as Prolific's demographic export."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from os import PathLike
 from typing import NamedTuple
 
 import polars as pl
@@ -47,6 +48,7 @@ class Export:
     name: str
     listings: dict[str, Listing]
     latest_time: float | None  # it was saved no earlier than this
+    by_submission: dict[tuple[str, str | None], Listing] = field(default_factory=dict)  # every row
 
     def check_lists_any(self, annotators: Collection[str]) -> None:
         if annotators and self.listings.keys().isdisjoint(annotators):
@@ -70,12 +72,14 @@ def read_export(source: Source) -> Export:
         strict=True,
     )
     listings: dict[str, Listing] = {}
+    by_submission: dict[tuple[str, str | None], Listing] = {}
     for participant, *cells in sorted((row for row in rows if row[0]), key=lambda row: STATUSES.index(row[2])):
         other = Listing(*cells)
+        by_submission[participant, other.submission] = other
         standing = listings.setdefault(participant, other)
         listings[participant] = standing._replace(withdrawn=standing.withdrawn or other.withdrawn)
     times = [*started, *(time for name in LATER_COLUMNS for time in timestamps(sheet.get(name)))]
-    return Export(sheet.name, listings, max(filter(None, times), default=None))
+    return Export(sheet.name, listings, max(filter(None, times), default=None), by_submission)
 
 
 def left_out(source: Source, annotators: Iterable[str]) -> dict[str, str]:
@@ -84,6 +88,20 @@ def left_out(source: Source, annotators: Iterable[str]) -> dict[str, str]:
     export.check_lists_any(annotators)
     reasons = {name: export.listings[name].reason if name in export.listings else UNKNOWN for name in annotators}
     return {name: reason for name, reason in reasons.items() if reason}
+
+
+def read_ids(source: Source) -> dict[str, str | None]:
+    """The people in a table or a bare list, each with their verdict if it has that column."""
+    sheet = Loader().load(source, "people")
+    if sheet.find(*ID_COLUMNS) or len(sheet.columns) != 1:
+        ids = sheet.text(
+            sheet.require(*ID_COLUMNS, remedy="Give a table with that column, or one id a line.")
+        ).to_list()
+        verdicts = letters(sheet.get("verdict")).to_list() if sheet.find("verdict") else [None] * len(ids)
+    else:  # what was taken for a header is the first id
+        ids = [*[sheet.columns[0].title] * isinstance(source, str | PathLike), *sheet.text(sheet.columns[0])]
+        verdicts = [None] * len(ids)
+    return {name.strip(): verdict for name, verdict in zip(ids, verdicts, strict=True) if name and name.strip()}
 
 
 def letters(cells: pl.Series) -> pl.Series:

@@ -1,7 +1,6 @@
 """Puts a study's pages, assignment and refitting together as one web application."""
 
 import asyncio
-import secrets
 import socket
 import time
 from collections.abc import AsyncIterator, Callable
@@ -14,20 +13,13 @@ from starlette.routing import Mount, Route
 
 from descant.core.errors import InputError
 from descant.server.assets import STATIC, Assets
-from descant.server.assignment import Assigner
 from descant.server.content import Content
-from descant.server.owner import Owner
-from descant.server.pages import Pages
-from descant.server.participant.entrance import Entrance
-from descant.server.participant.flow import Flow
+from descant.server.owner.manage import UPLOAD_BYTES, Manage
+from descant.server.owner.overview import Owner
 from descant.server.prolific import keep_in_step
-from descant.server.refit import Analysis, Refitter
+from descant.server.refit import Analysis
 from descant.server.security import BODY_BYTES, LOOPBACK, SAFETY_HEADERS, LimitedHeaders, OwnerGuard
-from descant.study.checks import checked_catalogue
-from descant.study.edits import record_study
-from descant.study.folder import read_materials
-from descant.study.playback import check_playback
-from descant.study.store import database
+from descant.server.served import ServedStudy, load
 
 
 class App:
@@ -39,28 +31,26 @@ class App:
         new_secret: bool = False,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        materials = read_materials(folder)
-        content, catalogue = Content(materials), checked_catalogue(materials)
-        media = catalogue["media"].drop_nulls().unique(maintain_order=True)
-        pages = Pages(content, check_playback({name: folder / name for name in media}))
-        with database.writing(folder, create=True) as db:
-            record_study(db, materials, catalogue, accept_edits)
-            self.secret, code = lasting_secrets(db, new_secret)
-        self.db = database.connect(folder / database.NAME)
-        self.assigner, panel = Assigner(self.db, content, clock), materials.settings.panel
-        self.code = panel.completion_code.strip() or code
-        entrance = Entrance(Flow(self.assigner, self.code, panel.redirect), pages)
-        self.refitter = Refitter(analysis, self.assigner, entrance.commits)
+        self.study = study = ServedStudy(load(folder, accept_edits, new_secret), analysis, clock)
+        self.assigner, self.refitter, self.db = study.assigner, study.refitter, study.assigner.db
+        self.secret, self.code = study.loaded.secret, study.loaded.code
         self.on_stop: list[Callable[[], None]] = []
-        owner, guarded = Owner(materials, entrance, self.refitter), OwnerGuard(self.secret, entrance.requests)
+        owner, guarded = Owner(study), OwnerGuard(self.secret, study.entrance.requests)
         routes = [
-            Route("/", entrance.respond, methods=["GET", "POST"]),
+            Route("/", study.entrance.respond, methods=["GET", "POST"]),
             Mount(f"/{STATIC}", Assets()),
             Route("/owner", guarded(owner.overview)),
-            Route("/preview", guarded(owner.preview), methods=["GET", "POST"]),
+            Route(
+                "/manage", guarded(Manage(study, guarded).respond), methods=["GET", "POST"], max_body_size=UPLOAD_BYTES
+            ),
+            Route("/texts", guarded(owner.texts)),
+            Route("/report", guarded(owner.report)),
+            Route("/preview", guarded(owner.preview, changes=False), methods=["GET", "POST"]),
             Route("/download", guarded(owner.download)),
         ]
-        self.starlette = Starlette(routes=routes, lifespan=self._running, max_body_size=body_limit(content))
+        self.starlette = Starlette(
+            routes=routes, lifespan=self._running, max_body_size=body_limit(study.loaded.content)
+        )
 
     @asynccontextmanager
     async def _running(self, _: Starlette) -> AsyncIterator[None]:
@@ -77,13 +67,6 @@ class App:
 def body_limit(content: Content) -> int:
     """A character of free text takes up to 12 bytes in a form."""
     return BODY_BYTES + 12 * content.page_size * sum(question.max_length for question in content.settings.questions)
-
-
-def lasting_secrets(db: database.Database, renew: bool) -> tuple[str, str]:
-    """The owner's secret, and a completion code for a study that names none."""
-    if renew or not database.fact(db, "secret"):
-        database.set_fact(db, "secret", secrets.token_urlsafe(24))
-    return database.fact(db, "secret"), database.completion_code(db)
 
 
 def listen(host: str, port: int) -> socket.socket:

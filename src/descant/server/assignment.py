@@ -23,14 +23,17 @@ class Assigner:
     """Keeps the pool's counts in step with the store. Every method runs inside `transaction`."""
 
     def __init__(self, db: database.Database, content: Content, clock: Callable[[], float] = time.time) -> None:
-        self.db, self.content, self.settings, self.clock = db, content, content.settings, clock
-        self.pool = Pool(content.asked.to_list(), self.settings, content.page_size if content.is_story else None)
-        self.opened_at = clock()
+        self.db, self.clock, self.opened_at = db, clock, clock()
         # For each annotator whom the screen drops, the turn from which their work no longer counts.
         self.cutoffs: dict[int, int] = {}
         self.composed: deque[str] = deque()  # new tuples from the last fit, the most useful first
+        self.serve(content)
+
+    def serve(self, content: Content) -> None:
+        """Between transactions. The next one counts the work afresh."""
+        self.content, self.settings = content, content.settings
+        self.pool = Pool(content.asked.to_list(), self.settings, content.page_size if content.is_story else None)
         self.counted_version: int | None = None
-        people.add_consent(db, content.consent_version, content.consent)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -61,10 +64,10 @@ class Assigner:
     def withdraw(self, sitting: Sitting) -> None:
         """Someone who has seen only the instructions leaves no record, and may agree again."""
         with self._recounting(sitting.annotator):
-            if any(one.step or one.paid or one.left_out for one in people.sittings_of(self.db, sitting.id)):
+            if sitting.step or sitting.paid or sitting.left_out:
                 self.update(sitting, left_out=WITHDRAWN)
             else:
-                people.erase(self.db, sitting.id)
+                people.cancel_sitting(self.db, sitting)
 
     def set_cutoffs(self, by_id: Mapping[str, int]) -> None:
         numbers = people.annotators(self.db) if by_id else {}
@@ -92,14 +95,21 @@ class Assigner:
         needed = max(-((sum(spare) - int(unassigned.sum())) // hand), int(unassigned.max()) - len(spare))
         return max(needed - unfilled, 0) if needed > 0 else 0
 
-    def admit(self, participant: str, submission: str | None, browser: str) -> None:
-        now, consent = self.clock(), self.content.consent_version
-        columns = {"submission": submission, "browser": browser, "consent_version": consent}
-        people.begin_sitting(self.db, participant, **columns, consented_at=now, active_at=now)
+    def admit(self, participant: str, submission: str | None, browser: str, step: int = 0) -> None:
+        """`step` counts the pages of instructions and training that they need not see."""
+        if (earlier := self.find(participant)) and earlier.status == "active":
+            self.set_status(earlier, "abandoned")
+        now, batch, consent = self.clock(), self.settings.budget.batch, self.content.consent_version
+        columns = {"submission": submission, "browser": browser, "consent_version": consent, "batch": batch}
+        people.begin_sitting(self.db, participant, **columns, step=step, consented_at=now, active_at=now)
+
+    def items_for(self, sitting: Sitting) -> int:
+        """How many more this person could be handed. A paid submission is filled up even with covered items."""
+        return self.pool.count_unseen(work.seen_items(self.db, sitting.annotator), only_needed=sitting.invited)
 
     def deal(self, sitting: Sitting) -> None:
         """Lay out a sitting and open its first page. Adaptive terms are chosen later, one page at a time."""
-        plan, unseen = self.content.plan, self.pool.count_unseen(work.seen_items(self.db, sitting.annotator))
+        plan, unseen = self.content.plan, self.items_for(sitting)
         if not unseen:
             self.finish(sitting)
             return

@@ -40,6 +40,9 @@ class Pages:
         several = len(settings.questions) > 1
         heading = content.words["prompt_several"] if several else content.prompt(settings.question)
         self.templates.globals.update(prompt=content.prompt, heading=heading, several=several)
+        self.templates.globals["has_texts"] = any(
+            "max_length" in question.applicable for question in settings.questions
+        )
         # The boxes are most of a page, and mostly the same for everyone.
         self.templates.globals["blank_inputs"] = lru_cache(4096)(self._blank_inputs)
 

@@ -46,6 +46,7 @@ class Analysis(NamedTuple):
 
     refit: Callable[[Path, bool], Refit]  # and of whether allocation is adaptive
     tables: Callable[[Path], dict[str, pl.DataFrame]]  # for the download, by file name
+    report: Callable[[Path], str]  # as HTML
     run: Callable[[Callable[[], Any]], Any]  # runs a job, perhaps in another process
 
 

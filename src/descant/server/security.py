@@ -1,5 +1,6 @@
 """Headers and cookies, the owner's secret, and limits on the size and rate of requests."""
 
+import hmac
 import secrets
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -11,16 +12,16 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 SAFETY_HEADERS = [
-    (
-        "Content-Security-Policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
     ("X-Content-Type-Options", "nosniff"),
     ("Referrer-Policy", "no-referrer"),
     ("X-Robots-Tag", "noindex"),
 ]
-PRIVATE = {"Cache-Control": "no-store"}
+# For every page and medium.
+PRIVATE = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+}
 COOKIE_SECONDS = 30 * 24 * 3600
 HEADER_BYTES = 64 * 1024
 # The largest page, 50 lines with 200 ratings each, posts about 110,000 bytes.
@@ -80,15 +81,25 @@ class OwnerGuard:
         self.secret, self.attempts = secret, attempts
         # Browsers share cookies between the ports of a host, so each study has its own.
         self.cookie = f"descant-owner-{sha256(secret.encode()).hexdigest()[:8]}"
+        # Another site can make the owner's browser send the cookie, but cannot read this from a form.
+        self.token = hmac.new(secret.encode(), b"forms", "sha256").hexdigest()
 
-    def __call__(self, handler: Handler) -> Handler:
+    def __call__(self, handler: Handler, changes: bool = True) -> Handler:
+        """Unless the handler `changes` nothing, whatever is posted to it must carry the token."""
+
         async def guarded(request: Request) -> Response:
             given = request.query_params.get("key") or request.cookies.get(self.cookie, "")
             if not secrets.compare_digest(given.encode(), self.secret.encode()):
                 status = 403 if self.attempts.allows(address(request)) else 429
                 return PlainTextResponse("Open the owner's link that `descant serve` printed.", status, PRIVATE)
             if "key" not in request.query_params:
-                return await handler(request)
+                if request.method != "POST" or not changes:
+                    return await handler(request)
+                async with request.form(max_files=1) as form:
+                    is_own = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+                    if is_own and secrets.compare_digest(str(form.get("token")).encode(), self.token.encode()):
+                        return await handler(request)
+                return PlainTextResponse("This form did not come from your page. Nothing was changed.", 403, PRIVATE)
             response = RedirectResponse(request.url.path.rpartition("/")[2], 303, PRIVATE)
             set_cookie(response, request, self.cookie, self.secret)
             return response

@@ -77,14 +77,14 @@ def record_form(db: Database, materials: Materials) -> None:
     if work.has_begun(db) and (was_story := fact(db, "story layout")) != materials.is_story:
         layout = "story" if was_story else "terms"
         raise InputError(f'{path}: earlier submissions had the {layout} layout. Set layout = "{layout}".')
-    was = work.batch_form(db, "")
+    was = work.batch_form(db, settings.budget.batch)
     items = max(int(materials.rows["ask"].sum()), was[1] if was else 0)
     plan = longest_plan(settings.budget.questions_per_person, materials.plan.ratio, items)
     if was and was != (plan.length, plan.real):
         raise InputError(
             f"{path}: earlier submissions had questions = {was[0]}, {was[1]} of them real, and new ones would have "
             f"{plan.length} and {plan.real}. Set questions_per_person to {was[0]}, with the ratio as it was, or "
-            "design a new study in another folder."
+            "begin a new batch by giving budget.batch a new name."
         )
-    work.set_batch_form(db, "", plan.length, plan.real)
+    work.save_batch(db, settings.budget.batch, plan.length, plan.real, settings.pay.reward, settings.pay.minutes)
     set_fact(db, "story layout", materials.is_story)

@@ -1,5 +1,6 @@
 """What a panel's export, which may be old or cover one batch only, says about a study's participants."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -15,9 +16,22 @@ TOO_NEW = "too new"
 NOT_IN_EXPORT = "not in the export"
 
 
-def export_date(export: Export, people: Sequence[Sitting]) -> float:
+def match(export: Export, sittings: Sequence[Sitting]) -> dict[int, Listing]:
+    """Each sitting's row. Someone who took several batches has a submission for each."""
+    rows = export.by_submission or {(name, row.submission): row for name, row in export.listings.items()}
+    matched = {one.number: rows[key] for one in sittings if (key := (one.id, one.paid_submission)) in rows and key[1]}
+    named = {one.id for one in sittings if one.number in matched}
+    for one in reversed(sittings):  # a link's submission id may be missing or wrong
+        if one.id not in named and (row := export.listings.get(one.id)):
+            began_later = (row.started_at or 0) > (one.finished_at or math.inf) + CLOCK_TOLERANCE_SECONDS
+            if not row.submission or not (one.panel_submission or (one.submission and began_later)):
+                matched[one.number] = row
+                named.add(one.id)
+    return matched
+
+
+def export_date(export: Export, listed: Sequence[tuple[Sitting, Listing]]) -> float:
     """The latest moment that the export is sure to know of. A file's own time changes when it is copied."""
-    listed = [(person, export.listings[person.id]) for person in people if person.id in export.listings]
     # People start on the panel before they arrive here. Times that say otherwise are in another time zone.
     ahead = max((row.started_at - person.consented_at for person, row in listed if row.started_at), default=0)
     # Nor can it have been saved before the first of those who submitted had even arrived.
@@ -64,9 +78,11 @@ def apply_export(
     """
     if not erased:
         export.check_lists_any([person.id for person in people])
-    date = export_date(export, people)
-    listed = [person for person in people if person.id in export.listings]
-    absent = [person for person in people if person.id not in export.listings and person.consented_at < date]
+    rows = match(export, people)
+    listed = [person for person in people if person.number in rows]
+    date = export_date(export, [(person, rows[person.number]) for person in listed])
+    batches = {person.batch for person in listed}
+    absent = [one for one in people if one.number not in rows and one.batch in batches and one.consented_at < date]
     partial = not complete and looks_partial(listed, absent)
     if partial:
         warn(
@@ -79,12 +95,14 @@ def apply_export(
 
     updated, undecided = [], {}
     for person in people:
-        if person.id in export.listings:
-            person = with_listing(person, export.listings[person.id], date)
+        if person.id in export.listings and export.listings[person.id].withdrawn:  # from all of their sittings
+            person = replace(person, left_out=WITHDRAWN)
+        if person.number in rows:
+            person = with_listing(person, rows[person.number], date)
         elif person.panel_status is None and not person.left_out and not person.reinstated:
             if person.consented_at >= date:
                 undecided[person.number] = TOO_NEW
-            elif partial:
+            elif partial or person.batch not in batches or person.id in export.listings:
                 undecided[person.number] = NOT_IN_EXPORT
             else:
                 person = replace(person, left_out=UNKNOWN)

@@ -65,8 +65,11 @@ class Pool:
             (self.items[row], even) for row, even in zip(best, (self._load(best) < self.wanted).tolist(), strict=True)
         ]
 
-    def count_unseen(self, seen: Iterable[str]) -> int:
-        return len(self.items) - sum(item in self.rows for item in seen)
+    def count_unseen(self, seen: Iterable[str], only_needed: bool = False) -> int:
+        """The items that a person could be handed or, with `only_needed`, those of them that want another answer."""
+        open_to_them = self.unassigned() > 0 if only_needed and not self.adaptive else np.ones(len(self.items), bool)
+        open_to_them[[self.rows[item] for item in seen if item in self.rows]] = False
+        return int(open_to_them.sum())
 
     def missing(self) -> Ints:
         """(items,) the answers that each item lacks, of its fixed number or its even round."""

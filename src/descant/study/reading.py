@@ -22,7 +22,9 @@ from descant.study.store import database, people, work
 
 def collected(db: database.Database, materials: Materials, export: Export | None = None) -> Stored:
     """An export leaves people out of this reading only."""
-    sittings = apply_export(people.sittings(db), export)[0] if export else people.sittings(db)
+    sittings = people.sittings(db)
+    if export:
+        sittings = [*apply_export(people.submissions(db), export)[0], *(one for one in sittings if one.invited)]
     rows = [(sitting.number, sitting.id, sitting.left_out) for sitting in sittings]
     who = pl.DataFrame(rows, {"sitting": pl.Int64, "annotator": pl.String, "left_out": pl.String}, orient="row")
     responses = work.responses(db).join(who, "sitting", maintain_order="left")

@@ -18,6 +18,8 @@ class Places(NamedTuple):
     working: int
     paid: int  # but unfinished or left out: the money is gone all the same
     work_left: bool = True
+    state: str = "open"  # or paused or closed, by the owner
+    invited_only: bool = False
 
     @property
     def spent(self) -> int:
@@ -31,7 +33,7 @@ class Places(NamedTuple):
     @property
     def free(self) -> int:
         """The places that a newcomer can take."""
-        return max(self.unfilled, 0) if self.work_left else 0
+        return max(self.unfilled, 0) if self.work_left and self.state == "open" and not self.invited_only else 0
 
 
 def count_places(total: int, people: Mapping[tuple[str, bool, bool], int]) -> Places:
@@ -50,6 +52,7 @@ class Sitting:
     number: int
     annotator: int
     id: str
+    role: str
     batch: str
     status: str
     submission: str | None
@@ -73,13 +76,18 @@ class Sitting:
     topped_up: float
 
     @property
+    def invited(self) -> bool:
+        """A team's members hold no place, and no panel pays them."""
+        return self.role != "participant"
+
+    @property
     def payable(self) -> bool:
         """Whether money has gone to it, or may have without being recorded."""
-        return bool(self.paid) or self.status == "finished"
+        return not self.invited and (bool(self.paid) or self.status == "finished")
 
     @property
     def standing(self) -> str | None:
-        return standing(self.status, self.left_out is not None, self.paid)
+        return None if self.invited else standing(self.status, self.left_out is not None, self.paid)
 
     @property
     def paid_submission(self) -> str | None:

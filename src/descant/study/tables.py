@@ -8,7 +8,7 @@ from descant.study.store import people, work
 from descant.study.store.database import Database
 
 PEOPLE = {
-    **dict.fromkeys(("annotator", "submission", "status", "left_out", "consent_version"), pl.String),
+    **dict.fromkeys(("annotator", "submission", "status", "left_out", "consent_version", "role", "batch"), pl.String),
     **dict.fromkeys(("consented_at", "finished_at", "topped_up"), pl.Float64),
     "approved": pl.Boolean,
     "questions_done": pl.Int64,

@@ -13,24 +13,19 @@ from starlette.responses import FileResponse, Response
 
 from descant.server.commits import Commits
 from descant.server.pages import Pages
-from descant.server.participant.flow import Flow, Visitor
+from descant.server.participant.admission import Visitor
+from descant.server.participant.flow import Flow
 from descant.server.prolific import PROOF, proof, verify_link
 from descant.server.security import PRIVATE, RateLimit, address, set_cookie
 from descant.server.views import View, notice
+from descant.study.invitations import PARAMETER, is_valid_id
 from descant.study.playback import media_type
-from descant.study.store import database
+from descant.study.store import admission, database, team
 from descant.study.store.prolific import counterpart
 
 COOKIE = "descant"
-# Ids end up in pay lists and spreadsheets, where these characters would be more than text.
-# An id that starts with { or % is a panel's placeholder, left unfilled.
-VALID_ID = re.compile(r"(?![=+\-@{%])[^,;\"]{1,128}")
 
 log = logging.getLogger("descant.server")
-
-
-def valid(identifier: str) -> bool:
-    return identifier.isprintable() and bool(VALID_ID.fullmatch(identifier))
 
 
 def tidy_id(typed: str) -> str:
@@ -42,10 +37,12 @@ def tidy_id(typed: str) -> str:
 
 class Entrance:
     def __init__(self, flow: Flow, pages: Pages, preview: bool = False) -> None:
-        self.flow, self.pages, self.preview = flow, pages, preview
-        self.commits = Commits(flow.assigner.transaction)
-        settings = flow.assigner.settings
-        self.id_parameter = "" if preview else settings.panel.id_parameter
+        self.preview, self.commits = preview, Commits(flow.assigner.transaction)
+        self.serve(flow, pages)
+
+    def serve(self, flow: Flow, pages: Pages) -> None:
+        self.flow, self.pages, settings = flow, pages, flow.assigner.settings
+        self.id_parameter = "" if self.preview else settings.panel.id_parameter
         self.submission_parameter = settings.panel.submission_parameter
         self.requests = RateLimit(settings.limits.requests_per_minute)
         self.arrivals = RateLimit(settings.limits.arrivals_per_minute)
@@ -59,9 +56,13 @@ class Entrance:
         browser = sha256(token.encode()).hexdigest()
         submission = link.get(self.submission_parameter, "")
         participant = link.get(self.id_parameter, "") if self.id_parameter else f"p{browser[:12]}"
-        visitor = Visitor(participant, submission if valid(submission) else None, browser)
+        visitor = Visitor(participant, submission if is_valid_id(submission) else None, browser)
         try:
-            result = await self._act(request, visitor, link)
+            if PARAMETER in query:
+                link = {PARAMETER: query[PARAMETER].strip()}
+                result = await self._act_invited(request, link, browser)
+            else:
+                result = await self._act(request, visitor, link)
         except database.Error as error:
             log.error("Could not save to the database: %s. Participants are asked to try again.", error)
             result = notice("not_saved", 503)
@@ -79,15 +80,23 @@ class Entrance:
             set_cookie(response, request, COOKIE, token)
         return response
 
+    async def _act_invited(self, request: Request, link: dict[str, str], browser: str) -> View | Response | None:
+        if member := team.member_by_token(self.flow.assigner.db, link[PARAMETER]):
+            return await self._act(request, Visitor(member.id, None, browser, invited=True), link)
+        return notice("link_ended", 403) if self.requests.allows(address(request)) else notice("slow_down", 429)
+
     async def _act(self, request: Request, visitor: Visitor, link: dict[str, str]) -> View | Response | None:
         sitting = self.flow.assigner.find(visitor.id)
-        known = sitting is not None and sitting.browser == visitor.browser
+        known = visitor.invited or (sitting is not None and sitting.browser == visitor.browser)
         if not self.requests.allows(f"id {visitor.id}" if known else address(request)):
             return notice("slow_down", 429)
-        if not valid(visitor.id):
+        if not is_valid_id(visitor.id):
+            if admission.invited_only(self.flow.assigner.db):
+                return notice("not_admitted", 403)
             typed = visitor.id and not visitor.id.startswith(("{", "%"))
             return View("identify", {"invalid": typed, "submission": visitor.submission}, 400 if typed else 200)
-        if sitting is None and not self.preview and (study := counterpart(self.flow.assigner.db)) and study.signed:
+        is_new = sitting is None and not self.preview and not visitor.invited
+        if is_new and (study := counterpart(self.flow.assigner.db)) and study.signed:
             if refusal := await verify_link(study, request.query_params, visitor.id, visitor.submission):
                 return refusal
             link[PROOF] = proof(study, visitor.id, visitor.submission)

@@ -1,31 +1,18 @@
 """A participant's way through a study: consent, instructions, training, questions, debrief."""
 
-from typing import NamedTuple
 from urllib.parse import quote
 
 from descant.io.participants import WITHDRAWN
 from descant.server.assignment import Assigner
 from descant.server.forms import Form
+from descant.server.participant.admission import Visitor, own_sitting, refusal
 from descant.server.participant.questionnaire import QuestionnairePages
 from descant.server.participant.questions import QuestionPages
+from descant.server.participant.team import TeamPages
 from descant.server.participant.training import TrainingPages
 from descant.server.views import View, notice
 from descant.study.standing import Sitting
-from descant.study.store import people, work
-
-
-class Visitor(NamedTuple):
-    id: str
-    submission: str | None
-    browser: str  # the SHA-256 of their cookie
-
-    def is_same_as(self, sitting: Sitting) -> bool:
-        """Participant ids are no secret. The panel's submission id is, so the full link works in another browser.
-
-        Someone who began by typing their id has no submission id yet, and the first full link gives them one.
-        """
-        has_full_link = self.submission is not None and sitting.submission in (self.submission, None)
-        return has_full_link or sitting.browser == self.browser
+from descant.study.store import admission, work
 
 
 class Flow:
@@ -34,16 +21,18 @@ class Flow:
     def __init__(self, assigner: Assigner, code: str, redirect: str) -> None:
         self.assigner, self.content, self.code, self.redirect = assigner, assigner.content, code, redirect
         self.training, self.questions = TrainingPages(assigner), QuestionPages(assigner)
-        self.questionnaire = QuestionnairePages(assigner)
+        self.questionnaire, self.team = QuestionnairePages(assigner), TeamPages(assigner)
 
     def show(self, visitor: Visitor) -> View:
         sitting = self._recognise(visitor)
         if isinstance(sitting, View):
             return sitting
         if sitting is None:
-            return self._refusal() or View("consent", {"step": self.content.consent_version})
+            return refusal(self.assigner, visitor) or View("consent", {"step": self.content.consent_version})
         if questionnaire := self.questionnaire.show(sitting):
             return questionnaire
+        if sitting.status == "finished" and sitting.invited:
+            return self.team.show(sitting)
         if sitting.status == "finished":
             link = self.redirect
             for name, text in {"code": self.code, "id": visitor.id, "submission": sitting.submission}.items():
@@ -71,6 +60,8 @@ class Flow:
             self.assigner.open_page(sitting, work.next_turn(self.assigner.db, sitting))
         elif view.template == "questionnaire":
             self.questionnaire.submit(sitting, form)
+        elif view.template == "team":
+            self.team.submit(sitting, visitor.browser)
         else:
             self.training.submit(sitting, form)
         return None
@@ -85,11 +76,9 @@ class Flow:
         return files.get(name)
 
     def _recognise(self, visitor: Visitor) -> Sitting | View | None:
-        sitting = self.assigner.find(visitor.id)
-        if sitting is None:
-            return notice("closed", 403) if people.erased(self.assigner.db, [visitor.id]) else None
-        if not visitor.is_same_as(sitting):
-            return notice("elsewhere", 403)
+        sitting = own_sitting(self.assigner, visitor)
+        if not isinstance(sitting, Sitting):
+            return sitting
         if visitor.submission and not sitting.submission:
             self.assigner.update(sitting, submission=visitor.submission)
             return self._recognise(visitor)
@@ -98,6 +87,11 @@ class Flow:
         if sitting.status == "failed":
             return notice("failed")
         if sitting.status == "abandoned":
+            if admission.state(self.assigner.db) == "closed":
+                return notice("study_closed", 409)
+            if sitting.invited:
+                self.team.resume(sitting)
+                return self.assigner.find(visitor.id)
             if self.assigner.places().unfilled <= 0:  # their own items may be the work that is left
                 minutes = self.assigner.settings.budget.abandon_minutes
                 return notice(
@@ -110,20 +104,17 @@ class Flow:
             return self.assigner.find(visitor.id)
         return sitting
 
-    def _refusal(self) -> View | None:
-        return None if self.assigner.places().free else notice("full", 409)
-
     def _decline(self, visitor: Visitor) -> View:
         """A refusal also counts after an agreement, as when the consent form was open in two tabs."""
-        if sitting := self.assigner.find(visitor.id):
-            if not visitor.is_same_as(sitting):
-                return notice("elsewhere", 403)
-            self.assigner.withdraw(sitting)
-        return notice("withdrawn" if self.assigner.find(visitor.id) else "declined")
+        sitting = own_sitting(self.assigner, visitor)
+        if not isinstance(sitting, Sitting):
+            return sitting or notice("declined")
+        self.assigner.withdraw(sitting)
+        return notice("withdrawn" if (now := self.assigner.find(visitor.id)) and now.left_out else "declined")
 
     def _consent(self, visitor: Visitor, step: str, form: Form) -> View | None:
         if step != self.content.consent_version or "agree" not in form:
             return notice("stale", 409)
-        if not (refusal := self._refusal()):
-            self.assigner.admit(*visitor)
-        return refusal
+        if not (refused := refusal(self.assigner, visitor)):
+            self.assigner.admit(visitor.id, visitor.submission, visitor.browser)
+        return refused

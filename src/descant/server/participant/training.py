@@ -41,7 +41,7 @@ class TrainingPages:
             self._advance(sitting)
         elif "choice" in form:
             self.assigner.update(sitting, mistakes=sitting.mistakes + 1)
-            if sitting.mistakes + 1 >= TRIES:
+            if sitting.mistakes + 1 >= TRIES and not sitting.invited:
                 self.assigner.set_status(sitting, "failed")
 
     def _advance(self, sitting: Sitting) -> None:

@@ -6,7 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from descant.io.participants import UNKNOWN, Export
-from descant.study.panel import NOT_IN_EXPORT, TOO_NEW, UNDER_WAY
+from descant.study.panel import NOT_IN_EXPORT, TOO_NEW, UNDER_WAY, match
 from descant.study.settings import Pay
 from descant.study.standing import Sitting
 
@@ -22,7 +22,7 @@ NOT_FINISHED = {
 }
 UNDECIDED = {
     TOO_NEW: "arrived after the last time in the export: use a newer one",
-    NOT_IN_EXPORT: "not in this export, which seems partial: use their batch's",
+    NOT_IN_EXPORT: "not in this export, which covers only part of the study: use their batch's",
 }
 NOT_PAYABLE = {
     "timed out": "finished here, but timed out on the panel, which pays only if you approve them by hand",
@@ -57,10 +57,13 @@ def payees(people: Sequence[Sitting]) -> dict[str | None, str]:
 
 
 def decide(
-    people: Sequence[Sitting], undecided: Mapping[int, str], failures: Mapping[int, int], minutes: float
+    people: Sequence[Sitting],
+    undecided: Mapping[int, str],
+    failures: Mapping[int, int],
+    batch_minutes: Mapping[str, float],
 ) -> list[Decision]:
     """Whoever finished here or submitted on the panel is paid, to be approved, or up for review."""
-    payee, failures_allowed = payees(people), int(minutes >= SHORT_STUDY_MINUTES)
+    payee = payees(people)
 
     def decision(person: Sitting) -> Decision:
         finished, status = person.status == "finished", person.panel_status
@@ -81,7 +84,7 @@ def decide(
             return Decision(TOO_NEW, "had not submitted when the export was saved: use a newer one", True)
         if status and status not in PAYABLE:
             return Decision("review", NOT_PAYABLE.get(status, f"finished here, but {status} on the panel"), True)
-        if failures.get(person.number, 0) > failures_allowed:
+        if failures.get(person.number, 0) > (batch_minutes[person.batch] >= SHORT_STUDY_MINUTES):
             return Decision("review", f"failed attention checks: {failures[person.number]}", True)
         return Decision("approve", "finished")
 
@@ -97,7 +100,8 @@ def top_up(person: Sitting, decision: Decision, owed: float) -> float:
 
 def decide_absent(export: Export, people: Sequence[Sitting], erased: Mapping[str, bool]) -> dict[str, Decision]:
     """Those in the export of whom the study has no record. The erased are named only if they may still be owed."""
-    known, decisions = {person.id for person in people}, {}
+    matched, decisions = match(export, people), {}
+    known = {person.id for person in people if person.number in matched}
     for name, row in export.listings.items():
         if name in erased:
             if not erased[name] and row.status == SUBMITTED:

@@ -16,7 +16,7 @@ from descant.study.panel import apply_export
 from descant.study.payments import decisions
 from descant.study.payments.attention import failed_checks
 from descant.study.standing import Sitting
-from descant.study.store import database, people
+from descant.study.store import database, log, people, work
 from descant.study.tables import with_dates
 
 COLUMNS = {
@@ -27,6 +27,7 @@ COLUMNS = {
     "consent_version": pl.String,
     "consented_at": pl.Float64,
     "panel_status": pl.String,
+    "batch": pl.String,
     "for_review": pl.Boolean,
 }
 
@@ -38,7 +39,7 @@ class Change(NamedTuple):
 
 class Statement(NamedTuple):
     people: pl.DataFrame
-    median_minutes: float | None
+    median_minutes: float | None  # of the latest batch
     changes: list[Change]
 
     @property
@@ -50,18 +51,22 @@ class Statement(NamedTuple):
 def work_out(materials: Materials, export: Export | None, complete: bool, reinstate: Sequence[str]) -> Statement:
     with database.reading(materials.folder) as db:
         check_questions(db, materials)
-        stored, failures = people.sittings(db), failed_checks(db, materials)
+        stored, failures = people.submissions(db), failed_checks(db, materials)
+        rates = work.batch_rates(db, materials.settings)
         erased = people.erased(db, export.listings if export else ())
     sittings, undecided = apply_export(stored, export, erased, complete) if export else (stored, {})
     sittings = reinstated(sittings, reinstate)
 
-    rates, minutes = materials.settings.pay, decisions.median_minutes(sittings)
-    if minutes is not None and (unset := [name for name in ("reward", "hourly_minimum") if not getattr(rates, name)]):
-        warn(f"{materials.folder / 'study.toml'} gives no pay.{unset[0]}, so top-ups were not worked out.")
-    verdicts = decisions.decide(sittings, undecided, failures, rates.minutes or minutes or 0)
-    owed, rows, changes = decisions.shortfall(rates, minutes), [], []
+    minutes, owed = {}, {}
+    for batch in {sitting.batch for sitting in sittings}:
+        pay, median = rates[batch], decisions.median_minutes([one for one in sittings if one.batch == batch])
+        minutes[batch], owed[batch] = pay.minutes or median or 0, decisions.shortfall(pay, median)
+        if median is not None and (unset := [name for name in ("reward", "hourly_minimum") if not getattr(pay, name)]):
+            which = f" for the batch {batch!r}" if len(rates) > 1 else ""
+            warn(f"{materials.folder / 'study.toml'} gives no pay.{unset[0]}{which}, so top-ups were not worked out.")
+    verdicts, rows, changes = decisions.decide(sittings, undecided, failures, minutes), [], []
     for was, now, decision in zip(stored, sittings, verdicts, strict=True):
-        top_up = decisions.top_up(now, decision, owed)
+        top_up = decisions.top_up(now, decision, owed[now.batch])
         figures = {"top_up": top_up, "failed_checks": failures[now.number], "seconds": now.seconds}
         rows.append(vars(now) | row(now.id, now.paid_submission, decision) | figures)
         now = replace(now, paid=now.paid or decision.name == "approve", topped_up=round(now.topped_up + top_up, 2))
@@ -70,7 +75,8 @@ def work_out(materials: Materials, export: Export | None, complete: bool, reinst
         for name, decision in decisions.decide_absent(export, sittings, erased).items():
             listed = export.listings[name]
             rows.append(row(name, listed.submission, decision) | {"top_up": 0, "panel_status": listed.status})
-    return Statement(with_dates(pl.from_dicts(rows, COLUMNS)), minutes, changes)
+    latest = [one for one in sittings if one.batch == sittings[-1].batch]
+    return Statement(with_dates(pl.from_dicts(rows, COLUMNS)), decisions.median_minutes(latest), changes)
 
 
 def row(participant: str, submission: str | None, decision: decisions.Decision) -> dict[str, Any]:
@@ -87,7 +93,7 @@ def reinstated(sittings: Sequence[Sitting], names: Sequence[str]) -> list[Sittin
 
 
 @contextmanager
-def storing(folder: Path, changes: Sequence[Change]) -> Iterator[None]:
+def storing(folder: Path, changes: Sequence[Change], action: str = "") -> Iterator[None]:
     """Stores the changes, unless what runs inside fails, or someone's standing has changed since they were made."""
     if not changes:
         yield
@@ -102,6 +108,8 @@ def storing(folder: Path, changes: Sequence[Change]) -> Iterator[None]:
                     f"{was.id!r} has been paid, left out or erased since these lists were made. Make them again."
                 )
             people.save_standing(db, was, now)
+        if action:
+            log.add(db, action)
         yield
 
 

@@ -10,10 +10,10 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.io.participants import UNKNOWN, Export, read_export
-from descant.study.panel import with_listing
+from descant.study.panel import match, with_listing
 from descant.study.prolific.client import Client
 from descant.study.prolific.drafting import DRAFT
-from descant.study.store import database, people
+from descant.study.store import database, log, people
 from descant.study.store import prolific as store
 
 # The API's fields, under the export's titles. Addresses and demographics are never taken.
@@ -39,9 +39,10 @@ def sync_statuses(client: Client, folder: Path, study: str) -> Submissions:
     }
     export = read_export(pl.DataFrame(cells, dict.fromkeys(cells, pl.String))) if rows else Export("Prolific", {}, None)
     with database.writing(folder) as db:
-        latest = {sitting.id: sitting for sitting in people.sittings(db)}
-        for name in latest.keys() & export.listings.keys():
-            people.save_standing(db, latest[name], with_listing(latest[name], export.listings[name], began))
+        rows_by_sitting = match(export, sittings := people.submissions(db))
+        for sitting in sittings:
+            if listed := rows_by_sitting.get(sitting.number):
+                people.save_standing(db, sitting, with_listing(sitting, listed, began))
         store.update_counterpart(db, synced_at=began)
     return Submissions(export, {row["id"]: round(sum(row.get("bonus_payments") or ())) for row in rows})
 
@@ -63,3 +64,4 @@ def leave_out(folder: Path, names: Sequence[str]) -> None:
         for sitting in unknown:
             if sitting.id in names:
                 people.save_standing(db, sitting, replace(sitting, left_out=UNKNOWN))
+                log.add(db, f"Left out {log.PERSON}, whom Prolific does not know.", sitting.annotator)

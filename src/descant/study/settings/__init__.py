@@ -42,6 +42,11 @@ class Budget(Section):
     answers_per_item: int = Field(default=5, ge=1, description="Answers wanted for each item.")
     questions_per_person: int = Field(default=50, ge=1, description="The length of a submission, controls included.")
     places: int = Field(ge=1, description="How many people are paid.")
+    batch: str = Field(
+        default="",
+        description="Names the present round of recruiting. A new name, such as main after a pilot, lets the length "
+        "and the reward change. Places count all batches together.",
+    )
     allocation: Literal["fixed", "adaptive"] = Field(
         default="fixed",
         description="fixed: answers_per_item for every item. adaptive: first_round for every item, then wherever one "
@@ -64,6 +69,9 @@ class Panel(Section):
     )
     submission_parameter: str = Field(
         default="SESSION_ID", description="The link's parameter that names the submission."
+    )
+    batches_per_person: int = Field(
+        default=1, ge=1, description="How many batches one person may take. Nobody meets an item twice."
     )
     completion_code: str = Field(
         default="", description="Given at the end. If empty, `descant serve` makes one and prints it."

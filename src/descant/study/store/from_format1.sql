@@ -2,7 +2,7 @@
 
 INSERT INTO annotators (annotator, id) SELECT person, id FROM people;
 
-INSERT INTO batches
+INSERT INTO batches (batch, length, real_items)
 SELECT '', json_extract(value, '$.questions'), json_extract(value, '$."real questions"') FROM facts WHERE name = 'form';
 UPDATE facts SET name = 'story layout', value = json_type(value, '$."story layout"') WHERE name = 'form';
 UPDATE facts SET name = 'questions', value = json_object('labels', json(value)) WHERE name = 'question';

@@ -10,6 +10,7 @@ from typing import Any
 
 from descant.io.participants import WITHDRAWN
 from descant.study.standing import Places, Sitting, count_places
+from descant.study.store import admission
 from descant.study.store.database import Database, fact, set_fact, value
 
 PAID = "EXISTS (SELECT 1 FROM payments WHERE sitting = sittings.sitting AND kind = 'approval')"
@@ -27,6 +28,11 @@ def select(db: Database, condition: str, *parameters: Any) -> list[Sitting]:
 def sittings(db: Database) -> list[Sitting]:
     """In order of arrival, without those of erased people."""
     return select(db, "id NOT NULL")
+
+
+def submissions(db: Database) -> list[Sitting]:
+    """The sittings of those who came from a panel."""
+    return select(db, "id NOT NULL AND role = 'participant'")
 
 
 def sittings_of(db: Database, participant: str) -> list[Sitting]:
@@ -56,9 +62,14 @@ def annotators(db: Database) -> dict[str, int]:
     return dict(db.execute("SELECT id, annotator FROM annotators WHERE id NOT NULL"))
 
 
-def places(db: Database, total: int) -> Places:
-    groups = db.execute(f"SELECT status, left_out NOT NULL, {PAID}, count(*) FROM sittings GROUP BY 1, 2, 3")
-    return count_places(total, {tuple(group): number for *group, number in groups})
+def places(db: Database, total: int, batch: str | None = None) -> Places:
+    groups = db.execute(
+        f"SELECT status, left_out NOT NULL, {PAID}, count(*) FROM sittings JOIN annotators USING (annotator)"
+        " WHERE role = 'participant' AND batch = coalesce(?, batch) GROUP BY 1, 2, 3",
+        (batch,),
+    )
+    counted = count_places(total, {tuple(group): number for *group, number in groups})
+    return counted._replace(state=admission.state(db), invited_only=admission.invited_only(db))
 
 
 def topped_up(db: Database) -> float:
@@ -76,6 +87,13 @@ def begin_sitting(db: Database, participant: str, **columns: Any) -> None:
     first_turn = value(db, "SELECT coalesce(max(last_turn), 0) + 1 FROM sittings WHERE annotator = ?", annotator)
     columns |= {"annotator": annotator, "status": "active", "first_turn": first_turn}
     db.execute(f"INSERT INTO sittings ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns)
+
+
+def cancel_sitting(db: Database, sitting: Sitting) -> None:
+    """As if it had never begun."""
+    db.execute("DELETE FROM sittings WHERE sitting = ?", (sitting.number,))
+    if not sitting.invited and not sittings_of(db, sitting.id):
+        db.execute("DELETE FROM annotators WHERE annotator = ?", (sitting.annotator,))
 
 
 def update(db: Database, sitting: Sitting, **columns: Any) -> None:
@@ -124,7 +142,9 @@ def erase(db: Database, participant: str) -> None:
     annotator = db.execute("INSERT INTO annotators (erased_hash) VALUES (?)", [keyed_hash(key, participant)]).lastrowid
     for sitting in payable:
         status = "finished" if sitting.standing else "abandoned"
-        number = db.execute("INSERT INTO sittings (annotator, status) VALUES (?, ?)", (annotator, status)).lastrowid
+        number = db.execute(
+            "INSERT INTO sittings (annotator, status, batch) VALUES (?, ?, ?)", (annotator, status, sitting.batch)
+        ).lastrowid
         if sitting.paid:
             add_payment(db, number, "approval", 0, None)
         if sitting.topped_up:

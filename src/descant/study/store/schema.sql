@@ -19,14 +19,20 @@ CREATE TABLE IF NOT EXISTS items (
 ) WITHOUT ROWID;
 
 -- A round of recruiting, such as a pilot. Its submissions are equally long.
-CREATE TABLE batches (batch TEXT PRIMARY KEY, length INTEGER NOT NULL, real_items INTEGER NOT NULL);
+CREATE TABLE batches (
+    batch TEXT PRIMARY KEY,
+    length INTEGER NOT NULL,
+    real_items INTEGER NOT NULL,
+    reward REAL,  -- and the advertised minutes, as they were when it was last served
+    minutes REAL
+);
 
 CREATE TABLE annotators (
     annotator INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT UNIQUE,  -- null once erased
     erased_hash TEXT UNIQUE,  -- then a keyed hash of it, so that they cannot be paid again
     role TEXT NOT NULL DEFAULT 'participant',  -- or, for those invited, member or adjudicator
-    invitation TEXT UNIQUE,  -- the SHA-256 of the secret in their private link
+    invitation TEXT UNIQUE,  -- the secret in their private link
     revoked_at REAL
 );
 

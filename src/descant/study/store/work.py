@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from descant.study.pool import ANSWERED, PASSED, WAITING
+from descant.study.settings import Pay, Settings
 from descant.study.standing import Sitting
 from descant.study.store.database import Database, frame, value
 
@@ -62,16 +63,25 @@ def has_answers(db: Database) -> bool:
 
 
 def batch_form(db: Database, batch: str) -> tuple[int, int] | None:
-    """The length of the submissions dealt in this batch so far, and how many of their items are real."""
-    dealt = "SELECT batch FROM sittings WHERE last_turn"
+    """The length of the paid submissions dealt in this batch so far, and how many of their items are real."""
+    dealt = "SELECT batch FROM sittings JOIN annotators USING (annotator) WHERE last_turn AND role = 'participant'"
     form: tuple[int, int] | None = db.execute(
         f"SELECT length, real_items FROM batches WHERE batch = ? AND batch IN ({dealt})", (batch,)
     ).fetchone()
     return form
 
 
-def set_batch_form(db: Database, batch: str, length: int, real_items: int) -> None:
-    db.execute("REPLACE INTO batches VALUES (?, ?, ?)", (batch, length, real_items))
+def save_batch(db: Database, batch: str, length: int, real_items: int, reward: float, minutes: float) -> None:
+    db.execute("REPLACE INTO batches VALUES (?, ?, ?, ?, ?)", (batch, length, real_items, reward, minutes))
+
+
+def batch_rates(db: Database, settings: Settings) -> dict[str, Pay]:
+    """What each batch pays: the present one as the settings say, and earlier ones as when they were served."""
+    rows = db.execute("SELECT batch, coalesce(reward, 0), coalesce(minutes, 0) FROM batches")
+    rates = {
+        batch: settings.pay.model_copy(update={"reward": reward, "minutes": minutes}) for batch, reward, minutes in rows
+    }
+    return rates | {settings.budget.batch: settings.pay}
 
 
 def assign(db: Database, sitting: Sitting, rows: Iterable[tuple[int, str, bool, bool]]) -> None:
@@ -85,10 +95,19 @@ def assign(db: Database, sitting: Sitting, rows: Iterable[tuple[int, str, bool, 
 def assignments(db: Database, sitting: Sitting, turns: range) -> list[Assignment]:
     rows = db.execute(
         "SELECT turn, item, page, shown_at, options FROM assignments"
-        " WHERE annotator = ? AND turn >= ? AND turn < ? ORDER BY turn",
-        (sitting.annotator, max(turns.start, sitting.first_turn), turns.stop),
+        " WHERE annotator = ? AND sitting = ? AND turn >= ? AND turn < ? ORDER BY turn",
+        (sitting.annotator, sitting.number, turns.start, turns.stop),
     )
     return [Assignment(turn, item, page, at, json.loads(options or "{}")) for turn, item, page, at, options in rows]
+
+
+def take_back_unshown(db: Database, sitting: Sitting) -> int:
+    """Returns the sitting's new last turn. A control that was shown keeps the real item that follows it."""
+    own, key = "FROM assignments WHERE annotator = ? AND sitting = ?", (sitting.annotator, sitting.number)
+    shown = value(db, f"SELECT max(turn) {own} AND shown_at NOT NULL", *key) or sitting.first_turn
+    last = int(value(db, f"SELECT min(turn) {own} AND turn >= ? AND NOT control", *key, shown) or shown)
+    db.execute(f"DELETE {own} AND turn > ?", (*key, last))
+    return last
 
 
 def seen_items(db: Database, annotator: int) -> list[str]:
@@ -149,6 +168,17 @@ def hands_of_the_working(db: Database) -> list[int]:
 
 def failed_media(db: Database) -> list[str]:
     return [item for (item,) in db.execute("SELECT item FROM assignments WHERE outcome = 'media failed'")]
+
+
+def texts(db: Database, number: int, skip: int) -> list[tuple[str, str, str, str]]:
+    """Free text, the latest first: the item, the question, what was written, and by whom."""
+    return db.execute(
+        "SELECT item, question, json_extract(marks, '$[0].text'), id FROM responses"
+        " JOIN assignments USING (annotator, turn) JOIN sittings USING (annotator, sitting)"
+        """ JOIN annotators USING (annotator) WHERE marks LIKE '[{"text":%' AND left_out IS NULL"""
+        " ORDER BY shown_at DESC, annotator, turn, question LIMIT ? OFFSET ?",
+        (number, skip),
+    ).fetchall()
 
 
 def responses(db: Database, only_controls: bool = False) -> pl.DataFrame:

@@ -1,42 +1,40 @@
-"""The owner's pages: the live view, the download and the preview."""
+"""The owner's pages: the live view, free text, the report, the download and the preview."""
 
 import time
 from collections import Counter
 from functools import partial
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
 from descant.core.errors import InputError
 from descant.io.files.sheet import listing
 from descant.server.assignment import Assigner
-from descant.server.download import archive
+from descant.server.owner.actions.proposals import edited_files
+from descant.server.owner.download import archive
 from descant.server.participant.entrance import Entrance
 from descant.server.participant.flow import Flow
-from descant.server.refit import Refitter
 from descant.server.security import PRIVATE
+from descant.server.served import ServedStudy
 from descant.server.views import View
-from descant.study.folder import FILES, Materials
 from descant.study.pool import ANSWERED
 from descant.study.settings import load_settings
-from descant.study.store import database, people, work
+from descant.study.store import database, people, team, work
+from descant.study.store.prolific import unknown_to_prolific
 
 PEOPLE_SHOWN = 50
 LABELS_SHOWN = 3
-
-
-def modified(folder: Path) -> dict[str, int | None]:
-    return {name: path.stat().st_mtime_ns if (path := folder / name).exists() else None for name in FILES}
+TEXTS_SHOWN = 100
+# The report has a policy of its own for its inline script. Its sandbox keeps it apart from the owner's pages.
+REPORT_HEADERS = PRIVATE | {"Content-Security-Policy": "sandbox allow-scripts allow-downloads; frame-ancestors 'none'"}
 
 
 class Owner:
-    def __init__(self, materials: Materials, entrance: Entrance, refitter: Refitter) -> None:
-        self.materials, self.entrance, self.refitter = materials, entrance, refitter
-        self.assigner, self.served_files = refitter.assigner, modified(materials.folder)
+    def __init__(self, study: ServedStudy) -> None:
+        self.study, self.entrance, self.refitter, self.assigner = study, study.entrance, study.refitter, study.assigner
         self.preview_entrance: Entrance | None = None
 
     async def overview(self, request: Request) -> Response:
@@ -48,27 +46,59 @@ class Owner:
             "code": flow.code,
             "completion_link": flow.redirect.replace("{code}", quote(flow.code, safe="")),
         }
-        return self.entrance.pages.render(View("owner", context))
+        return self.entrance.pages.render(View("owner/overview", context))
 
     async def preview(self, request: Request) -> Response:
         """The participants' pages, on a database that exists only in memory."""
-        if self.preview_entrance is None or "restart" in request.query_params:
-            flow = Flow(Assigner(database.in_memory(), self.assigner.content), "PREVIEW", self.entrance.flow.redirect)
+        is_current = self.preview_entrance and self.preview_entrance.pages is self.entrance.pages
+        if self.preview_entrance is None or not is_current or "restart" in request.query_params:
+            db, content = database.in_memory(), self.assigner.content
+            people.add_consent(db, content.consent_version, content.consent)
+            flow = Flow(Assigner(db, content), "PREVIEW", self.entrance.flow.redirect)
             self.preview_entrance = Entrance(flow, self.entrance.pages, preview=True)
         if "restart" in request.query_params:
             return RedirectResponse("preview", 303, PRIVATE)
         return await self.preview_entrance.respond(request)
 
+    async def texts(self, request: Request) -> Response:
+        asked, content = request.query_params.get("page", ""), self.assigner.content
+        page = max(int(asked), 1) if asked.isdecimal() and len(asked) < 9 else 1
+
+        def read() -> list[tuple[str, str, str, str]]:
+            with database.reading(self.study.folder) as db:
+                return work.texts(db, TEXTS_SHOWN + 1, (page - 1) * TEXTS_SHOWN)
+
+        found = await run_in_threadpool(read)
+        lines = {item: content.lines[content.rows[item]] for item, *_ in found}
+        rows = [(item, lines[item].text or lines[item].media or item, *rest) for item, *rest in found[:TEXTS_SHOWN]]
+        context = {"rows": rows, "page": page, "has_more": len(found) > TEXTS_SHOWN}
+        return self.entrance.pages.render(View("owner/texts", context))
+
+    async def report(self, request: Request) -> Response:
+        analysis = self.refitter.analysis
+        try:
+            page = await run_in_threadpool(analysis.run, partial(analysis.report, self.study.folder))
+        except InputError as error:
+            return PlainTextResponse(f"There is no report yet. {error}", 409, PRIVATE)
+        return HTMLResponse(page, headers=REPORT_HEADERS)
+
     async def download(self, request: Request) -> Response:
         analysis = self.refitter.analysis
-        content = await run_in_threadpool(analysis.run, partial(archive, self.materials, analysis.tables))
+        content = await run_in_threadpool(analysis.run, partial(archive, self.study.loaded.materials, analysis.tables))
         headers = PRIVATE | {"Content-Disposition": 'attachment; filename="study.zip"'}
         return Response(content, headers=headers, media_type="application/zip")
 
     def _progress(self) -> dict[str, Any]:
         places, pool, db = self.assigner.places(), self.assigner.pool, self.assigner.db
         missing, unseen = pool.missing(), work.failed_media(db)
+        settings = self.assigner.settings
+        rates = work.batch_rates(db, settings)
+        rewards = sum(pay.reward * people.places(db, 0, batch).spent for batch, pay in rates.items())
         return {
+            "spend": rewards + people.topped_up(db),
+            "unspent": settings.pay.reward * max(places.total - places.spent, 0),
+            "unknown": len(unknown_to_prolific(db)),
+            "members": len(team.members(db, "revoked_at IS NULL")),
             "places": places,
             "places_lacking": self.assigner.places_lacking(),
             "topped_up": people.topped_up(db),
@@ -114,12 +144,10 @@ class Owner:
 
     def _edits(self) -> str | None:
         """What the owner should know if the study's files are no longer those being served."""
-        folder = self.materials.folder
-        edited = [name for name, time in modified(folder).items() if time != self.served_files[name]]
-        if not edited:
+        if not (edited := edited_files(self.study)):
             return None
         try:
-            load_settings(folder)
+            load_settings(self.study.folder)
         except InputError as error:
             return f"{error} Until then the study runs as it was started, and its estimates are not updated."
-        return f"The server has not seen the latest changes to {' and '.join(edited)}. Restart it to apply them."
+        return f"The server has not seen the latest changes to {' and '.join(edited)}. Apply them under Manage."

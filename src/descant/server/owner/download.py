@@ -12,7 +12,7 @@ from descant.core.errors import InputError
 from descant.io.writing import Content, write_files
 from descant.study.folder import Materials
 from descant.study.reading import collected
-from descant.study.store import database
+from descant.study.store import database, log
 from descant.study.tables import people_table, questions_table
 
 
@@ -22,6 +22,9 @@ def archive(materials: Materials, results: Callable[[Path], dict[str, pl.DataFra
             "people.csv": people_table(db),
             "questions.csv": questions_table(db, materials.settings),
             "answers.csv": collected(db, materials).answers,
+            "log.csv": pl.DataFrame(
+                log.entries(db), {"at": pl.Datetime("ms", "UTC"), "action": pl.String}, orient="row"
+            ),
             "items.csv": materials.items,
             "controls.csv": materials.controls,
         }

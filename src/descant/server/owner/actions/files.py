@@ -1,0 +1,162 @@
+"""Actions that change the study's files: places, items, batches and wording."""
+
+import math
+from functools import partial
+from typing import Any
+
+from descant.core.errors import InputError
+from descant.server.owner.actions.proposals import (
+    FREE,
+    Fields,
+    Proposal,
+    changing_files,
+    changing_settings,
+    edited_files,
+    money,
+)
+from descant.server.served import ServedStudy
+from descant.study.editing import Setting, items_with, new_items, settings_with
+from descant.study.folder import Materials, read_materials
+from descant.study.settings import built_in_wording
+from descant.study.store import admission, database, people, work
+from descant.study.store.prolific import counterpart
+
+MOST_PLACES_AT_ONCE = 100_000
+TEXTS = ("content_warning", "consent", "instructions", "debrief", "contact")
+
+
+def add_places(study: ServedStudy, fields: Fields) -> Proposal:
+    more = int(fields.number("places", "The places to add", 1, MOST_PLACES_AT_ONCE))
+    total = study.loaded.materials.settings.budget.places + more
+    with database.reading(study.folder) as db:
+        prolific = counterpart(db)
+    on_panel = "Raise the places on the panel too."
+    if prolific:
+        on_panel = f"Syncing raises Prolific’s places too, as far as your cap of {prolific.cap:,}."
+    effects = [f"If they all fill, it costs {money(study, more)}.", on_panel]
+    return changing_settings(
+        study, f"Raise the places by {more:,} to {total:,}", effects, {("budget", "places"): total}
+    )
+
+
+def set_overlap(study: ServedStudy, fields: Fields) -> Proposal:
+    materials, wanted = study.loaded.materials, int(fields.number("answers", "The answers per item", 1, 1000))
+    more = wanted - study.assigner.pool.wanted
+    effects = [
+        coverage(study, len(study.loaded.content.asked), more) if more > 0 else f"Answers given are kept. {FREE}"
+    ]
+    name = "first_round" if materials.settings.budget.allocation == "adaptive" else "answers_per_item"
+    return changing_settings(study, f"Want {wanted:,} answers for each item", effects, {("budget", name): wanted})
+
+
+def coverage(study: ServedStudy, items: int, answers_each: int) -> str:
+    places = max(math.ceil(items * answers_each / study.loaded.content.plan.real), answers_each)
+    with database.reading(study.folder) as db:
+        if admission.invited_only(db):
+            return f"That is up to {items * answers_each:,} more answers from your team."
+    return (
+        f"That is up to {items * answers_each:,} more answers, or {places:,} places. "
+        f"They would cost {money(study, places)}. This step adds no places."
+    )
+
+
+def add_items(study: ServedStudy, fields: Fields) -> Proposal:
+    materials, lines = study.loaded.materials, fields.text("lines").splitlines()
+    if bool(fields.file) == bool(lines):
+        raise InputError("Choose a file of items, or type them one a line, but not both.")
+    added, reading = new_items(materials, fields.file or lines)
+    asked = int(added["ask"].sum())
+
+    def edits() -> dict[str, str]:
+        """More items must not lengthen a submission that has been advertised, nor change the layout."""
+        with database.reading(study.folder) as db:
+            form = work.batch_form(db, materials.settings.budget.batch)
+        values: dict[Setting, Any] = {}
+        if form and form[0] < materials.settings.budget.questions_per_person:
+            values["budget", "questions_per_person"] = form[0]
+        return items_with(materials, added) | (settings_with(materials, values) if values else {})
+
+    effects = [reading, coverage(study, asked, study.assigner.pool.wanted)]
+    return changing_files(study, f"Add {asked:,} {'item' if asked == 1 else 'items'}", effects, edits)
+
+
+def begin_batch(study: ServedStudy, fields: Fields) -> Proposal:
+    settings, name = study.loaded.materials.settings, fields.text("batch")
+    with database.reading(study.folder) as db:
+        if counterpart(db):
+            raise InputError(
+                "`descant prolific` keeps one Prolific study for each folder. Design the next batch in a new folder, "
+                "and block or allow this study's people there with `descant admit`."
+            )
+        if not name or name in work.batch_rates(db, settings):
+            raise InputError("Give the batch a name that no earlier one has, such as main.")
+        held = people.places(db, 0)
+    length = int(fields.number("length", "The length", 1, 10_000))
+    places = int(fields.number("places", "The places", 1, MOST_PLACES_AT_ONCE))
+    reward = fields.number("reward", "The reward", 0, 10_000, whole=False)
+    times = int(fields.number("batches", "The batches per person", 1, 1000))
+    values: dict[Setting, Any] = {
+        ("budget", "batch"): name,
+        ("budget", "questions_per_person"): length,
+        ("budget", "places"): held.spent + held.working + places,
+        ("pay", "reward"): reward,
+        ("panel", "batches_per_person"): times,
+    }
+    if settings.pay.minutes:
+        values["pay", "minutes"] = round(settings.pay.minutes * length / study.loaded.content.length, 1)
+    effects = [
+        f"Newcomers get up to {length:,} questions.",
+        f"If its {places:,} places fill, it costs {money(study, places, reward)}.",
+        f"The {held.working:,} who are working finish their own batch, at its reward.",
+        "People from earlier batches are turned away."
+        if times == 1
+        else f"One person may take {times} batches in all.",
+    ]
+    return changing_settings(study, f"Begin the batch {name}", effects, values)
+
+
+def wording(materials: Materials) -> dict[str, str]:
+    """The texts that can be reworded, by the names of their fields. An empty prompt is the built-in one."""
+    settings = materials.settings
+    words = built_in_wording(settings.language) | {name: text for name, text in settings.wording if text}
+    prompts = {f"prompt {question.name}": question.prompt for question in settings.questions}
+    return {name: words[name].strip() for name in TEXTS} | prompts
+
+
+def reword(study: ServedStudy, fields: Fields) -> Proposal:
+    materials = study.loaded.materials
+    changed = {
+        name: fields.text(name)
+        for name, was in wording(materials).items()
+        if name in fields.texts and fields.text(name) != was
+    }
+    if not changed:
+        raise InputError("The wording is as it was. Change a text first.")
+    places: dict[str, Setting] = {name: ("wording", name) for name in TEXTS}
+    places |= {f"prompt {one.name}": (n, "prompt") for n, one in enumerate(materials.settings.questions)}
+    effects = [
+        f"The {name.replace('_', ' ')} becomes: {text or '(the built-in text)'}" for name, text in changed.items()
+    ]
+    if changed.keys() & {"consent", "content_warning"}:
+        effects.append(
+            "Newcomers agree to the new consent form. The old one stays on record for those who agreed to it."
+        )
+    if changed.keys() - {"consent", "content_warning", "debrief", "contact"}:
+        effects.append("Earlier answers were given to the old words, and are analysed together with the new.")
+    title = f"Reword the {', '.join(name.replace('_', ' ') for name in changed)}"
+    return changing_settings(study, title, [*effects, FREE], {places[name]: text for name, text in changed.items()})
+
+
+def apply_edits(study: ServedStudy, fields: Fields) -> Proposal:
+    if not (edited := edited_files(study)):
+        raise InputError("No file has changed since the server read it.")
+    was, now = study.loaded.materials, read_materials(study.folder)
+    more = now.settings.budget.places - was.settings.budget.places
+    cost = (
+        f"The {more:,} further places cost {money(study, more, now.settings.pay.reward)}."
+        if more > 0
+        else "No places are added."
+    )
+    effects = [f"There will be {now.rows['ask'].sum():,} items to ask, in place of {was.rows['ask'].sum():,}.", cost]
+    title = f"Apply the edits to {' and '.join(edited)}"
+    return Proposal(title, effects, partial(study.change, f"{title}."))

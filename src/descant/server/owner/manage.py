@@ -1,0 +1,111 @@
+"""The page from which the owner acts. An action is proposed, shown, and done only when it is confirmed."""
+
+import asyncio
+import secrets
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from starlette.datastructures import FormData, UploadFile
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from descant.core.errors import InputError, collected_warnings
+from descant.server.owner.actions import ACTIONS
+from descant.server.owner.actions.files import wording
+from descant.server.owner.actions.proposals import Fields, Proposal, edited_files
+from descant.server.security import PRIVATE, OwnerGuard
+from descant.server.served import ServedStudy
+from descant.server.views import View
+from descant.study import invitations
+from descant.study.store import admission, database, log, team
+from descant.study.store.prolific import unknown_to_prolific
+
+UPLOAD_BYTES = 50 * 2**20
+# A proposal can name people, so it is not kept for long.
+PROPOSAL_SECONDS = 600
+ROWS_SHOWN = 100
+
+
+class Manage:
+    def __init__(self, study: ServedStudy, guard: OwnerGuard) -> None:
+        self.study, self.guard = study, guard
+        # Only the latest, so that what it says was worked out after every other action.
+        self.pending: dict[str, Proposal] = {}
+
+    async def respond(self, request: Request) -> Response:
+        try:
+            if request.method == "POST":
+                return RedirectResponse(f"manage?{await self._act(await request.form())}", 303, PRIVATE)
+            if (key := request.query_params.get("proposal")) in self.pending:
+                return self._render("owner/confirm", {"proposal": self.pending[key], "key": key})
+        except InputError as error:
+            return self._forms(request, str(error), 400)
+        return self._forms(request)
+
+    async def _act(self, form: FormData) -> str:
+        """Returns the query of the page that follows."""
+        if "confirm" in form:
+            if (proposal := self.pending.pop(str(form["confirm"]), None)) is None:
+                raise InputError("That step was done already, or is out of date. See the log below.")
+            with collected_warnings():  # they were shown when the study was first served
+                await proposal.apply()
+            return "done"
+        key = secrets.token_urlsafe(12)
+        self.pending = {key: await asyncio.to_thread(self._propose, form)}
+        asyncio.get_running_loop().call_later(PROPOSAL_SECONDS, self.pending.clear)
+        return f"proposal={key}"
+
+    def _propose(self, form: FormData) -> Proposal:
+        if not (action := ACTIONS.get(str(form.get("action")))):
+            raise InputError("There is no such action. Reload this page.")
+        texts, upload, path = (
+            {name: text for name, text in form.items() if isinstance(text, str)},
+            form.get("file"),
+            None,
+        )
+        with TemporaryDirectory() as scratch, collected_warnings() as warnings:
+            if isinstance(upload, UploadFile) and upload.filename:
+                suffixes = "".join(filter(lambda suffix: suffix[1:].isalnum(), Path(upload.filename).suffixes[-2:]))
+                with (path := Path(scratch, f"upload{suffixes[-20:]}")).open("wb") as file:
+                    shutil.copyfileobj(upload.file, file)
+
+            def named(message: str) -> str:
+                return (
+                    message.replace(str(path), str(upload.filename))
+                    if path and isinstance(upload, UploadFile)
+                    else message
+                )
+
+            try:
+                proposal = action(self.study, Fields(texts, path))
+            except InputError as error:
+                raise InputError(named(str(error))) from error
+        return proposal._replace(effects=[named(text) for text in (*proposal.effects, *warnings)])
+
+    def _forms(self, request: Request, error: str = "", status: int = 200) -> Response:
+        db, loaded = self.study.assigner.db, self.study.loaded
+        address = database.fact(db, "address")
+        members = [
+            (member, team.items_done(db, member.annotator), invitations.link(address or ".", member))
+            for member in team.members(db)
+        ]
+        context = {
+            "error": error,
+            "done": "done" in request.query_params and not error,
+            "state": admission.state(db),
+            "invited_only": admission.invited_only(db),
+            "lists": admission.list_sizes(db),
+            "has_allow_list": admission.has_allow_list(db),
+            "members": members,
+            "unknown": unknown_to_prolific(db)[:ROWS_SHOWN],
+            "wanted": self.study.assigner.pool.wanted,
+            "wording": wording(loaded.materials),
+            "edited": edited_files(self.study),
+            "log": log.entries(db, ROWS_SHOWN),
+        }
+        return self._render("owner/manage", context, status)
+
+    def _render(self, template: str, context: dict[str, Any], status: int = 200) -> Response:
+        return self.study.loaded.pages.render(View(template, context, status), token=self.guard.token)

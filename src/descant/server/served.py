@@ -1,0 +1,86 @@
+"""The study that is being served. Its files can be changed and read again without a restart."""
+
+import asyncio
+import os
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from descant.io.writing import write_files
+from descant.server.assignment import Assigner
+from descant.server.content import Content
+from descant.server.pages import Pages
+from descant.server.participant.entrance import Entrance
+from descant.server.participant.flow import Flow
+from descant.server.refit import Analysis, Refitter
+from descant.study.checks import checked_catalogue
+from descant.study.edits import record_study
+from descant.study.folder import FILES, Materials, read_materials
+from descant.study.playback import check_playback
+from descant.study.store import database, log, people
+
+
+class Loaded(NamedTuple):
+    materials: Materials
+    content: Content
+    pages: Pages
+    secret: str
+    code: str
+    file_times: dict[str, int | None]
+
+
+def file_times(folder: Path) -> dict[str, int | None]:
+    return {name: path.stat().st_mtime_ns if (path := folder / name).exists() else None for name in FILES}
+
+
+def load(folder: Path, accept_edits: bool = False, new_secret: bool = False, action: str = "") -> Loaded:
+    """Reads and checks the study's files, and notes in the store that they are served."""
+    times, materials = file_times(folder), read_materials(folder)
+    content, catalogue = Content(materials), checked_catalogue(materials)
+    media = catalogue["media"].drop_nulls().unique(maintain_order=True)
+    pages = Pages(content, check_playback({name: folder / name for name in media}))
+    with database.writing(folder, create=True) as db:
+        record_study(db, materials, catalogue, accept_edits)
+        people.add_consent(db, content.consent_version, content.consent)
+        if new_secret or not database.fact(db, "secret"):
+            database.set_fact(db, "secret", secrets.token_urlsafe(24))
+        if action:
+            log.add(db, action)
+        code = materials.settings.panel.completion_code.strip() or database.completion_code(db)
+        return Loaded(materials, content, pages, database.fact(db, "secret"), code, times)
+
+
+class ServedStudy:
+    def __init__(self, loaded: Loaded, analysis: Analysis, clock: Callable[[], float] = time.time) -> None:
+        self.loaded, self.folder = loaded, loaded.materials.folder
+        self.assigner = Assigner(database.connect(self.folder / database.NAME), loaded.content, clock)
+        self.entrance = Entrance(self._flow(), loaded.pages)
+        self.refitter = Refitter(analysis, self.assigner, self.entrance.commits)
+        self.changing = asyncio.Lock()
+
+    async def change(self, action: str, edits: Callable[[], Mapping[str, str]] = dict) -> None:
+        """Replace files with what `edits` gives, and serve the result. If it cannot be served, nothing changes."""
+        async with self.changing:
+            self.loaded = await asyncio.to_thread(self._load_edited, action, edits)
+            self.assigner.serve(self.loaded.content)
+            self.entrance.serve(self._flow(), self.loaded.pages)
+            await self.entrance.commits.run(lambda: self.refitter.apply(self.refitter.latest))
+
+    def _flow(self) -> Flow:
+        return Flow(self.assigner, self.loaded.code, self.loaded.materials.settings.panel.redirect)
+
+    def _load_edited(self, action: str, edits: Callable[[], Mapping[str, str]]) -> Loaded:
+        new = edits()
+        old = {name: ((path := self.folder / name).read_bytes(), path.stat()) for name in new}
+        if new:
+            write_files(self.folder, new, revised=list(new))
+        try:
+            return load(self.folder, action=action)
+        except BaseException:
+            if new:
+                write_files(self.folder, {name: content for name, (content, _) in old.items()}, revised=list(old))
+            for name, (_, was) in old.items():
+                os.utime(self.folder / name, ns=(was.st_atime_ns, was.st_mtime_ns))
+            raise
