@@ -26,6 +26,8 @@ from .api.recruiting import Admission as Admission
 from .api.recruiting import Invitations as Invitations
 from .api.recruiting import admit as admit
 from .api.recruiting import invite as invite
+from .api.release import Release as Release
+from .api.release import release as release
 from .api.report import Report as Report
 from .api.report import report as report
 from .api.screening import Screening as Screening

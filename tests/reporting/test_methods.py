@@ -1,5 +1,7 @@
 """The methods paragraph says what was done, and the page claims no more than the answers show."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -24,6 +26,10 @@ def ratings(**scales):
         for label, (low, high) in scales.items()
     ]
     return pl.DataFrame(rows, schema=["item", "annotator", "label", "value"], orient="row")
+
+
+def questions(**answers):
+    return descant.Dataset({name: descant.read(table).only_question() for name, table in answers.items()})
 
 
 @pytest.mark.parametrize(
@@ -71,3 +77,24 @@ def test_the_advice_names_a_rare_label_that_split_votes_leave_open():
     toxic, advice = (report.aggregation.labels["labels"] == "toxic").sum(), report.cards[-1]
     assert advice.answer.startswith("More answers could change")
     assert f"“toxic” is rare, on {toxic} items, and the votes on it are split on 16 unsettled" in advice.details[1]
+
+
+def test_each_question_has_its_card_section_and_paragraph(open_page):
+    feelings, mood = crowd(["joy", "fear"], people=4)[0], ratings(valence=(-3, 3))
+    feelings = feelings.with_columns(pl.col("annotator").str.replace("secret-", "w"))
+    report = descant.report(questions(feelings=feelings, mood=mood))
+    assert_sound(page := open_page(report.html, width=375), cards=4)
+    assert page.locator("section > h2").all_inner_texts()[:3] == ["feelings", "mood", "Annotators"]
+    assert "24 answered items · 192 answers · 4 annotators · 2 questions" in page.locator(".facts").inner_text()
+    for at, (name, answers) in enumerate({"feelings": feelings, "mood": mood}.items()):
+        alone = descant.report(answers)
+        assert report.cards[at].details == alone.cards[0].details
+        assert report.charts[f"{name}-distribution"].data.equals(alone.charts["distribution"].data)
+        assert paragraph(alone).partition("Answers were aggregated")[2] in paragraph(report)
+
+
+def test_tables_for_a_paper_hold_the_pages_figures():
+    report = descant.report(crowd(["joy & 100%", "fear"])[0])
+    files, alpha = report.files(), report.agreement.labels.filter(label="joy & 100%")["alpha"].item()
+    assert re.search(rf"^joy \\& 100\\% & .* & {alpha:.2f} & ", files["tables.tex"], re.MULTILINE)
+    assert re.search(rf"^\| joy \\& 100% \| .* \| {alpha:.2f} \| ", files["tables.md"], re.MULTILINE)

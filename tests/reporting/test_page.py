@@ -38,9 +38,9 @@ def plain():
     return descant.report(*crowd(["joy", "anger", "fear"]))
 
 
-def assert_sound(page):
+def assert_sound(page, cards=3):
     """No empty section, table or chart, no figure gone wrong, no dead link and no sideways scroll."""
-    assert page.locator(".cards article").count() == 3
+    assert page.locator(".cards article").count() == cards
     assert not page.locator("section > h2:last-child, tbody:not(:has(tr)), .chart:not(:has(path))").count()
     assert not re.search(r"\b(nan|NaN|inf)\b", " ".join(page.locator(".cards, figure, .n, .s").all_text_contents()))
     assert page.evaluate("[...document.links].every((link) => document.querySelector(link.hash))")

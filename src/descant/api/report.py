@@ -34,6 +34,8 @@ from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
 from descant.reporting.findings import Findings, pseudonyms
 from descant.reporting.page import Page
+from descant.reporting.paper import paper_files
+from descant.reporting.sections import paper_tables
 
 ANSWERS_TO_EVALUATE = 20_000
 
@@ -63,6 +65,8 @@ class Report(Page, Result):
 
     def files(self) -> dict[str, Any]:
         files: dict[str, Any] = self.aggregation.files() | {"report.html": self.html, "next.csv": self.ranking.table}
+        if tables := paper_tables(self.questions):
+            files |= paper_files(tables)
         if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
             files["pseudonyms.csv"] = pseudonyms
         del files["run.json"]

@@ -14,7 +14,7 @@ from descant.cli.bar import progress_bar
 from descant.core.errors import DescantWarning, InputError, options_as_flags, typed_words
 
 COMMANDS = (
-    "demo", "report", "aggregate", "design", "serve", "invite", "admit", "pay", "forget", "prolific",
+    "demo", "report", "release", "aggregate", "design", "serve", "invite", "admit", "pay", "forget", "prolific",
     "convert", "screen", "next", "agreement", "evaluate", "lexicon", "simulate",
 )  # fmt: skip
 

@@ -67,14 +67,15 @@ class Ranking(Protocol):
 @dataclass(frozen=True, eq=False)
 class Findings:
     aggregation: Aggregated
-    crowd: Aggregated  # the same, under the model `crowd`
     agreement: Agreement
-    ranking: Ranking
-    evaluation: Evaluation | None
-    filters: FilterComparison | None
-    groups: Groups | None
+    # The same under the model `crowd`, which alone describes annotators' reliability and bias.
+    crowd: Aggregated | None = None
+    ranking: Ranking | None = None
+    evaluation: Evaluation | None = None
+    filters: FilterComparison | None = None
+    groups: Groups | None = None
     # annotator, pseudonym, in the order of their codes; None when the page is to show real ids.
-    pseudonyms: pl.DataFrame | None
+    pseudonyms: pl.DataFrame | None = None
 
     @property
     def kept(self) -> Question:
@@ -134,6 +135,16 @@ class Findings:
         """What the model's figure for a label is, with its unit."""
         estimate = self.words.estimate.format(scale=self.scale)
         return estimate if self.aggregation.model == "crowd" else self.model_words.figure or self.mean_name
+
+    @property
+    def confidence_meaning(self) -> str:
+        rule = "its vote" if self.aggregation.method["cut"] is None else "the same cut"
+        return f"Confidence is {self.model_words.confidence.format(rule=rule)}."
+
+    @cached_property
+    def unsettled(self) -> pl.Series:
+        """The items that more answers could change, those first on which one more is worth most."""
+        return self.ranking.table.filter(~pl.col("done"))["item"] if self.ranking else self.kept.items["item"].clear()
 
     @property
     def mean_name(self) -> str:

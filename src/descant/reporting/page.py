@@ -30,7 +30,8 @@ class Page:
                 replace(card, heading=f"{name}: {card.heading}", section=anchor)
                 for card, (anchor, name) in zip(quality, self._anchors.items(), strict=True)
             ]
-        return [*quality, opening.left_out(self.questions.values()), opening.next_step(self.findings)]
+        advice = [opening.next_step(self.findings, ranking)] if (ranking := self.findings.ranking) else []
+        return [*quality, opening.left_out(self.questions.values()), *advice]
 
     @cached_property
     def sections(self) -> list[Section]:

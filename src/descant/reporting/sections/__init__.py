@@ -1,10 +1,12 @@
 """The report's sections by name. A kind of answer lists those that it has in `report_sections`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from descant.reporting.blocks import Block, Section
 from descant.reporting.findings import Findings
 from descant.reporting.sections import agreement, annotators, filters, groups, items, labels, more_answers, story
+from descant.reporting.tables import Table
 
 
 def titled(anchor: str, title: str, blocks: Callable[[Findings], Iterable[Block]]) -> Callable[[Findings], Section]:
@@ -24,6 +26,13 @@ SECTIONS = {
     "controls": titled("controls", "Controls", annotators.controls),
     "filters": titled("filters", "Filters", filters.blocks),
 }
+# The tables of those sections that have any for a paper.
+FOR_PAPERS: dict[str, Callable[[Findings], Iterable[Table]]] = {
+    "single_choices": labels.frequencies,
+    "multiple_choices": labels.frequencies,
+    "ratings": labels.frequencies,
+    "agreement": agreement.tables,
+}
 # People are screened once, so these stand once, whatever the questions.
 ON_ANNOTATORS = ("annotators", "controls", "filters")
 
@@ -31,3 +40,23 @@ ON_ANNOTATORS = ("annotators", "controls", "filters")
 def build(names: Iterable[str], found: Findings) -> list[Section]:
     """Those of the sections for which the data has something."""
     return [section for name in names if (section := SECTIONS[name](found)).blocks]
+
+
+def by_question(questions: Mapping[str, Findings], tables: Callable[[Findings], Iterable[Table]]) -> list[Table]:
+    """With several questions, each table's title names its own."""
+    return [
+        replace(table, title=f"{table.title} ({name})") if len(questions) > 1 else table
+        for name, found in questions.items()
+        for table in tables(found)
+    ]
+
+
+def paper_tables(questions: Mapping[str, Findings]) -> list[Table]:
+    """The tables that a paper would print. None of them names an item or a person."""
+
+    def tables(found: Findings) -> Iterator[Table]:
+        for name in found.kept.task.kind.report_sections:
+            if name in FOR_PAPERS:
+                yield from FOR_PAPERS[name](found)
+
+    return by_question(questions, tables)

@@ -44,8 +44,13 @@ def blocks(found: Findings) -> Iterator[Block]:
     yield Figure("agreement-by-label", "Agreement by label", caption, chart)
     if len(items := agreement.items["alpha"].drop_nulls()) >= FEWEST_FOR_HISTOGRAM:
         yield by_item(found, items)
-    yield by_label(found, agreement.labels[found.by_use])
-    yield from reliability(found)
+    yield from tables(found)
+
+
+def tables(found: Findings) -> Iterator[Table]:
+    if found.agreement.alpha is not None:
+        yield by_label(found, found.agreement.labels[found.by_use])
+        yield from reliability(found)
 
 
 def by_item(found: Findings, alphas: pl.Series) -> Figure:

@@ -59,7 +59,7 @@ def blocks(found: Findings) -> Iterator[Block]:
 
 
 def people(found: Findings) -> pl.DataFrame:
-    crowd = found.crowd
+    crowd = found.crowd or found.aggregation
     table = found.aggregation.annotators.select("annotator", "verdict", "reason", "weight").with_columns(
         *crowd.annotators.select("^reliability(_low|_high)?$"),
         *workloads(found.aggregation.answers).select("median_seconds", workload="answers"),

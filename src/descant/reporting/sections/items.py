@@ -51,8 +51,7 @@ def explain_results(found: Findings) -> str:
     text = f"A vote is {found.words.vote}."
     text += " “Differs” marks labels that are not the plain vote's." * found.aggregation.labels["differs"].any()
     if confidence.count():
-        rule = "its vote" if found.aggregation.method["cut"] is None else "the same cut"
-        text += f" Confidence is {found.model_words.confidence.format(rule=rule)}."
+        text += f" {found.confidence_meaning}"
         text += " It is empty where the answers give no ground for one." * confidence.has_nulls()
     return text
 
@@ -96,7 +95,7 @@ def blanked(column: Column, rows: pl.Series) -> Column:
 
 def featured(found: Findings) -> Bools:
     """(items,) the extremes of each label, and those that other tables name."""
-    rows = [found.rows_of(most_contested(found)["item"]), found.rows_of(unsettled(found).head(ASK_NEXT))]
+    rows = [found.rows_of(most_contested(found)["item"]), found.rows_of(found.unsettled.head(ASK_NEXT))]
     if found.groups is not None and len(found.groups.items):
         rows.append(found.rows_of(found.groups.items["item"]))
     figures, last = found.shares[found.answered][:, found.shown], min(EXTREMES, len(found.answered)) - 1
@@ -127,13 +126,8 @@ def contested(found: Findings) -> Iterator[Table]:
         yield Table("The most contested items", caption, columns)
 
 
-def unsettled(found: Findings) -> pl.Series:
-    """The items that more answers could change, those first on which one more is worth most."""
-    return found.ranking.table.filter(~pl.col("done"))["item"]
-
-
 def ask_next(found: Findings) -> Iterator[Table]:
-    if len(items := unsettled(found)):
+    if len(items := found.unsettled):
         caption = "Those on which one more answer is worth most come first."
         if len(items) > ASK_NEXT:
             caption += f" These are {ASK_NEXT} of the {count(len(items), 'item')} that could change; next.csv has all."

@@ -47,7 +47,7 @@ def choices(found: Findings, pairs: Floats, ticks: Floats, caption: str, titles:
     yield from together(
         found, f"{caption} Shading marks what is more common than usual.", shares, excess, SHARE, *titles
     )
-    yield frequencies(found, FINE_SHARE)
+    yield from frequencies(found)
 
 
 def ratings(found: Findings) -> Iterator[Block]:
@@ -62,7 +62,7 @@ def ratings(found: Findings) -> Iterator[Block]:
         yield from together(
             found, caption, correlations, correlations, DECIMAL, "Correlation of mean ratings, over items"
         )
-    yield frequencies(found, DECIMAL)
+    yield from frequencies(found)
 
 
 def means(found: Findings) -> list[Floats]:
@@ -90,10 +90,10 @@ def together(found: Findings, caption: str, values: Floats, shade: Floats, form:
         yield Figure("together", "Which labels occur together", caption, chart)
 
 
-def frequencies(found: Findings, form: str) -> Table:
+def frequencies(found: Findings) -> Iterator[Table]:
     """The several ways in which a label can be common, which other outputs each give one of."""
     given, used, order = found.aggregation.answers.shard, found.kept.shard, found.by_use
-    figure = used.task.kind.words.figure
+    figure, form = used.task.kind.words.figure, FINE_SHARE if found.form == SHARE else DECIMAL
     columns = [
         Column("Label", np.array(found.kept.labels)[order], LABELS),
         Column(figure.capitalize(), found.prevalence[0][order], form),
@@ -110,5 +110,5 @@ def frequencies(found: Findings, form: str) -> Table:
             Column("Items", labelled, COUNT),
             Column("Share of items", labelled / len(found.answered), FINE_SHARE),
         ]
-        caption += f" The items are those, of {len(found.answered):,} answered, that have the label in labels.csv."
-    return Table("Each label among answers and items", caption, columns)
+        caption += f" The items are those, of {len(found.answered):,} answered, that were given the label."
+    yield Table("Each label among answers and items", caption, columns)

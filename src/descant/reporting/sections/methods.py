@@ -45,6 +45,11 @@ RULES = {
 
 def blocks(questions: Mapping[str, Findings]) -> Iterator[Block]:
     yield "A methods paragraph, ready to paste. Add how the annotators were recruited and paid."
+    yield passage(questions)
+    yield rows(questions.values())
+
+
+def passage(questions: Mapping[str, Findings]) -> Passage:
     first = next(iter(questions.values()))
     if len(questions) == 1:
         paragraphs = [" ".join([*collection(first), *screening([first]), *analysis(first)])]
@@ -54,8 +59,7 @@ def blocks(questions: Mapping[str, Findings]) -> Iterator[Block]:
         paragraphs += [
             " ".join([f"“{name}”.", *collection(found), *analysis(found)]) for name, found in questions.items()
         ]
-    yield Passage(paragraphs, [work for citation, work in REFERENCES.items() if citation in "".join(paragraphs)])
-    yield rows(questions.values())
+    return Passage(paragraphs, [work for citation, work in REFERENCES.items() if citation in "".join(paragraphs)])
 
 
 def analysis(found: Findings) -> list[str]:

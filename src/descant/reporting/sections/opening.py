@@ -9,7 +9,7 @@ from descant.measures.agreement.figures import with_interval
 from descant.measures.agreement.reliability import project
 from descant.models.votes import count_votes
 from descant.reporting.blocks import Card
-from descant.reporting.findings import Findings, answer_counts
+from descant.reporting.findings import Findings, Ranking, answer_counts
 from descant.reporting.phrases import count, listed, short_names
 
 LONGEST_ID = 90
@@ -97,8 +97,8 @@ def left_out(questions: Collection[Findings]) -> Card:
     return Card(heading, answer, details + aside, "annotators")
 
 
-def next_step(found: Findings) -> Card:
-    heading, facts = "What should come next?", found.ranking.facts()
+def next_step(found: Findings, ranking: Ranking) -> Card:
+    heading, facts = "What should come next?", ranking.facts()
     unsettled = facts["items"] - facts["done"]
     if not unsettled:
         details = ["The model expects that more answers would change no item much.", *doubling(found)]
@@ -127,7 +127,7 @@ def rare_labels(found: Findings) -> list[str]:
     """Figures over all items hide a rare label, so the one that rests most on split votes is named."""
     votes, chosen = count_votes(found.kept.shard), found.aggregation.estimate.chosen[found.answered]
     split = (votes.counts > 0) & (votes.counts < votes.voters)
-    unsettled = found.rows_of(found.ranking.table.filter(~pl.col("done"))["item"])
+    unsettled = found.rows_of(found.unsettled)
     labelled, in_doubt = chosen.sum(axis=0), split[unsettled].sum(axis=0)
     doubt = np.where(labelled < RARE * len(chosen), in_doubt / (labelled + 1), 0)
     if not doubt.any():

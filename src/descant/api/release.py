@@ -1,0 +1,281 @@
+"""`release`: a data set to publish."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from descant.api.aggregation import fit_question
+from descant.api.agreement import agreement_on
+from descant.api.grouping import annotator_groups
+from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, paths_of, read_and_screen
+from descant.api.questions import each_question
+from descant.core.errors import InputError, collected_warnings, option, warn
+from descant.core.scale import ScaleOption
+from descant.core.scheme import Scheme
+from descant.io.files import Loader
+from descant.io.options import Source, Where, several
+from descant.io.participants import withdrawals
+from descant.io.result import Result
+from descant.io.side_tables import item_column
+from descant.io.writing import Content
+from descant.measures.agreement import Distance
+from descant.measures.groups import read_groups
+from descant.reporting.findings import Findings
+from descant.reporting.release import card
+from descant.reporting.release.contents import Contents, answered_rows, released
+from descant.reporting.release.splits import SPLITS, draw_splits, given_splits
+from descant.study.folder import read_materials
+from descant.study.settings import Settings
+
+# What may help the training labels besides people's answers, by its keyword.
+HELPERS = {"text": "the items' text", "text_model": "the items' text"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Release(Result):
+    """The files of a data set. All of them are meant to be public."""
+
+    contents: Contents
+    about: card.About
+    inputs: tuple[str, ...]
+
+    shown = ("splits", "answers", "card", "croissant")
+    writer = "release"
+
+    @property
+    def splits(self) -> dict[str, pl.DataFrame]:
+        """The items, by split."""
+        return self.contents.tables["data"]
+
+    @property
+    def answers(self) -> pl.DataFrame:
+        """The individual answers, with their `split`, and their `question` if there are several."""
+        questions = zip(self.contents.questions, list(self.contents.tables.values())[1:], strict=True)
+        tables = (
+            table.with_columns(split=pl.lit(split), question=pl.lit(name))
+            for name, splits in questions
+            for split, table in splits.items()
+        )
+        table = pl.concat(tables, how="diagonal_relaxed")
+        return table if len(self.contents.questions) > 1 else table.drop("question")
+
+    @cached_property
+    def card(self) -> str:
+        """README.md"""
+        return card.data_card(self.contents, self.about)
+
+    @cached_property
+    def croissant(self) -> dict[str, Any]:
+        """croissant.json"""
+        return card.metadata(self.contents, self.about, self._parquet)
+
+    @cached_property
+    def _parquet(self) -> dict[str, bytes]:
+        files = {}
+        for folder, splits in self.contents.tables.items():
+            for split, table in splits.items():
+                table.write_parquet(content := BytesIO())
+                files[f"{folder}/{split}.parquet"] = content.getvalue()
+        return files
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "items": {split: len(table) for split, table in self.splits.items()},
+            "splits": self.contents.splits.how,
+            "seen_in_train": int(self.contents.seen.sum()),
+            "to_fill": self.card.count(card.TO_FILL),
+        }
+
+    def summary(self) -> str:
+        facts = self.facts()
+        sizes = ", ".join(f"{split} {size:,}" for split, size in facts["items"].items())
+        gaps = f"Before you publish, fill in the {facts['to_fill']} places marked FILL IN in README.md."
+        return "\n".join([card.summary(self.contents), f"Items by split: {sizes}.", facts["splits"], gaps])
+
+    def files(self) -> dict[str, Content]:
+        emptied = {f"{folder}/{split}.parquet": None for folder in self.contents.folders for split in SPLITS}
+        texts: dict[str, Content] = {
+            "README.md": self.card,
+            "croissant.json": self.croissant,
+            "tables.tex": card.latex(self.contents),
+        }
+        return {**emptied, **self._parquet, **texts}
+
+    def input_paths(self) -> Iterable[str]:
+        return self.inputs
+
+
+def release(
+    answers: Answers,
+    items: Source | None = None,
+    controls: Source | None = None,
+    model: str | None = None,
+    *,
+    title: str | None = None,
+    license: str | None = None,
+    column: str | Sequence[str] = (),
+    split: str | None = None,
+    sizes: Sequence[float] = (80, 10, 10),
+    seed: int = 0,
+    annotators: Source | None = None,
+    by: str | Sequence[str] = (),
+    distance: Distance | None = None,
+    rule: Rule | None = None,
+    bar: float | None = None,
+    cut: float | None = None,
+    context: bool = True,
+    start: Literal["tree", "votes"] = "tree",
+    order: int = 2,
+    iterations: int | None = None,
+    text: bool = False,
+    text_model: str | None = None,
+    item: str | Sequence[str] = (),
+    annotator: str | None = None,
+    answer: str | Sequence[str] = (),
+    question: str | None = None,
+    where: Where | None = None,
+    labels: Sequence[str] = (),
+    scheme: str | Scheme | None = None,
+    scale: ScaleOption | None = None,
+    format: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    known: Source | None = None,
+    participants: Source | None = None,
+) -> Release:
+    """Make a data set to publish: splits, individual answers, a data card and baselines. See docs/release.md.
+
+    Args:
+        answers: Files, frames, a study folder, or what `read` returned.
+        items: The table of items, whose text is released. See `read`.
+        controls: The control items' right answers, on which annotators are screened.
+        title: The data set's name. By default, the study's.
+        license: Its licence, as Hugging Face names it, such as "cc-by-4.0".
+        column: Further columns of the items to release.
+        split: A column of the items that says train, validation or test, in place of drawn splits.
+        sizes: The proportions of train, validation and test.
+        seed: Fixes the splits and the pseudonyms.
+        annotators: A table of annotators, with the columns `by`.
+        by: Columns of `annotators`, or questions of the study's questionnaire, to count in the card.
+        distance: See `agreement`.
+        rule, bar: See `screen`. Without controls, nobody is screened by default.
+        model, cut, context, start, order, iterations: See `aggregate`.
+        text, text_model: See `aggregate`. They help the training labels only.
+        item, annotator, answer, question, where, format, separator, encoding: See `read`.
+
+    Returns:
+        The tables `.splits` and `.answers`, the `.card` and the `.croissant` metadata.
+
+    Example:
+        >>> result = descant.release("answers.csv", controls="controls.csv", title="Pilot", license="cc-by-4.0")
+        >>> list(result.splits)
+        ['train', 'validation', 'test']
+        >>> folder = result.write("release")
+    """
+    arguments = given(release, locals())
+    check_options(arguments, sizes)
+    questions = analyse({name: value for name, value in arguments.items() if name not in HELPERS})
+    helpers = list(dict.fromkeys(what for name, what in HELPERS.items() if name in arguments))
+    helped = helped_analysis(arguments) if helpers else None
+
+    loader, folder = Loader(encoding), next((path for path in paths_of(answers) if path.is_dir()), None)
+    settings: Settings | None = None if folder is None else read_materials(folder).settings
+    first, rows = next(iter(questions.values())).kept, answered_rows(questions)
+    own = own_columns(arguments, folder, loader, first.items["item"].gather(rows))
+    if split is None:
+        strata = np.hstack([released(found).strata(found) for found in questions.values()])
+        splits = draw_splits(first.items[rows], strata[rows], sizes, seed)
+    else:
+        splits = given_splits(own[split], first.items["item"].gather(rows))
+    contents = Contents(questions, helped, own.select(pl.selectors.by_name(*several(column))), splits, seed)
+    warn_of_gaps(contents, sizes if split is None else (0, 0, 0))
+    about = card.About(
+        title or (settings.title if settings else "Untitled data set"),
+        license,
+        settings,
+        {name: people_by(name, arguments, loader, questions) for name in several(by)},
+        helpers if helped else [],
+    )
+    return Release(contents, about, (*first.account.files, *loader.files))
+
+
+def check_options(arguments: Arguments, sizes: Sequence[float]) -> None:
+    if len(sizes) != len(SPLITS) or not np.isfinite(sizes).all() or min(sizes) < 0 or not sum(sizes):
+        raise InputError(
+            f"{option('sizes')} takes three proportions, for train, validation and test, such as 80 10 10."
+        )
+    if "split" in arguments and "sizes" in arguments:
+        raise InputError(f"{option('split')} fixes the splits, so leave out {option('sizes')}.")
+    if "annotators" in arguments and "by" not in arguments:
+        raise InputError(f"{option('annotators')} needs {option('by')}: its columns to count in the card.")
+    if arguments.get("seed", 0) < 0:
+        raise InputError(f"{option('seed')} must be 0 or more.")
+
+
+def analyse(arguments: Arguments) -> dict[str, Findings]:
+    model = arguments.get("model")
+
+    def findings(question: Screened) -> Findings:
+        aggregation = fit_question(question, model, arguments)
+        agreement = agreement_on(question, arguments.get("distance"), aggregation.model, ordered="labels" in arguments)
+        return Findings(aggregation, agreement)
+
+    questions = read_and_screen(arguments, [model])
+    return each_question({name: question.with_text_ids() for name, question in questions.items()}, findings)
+
+
+def helped_analysis(arguments: Arguments) -> dict[str, Findings] | None:
+    """None, with the warnings that say why, if the help changes nothing."""
+    with collected_warnings() as warnings:
+        questions = analyse(arguments)
+    if any(found.aggregation.method["text"] for found in questions.values()):
+        return questions
+    for message in warnings:
+        warn(message)
+    return None
+
+
+def own_columns(arguments: Arguments, folder: Path | None, loader: Loader, ids: pl.Series) -> pl.DataFrame:
+    """The columns of the items' table that were asked for, as text, with a row for each of the `ids`."""
+    names = dict.fromkeys([*several(arguments.get("column")), *several(arguments.get("split"))])
+    source = arguments.get("items", folder and folder / "items.csv")
+    if not names:
+        return pl.DataFrame()
+    if source is None:
+        raise InputError(f"The column {next(iter(names))!r} must come from a table of items. Give {option('items')}.")
+    sheet = loader.load(source, "items")
+    rows = ids.replace_strict(sheet.text(item_column(sheet)), range(len(sheet)), default=None, return_dtype=pl.Int64)
+    return pl.DataFrame({name: sheet.text(sheet.require(name)).gather(rows) for name in names})
+
+
+def people_by(name: str, arguments: Arguments, loader: Loader, questions: Mapping[str, Findings]) -> pl.Series:
+    """The group of each person whose answers are released."""
+    sheet, first = annotator_groups({**arguments, "by": name}, loader), next(iter(questions.values())).kept
+    assert sheet is not None
+    codes = np.unique(np.concatenate([found.kept.shard.annotator for found in questions.values()]))
+    groups, ids = read_groups(first, sheet, name).gather(codes), first.codebook.annotators.gather(codes).implode()
+    gone = sheet.filter(withdrawals(sheet))
+    if any(gone.text(column).str.strip_chars().is_in(ids).any() for column in gone.columns):
+        raise InputError(
+            f"{sheet.name} says that someone withdrew consent, and their answers would be released. "
+            f"Give that file as {option('participants')} too, which leaves them out."
+        )
+    return groups
+
+
+def warn_of_gaps(contents: Contents, sizes: Sequence[float]) -> None:
+    if empty := [name for code, name in enumerate(SPLITS) if sizes[code] and code not in contents.splits.codes]:
+        warn(
+            f"No item is left for {' or '.join(empty)}, since each document and each text stays in one split. "
+            f"To divide the items yourself, name a column with {option('split')}."
+        )
+    if seen := int(contents.seen.sum()):
+        warn(f"Held-out items whose text also occurs in train, marked in the column `seen_in_train`: {seen:,}.")
+    if not {"text", "media"} & {*contents.first.items.columns}:
+        warn(f"The items have no text, so only their ids are released. Give a column `text` in {option('items')}.")

@@ -1,0 +1,105 @@
+"""What a simple text model and one person score on the test split, to set later models' scores against."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from scipy.sparse import hstack
+from scipy.sparse.linalg import lsqr
+
+from descant.core.arrays import Bools, Floats, Ints
+from descant.measures.tallies import item_sums, ratio
+from descant.models.text.ngrams import Spelling, count_characters, count_words
+from descant.models.votes import count_votes
+from descant.reporting.findings import Findings
+from descant.reporting.phrases import count
+from descant.reporting.release.splits import TEST, TRAIN
+from descant.reporting.tables import Column, Table
+
+# The text model learns from at most so many items, and is scored on at most so many.
+MOST_ITEMS = 20_000
+RIDGE = 2.0
+SCORE = "z.3f"
+Scores = tuple[float, float, float]  # micro-F1, macro-F1 and correlation
+
+
+def baselines(found: Findings, split: Ints) -> Iterator[Table]:
+    """`split` has an entry for each of the question's items."""
+    answered, estimate = found.kept.shard.counts > 0, found.aggregation.estimate
+    train, test = (np.flatnonzero((split == code) & answered) for code in (TRAIN, TEST))
+    if not len(train) or not len(test):
+        return
+    task, (learnt, scored) = found.kept.task, map(even_sample, (train, test))
+    gold = estimate.chosen[scored], estimate.shares[scored]
+    usual = np.tile(estimate.chosen[train].mean(axis=0), (len(scored), 1))
+    rows = {"The commonest labels, without the text": score(task.kind.plain_labels(usual, task)[0], 0 * usual, *gold)}
+    if "text" in found.kept.items and found.kept.items["text"].gather(learnt).str.len_bytes().sum():
+        rows["Ridge regression on words and characters"] = score(*text_model(found, learnt, scored), *gold)
+    rows |= one_person(found, scored)
+    figures = np.array(list(rows.values()))
+    names = [name for name, row in zip(rows, figures, strict=True) if np.isfinite(row).any()]
+    figures = figures[np.isfinite(figures).any(axis=1)]
+    caption = (
+        f"On {count(len(scored), 'test item')}. F1 compares labels, and macro-F1 is the mean over those "
+        f"that the test items have. The correlation is Pearson's, with the {found.estimate_name}, averaged over "
+        "labels. A person's own answer helped to make the released labels, so that row flatters them."
+    )
+    columns = [
+        Column(name, row, SCORE) for name, row in zip(("Micro-F1", "Macro-F1", "Correlation"), figures.T, strict=True)
+    ]
+    if names:
+        yield Table("Baselines", caption, [Column("Baseline", names), *columns])
+
+
+def even_sample(rows: Ints) -> Ints:
+    return rows[:: -(-len(rows) // MOST_ITEMS)]
+
+
+def text_model(found: Findings, train: Ints, test: Ints) -> tuple[Bools, Floats]:
+    """The test items' labels and figures, from a regression on TF-IDF vectors."""
+    texts, estimate, task = found.kept.items["text"].fill_null(""), found.aggregation.estimate, found.kept.task
+    learnt, new = tf_idf(texts.gather(train), texts.gather(test))
+    figures = estimate.shares[train].astype(float)
+    means = ratio(np.nansum(figures, axis=0), np.isfinite(figures).sum(axis=0))
+    weights = [lsqr(learnt, column, damp=RIDGE**0.5, atol=1e-4)[0] for column in np.nan_to_num(figures - means).T]
+    predicted = np.nan_to_num(means) + new @ np.array(weights).T
+    # Regression shrinks a rare label below any fixed cut, so each one's cut gives it its prevalence in training.
+    prevalence = estimate.chosen[train].mean(axis=0)
+    cuts = np.array([np.quantile(column, 1 - share) for column, share in zip(predicted.T, prevalence, strict=True)])
+    leads = np.where(prevalence > 0, (predicted - cuts) / found.reaches, -1)
+    return task.kind.plain_labels(0.5 + leads, task)[0], predicted
+
+
+def tf_idf(train: pl.Series, test: pl.Series) -> list[Floats]:
+    vocabularies = [Spelling(count, train, idf=True) for count in (count_words, count_characters)]
+    return [hstack([each.features(texts) for each in vocabularies], "csr") for texts in (train, test)]
+
+
+def one_person(found: Findings, test: Ints) -> dict[str, Scores]:
+    """Every answer to a test item that has another, as if it were a model's."""
+    shard, estimate, task = found.kept.shard, found.aggregation.estimate, found.kept.task
+    scored = shard.keep(np.isin(shard.item, test) & (shard.counts[shard.item] > 1))
+    if not scored.n_answers:
+        return {}
+    item, own = scored.item, scored.vectors()
+    ticks, given = own >= task.thresholds, ~np.isnan(own)
+    votes, (totals, counts) = count_votes(scored), item_sums(scored)
+    others = np.nan_to_num(ratio(votes.counts[item] - 1.0 * ticks, votes.voters[item] - 1.0 * given))
+    means = ratio(totals[item] - np.nan_to_num(own), counts[item] - given)
+    return {
+        "One person, against the released labels": score(ticks, own, estimate.chosen[item], estimate.shares[item]),
+        "One person, against the others' vote": score(ticks, own, task.kind.plain_labels(others, task)[0], means),
+    }
+
+
+def score(labels: Bools, figures: Floats, gold_labels: Bools, gold_figures: Floats) -> Scores:
+    present = gold_labels.any(axis=0)
+    hits, sizes = 2.0 * (labels & gold_labels).sum(axis=0), 1.0 * labels.sum(axis=0) + gold_labels.sum(axis=0)
+    known = ~np.isnan(figures + gold_figures)
+    pairs = ((ours[both], theirs[both]) for ours, theirs, both in zip(figures.T, gold_figures.T, known.T, strict=True))
+    correlations = [np.corrcoef(*pair)[0, 1] for pair in pairs if len(pair[0]) and all(map(np.ptp, pair))]
+    return (
+        float(hits.sum() / sizes.sum()) if present.any() else np.nan,
+        float((hits[present] / sizes[present]).mean()) if present.any() else np.nan,
+        float(np.mean(correlations)) if correlations else np.nan,
+    )

@@ -1,0 +1,96 @@
+"""The released columns of a question: those of its items, and those of its individual answers."""
+
+from hashlib import sha256
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Bools, Floats, Ints
+from descant.core.dataset import Question
+from descant.models.votes import count_votes
+from descant.reporting.findings import Findings
+
+ITEM_COLUMNS = {
+    "item": "The item's id.",
+    "document": "The document that it is part of.",
+    "position": "Its place in that document.",
+    "speaker": "Who speaks it.",
+    "text": "The text that annotators saw.",
+    "media": "The file or address that annotators were shown. The file itself is not included.",
+}
+
+
+class Columns(NamedTuple):
+    """Columns that one sentence explains. In `name`, LABEL stands for each label."""
+
+    name: str
+    meaning: str
+    table: pl.DataFrame
+
+    def prefixed(self, prefix: str) -> "Columns":
+        return Columns(prefix + self.name, self.meaning, self.table.rename(lambda name: prefix + name))
+
+
+def one_column(name: str, meaning: str, values: pl.Series | Ints | Floats | Bools) -> Columns:
+    return Columns(name, meaning, pl.DataFrame({name: values}, nan_to_null=True))
+
+
+def label_lists(labels: tuple[str, ...], ticks: Bools) -> pl.Series:
+    columns = pl.DataFrame(ticks, schema=[str(code) for code in range(len(labels))], orient="row")
+    names = (pl.when(pl.col(str(code))).then(pl.lit(label)) for code, label in enumerate(labels))
+    return columns.select(pl.concat_list(names).list.drop_nulls()).to_series()
+
+
+def label_columns(found: Findings) -> list[Columns]:
+    """A row for each of the question's items. One that nobody answered has only its count of answers."""
+    question, estimate = found.kept, found.aggregation.estimate
+    labels, counts, prefix = np.array(question.labels), question.shard.counts, question.task.kind.prefix
+    labelled = np.isfinite(question.task.thresholds)
+
+    def by_label(name: str, meaning: str, values: Floats | Ints, which: Bools) -> Columns:
+        names = [f"{name}_{label}" for label in labels[which]]
+        return Columns(f"{name}_LABEL", meaning, pl.DataFrame(values[:, which], names, orient="row", nan_to_null=True))
+
+    figure = f"The {found.estimate_name}" + ", as a fraction of 1" * found.form.endswith("%")
+    columns = [by_label(prefix, f"{figure}.", estimate.shares, np.ones_like(labelled))]
+    if labelled.any():
+        votes = f"The label's votes. A vote is {found.words.vote}."
+        columns = [
+            one_column("labels", "The item's labels, as a list.", label_lists(question.labels, estimate.chosen)),
+            by_label("label", "1 if the item has the label, and 0 if not.", estimate.chosen.astype(np.int8), labelled),
+            *columns,
+            by_label("votes", votes, count_votes(question.shard).counts, labelled),
+        ]
+        if estimate.confidence is not None and np.isfinite(estimate.confidence).any():
+            columns.append(one_column("confidence", found.confidence_meaning, estimate.confidence))
+    only_answered = pl.when(pl.Series(counts > 0)).then(pl.all()).name.keep()
+    columns = [each._replace(table=each.table.select(only_answered)) for each in columns]
+    return [*columns, one_column("answers", "How many answers the item has, after screening.", counts)]
+
+
+def strata(found: Findings) -> Bools:
+    """(items, any) what splits are balanced on: each label, or each third of a bipolar scale's values."""
+    estimate, answered = found.aggregation.estimate, found.kept.shard.counts > 0
+    values = estimate.shares[:, np.isinf(found.kept.task.thresholds)]
+    low, high = np.nanquantile(values[answered], [1 / 3, 2 / 3], axis=0) if values.size else (0, 0)
+    return np.c_[estimate.chosen, values < low, values > high] & answered[:, None]  # type: ignore[no-any-return]
+
+
+def fresh_pseudonyms(question: Question, seed: int) -> pl.Series:
+    """For each annotator code. The order rests on who gave which answer, which only the study's owner knows."""
+    ids = question.codebook.annotators
+    secret = sha256("\n".join(ids).encode() + question.shard.annotator.tobytes()).digest()
+    numbers = np.random.default_rng([seed, *secret]).permutation(len(ids)) + 1
+    return "annotator-" + pl.Series(numbers).cast(pl.String).str.zfill(len(str(len(ids))))
+
+
+def choice_answers(question: Question) -> list[Columns]:
+    lists = label_lists(question.labels, question.task.sets).gather(question.shard.choice)
+    return [one_column("labels", "The labels that this person chose.", lists)]
+
+
+def rating_answers(question: Question) -> list[Columns]:
+    names = [f"rating_{label}" for label in question.labels]
+    table = pl.DataFrame(question.shard.vectors(), names, orient="row", nan_to_null=True)
+    return [Columns("rating_LABEL", "This person's rating of the label; null if they gave none.", table)]

@@ -1,0 +1,161 @@
+"""Puts a release's tables together, split by split."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Bools, Ints
+from descant.core.dataset import Question, folder_names
+from descant.core.errors import InputError, option
+from descant.reporting.findings import Findings
+from descant.reporting.release import columns as own
+from descant.reporting.release.baselines import baselines
+from descant.reporting.release.columns import ITEM_COLUMNS, Columns, fresh_pseudonyms, one_column
+from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
+from descant.reporting.sections import by_question, paper_tables
+from descant.reporting.tables import COUNT, Column, Table
+
+
+class Released(NamedTuple):
+    """How the questions of one kind are released."""
+
+    items: Callable[[Findings], list[Columns]]
+    answers: Callable[[Question], list[Columns]]
+    strata: Callable[[Findings], Bools]
+    baselines: Callable[[Findings, Ints], Iterator[Table]]
+
+
+CHOICES = Released(own.label_columns, own.choice_answers, own.strata, baselines)
+RELEASED = {"single": CHOICES, "multi": CHOICES, "ratings": CHOICES._replace(answers=own.rating_answers)}
+
+
+def released(found: Findings) -> Released:
+    return RELEASED[found.kept.task.kind.name]
+
+
+def answered_rows(questions: Mapping[str, Findings]) -> Ints:
+    return np.flatnonzero(sum(found.kept.shard.counts for found in questions.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    questions: Mapping[str, Findings]  # fitted to people's answers alone
+    # The same with the help of text or machines, for the training split only.
+    helped: Mapping[str, Findings] | None
+    extra: pl.DataFrame  # the owner's further columns, with a row for each answered item
+    splits: Splits
+    seed: int
+
+    @property
+    def first(self) -> Question:
+        return next(iter(self.questions.values())).kept
+
+    @cached_property
+    def rows(self) -> Ints:
+        return answered_rows(self.questions)
+
+    @cached_property
+    def split_of_item(self) -> Ints:
+        """For all items; -1 for one without answers."""
+        codes = np.full(len(self.first.items), -1)
+        codes[self.rows] = self.splits.codes
+        return codes
+
+    @cached_property
+    def seen(self) -> Bools:
+        return seen_in_train(self.first.items[self.rows], self.splits.codes)
+
+    def prefix(self, question: str) -> str:
+        return f"{question}." * (len(self.questions) > 1)
+
+    @cached_property
+    def item_columns(self) -> list[Columns]:
+        items = self.first.items[self.rows]
+        known = [name for name in ITEM_COLUMNS if name in items and items[name].count()]
+        columns = [one_column(name, ITEM_COLUMNS[name], items[name]) for name in known]
+        columns += [one_column(each.name, "From the authors' table of items.", each) for each in self.extra]
+        if self.seen.any():
+            columns.append(one_column("seen_in_train", "A held-out item whose text is also in train.", self.seen))
+        for name, found in self.questions.items():
+            results = released(found).items(found)
+            if self.helped:
+                helped = {each.name: each.table for each in released(found).items(self.helped[name])}
+                results = [self._helped_in_train(each, helped.get(each.name, each.table)) for each in results]
+            columns += [each._replace(table=each.table[self.rows]).prefixed(self.prefix(name)) for each in results]
+        names = Counter(name for each in columns for name in each.table.columns)
+        if twice := [name for name, times in names.items() if times > 1]:
+            raise InputError(
+                f"Two columns would be called {twice[0]!r}. Rename one, or leave it out of {option('column')}."
+            )
+        return columns
+
+    def _helped_in_train(self, columns: Columns, helped: pl.DataFrame) -> Columns:
+        is_train = pl.Series(self.split_of_item == TRAIN)
+        mixed = (pl.when(is_train).then(helped[each.name]).otherwise(each).alias(each.name) for each in columns.table)
+        return columns._replace(table=pl.select(mixed))
+
+    @cached_property
+    def answer_columns(self) -> dict[str, list[Columns]]:
+        """By question."""
+        pseudonyms = fresh_pseudonyms(self.first, self.seed)
+
+        def of_question(found: Findings) -> list[Columns]:
+            shard = found.kept.shard
+            columns = [one_column("item", ITEM_COLUMNS["item"], self.first.items["item"].gather(shard.item))]
+            if not shard.task.anonymous:
+                meaning = "A pseudonym that is used in this release only."
+                columns.append(one_column("annotator", meaning, pseudonyms.gather(shard.annotator)))
+            return [*columns, *released(found).answers(found.kept)]
+
+        return {name: of_question(found) for name, found in self.questions.items()}
+
+    @cached_property
+    def folders(self) -> dict[str, list[Columns]]:
+        """The columns of each folder of Parquet files."""
+        several = len(self.questions) > 1
+        names = (f"answers-{folder}" if several else "answers" for folder in folder_names(self.questions).values())
+        return {"data": self.item_columns} | dict(zip(names, self.answer_columns.values(), strict=True))
+
+    @cached_property
+    def tables(self) -> dict[str, dict[str, pl.DataFrame]]:
+        """By folder and split. An empty split has no table, since loaders refuse an empty file."""
+        data, *answers = self.folders
+        tables = {data: by_split(joined(self.folders[data]), self.splits.codes)}
+        for folder, found in zip(answers, self.questions.values(), strict=True):
+            table, item = joined(self.folders[folder]), found.kept.shard.item
+            # Within an item, answers lie in the order of their real ids until they are sorted.
+            order = np.lexsort([*(column.rank("dense").to_numpy() for column in table.select("^annotator$")), item])
+            tables[folder] = by_split(table[order], self.split_of_item[item[order]])
+        return tables
+
+    @property
+    def split_table(self) -> Table:
+        """The items, answers and labels in each split."""
+        data, *answers = self.tables.values()
+        names = [name for each in self.item_columns if each.name.endswith("label_LABEL") for name in each.table.columns]
+        columns = [Column("Count", ["Items", "Answers", *(name.replace("label_", "", 1) for name in names)])]
+        for split, table in data.items():
+            counts = [len(table), sum(len(each.get(split, ())) for each in answers), *(table[n].sum() for n in names)]
+            columns.append(Column(split, counts, COUNT))
+        return Table("Splits", self.splits.how + " A label's row counts the items that have it." * bool(names), columns)
+
+    @cached_property
+    def results(self) -> list[Table]:
+        return paper_tables(self.questions)
+
+    @cached_property
+    def baselines(self) -> list[Table]:
+        return by_question(self.questions, lambda found: released(found).baselines(found, self.split_of_item))
+
+
+def joined(columns: Sequence[Columns]) -> pl.DataFrame:
+    return pl.DataFrame([column for each in columns for column in each.table])
+
+
+def by_split(table: pl.DataFrame, codes: Ints) -> dict[str, pl.DataFrame]:
+    return {name: table.filter(codes == code) for code, name in enumerate(SPLITS) if code in codes}
