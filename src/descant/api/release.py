@@ -168,6 +168,7 @@ def release(
         model, cut, context, start, order, iterations: See `aggregate`.
         text, text_model: See `aggregate`. They help the training labels only.
         item, annotator, answer, question, where, format, separator, encoding: See `read`.
+        labels, scheme, scale, known, participants: See `read`.
 
     Returns:
         The tables `.splits` and `.answers`, the `.card` and the `.croissant` metadata.
