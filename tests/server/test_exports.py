@@ -212,3 +212,14 @@ def test_lists_keep_to_prolifics_sizes_and_to_one_kind_of_id():
     assert [len(lines) for lines in files.values()] == [1000, 1, 1, *[200] * 5, 1, 1]
     assert (files["approve-2.csv"], files["approve-3.csv"], files["top-up.csv"][0]) == (["s1001"], ["p0"], "s1,0.50")
     assert list_files(people, prolific=False)["approve.csv"].split() == people["participant"].to_list()
+
+
+def test_only_a_change_of_standing_makes_the_server_count_its_work_again(study, monkeypatch):
+    running, recounts = study(), []
+    (ann := running.visitor("ann")).finish(joy)
+    pool = running.app.assigner.pool
+    monkeypatch.setattr(pool, "clear", lambda clear=pool.clear: recounts.append(clear()))
+    for status, expected in {"AWAITING REVIEW": (0, 4), "RETURNED": (1, 0)}.items():
+        descant.pay(running.folder, pl.DataFrame({"id": ["ann"], "status": [status]}), record=True)
+        ann.request()
+        assert (len(recounts), pool.counts.sum()) == expected

@@ -38,13 +38,14 @@ class Assigner:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with database.transaction(self.db):
-            version = database.outside_version(self.db)
-            if version != self.counted_version:  # `pay` or `forget` has written, or a transaction was rolled back
+            # They differ if another command has changed someone's standing, or a transaction was rolled back.
+            if database.fact(self.db, "work version") != self.counted_version:
                 self.pool.clear()
                 for annotator in people.annotators(self.db).values():
                     self._count(1, annotator)
             self.counted_version = None
             yield
+            version = database.fact(self.db, "work version")
         self.counted_version = version
 
     def find(self, participant: str) -> Sitting | None:

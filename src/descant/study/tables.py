@@ -31,20 +31,19 @@ def people_table(db: Database) -> pl.DataFrame:
 
 
 def questions_table(db: Database, settings: Settings) -> pl.DataFrame:
-    """Every question shown, whatever came of it, except to people who were left out."""
+    """Every question shown, whatever came of it, except to people who were left out. `marks` is as stored."""
     ids = {sitting.number: sitting.id for sitting in people.sittings(db) if not sitting.left_out}
     table = work.everything_shown(db).filter(pl.col("sitting").is_in(list(ids)))
-    table = table.with_columns(pl.col("marks").str.json_decode(work.MARKS))
     names = [question.name for question in settings.questions]
     shown = pl.col("options").str.json_decode(pl.Struct(dict.fromkeys(names, pl.List(pl.String))))
     question = pl.col("question").fill_null(names[0])
     options = pl.coalesce(pl.when(question == name).then(shown.struct[name]) for name in names)
 
+    marks = pl.col("marks").str.json_decode(work.MARKS)
+
     def joined(field: str) -> pl.Expr:
         cells = pl.element().struct[field].cast(pl.String)
-        return (
-            pl.col("marks").list.eval(cells.str.strip_suffix(".0") if field == "value" else cells).list.join(SEPARATOR)
-        )
+        return marks.list.eval(cells.str.strip_suffix(".0") if field == "value" else cells).list.join(SEPARATOR)
 
     table = table.with_columns(
         pl.col("sitting").replace_strict(ids, return_dtype=pl.String),
@@ -52,4 +51,5 @@ def questions_table(db: Database, settings: Settings) -> pl.DataFrame:
         labels=joined("label"),
         ratings=joined("value"),
     )
-    return with_dates(table).rename({"sitting": "annotator"}).drop("marks", *["question"] * (len(names) == 1))
+    table = with_dates(table).rename({"sitting": "annotator"})
+    return table.select(pl.exclude("marks", *["question"] * (len(names) == 1)), "marks")

@@ -11,6 +11,7 @@ import polars as pl
 from descant.core.errors import InputError
 from descant.io.writing import Content, write_files
 from descant.study.folder import Materials
+from descant.study.questionnaire import read_questionnaire
 from descant.study.reading import collected
 from descant.study.store import database, log
 from descant.study.tables import people_table, questions_table
@@ -29,9 +30,11 @@ def archive(materials: Materials, results: Callable[[Path], dict[str, pl.DataFra
             "controls.csv": materials.controls,
         }
     try:
+        if materials.settings.questionnaire:
+            files["questionnaire.csv"] = read_questionnaire(materials.folder)
         files.update(results(materials.folder))
     except InputError as error:  # the answers are there to be had even when they cannot be fitted
-        files["MISSING.txt"] = f"This download lacks labels.csv and annotators.csv. {error}\n"
+        files["MISSING.txt"] = f"This download lacks labels.csv and the other results. {error}\n"
     with TemporaryDirectory() as scratch, ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as zipped:
         for path in sorted(write_files(scratch, files).rglob("[!.]*")):
             zipped.write(path, path.relative_to(scratch))

@@ -138,12 +138,6 @@ def overwrite_free_space(folder: Path) -> None:
             warn(f"Another program is reading the database. Traces stay in {NAME}-wal until all close it.")
 
 
-def outside_version(db: Database) -> int:
-    """Changes whenever another connection has written."""
-    version: int = value(db, "PRAGMA data_version")
-    return version
-
-
 def value(db: Database, query: str, *parameters: Any) -> Any:
     row = db.execute(query, parameters).fetchone()
     return row and row[0]

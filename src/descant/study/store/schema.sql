@@ -65,6 +65,13 @@ CREATE TABLE sittings (
 );
 CREATE INDEX sittings_by_annotator ON sittings (annotator);
 
+-- Rises whenever the work that items can count on may have changed, so that a server knows when to count it again.
+INSERT INTO facts VALUES ('work version', 0);
+CREATE TRIGGER sitting_changed AFTER UPDATE OF status, left_out, active_at ON sittings
+BEGIN UPDATE facts SET value = value + 1 WHERE name = 'work version'; END;
+CREATE TRIGGER sitting_erased AFTER DELETE ON sittings
+BEGIN UPDATE facts SET value = value + 1 WHERE name = 'work version'; END;
+
 -- An item handed to a person.
 CREATE TABLE assignments (
     annotator INTEGER NOT NULL REFERENCES annotators ON DELETE CASCADE,
