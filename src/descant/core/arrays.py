@@ -17,3 +17,27 @@ def sum_rows(group: Ints, groups: int, rows: Floats, which: Ints | None = None) 
     which = np.arange(len(group)) if which is None else which
     sums: Floats = csr_array((np.ones(len(group)), (group, which)), (groups, len(rows))) @ rows
     return sums
+
+
+class GroupSums:
+    """Collects (rows, groups) sums from many small blocks, at a cost that does not grow with the groups."""
+
+    # Blocks wait until they have so many members for each group. One row of sums then stays in the cache for all.
+    MEMBERS_PER_PASS = 4
+
+    def __init__(self, rows: int, groups: int) -> None:
+        self.totals = np.zeros((rows, groups))
+        self.waiting: list[tuple[Ints, Floats]] = []
+
+    def add(self, group: Ints, rows: Floats) -> None:
+        """`rows` has a column for each member."""
+        self.waiting.append((group, rows))
+        if sum(len(group) for group, _ in self.waiting) >= self.MEMBERS_PER_PASS * self.totals.shape[1]:
+            self.sums()
+
+    def sums(self) -> Floats:
+        for n, total in enumerate(self.totals):
+            for group, rows in self.waiting:
+                np.add.at(total, group, rows[n].astype(float))  # its fast path needs equal types
+        self.waiting = []
+        return self.totals

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Floats
+from descant.core.arrays import Floats, GroupSums
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.contract import Table
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Block, Marginals
 from descant.models.crowd.components import Axes, Sums, find_axes, group_weight, variance_components, weighted_sums
-from descant.models.crowd.ledger import Ledger
 from descant.models.crowd.uncertainty import Z90
 
 
@@ -25,7 +24,7 @@ def contrasts(block: Block) -> tuple[Floats, Floats]:
 
 def contrast_sums(marginals: Marginals, shard: Shard) -> tuple[Floats, Floats, Sums]:
     evidence, precision = (
-        Ledger(rows, len(marginals.workload)) for rows in (len(marginals.mean), marginals.count_rows)
+        GroupSums(rows, len(marginals.workload)) for rows in (len(marginals.mean), marginals.count_rows)
     )
 
     def tally(block: Block) -> Sums:

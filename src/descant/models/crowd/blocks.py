@@ -111,27 +111,28 @@ class Marginals(NamedTuple):
     def count_rows(self) -> int:
         return len(self.mean) if self.gaps else 1
 
-    def blocks(self, shard: Shard) -> Iterator[Block]:
-        for block in self.raw_blocks(shard):
+    def blocks(self, shard: Shard, only: Bools | None = None) -> Iterator[Block]:
+        for block in self.raw_blocks(shard, only):
             yield block.with_gaps(fill=not self.gaps) if self.gaps or np.isnan(block.values.sum()) else block
 
-    def raw_blocks(self, shard: Shard) -> Iterator[Block]:
-        """At least one block, even of a shard with no answers. A label not rated is NaN."""
+    def raw_blocks(self, shard: Shard, only: Bools | None = None) -> Iterator[Block]:
+        """At least one block, of all items or `only` some. A label not rated is NaN."""
         counts = shard.counts
         order = counts.astype(np.min_scalar_type(counts.max(initial=0))).argsort(kind="stable")
+        order = order if only is None else order[only[order]]
         cells = (counts[order] + 1).cumsum() * len(self.mean)
         for items in np.split(order, np.flatnonzero(np.diff(cells // BLOCK_CELLS)) + 1):
             batches, answers = arrange(counts[items], shard.starts[items])
-            if shard.values is None:
-                rows: Floats = (
-                    shard.task.sets.take(shard.choice.take(answers), axis=0).view(np.uint8).astype(np.float32)
-                )
-            else:
-                rows = (shard.values.take(answers, axis=0) - self.low.T) / self.span.T
-            values = np.ascontiguousarray(rows.T, np.float32)
-            values -= self.mean
+            values = self.centred(shard, answers)
             who = shard.annotator.take(answers).astype(np.intp)
             yield Block(items, batches, counts[items].astype(np.float32), who, values, np.ones_like(values[:1]))
+
+    def centred(self, shard: Shard, answers: Ints) -> Floats:
+        """(labels, answers) on the scale from 0 to 1, less the mean."""
+        if shard.values is None:
+            ticks = shard.task.sets.take(shard.choice.take(answers), axis=0)
+            return np.ascontiguousarray(ticks.view(np.uint8).astype(np.float32).T) - self.mean
+        return (np.ascontiguousarray(shard.values.take(answers, axis=0).T) - self.low) / self.span - self.mean
 
     def total(self, statistics: Callable[[Block], T], shard: Shard) -> T:
         return reduce(add, map(statistics, self.blocks(shard)))

@@ -89,8 +89,6 @@ PARAMETRIC_ITEMS, DECONVOLUTION_STEPS = 100, 30
 CORRECTION_ANSWERS = 200
 # A typical item's share * (1 - share), as a part of its label's mean * (1 - mean).
 TYPICAL_NOISE = 0.7
-# Added to share * (1 - share) in weighing errors, so that shares near 0 and 1 do not decide alone.
-LEAST_NOISE = 0.05
 # On items with more answers than about this, corrections only move a share towards the votes.
 FEW_ANSWERS = 5
 # From about so many answers on, an item's plain mean counts for more than the model's estimate.

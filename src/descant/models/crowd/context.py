@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Floats, GroupSums, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
@@ -18,7 +18,6 @@ from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.components import Axes, group_weight
 from descant.models.crowd.evidence import Evidence
-from descant.models.crowd.ledger import Ledger
 
 BY_DOCUMENT = ("document", "nearby lines")
 BY_SPEAKER = ("speaker", "speaker in document", "speaker's nearby lines")
@@ -52,9 +51,9 @@ def weighted_means(axes: Axes, evidence: Evidence) -> Floats:
 
 def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
     rows, places = weighted_means(axes, evidence), shard.task.n_speakers + 1  # the last is no speaker
-    ledger = Ledger(len(rows), places)
-    ledger.add(shard.speaker % places, rows)
-    return ledger.sums()
+    totals = GroupSums(len(rows), places)
+    totals.add(shard.speaker % places, rows)
+    return totals.sums()
 
 
 def surroundings(rows: Floats, speakers: Floats | None, shard: Shard) -> Iterator[Floats]:

@@ -8,12 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, GroupSums, Ints
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Marginals, dot, mean_weight
-from descant.models.crowd.ledger import Ledger
 from descant.models.crowd.reliability import Comparison
 
 
@@ -24,8 +23,10 @@ def dissent_sums(
 
     `own_mean` is (doubted, labels). `place` numbers the annotators in doubt, and is -1 for the rest.
     """
-    products, totals = Ledger(directions.size, len(own_mean)), Ledger(5, len(own_mean))
-    for block in marginals.blocks(shard):
+    products, totals = GroupSums(directions.size, len(own_mean)), GroupSums(5, len(own_mean))
+    concerned = np.zeros(shard.n_items, bool)
+    concerned[shard.item[place[shard.annotator] >= 0]] = True
+    for block in marginals.blocks(shard, concerned):
         in_doubt = place[block.annotator] >= 0
         theirs = np.flatnonzero(in_doubt)
         who = place[block.annotator[theirs]]

@@ -4,18 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats
+from descant.core.arrays import Bools, Floats, GroupSums
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Marginals, dot
-from descant.models.crowd.ledger import Ledger
 from descant.models.crowd.reliability import Comparison
 
 
 def distance_sums(marginals: Marginals, varied: Bools, shard: Shard) -> Floats:
     """(3, annotators) over answers with `varied` peers: the mean squared distance from those, its square, and 1."""
-    totals = Ledger(3, len(varied))
+    totals = GroupSums(3, len(varied))
     for block in marginals.blocks(shard):
         counted, squares = varied[block.annotator][None], dot(block.values, block.values)
         peers, products = block.others(counted)[0], dot(block.values, block.others(block.values * counted))

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Floats
+from descant.core.arrays import Floats, GroupSums
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Block, Marginals, dot, mean_weight
-from descant.models.crowd.ledger import Ledger
 
 
 class PeerSums(NamedTuple):
@@ -33,7 +32,7 @@ class PeerSums(NamedTuple):
 
 def peer_sums(marginals: Marginals, shard: Shard) -> PeerSums:
     n_labels, n_annotators = len(marginals.mean), len(marginals.workload)
-    ledgers = [Ledger(rows, n_annotators) for rows in (n_labels, n_labels, marginals.count_rows, 7)]
+    totals = [GroupSums(rows, n_annotators) for rows in (n_labels, n_labels, marginals.count_rows, 7)]
 
     def sums(block: Block) -> tuple[Floats, Floats]:
         own, peers = block.values, block.others(block.seen)
@@ -44,13 +43,13 @@ def peer_sums(marginals: Marginals, shard: Shard) -> PeerSums:
         terms = xx, xm, mm, variance / np.maximum(peers - 1, 1), variance
         products = np.array([*(dot(weight, term) for term in terms), (weight * (peers == 1)).mean(0), weight.any(0)])
         weighted = own * weight
-        for ledger, rows in zip(ledgers, (weighted, mean * weight, weight, products), strict=True):
-            ledger.add(block.annotator, rows)
+        for total, rows in zip(totals, (weighted, mean * weight, weight, products), strict=True):
+            total.add(block.annotator, rows)
         shortfall = np.array([products[1] - products[2] + products[3], products[5]], float)
         return (weighted @ mean.T).astype(float), shortfall @ shortfall.T
 
     overall = marginals.total(sums, shard)
-    return PeerSums._make([*(ledger.sums() for ledger in ledgers), *overall])
+    return PeerSums._make([*(total.sums() for total in totals), *overall])
 
 
 class Comparison(NamedTuple):

@@ -55,10 +55,10 @@ class ShareModel(NamedTuple):
         )
         return Prediction(effect, nonlinear, terms, 1 - mean_weight(precision))
 
-    def term_products(self, terms: tuple[Floats, ...], weight: Floats) -> Floats:
-        """(labels, terms, terms), with less weight where a share is noisy."""
-        weight = weight / np.sqrt(terms[1] + constants.LEAST_NOISE)
-        rows = np.empty((len(terms), *weight.shape), np.float32)
+    @staticmethod
+    def term_products(terms: tuple[Floats, ...], weight: Floats) -> Floats:
+        """(labels, terms, terms) weighted by the square of `weight`."""
+        rows = np.empty((len(terms), *terms[-1].shape), np.float32)
         for term, row in zip(terms, rows, strict=True):
             np.multiply(term, weight, out=row)
         rows = rows.swapaxes(0, 1)
