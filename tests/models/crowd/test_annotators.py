@@ -58,7 +58,7 @@ def test_passing_controls_earns_the_benefit_of_the_doubt(crowds):
     def reading(usual, item, who, rng):
         return np.where(who < 100, rng.integers(LABELS, size=len(who)), usual)
 
-    table = crowd_with(crowds, reading, people=400, items=400, answers=5)[0].cast(pl.String)
+    table = crowd_with(crowds, reading, people=400, items=900, answers=5)[0].cast(pl.String)
     checks = table.select(pl.col("annotator").unique()).with_columns(item=pl.lit("check"), labels=pl.lit("a"))
     checked = descant.aggregate(pl.concat([table, checks], how="diagonal"), controls=checks["item", "labels"][:1])
     assert column(checked, "weight")[:100].mean() > column(descant.aggregate(table), "weight")[:100].mean() + 0.1

@@ -120,3 +120,19 @@ def test_skewed_ratings_that_everyone_agrees_on_stand(crowds):
     (item, who), truth = crowds.assign(rng, 200, 3, 10), rng.choice([0, 0, 0, 0, 10, 30, 100], (200, 2))
     result = descant.aggregate(crowds.rated(item, who, truth[item].astype(float)))
     assert crowds.in_order(result) == pytest.approx(truth, abs=1.5)
+
+
+@pytest.mark.parametrize(("answers", "least"), [(2, 0.4), (3, 0.8), (5, 0.8), (10, 0.8)])
+def test_the_few_strong_items_of_a_rare_label_keep_their_share(crowds, answers, least):
+    rng = np.random.default_rng(6)
+    truth, (item, who) = np.where(np.arange(3000) < 30, 0.9, 0.03), crowds.assign(rng, 3000, answers, 30)
+    rare = rng.random(len(item)) < truth[item]
+    shares = crowds.in_order(descant.aggregate(crowds.ticked(item, who, np.c_[~rare, rare])))[:, 1]
+    assert shares[rare.reshape(-1, answers).all(1)].mean() > least
+    assert shares.mean() == pytest.approx(rare.mean(), abs=0.005)
+
+
+def test_one_rating_for_each_item_is_not_shrunk(crowds):
+    values = np.random.default_rng(7).integers(1, 8, (200, 2)).astype(float)
+    result = descant.aggregate(crowds.rated(np.arange(200), np.arange(200) % 9, values), scale=(1, 7))
+    assert crowds.in_order(result) == pytest.approx(values, abs=1e-3)

@@ -111,6 +111,11 @@ class Marginals(NamedTuple):
     def count_rows(self) -> int:
         return len(self.mean) if self.gaps else 1
 
+    @property
+    def opposed(self) -> float:
+        """The squared distance between two answers that are opposed."""
+        return self.kind.opposed + self.kind.opposed_per_label * len(self.mean)
+
     def blocks(self, shard: Shard, only: Bools | None = None) -> Iterator[Block]:
         for block in self.raw_blocks(shard, only):
             yield block.with_gaps(fill=not self.gaps) if self.gaps or np.isnan(block.values.sum()) else block

@@ -8,17 +8,17 @@ class KindConstants(NamedTuple):
 
     # Sums of answers are counts of votes, whose distribution over the items can be fitted.
     binomial: bool
-    # Someone always answers alike if their variance is below this part of the crowd's noise...
+    # Someone always answers alike if their variance is below this part of the crowd's noise.
     constant_variance: float
-    # ...and says nothing if their squared distance from their peers also exceeds this, plus so much for each label.
-    far: float
-    far_per_label: float
+    # The squared distance between two answers that are opposed: so much, and so much more for each label.
+    opposed: float
+    opposed_per_label: float
     # While nothing shows how far people agree, estimates move this part of the way back to the plain mean.
     unmeasured: float
 
 
-TICKS = KindConstants(binomial=True, constant_variance=0.1, far=0.6, far_per_label=0, unmeasured=0.6)
-RATINGS = KindConstants(binomial=False, constant_variance=0.001, far=0, far_per_label=0.04, unmeasured=1)
+TICKS = KindConstants(binomial=True, constant_variance=0.1, opposed=2, opposed_per_label=0, unmeasured=0.6)
+RATINGS = KindConstants(binomial=False, constant_variance=0.001, opposed=0, opposed_per_label=0.125, unmeasured=1)
 BY_KIND = {"single": TICKS, "multi": TICKS, "ratings": RATINGS}
 
 # Signal and noise
@@ -63,6 +63,8 @@ DISSENT_PRIOR = 3.0
 LEAST_ANSWERS = 20
 # Standard errors for a finding that is plain, and for one that is likely.
 PLAIN_Z, LIKELY_Z = 3.0, 2.0
+# Always answering alike says nothing if the peers who vary are opposed this often.
+OFTEN_OPPOSED = 0.3
 # At chance, the slope is below the first share of an honest one, and plainly below the second.
 CHANCE_SLOPE, HONEST_SLOPE = 0.25, 0.75
 # Where spammers pull the average down, an honest slope is up to so many times the average.
@@ -91,7 +93,7 @@ CORRECTION_ANSWERS = 200
 TYPICAL_NOISE = 0.7
 # On items with more answers than about this, corrections only move a share towards the votes.
 FEW_ANSWERS = 5
-# From about so many answers on, an item's plain mean counts for more than the model's estimate.
+# From about so many answers on, an item's own mean, plainly shrunk, counts for more than the model's estimate.
 PLENTY_ANSWERS = 15
 # No finite crowd proves a share of 0 or 1: a label's mean always counts as so many answers.
 LEAST_PRIOR_ANSWERS = 0.05

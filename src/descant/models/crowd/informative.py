@@ -12,24 +12,32 @@ from descant.models.crowd.blocks import TINY, Marginals, dot
 from descant.models.crowd.reliability import Comparison
 
 
-def distance_sums(marginals: Marginals, varied: Bools, shard: Shard) -> Floats:
-    """(3, annotators) over answers with `varied` peers: the mean squared distance from those, its square, and 1."""
-    totals = GroupSums(3, len(varied))
+def distance_sums(marginals: Marginals, among: Bools, shard: Shard) -> Floats:
+    """(3, annotators) over answers with peers `among` some people: the mean squared distance from those, its square, and 1."""
+    totals = GroupSums(3, len(among))
     for block in marginals.blocks(shard):
-        counted, squares = varied[block.annotator][None], dot(block.values, block.values)
+        counted, squares = among[block.annotator][None], dot(block.values, block.values)
         peers, products = block.others(counted)[0], dot(block.values, block.others(block.values * counted))
         distance = (peers * squares - 2 * products + block.others(squares * counted)[0]) / np.maximum(peers, 1)
         totals.add(block.annotator, np.array([distance, distance**2, peers > 0]))
     return totals.sums()
 
 
-def far_from_peers(shards: Parts[Shard], marginals: Marginals, varied: Bools) -> Bools:
-    """Whether `varied` peers often answered otherwise. They rarely do for an honest person who met no rare item."""
-    total, squares, answers = shards.total(partial(distance_sums, marginals, varied))
+def least_distance(shards: Parts[Shard], marginals: Marginals, among: Bools) -> Floats:
+    """(annotators,) a lower bound on the mean squared distance from peers `among` some people."""
+    total, squares, answers = shards.total(partial(distance_sums, marginals, among))
     mean = total / (answers + TINY)
     error = np.sqrt(np.abs(squares - mean * total)) / (answers + TINY)
-    far = marginals.kind.far + marginals.kind.far_per_label * len(marginals.mean)
-    found: Bools = (answers >= constants.LEAST_ANSWERS) & (mean - constants.LIKELY_Z * error > far)
+    return np.where(answers >= constants.LEAST_ANSWERS, mean - constants.LIKELY_Z * error, 0)
+
+
+def contradicted(shards: Parts[Shard], marginals: Marginals, constant: Bools) -> Bools:
+    """Whether the peers who vary often answered otherwise, or most of all peers did.
+
+    Neither happens to an honest person who met no rare item, even among spammers who agree with each other.
+    """
+    often = least_distance(shards, marginals, ~constant) > constants.OFTEN_OPPOSED * marginals.opposed
+    found: Bools = often | (least_distance(shards, marginals, np.ones_like(constant)) > marginals.opposed / 2)
     return found
 
 
@@ -64,6 +72,6 @@ def find_informative(
     unaware = overall_correlation(marginals, people) < constants.RELATED_CORRELATION
     says_nothing = falls_short(people, reliability) & (constant | unaware)
     if (suspect & constant & ~says_nothing).any():
-        says_nothing |= constant & far_from_peers(shards, marginals, ~constant)
+        says_nothing |= constant & contradicted(shards, marginals, constant)
     informative: Bools = ~(suspect & says_nothing)
     return informative

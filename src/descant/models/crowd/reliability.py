@@ -70,6 +70,7 @@ class Comparison(NamedTuple):
     mm: Floats
     expected: Floats  # what an average annotator's xm would be
     variance: Floats  # of its distance from that
+    doubt: Floats  # the variance of `expected` itself
     scale: Floats  # how far their answers swing; 1 is as far as their peers'
 
 
@@ -89,19 +90,23 @@ def compare_with_peers(shards: Parts[Shard], marginals: Marginals) -> Comparison
     expected = np.clip(mm - free * (mean_error + noise * one_peer), 0, constants.MOST_ITEM_VARIANCE * usual * weight)
     per_weight = np.array([1, noise]) @ sums.shortfall @ np.array([1, noise]) / total_weight
     variance = per_weight * np.maximum(weight * free, expected / usual) + TINY
+    # A lone peer's slips can look like differences among the items, and one rare item shows little.
+    doubt = per_weight * one_peer + (marginals.opposed / 2) ** 2
 
     start = constants.SCALE_PRIOR_ANSWERS * (usual + noise) * total_weight / (answers.sum() + TINY)
     scale = np.sqrt(np.abs(xx + start) / np.abs(mm + free * peer_variance + start)).clip(*constants.SCALE_BOUNDS)
-    return Comparison(signal, noise, own_mean, peers_mean, answers, weight, xx, xm, mm, expected, variance, scale)
+    figures = answers, weight, xx, xm, mm, expected, variance, doubt, scale
+    return Comparison(signal, noise, own_mean, peers_mean, *figures)
 
 
 def reliability_posterior(people: Comparison) -> tuple[Floats, Floats]:
     """(annotators,) the mean and standard error of each slope on the items' effects, at the annotator's own scale.
 
-    The prior is normal about 1, with a variance that the method of moments finds.
+    The prior is normal about 1, with a variance that the method of moments finds. Only someone whose items likely
+    differ gives evidence.
     """
-    precision = people.expected**2 / people.variance
-    score = people.expected * (people.xm / people.scale - people.expected) / people.variance
+    precision = np.maximum(people.expected**2 - constants.LIKELY_Z**2 * people.doubt, 0) / people.variance
+    score = precision * (people.xm / people.scale / (people.expected + TINY) - 1)
     usual, prior = constants.RELIABILITY_VARIANCE, constants.PRIOR_ANNOTATORS
     weight = (usual / (1 + precision * usual)) ** 2
     variance = (weight @ (score**2 - precision) + prior * usual) / (weight @ precision**2 + prior)

@@ -91,6 +91,8 @@ class ShareModel(NamedTuple):
         """(labels, items) on the scale from 0 to 1."""
         mean = self.marginals.mean
         unmeasured = self.marginals.kind.unmeasured * constants.PRIOR_PAIRS / (self.pairs + constants.PRIOR_PAIRS)
+        # A prior worth about one answer is not worth the part of a minority's share that it would take.
+        light_prior = self.axes.label_prior_precision**2 / (self.axes.label_prior_precision + 1)
         shares = np.empty((len(mean), shard.n_items), np.float32)
         for block in self.marginals.blocks(shard):
             answers = correct(self.annotators, block)
@@ -104,7 +106,8 @@ class ShareModel(NamedTuple):
             guarded = np.minimum(np.maximum(effect, np.minimum(linear, plain)), np.maximum(linear, plain))
             effect = guarded + (effect - guarded) / (1 + (count / constants.FEW_ANSWERS) ** 4)
             plenty = count**3 / (count**3 + constants.PLENTY_ANSWERS**3)
-            effect += (plain - effect) * np.maximum(plenty, np.minimum(count, 1) * unmeasured)
+            effect += (total / (count + light_prior) - effect) * plenty
+            effect += (plain - effect) * (np.minimum(count, 1) * unmeasured)
             room = constants.LEAST_PRIOR_ANSWERS / (count + 1) * (1 - unmeasured)
             shares[:, block.items] = np.clip(mean + effect, room * mean, 1 - room * (1 - mean))
         return shard.task.kind.normalise(shares, axis=0)
