@@ -13,7 +13,7 @@ from descant.models.crowd.reliability import Comparison
 
 
 def distance_sums(marginals: Marginals, among: Bools, shard: Shard) -> Floats:
-    """(3, annotators) over answers with peers `among` some people: the mean squared distance from those, its square, and 1."""
+    """(3, annotators) sums of the mean squared distance from peers `among` some people, its square, and 1."""
     totals = GroupSums(3, len(among))
     for block in marginals.blocks(shard):
         counted, squares = among[block.annotator][None], dot(block.values, block.values)
