@@ -17,6 +17,7 @@ from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.io.result import Result, earlier_tables
 from descant.io.writing import write_files
+from descant.reporting.label_findings import LabelFindings
 from descant.server.assignment import Assigner
 from descant.server.content import Content
 from descant.simulation import Simulation, simulate_story
@@ -102,6 +103,7 @@ def demo(seed: int = 0) -> Demo:
         answers, study.items, study.controls, scheme=crowd.scheme, annotators=groups, by="group", title=TITLE
     )
     found = result.findings
+    assert isinstance(found, LabelFindings)
     for part in (result.agreement, found.evaluation, found.filters):
         files |= {} if part is None else part.files()
     files |= {

@@ -27,6 +27,7 @@ from descant.io.writing import Content
 from descant.measures.agreement import Distance
 from descant.measures.groups import read_groups
 from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.release import card
 from descant.reporting.release.contents import Contents, answered_rows, released
 from descant.reporting.release.splits import SPLITS, draw_splits, given_splits
@@ -225,7 +226,7 @@ def analyse(arguments: Arguments) -> dict[str, Findings]:
     def findings(question: Screened) -> Findings:
         aggregation = fit_question(question, model, arguments)
         agreement = agreement_on(question, arguments.get("distance"), aggregation.model, ordered="labels" in arguments)
-        return Findings(aggregation, agreement)
+        return LabelFindings(aggregation=aggregation, agreement=agreement)
 
     questions = read_and_screen(arguments, [model])
     return each_question({name: question.with_text_ids() for name, question in questions.items()}, findings)

@@ -32,7 +32,8 @@ from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
-from descant.reporting.findings import Findings, pseudonyms
+from descant.reporting.findings import pseudonyms
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.page import Page
 from descant.reporting.paper import paper_files
 from descant.reporting.sections import paper_tables
@@ -171,7 +172,7 @@ def report(
     membership = None if people is None or by is None else read_groups(first, people, by)
     filters, names = filter_comparison(first, reference), None if show_ids else pseudonyms(first)
     findings = {
-        name: Findings(
+        name: LabelFindings(
             aggregation=aggregation,
             crowd=crowds[name],
             agreement=agreement,

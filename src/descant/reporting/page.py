@@ -1,5 +1,6 @@
 """The report's cards, sections and charts, and the page that holds them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from descant.reporting.sections import methods, opening
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Page:
-    questions: dict[str, Findings]  # by name
+    questions: Mapping[str, Findings]  # by name
     title: str
     # Shown under the title, for what every reader must know.
     notice: str | None = None
@@ -24,13 +25,16 @@ class Page:
 
     @cached_property
     def cards(self) -> list[Card]:
-        quality = [opening.quality(found) for found in self.questions.values()]
-        if len(self.questions) > 1:
-            quality = [
-                replace(card, heading=f"{name}: {card.heading}", section=anchor)
-                for card, (anchor, name) in zip(quality, self._anchors.items(), strict=True)
-            ]
-        advice = [opening.next_step(self.findings, ranking)] if (ranking := self.findings.ranking) else []
+        quality = []
+        for (anchor, name), found in zip(self._anchors.items(), self.questions.values(), strict=True):
+            if judge := sections.summary(found).quality:
+                card = judge(found)
+                named = replace(card, heading=f"{name}: {card.heading}", section=anchor)
+                quality.append(named if len(self.questions) > 1 else card)
+        first = self.findings
+        # One question's figures would mislead as advice on several.
+        own_advice = sections.summary(first).advice(first) if len(self.questions) == 1 else []
+        advice = [opening.next_step(first.ranking, own_advice)] if first.ranking else []
         return [*quality, opening.left_out(self.questions.values()), *advice]
 
     @cached_property

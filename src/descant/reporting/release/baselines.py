@@ -11,7 +11,7 @@ from descant.core.arrays import Bools, Floats, Ints
 from descant.measures.tallies import item_sums, ratio
 from descant.models.text.ngrams import Spelling, count_characters, count_words
 from descant.models.votes import count_votes
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.release.splits import TEST, TRAIN
 from descant.reporting.tables import Column, Table
@@ -23,7 +23,7 @@ SCORE = "z.3f"
 Scores = tuple[float, float, float]  # micro-F1, macro-F1 and correlation
 
 
-def baselines(found: Findings, split: Ints) -> Iterator[Table]:
+def baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
     """`split` has an entry for each of the question's items."""
     answered, estimate = found.kept.shard.counts > 0, found.aggregation.estimate
     train, test = (np.flatnonzero((split == code) & answered) for code in (TRAIN, TEST))
@@ -55,7 +55,7 @@ def even_sample(rows: Ints) -> Ints:
     return rows[:: -(-len(rows) // MOST_ITEMS)]
 
 
-def text_model(found: Findings, train: Ints, test: Ints) -> tuple[Bools, Floats]:
+def text_model(found: LabelFindings, train: Ints, test: Ints) -> tuple[Bools, Floats]:
     """The test items' labels and figures, from a regression on TF-IDF vectors."""
     texts, estimate, task = found.kept.items["text"].fill_null(""), found.aggregation.estimate, found.kept.task
     learnt, new = tf_idf(texts.gather(train), texts.gather(test))
@@ -75,7 +75,7 @@ def tf_idf(train: pl.Series, test: pl.Series) -> list[Floats]:
     return [hstack([each.features(texts) for each in vocabularies], "csr") for texts in (train, test)]
 
 
-def one_person(found: Findings, test: Ints) -> dict[str, Scores]:
+def one_person(found: LabelFindings, test: Ints) -> dict[str, Scores]:
     """Every answer to a test item that has another, as if it were a model's."""
     shard, estimate, task = found.kept.shard, found.aggregation.estimate, found.kept.task
     scored = shard.keep(np.isin(shard.item, test) & (shard.counts[shard.item] > 1))

@@ -9,7 +9,7 @@ import polars as pl
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.dataset import Question
 from descant.models.votes import count_votes
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 
 ITEM_COLUMNS = {
     "item": "The item's id.",
@@ -42,7 +42,7 @@ def label_lists(labels: tuple[str, ...], ticks: Bools) -> pl.Series:
     return columns.select(pl.concat_list(names).list.drop_nulls()).to_series()
 
 
-def label_columns(found: Findings) -> list[Columns]:
+def label_columns(found: LabelFindings) -> list[Columns]:
     """A row for each of the question's items. One that nobody answered has only its count of answers."""
     question, estimate = found.kept, found.aggregation.estimate
     labels, counts, prefix = np.array(question.labels), question.shard.counts, question.task.kind.prefix
@@ -69,7 +69,7 @@ def label_columns(found: Findings) -> list[Columns]:
     return [*columns, one_column("answers", "How many answers the item has, after screening.", counts)]
 
 
-def strata(found: Findings) -> Bools:
+def strata(found: LabelFindings) -> Bools:
     """(items, any) what splits are balanced on: each label, or each third of a bipolar scale's values."""
     estimate, answered = found.aggregation.estimate, found.kept.shard.counts > 0
     values = estimate.shares[:, np.isinf(found.kept.task.thresholds)]

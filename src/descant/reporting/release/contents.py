@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,10 +24,10 @@ from descant.reporting.tables import COUNT, Column, Table
 class Released(NamedTuple):
     """How the questions of one kind are released."""
 
-    items: Callable[[Findings], list[Columns]]
+    items: Callable[[Any], list[Columns]]
     answers: Callable[[Question], list[Columns]]
-    strata: Callable[[Findings], Bools]
-    baselines: Callable[[Findings, Ints], Iterator[Table]]
+    strata: Callable[[Any], Bools]
+    baselines: Callable[[Any, Ints], Iterator[Table]]
 
 
 CHOICES = Released(own.label_columns, own.choice_answers, own.strata, baselines)

@@ -2,18 +2,31 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from descant.reporting.blocks import Block, Section
 from descant.reporting.findings import Findings
-from descant.reporting.sections import agreement, annotators, filters, groups, items, labels, more_answers, story
+from descant.reporting.sections import (
+    agreement,
+    annotators,
+    filters,
+    groups,
+    items,
+    label_summary,
+    labels,
+    more_answers,
+    story,
+)
+from descant.reporting.summary import Summary
 from descant.reporting.tables import Table
 
 
-def titled(anchor: str, title: str, blocks: Callable[[Findings], Iterable[Block]]) -> Callable[[Findings], Section]:
+def titled(anchor: str, title: str, blocks: Callable[[Any], Iterable[Block]]) -> Callable[[Any], Section]:
     return lambda found: Section(anchor, title, list(blocks(found)))
 
 
-SECTIONS = {
+# Each takes the findings of the kinds that name it.
+SECTIONS: dict[str, Callable[[Any], Section]] = {
     "story": story.section,
     "single_choices": titled("labels", "Labels", labels.single_choices),
     "multiple_choices": titled("labels", "Labels", labels.multiple_choices),
@@ -27,14 +40,20 @@ SECTIONS = {
     "filters": titled("filters", "Filters", filters.blocks),
 }
 # The tables of those sections that have any for a paper.
-FOR_PAPERS: dict[str, Callable[[Findings], Iterable[Table]]] = {
+FOR_PAPERS: dict[str, Callable[[Any], Iterable[Table]]] = {
     "single_choices": labels.frequencies,
     "multiple_choices": labels.frequencies,
     "ratings": labels.frequencies,
     "agreement": agreement.tables,
 }
+LABELS = Summary(label_summary.quality, label_summary.methods, label_summary.advice)
+SUMMARIES = {"single": LABELS, "multi": LABELS, "ratings": LABELS}
 # People are screened once, so these stand once, whatever the questions.
 ON_ANNOTATORS = ("annotators", "controls", "filters")
+
+
+def summary(found: Findings) -> Summary:
+    return SUMMARIES[found.kept.task.kind.name]
 
 
 def build(names: Iterable[str], found: Findings) -> list[Section]:

@@ -8,7 +8,7 @@ import polars as pl
 from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.tables import DECIMAL, FINE_SHARE, LABELS, NAME, Table, columns_from, interval
 
@@ -22,7 +22,7 @@ RESULTS = {
 }
 
 
-def blocks(found: Findings) -> Iterator[Block]:
+def blocks(found: LabelFindings) -> Iterator[Block]:
     agreement = found.agreement
     if agreement.raw_agreement is None:
         return  # the opening says why
@@ -47,13 +47,13 @@ def blocks(found: Findings) -> Iterator[Block]:
     yield from tables(found)
 
 
-def tables(found: Findings) -> Iterator[Table]:
+def tables(found: LabelFindings) -> Iterator[Table]:
     if found.agreement.alpha is not None:
         yield by_label(found, found.agreement.labels[found.by_use])
         yield from reliability(found)
 
 
-def by_item(found: Findings, alphas: pl.Series) -> Figure:
+def by_item(found: LabelFindings, alphas: pl.Series) -> Figure:
     lowest, median, highest = np.quantile(alphas, [0, 0.5, 1])
     unanimous = int((found.agreement.items["raw_agreement"] == 1).sum())
     caption = (
@@ -65,7 +65,7 @@ def by_item(found: Findings, alphas: pl.Series) -> Figure:
     return Figure("agreement-by-item", "Agreement by item", caption, chart)
 
 
-def by_label(found: Findings, labels: pl.DataFrame) -> Table:
+def by_label(found: LabelFindings, labels: pl.DataFrame) -> Table:
     columns = {
         "label": ("Label", LABELS),
         "prevalence": ("Share of answers", FINE_SHARE),
@@ -82,7 +82,7 @@ def by_label(found: Findings, labels: pl.DataFrame) -> Table:
     return Table("Each label's agreement", caption, columns_from(labels, columns))
 
 
-def reliability(found: Findings) -> Iterator[Table]:
+def reliability(found: LabelFindings) -> Iterator[Table]:
     table = found.agreement.reliability.drop_nulls("low").with_columns(pl.col("of").replace(RESULTS))
     columns = {
         "of": ("Result", NAME),

@@ -68,7 +68,7 @@ def people(found: Findings) -> pl.DataFrame:
     if "informative" in found.aggregation.annotators:
         informative = pl.lit(found.aggregation.annotators["informative"])
         table = table.with_columns(outside=pl.when(~informative).then(pl.lit("says nothing about the items")))
-    if (agreement := found.agreement.annotators) is not None:
+    if (agreement := found.annotator_agreement) is not None:
         table = table.join(agreement.select("annotator", "alpha"), "annotator", "left")
     if (bias := crowd.parameters.get("bias")) is not None:
         by_size = bias.filter(pl.col("low") * pl.col("high") > 0).sort(-pl.col("bias").abs(), "label")

@@ -7,7 +7,7 @@ import polars as pl
 from descant.measures.groups import MOST_GROUPS, SMALLEST_GROUP
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import listed
 from descant.reporting.tables import LABELS, NAME, Table, columns_from, interval
 
@@ -15,7 +15,7 @@ GAPS_IN_WORDS = 4
 MOST_ITEMS = 1000
 
 
-def blocks(found: Findings) -> Iterator[Block]:
+def blocks(found: LabelFindings) -> Iterator[Block]:
     if (groups := found.groups) is None:
         return
     if groups.sizes.is_empty():
@@ -54,7 +54,7 @@ def blocks(found: Findings) -> Iterator[Block]:
         yield on_items(found, groups.items)
 
 
-def on_items(found: Findings, gaps: pl.DataFrame) -> Table:
+def on_items(found: LabelFindings, gaps: pl.DataFrame) -> Table:
     shown = gaps.head(MOST_ITEMS).with_columns(pl.col("clear").replace_strict({True: "clear", False: "may be chance"}))
     layout = {"label": ("Label", LABELS), "group": ("Higher among", NAME), "gap": ("Gap", found.form)}
     layout |= interval("95%", found.form) | {"clear": ("Note", NAME)}

@@ -8,7 +8,7 @@ import polars as pl
 
 from descant.core.arrays import Bools, Ints
 from descant.reporting.blocks import Block
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.tables import COUNT, DECIMAL, LABELS, SHARE, VOTES, Column, Table, pack
 
@@ -22,12 +22,12 @@ EXTREMES = 25
 ESSENTIAL = ("Item", "Labels")
 
 
-def blocks(found: Findings) -> Iterator[Block]:
+def blocks(found: LabelFindings) -> Iterator[Block]:
     yield every_item(found)
     yield from contested(found)
 
 
-def results(found: Findings, rows: Ints) -> list[Column]:
+def results(found: LabelFindings, rows: Ints) -> list[Column]:
     """These items as labels.csv has them."""
     table = found.kept.items[rows, ["item"]].join(found.aggregation.labels, "item", "left", maintain_order="left")
     answers = Column("Answers", table["answers"].fill_null(0), COUNT)
@@ -44,7 +44,7 @@ def results(found: Findings, rows: Ints) -> list[Column]:
     ]
 
 
-def explain_results(found: Findings) -> str:
+def explain_results(found: LabelFindings) -> str:
     if found.kept.task.bipolar:
         return "A bipolar scale gives values and no labels."
     confidence = found.aggregation.labels["confidence"]
@@ -56,7 +56,7 @@ def explain_results(found: Findings) -> str:
     return text
 
 
-def every_item(found: Findings) -> Table:
+def every_item(found: LabelFindings) -> Table:
     counts = found.kept.shard.counts
     rows = np.flatnonzero((counts > 0) | found.kept.items["ask"].to_numpy())
     figures = np.where(counts[rows, None] > 0, found.shares[rows], np.nan)
@@ -93,7 +93,7 @@ def blanked(column: Column, rows: pl.Series) -> Column:
     return replace(column, values=pl.Series(column.values).set(rows, None))
 
 
-def featured(found: Findings) -> Bools:
+def featured(found: LabelFindings) -> Bools:
     """(items,) the extremes of each label, and those that other tables name."""
     rows = [found.rows_of(most_contested(found)["item"]), found.rows_of(found.unsettled.head(ASK_NEXT))]
     if found.groups is not None and len(found.groups.items):
@@ -103,14 +103,14 @@ def featured(found: Findings) -> Bools:
     return np.isin(np.arange(found.kept.shard.n_items), np.concatenate(rows))
 
 
-def most_contested(found: Findings) -> pl.DataFrame:
+def most_contested(found: LabelFindings) -> pl.DataFrame:
     items = found.agreement.items.filter(pl.col("raw_agreement") < 1).drop_nulls("alpha")
     # Two people who differ are less of a contest than twenty, so each item is drawn towards the whole study's alpha.
     evidence = (pl.col("alpha") - (found.agreement.alpha or 0)) * pl.col("answers") / (pl.col("answers") + 2)
     return items.sort(evidence.round(9), maintain_order=True).head(CONTESTED)
 
 
-def contested(found: Findings) -> Iterator[Table]:
+def contested(found: LabelFindings) -> Iterator[Table]:
     if len(items := most_contested(found)):
         rows = found.rows_of(items["item"])
         columns = [
@@ -126,7 +126,7 @@ def contested(found: Findings) -> Iterator[Table]:
         yield Table("The most contested items", caption, columns)
 
 
-def ask_next(found: Findings) -> Iterator[Table]:
+def ask_next(found: LabelFindings) -> Iterator[Table]:
     if len(items := found.unsettled):
         caption = "Those on which one more answer is worth most come first."
         if len(items) > ASK_NEXT:

@@ -8,7 +8,7 @@ from descant.core.arrays import Floats
 from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Chart, Figure
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import capital, count
 from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, SHARE, Column, Table
 
@@ -17,7 +17,7 @@ FEWEST_TICKS = 5
 FEWEST_TO_CORRELATE = 10
 
 
-def single_choices(found: Findings) -> Iterator[Block]:
+def single_choices(found: LabelFindings) -> Iterator[Block]:
     shard = found.kept.shard
     ticked = item_sums(shard)[0][:, found.shown] * (shard.counts > 1)[:, None]
     each = ticked / np.maximum(shard.counts - 1, 1)[:, None]
@@ -26,7 +26,7 @@ def single_choices(found: Findings) -> Iterator[Block]:
     yield from choices(found, pairs, ticked.sum(axis=0), "Labels that different people give one item.", titles)
 
 
-def multiple_choices(found: Findings) -> Iterator[Block]:
+def multiple_choices(found: LabelFindings) -> Iterator[Block]:
     shard = found.kept.shard
     sets = shard.task.sets[:, found.shown].astype(float)
     pairs = (sets.T * np.bincount(shard.choice, minlength=len(sets))) @ sets
@@ -34,7 +34,9 @@ def multiple_choices(found: Findings) -> Iterator[Block]:
     yield from choices(found, off_diagonal(pairs), pairs.diagonal(), "Labels within one answer.", titles)
 
 
-def choices(found: Findings, pairs: Floats, ticks: Floats, caption: str, titles: tuple[str, str]) -> Iterator[Block]:
+def choices(
+    found: LabelFindings, pairs: Floats, ticks: Floats, caption: str, titles: tuple[str, str]
+) -> Iterator[Block]:
     """`pairs` counts how often each label that is shown goes with each other one, out of its `ticks`."""
     shard = found.kept.shard
     empty = np.mean(shard.task.sets.sum(axis=1)[shard.choice] == 0)
@@ -50,7 +52,7 @@ def choices(found: Findings, pairs: Floats, ticks: Floats, caption: str, titles:
     yield from frequencies(found)
 
 
-def ratings(found: Findings) -> Iterator[Block]:
+def ratings(found: LabelFindings) -> Iterator[Block]:
     chart = charts.estimates(found.legend(), means(found), capital(found.mean_name), "~r", domain=found.kept.task.scale)
     yield distribution(found, "How high each label is rated", chart)
     if len(found.answered) >= FEWEST_TO_CORRELATE:
@@ -65,13 +67,13 @@ def ratings(found: Findings) -> Iterator[Block]:
     yield from frequencies(found)
 
 
-def means(found: Findings) -> list[Floats]:
+def means(found: LabelFindings) -> list[Floats]:
     """Of the labels shown: the mean over answers, and one standard error below and above it."""
     mean, error = (column[found.shown] for column in found.prevalence)
     return [np.clip(mean + sign * error, *found.kept.task.scale) for sign in (0, -1, 1)]
 
 
-def distribution(found: Findings, title: str, chart: Chart, remark: str = "") -> Figure:
+def distribution(found: LabelFindings, title: str, chart: Chart, remark: str = "") -> Figure:
     caption = f"Over the {count(found.kept.shard.n_answers, 'answer')} used, with one standard error each way.{remark}"
     if len(found.shown) < len(found.kept.labels):
         caption += f" Charts and columns show the {len(found.shown)} most used of {len(found.kept.labels):,} labels."
@@ -82,7 +84,9 @@ def off_diagonal(square: Floats) -> Floats:
     return np.where(np.eye(len(square), dtype=bool), np.nan, square)
 
 
-def together(found: Findings, caption: str, values: Floats, shade: Floats, form: str, *titles: str) -> Iterator[Figure]:
+def together(
+    found: LabelFindings, caption: str, values: Floats, shade: Floats, form: str, *titles: str
+) -> Iterator[Figure]:
     rows = ~np.isnan(values).all(axis=1)
     if rows.sum() > 1:
         names = list(found.legend(found.shown[rows]))
@@ -90,7 +94,7 @@ def together(found: Findings, caption: str, values: Floats, shade: Floats, form:
         yield Figure("together", "Which labels occur together", caption, chart)
 
 
-def frequencies(found: Findings) -> Iterator[Table]:
+def frequencies(found: LabelFindings) -> Iterator[Table]:
     """The several ways in which a label can be common, which other outputs each give one of."""
     given, used, order = found.aggregation.answers.shard, found.kept.shard, found.by_use
     figure, form = used.task.kind.words.figure, FINE_SHARE if found.form == SHARE else DECIMAL

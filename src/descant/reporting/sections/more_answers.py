@@ -8,7 +8,7 @@ from descant.measures.evaluation import Evaluation
 from descant.measures.evaluation.figures import HEADINGS
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.sections.items import ask_next
 from descant.reporting.tables import COUNT, NAME, Table, columns_from, interval
@@ -20,13 +20,13 @@ METRICS = {
 }
 
 
-def blocks(found: Findings) -> Iterator[Block]:
+def blocks(found: LabelFindings) -> Iterator[Block]:
     if found.evaluation is not None:
         yield from trials(found, found.evaluation)
     yield from ask_next(found)
 
 
-def trials(found: Findings, evaluation: Evaluation) -> Iterator[Block]:
+def trials(found: LabelFindings, evaluation: Evaluation) -> Iterator[Block]:
     model, settings = found.aggregation.model, evaluation.settings
     baseline = settings["baseline"]
     text = (

@@ -10,7 +10,7 @@ from descant.core.arrays import Floats, Ints, sum_rows
 from descant.measures.tallies import ratio
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure, Fold, Section, Transcript
-from descant.reporting.findings import Findings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import capital, count
 from descant.reporting.tables import NO_LABEL, shorten
 
@@ -29,11 +29,11 @@ FEWEST_STEPS = 10
 MOST_BARS = 60
 
 
-def section(found: Findings) -> Section:
+def section(found: LabelFindings) -> Section:
     return Section("story", "The story" if found.kept.task.n_speakers else "Documents", list(blocks(found)))
 
 
-def blocks(found: Findings) -> Iterator[Block]:
+def blocks(found: LabelFindings) -> Iterator[Block]:
     shard, book = found.kept.shard, found.kept.codebook
     placed = found.answered[~np.isnan(shard.position[found.answered])]
     lengths = np.bincount(shard.document[placed])
@@ -52,7 +52,7 @@ def blocks(found: Findings) -> Iterator[Block]:
     yield from transitions(found, placed)
 
 
-def story(found: Findings, rows: Ints, suffix: str) -> Iterator[Block]:
+def story(found: LabelFindings, rows: Ints, suffix: str) -> Iterator[Block]:
     shard = found.kept.shard
     lines = np.flatnonzero(shard.counts[rows])
     peaks = np.nan_to_num(np.abs(found.shares[rows[lines]] - found.zeros) / found.reaches).max(axis=0)
@@ -99,7 +99,7 @@ def group_means(group: Ints, groups: int, values: Floats) -> Floats:
     return ratio(sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, 1.0 - np.isnan(values)))
 
 
-def transcript(found: Findings, rows: Ints) -> Transcript:
+def transcript(found: LabelFindings, rows: Ints) -> Transcript:
     lines: list[dict[str, Any]] = []
     items = found.kept.items[rows].with_columns(shorten(pl.col("^(text|speaker)$")).name.keep())
     bipolar = np.isinf(found.kept.task.thresholds)
@@ -123,7 +123,7 @@ def transcript(found: Findings, rows: Ints) -> Transcript:
     return Transcript(caption, lines)
 
 
-def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Iterator[Figure]:
+def profiles(found: LabelFindings, codes: Ints, names: pl.Series, noun: str) -> Iterator[Figure]:
     rows = found.answered[codes[found.answered] >= 0]
     sizes = np.bincount(codes[rows], minlength=len(names))
     largest = np.argsort(-sizes, kind="stable")[: min(MOST_PROFILES, np.count_nonzero(sizes))]
@@ -150,7 +150,7 @@ def profiles(found: Findings, codes: Ints, names: pl.Series, noun: str) -> Itera
     yield Figure(f"{noun}-profiles", f"{noun.capitalize()} profiles", caption, chart)
 
 
-def transitions(found: Findings, placed: Ints) -> Iterator[Figure]:
+def transitions(found: LabelFindings, placed: Ints) -> Iterator[Figure]:
     # Plain votes, since a model that borrows from neighbouring lines would find its own smoothing.
     shard, before_labels = found.kept.shard, found.shown[np.isfinite(found.kept.task.thresholds[found.shown])]
     means, document = found.plain_means[placed], shard.document[placed]

@@ -1,0 +1,116 @@
+"""The results on a question whose answers choose or rate labels, and the views of them that sections share."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Floats, Ints
+from descant.kinds.base import ReportWords
+from descant.measures.agreement import Agreement
+from descant.measures.evaluation import Evaluation
+from descant.measures.groups import Groups
+from descant.measures.tallies import item_sums, prevalence, ratio
+from descant.reporting.findings import MOST_LABELS, Findings
+from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
+from descant.reporting.phrases import listed
+from descant.reporting.tables import SHARE, Column, Shade
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LabelFindings(Findings):
+    agreement: Agreement
+    evaluation: Evaluation | None = None
+    groups: Groups | None = None
+
+    @property
+    def words(self) -> ReportWords:
+        return self.kept.task.kind.report_words
+
+    @property
+    def model_words(self) -> ModelWords:
+        return MODELS.get(self.aggregation.model, FROM_ELSEWHERE)
+
+    @cached_property
+    def prevalence(self) -> tuple[Floats, Floats]:
+        return prevalence(self.kept.shard)
+
+    @cached_property
+    def by_use(self) -> Ints:
+        """The labels, most used first."""
+        return np.lexsort((self.kept.task.rank, -np.nan_to_num(self.prevalence[0], nan=-np.inf)))
+
+    @property
+    def shown(self) -> Ints:
+        """The labels that charts show."""
+        return self.by_use[:MOST_LABELS]
+
+    def legend(self, codes: Ints | None = None) -> dict[str, str]:
+        """Names and colours of these labels; by default, of those shown."""
+        names = (self.kept.labels[code] for code in (self.shown if codes is None else codes))
+        return {name: self.colours[name] for name in names}
+
+    @property
+    def shares(self) -> Floats:
+        return self.aggregation.estimate.shares
+
+    @cached_property
+    def plain_means(self) -> Floats:
+        """(items, labels) plain shares or mean ratings, which owe nothing to a model; NaN without answers."""
+        return ratio(*item_sums(self.kept.shard))
+
+    @property
+    def form(self) -> str:
+        """The format of a share or a rating."""
+        return self.kept.task.kind.figure_format(self.kept.task)
+
+    @property
+    def estimate_name(self) -> str:
+        """What the model's figure for a label is, with its unit."""
+        estimate = self.words.estimate.format(scale=self.scale)
+        return estimate if self.aggregation.model == "crowd" else self.model_words.figure or self.mean_name
+
+    @property
+    def confidence_meaning(self) -> str:
+        rule = "its vote" if self.aggregation.method["cut"] is None else "the same cut"
+        return f"Confidence is {self.model_words.confidence.format(rule=rule)}."
+
+    @property
+    def mean_name(self) -> str:
+        """What a label's plain mean is."""
+        return self.words.mean.format(scale=self.scale)
+
+    @property
+    def scale(self) -> str:
+        """The scale of ratings in words, with any labels whose scale is not the commonest."""
+        scales = self.kept.task.label_scales
+        usual, *others = (scale for scale, _ in Counter(scales).most_common())
+        rated_on = {
+            other: listed(list(compress(self.kept.labels, (own == other for own in scales)))) for other in others
+        }
+        return f"from {usual}" + "".join(f"; {labels} from {other}" for other, labels in rated_on.items())
+
+    @cached_property
+    def zeros(self) -> Floats:
+        """(labels,) the figure that means none of a label: the low end of its scale, or the middle of a bipolar one."""
+        return np.array([(low + high) / 2 if bipolar else low for low, high, bipolar in self.kept.task.label_scales])
+
+    @cached_property
+    def reaches(self) -> Floats:
+        """(labels,) how far a figure can lie from that zero."""
+        return np.subtract([scale.high for scale in self.kept.task.label_scales], self.zeros)
+
+    def shaded(self, values: Floats) -> list[Column]:
+        """(rows, labels) as a column for each label that is shown."""
+        reaches = self.reaches * (100 if self.form == SHARE else 1)
+        return [
+            Column(label, values[:, code], self.form, Shade(label, self.zeros[code], reaches[code]))
+            for label, code in zip(self.legend(), self.shown, strict=True)
+        ]
+
+    @property
+    def annotator_agreement(self) -> pl.DataFrame | None:
+        return self.agreement.annotators

@@ -1,0 +1,46 @@
+"""What the opening and the methods say of one question, and the phrases that the kinds of answer share there."""
+
+from collections.abc import Callable
+from math import inf
+from typing import Any, NamedTuple
+
+from descant.reporting.blocks import Card
+from descant.reporting.findings import MOST_LABELS, Findings
+from descant.reporting.phrases import count, listed
+
+# The first two are Krippendorff's customary bars.
+GRADES = (
+    (0.8, "Reliable: another crowd would give much the same"),
+    (0.667, "Fairly reliable: good for tentative conclusions"),
+    (0.4, "Good for trends, but uncertain item by item"),
+    (-inf, "Weak: another crowd would often differ"),
+)
+
+
+class Summary(NamedTuple):
+    """Each function takes the kind's own findings."""
+
+    quality: Callable[[Any], Card] | None
+    # Sentences for a paper. The first says what the data is, and screening is described after it.
+    methods: Callable[[Any], list[str]]
+    advice: Callable[[Any], list[str]] = lambda found: []
+
+
+def grade(reliability: float) -> str:
+    return next(words for bar, words in GRADES if reliability >= bar)
+
+
+def data_sentence(found: Findings, task: str | None = None, noun: str = "item") -> str:
+    """`task` is what the annotators did. By default the kind says what they did with the labels."""
+    answers = found.aggregation.answers
+    shard, labels = answers.shard, answers.labels
+    people = "annotators whose ids were not recorded"
+    if not answers.task.anonymous:
+        people = count(len(answers.codebook.annotators), "annotator")
+    names = f" ({listed(labels)})" if len(labels) <= MOST_LABELS else ""
+    task = task or f"{answers.task.kind.words.task} {count(len(labels), 'label')}{names}"
+    items = int((shard.counts > 0).sum())
+    return (
+        f"The data is {count(shard.n_answers, 'answer')} to {count(items, noun)} ({shard.n_answers / items:.1f} for "
+        f"each) from {people}, who {task}."
+    )
