@@ -13,6 +13,10 @@ from .api.evaluation import evaluate as evaluate
 from .api.lexicons import EmotionLexicon as EmotionLexicon
 from .api.lexicons import compare_filters as compare_filters
 from .api.lexicons import lexicon as lexicon
+from .api.machines import AltTest as AltTest
+from .api.machines import Scores as Scores
+from .api.machines import alt_test as alt_test
+from .api.machines import score as score
 from .api.next_items import NextItems as NextItems
 from .api.next_items import next_items as next_items
 from .api.payments import Erasure as Erasure

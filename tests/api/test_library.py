@@ -52,7 +52,7 @@ def files(crowd, tmp_path_factory):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_keyword_is_explicit_typed_and_documented(name):
     function = FUNCTIONS[name]
-    described = set(re.findall(r"\w+", " ".join(re.findall(r"^ +([\w, ]+):", function.__doc__, re.MULTILINE))))
+    described = set(re.findall(r"\w+", " ".join(re.findall(r"^ +((?:\w+,\s+)*\w+):", function.__doc__, re.MULTILINE))))
     assert {"Args", "Example"} <= described
     assert "Returns" in described or inspect.signature(function).return_annotation is None
     for parameter in inspect.signature(function).parameters.values():
@@ -75,7 +75,9 @@ def test_every_function_that_reads_takes_the_same_keywords(name):
     assert [keyword for keyword in ReadOptions.__annotations__ if ours.get(keyword) != reference[keyword]] == []
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    "command", [name for name in COMMANDS if not hasattr(main.get_command(None, name), "commands")]
+)
 def test_every_option_is_a_keyword(command):
     function = FUNCTIONS[{"next": "next_items"}.get(command, command).replace("-", "_")]
     of_results = {"out", "as_json", "record", "reference", "filters"}  # the last two call compare_filters

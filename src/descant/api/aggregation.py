@@ -6,13 +6,14 @@ from typing import Literal
 from descant import models
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
+from descant.api.prevalence import estimate_prevalence
 from descant.api.questions import Aggregations, each_question
 from descant.api.sharding import Scheduler
 from descant.api.tally import count_items
 from descant.core.errors import InputError, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
-from descant.io.options import Source, Where
+from descant.io.options import Source, Sources, Where
 
 OBJECTIVE = ("truth", "dawid-skene")
 
@@ -23,6 +24,8 @@ def aggregate(
     controls: Source | None = None,
     model: str | None = None,
     *,
+    machines: Sources | None = None,
+    by: str | None = None,
     rule: Rule | None = None,
     bar: float | None = None,
     cut: float | None = None,
@@ -58,6 +61,9 @@ def aggregate(
         controls: The control items' right answers, on which annotators are screened.
         model: "crowd" (the default) where honest people can disagree, "truth" where one answer is right, "vote" or
             "mean", or one of "mv", "ol", "ec", "ec+" and "dawid-skene". docs/aggregate.md compares them.
+        machines: Language models' or classifiers' answers: tables of answers, or of `item`, `annotator` and a
+            probability `p_<label>` for each label. Machines never count as people.
+        by: A column of the items, between whose groups the labels' prevalence is compared.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut: Give the labels whose share is at least this, in place of the model's own rule.
         context: Whether an item's neighbours, speaker and document may shape its estimate.
@@ -112,4 +118,4 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
         warn("No item has two answers, so nothing shows how far people agree.")
     settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}
     used_text = sharded.whole is not None and sharded.whole.shard.text is not None
-    return Aggregation(model, screened, fit, settings | {"text": used_text})
+    return Aggregation(model, screened, fit, settings | {"text": used_text}, estimate_prevalence(screened, arguments))

@@ -10,6 +10,7 @@ import polars as pl
 
 from descant import __version__, models
 from descant.api.pipeline import Screened
+from descant.api.prevalence import Prevalence
 from descant.api.sharding import Sharded
 from descant.api.tables import has_intervals, interval_table, label_table, parameter_table
 from descant.api.tally import Tally, short_items, tally, usual_answers
@@ -33,6 +34,7 @@ class Aggregation(Result):
     screened: Screened
     fit: Fit
     settings: dict[str, Any]  # the arguments as run.json records them
+    prevalence: Prevalence | None = None  # given machines, or groups of items
 
     @cached_property
     def labels(self) -> pl.DataFrame:
@@ -120,6 +122,8 @@ class Aggregation(Result):
             ],
             "text": self.settings["text"],
             "scales": dict(zip(book.labels, map(str, task.label_scales), strict=True)) if rated else None,
+            "machines": list(self.screened.machines.names) if self.screened.machines else [],
+            "prevalence": self.prevalence.facts() if self.prevalence else None,
             "scale_assumed": task.scale_assumed,
             "uninformative": int((~self.annotators["informative"]).sum()) if "informative" in self.annotators else 0,
         }
@@ -132,7 +136,7 @@ class Aggregation(Result):
             "version": __version__,
             "model": self.model,
             "options": self.settings | {"rule": self.verdicts.rule},
-            "inputs": account.files,
+            "inputs": self.screened.inputs,
             "rows": {"read": account.read, "kept": account.kept, "set_aside": account.set_aside},
             "columns": account.columns,
             "kind": book.task.kind.name,
@@ -173,6 +177,8 @@ class Aggregation(Result):
                 "crowd described (see `informative` in annotators.csv). This is no verdict, and does not affect pay."
             )
         lines += self._label_lines()
+        if self.prevalence:
+            lines.append(self.prevalence.sentence())
         if len(self.short_items):
             shortage = "no answers" if self.wanted_answers == 1 else f"fewer than {self.wanted_answers} answers"
             lines.append(f"Items with {shortage}, listed in short_items.csv: {len(self.short_items):,}.")
@@ -198,13 +204,15 @@ class Aggregation(Result):
         tables: dict[str, Any] = {"labels": self._pieces(label_table, "labels"), "annotators": self.annotators}
         if self.fit.estimates.total(has_intervals):
             tables["intervals"] = self._pieces(interval_table, "intervals")
+        if self.prevalence:
+            tables |= self.prevalence.tables()
         if len(self.short_items):
             tables["short_items"] = self.short_items
         files = {f"{name}.csv": table for name, table in (tables | self.parameters | self.verdicts.tables).items()}
         return files | {"run.json": self.run | {"files": list(files)}}
 
     def input_paths(self) -> Iterable[str]:
-        return self._sharded.account.files
+        return self.screened.inputs
 
     def _joined(self, pieces: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return self._sharded.codebook.typed(pl.concat(pieces))

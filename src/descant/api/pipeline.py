@@ -15,10 +15,11 @@ from descant.api.controls import control_answers
 from descant.api.sharding import Sharded, shard_answers
 from descant.core.dataset import Dataset, Question
 from descant.core.errors import InputError, option, warn
-from descant.core.scheme import Scheme
+from descant.core.scheme import Scheme, choose_scheme
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io import read
+from descant.io.machines import Machines, read_machines
 from descant.io.options import ReadOptions, Source, Sources, as_list
 from descant.io.stored import ONLY_QUESTION, Stored
 from descant.models.contract import Options
@@ -54,6 +55,12 @@ class Screened:
     verdicts: Verdicts
     options: Options  # what a model is to know besides the answers
     alone: bool  # the only question
+    machines: Machines | None = None
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The SHA-256 of each file that was read, by its path."""
+        return self.sharded.account.files | (self.machines.files if self.machines else {})
 
     @cached_property
     def shards(self) -> Parts[Shard]:
@@ -114,12 +121,18 @@ def read_and_screen(
     verdicts.require_survivors(judged.codebook)
     chosen = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
 
-    def screened(question: Sharded) -> Screened:
+    def screened(name: str, question: Sharded) -> Screened:
         controls = control_answers(question.checks, question.codebook.labels)
         options = Options(**chosen, passed=verdicts.passed, control_answers=controls)
-        return Screened(question, verdicts, options, alone=len(questions) == 1)
+        alone, machines = len(questions) == 1, None
+        if "machines" in arguments and question.whole is not None:
+            scheme = choose_scheme(arguments.get("scheme"))
+            machines = read_machines(
+                arguments["machines"], question.whole, None if alone else name, scheme, arguments.get("encoding")
+            )
+        return Screened(question, verdicts, options, alone, machines)
 
-    return {name: screened(question) for name, question in questions.items()}
+    return {name: screened(name, question) for name, question in questions.items()}
 
 
 def check_model_options(arguments: Arguments, model_names: Sequence[str]) -> None:
@@ -183,9 +196,10 @@ def read_shards(arguments: Arguments, model_names: Sequence[str], may_stream: bo
         arguments.get, ("answers", "items", "controls", "stream", "shards", "scheduler")
     )
     uses_text = "text" in arguments or "text_model" in arguments
-    if uses_text and wanted:
-        raise InputError(f"Text cannot be streamed. Leave out {option('stream')} or {option('text')}.")
-    may_stream = may_stream and wanted is not False and not uses_text
+    needs_memory = [keyword for keyword in ("text", "text_model", "machines", "by") if keyword in arguments]
+    if needs_memory and wanted:
+        raise InputError(f"{option(needs_memory[0])} needs all answers in memory. Leave it out, or {option('stream')}.")
+    may_stream = may_stream and wanted is not False and not needs_memory
     if may_stream and (wanted or scheduler or stored_bytes(answers) > SURELY_FITS_BYTES):
         from descant.api.streamed import stream
 

@@ -25,7 +25,7 @@ from descant.core.errors import DescantWarning, InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files import Loader
-from descant.io.options import Source, Where
+from descant.io.options import Source, Sources, Where
 from descant.io.result import Result
 from descant.measures.agreement import Agreement, Distance
 from descant.measures.bootstrap import FEWEST_UNITS
@@ -90,6 +90,7 @@ def report(
     controls: Source | None = None,
     model: str | None = None,
     *,
+    machines: Sources | None = None,
     distance: Distance | None = None,
     annotators: Source | None = None,
     by: str | None = None,
@@ -132,13 +133,13 @@ def report(
         distance: See `agreement`.
         annotators: A table of annotators, with the column `by`.
         by: What sorts people into the groups to compare, such as "language": a column of `annotators`, or a question
-            of the study's questionnaire.
+            of the study's questionnaire. Or a column of the items, to compare groups of those.
         reference: A lexicon to score the screening rules against.
         title: The page's title.
         show_ids: Show real annotator ids on the page, in place of pseudonyms.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
-        model, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
-            See `aggregate`. A report cannot be streamed.
+        model, machines, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards,
+        scheduler: See `aggregate`. A report cannot be streamed.
         item, annotator, answer, question, where, format, separator, encoding: See `read`.
         labels, scheme, scale, known, participants: See `read`.
 
@@ -157,13 +158,16 @@ def report(
         raise InputError(f"A report needs all answers in memory. Leave out {option('stream')}, or use aggregate.")
     loader = Loader(encoding)
     people = annotator_groups(arguments, loader)
+    for_items = {name: value for name, value in arguments.items() if name != "by" or people is None}
     typed = read_and_screen(arguments, [model])
     questions = {name: question.with_text_ids() for name, question in typed.items()}  # for the page
 
     def analyse(question: Screened) -> tuple[Aggregation, Agreement]:
-        aggregation = fit_question(question, model, arguments)
+        aggregation = fit_question(question, model, for_items)
         agreement = agreement_on(question, distance, aggregation.model, ordered=bool(labels))
-        return replace(aggregation, settings=aggregation.settings | {"distance": agreement.distance}), agreement
+        return replace(
+            aggregation, settings=aggregation.settings | {"distance": agreement.distance} | ({"by": by} if by else {})
+        ), agreement
 
     analyses = each_question(questions, analyse)
     crowds = {name: under_crowd(aggregation) for name, (aggregation, _) in analyses.items()}
@@ -188,7 +192,7 @@ def report(
     results = {name: in_callers_types(typed[name], *analysis) for name, analysis in analyses.items()}
     aggregation = gathered({name: aggregation for name, (aggregation, _) in results.items()})
     agreements = {name: agreement for name, (_, agreement) in results.items()}
-    run = aggregation.run | {"inputs": first.account.files | loader.files}
+    run = aggregation.run | {"inputs": aggregation.run["inputs"] | loader.files}
     return Report(
         questions=findings,
         title=title,

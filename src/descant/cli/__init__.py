@@ -4,7 +4,6 @@ import os
 import signal
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -15,7 +14,7 @@ from descant.core.errors import DescantWarning, InputError, options_as_flags, ty
 
 COMMANDS = (
     "demo", "report", "release", "aggregate", "design", "serve", "invite", "admit", "pay", "forget", "prolific",
-    "convert", "screen", "next", "agreement", "evaluate", "lexicon", "simulate",
+    "convert", "screen", "next", "agreement", "evaluate", "score", "alt-test", "lexicon", "simulate",
 )  # fmt: skip
 
 
@@ -32,9 +31,9 @@ class Descant(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS or not find_spec(f"descant.cli.{cmd_name}"):
+        if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"descant.cli.{cmd_name}").command
+        command: click.Command = import_module(f"descant.cli.{cmd_name.replace('-', '_')}").command
         return command
 
     def resolve_command(

@@ -30,6 +30,11 @@ def model_option(help: str, default: str | None = None) -> Decorator:
     return click.option("--model", metavar="NAME", type=str.lower, default=default, show_default=True, help=help)
 
 
+def machines_option(required: bool = False) -> Decorator:
+    help = "Language models' or classifiers' answers. Repeatable."
+    return click.option("--machines", metavar="FILE", multiple=True, required=required, help=help)
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 
 screening_options = together(

@@ -4,16 +4,19 @@ import click
 
 from descant.cli.agreement import distance_option
 from descant.cli.inputs import input_options
-from descant.cli.options import aggregate_options, cut_option, json_option, out_option, show
+from descant.cli.options import aggregate_options, cut_option, json_option, machines_option, out_option, show
 
 
 @click.command("report")
 @input_options
 @aggregate_options
 @cut_option
+@machines_option()
 @distance_option
 @click.option("--annotators", metavar="FILE", help="A table of annotators, with the column for --by.")
-@click.option("--by", metavar="COLUMN", help="Compare groups: a column of --annotators, or a questionnaire's question.")
+@click.option(
+    "--by", metavar="COLUMN", help="Compare groups: a column of --annotators or --items, or a questionnaire's question."
+)
 @click.option("--reference", metavar="LEXICON", help="A lexicon to score the filters against.")
 @click.option("--title", metavar="TEXT", default="Annotation report", show_default=True)
 @click.option("--show-ids", is_flag=True, help="Show real annotator ids on the page, not pseudonyms.")

@@ -1,0 +1,66 @@
+"""Each label's share over all of a question's items, also those that only machines answered."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant.api.grouping import ItemColumns
+from descant.api.pipeline import Arguments, Screened
+from descant.core.errors import warn
+from descant.measures.prevalence import Sample, human_means, looks_random, prevalence_by_group, prevalence_table
+
+BASES = {
+    "all": "People answered every item.",
+    "random": "The intervals hold only if the items that people answered were drawn at random.",
+    "chances": "Answers are weighted by each item's known chance of being drawn.",
+    "not random": "No valid interval exists, since the items that people answered are not a random sample.",
+}
+
+
+class Prevalence(NamedTuple):
+    overall: pl.DataFrame  # label, estimate, low, high
+    by_group: pl.DataFrame | None
+    by: str | None
+    items: int
+    sampled: int
+    basis: str  # a key of BASES
+
+    def sentence(self) -> str:
+        counts = f"prevalence.csv is over {self.items:,} items, from people's answers to {self.sampled:,}."
+        return f"{counts} {BASES[self.basis]}"
+
+    def facts(self) -> dict[str, object]:
+        return {"items": self.items, "sampled": self.sampled, "basis": self.basis, "by": self.by}
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        return {"prevalence": self.overall} | ({} if self.by_group is None else {"prevalence_by_group": self.by_group})
+
+
+def estimate_prevalence(screened: Screened, arguments: Arguments) -> Prevalence | None:
+    """Only where machines took part, or groups of items are to be compared."""
+    machines, by = screened.machines, arguments.get("by")
+    if machines is None and by is None:
+        return None
+    question = screened.kept
+    ids = question.items["item"] if machines is None else machines.items
+    columns, human = ItemColumns(arguments, question.items, ids), human_means(question, len(ids))
+    predicted = np.full_like(human, np.nan) if machines is None else machines.mean()
+    chance = None if (chances := columns.chances()) is None else chances.to_numpy()
+    if chance is not None:  # an item that was chosen for a reason says nothing of the others
+        human[np.isnan(chance)] = np.nan
+    asked = np.pad(question.items["ask"].to_numpy(), (0, len(ids) - len(question.items)), constant_values=True)
+    sample = Sample(human, predicted, chance).among(asked)
+
+    items, sampled = len(sample.human), int((~np.isnan(sample.human).all(axis=1)).sum())
+    basis = "chances" if chance is not None else "all" if sampled == items else "random"
+    if not looks_random(sample):
+        basis = "not random"
+        warn(
+            "The items that people answered differ from the rest in what the machines say, so they are not a random "
+            "sample, and prevalence has no valid interval. If you know each item's chance of being drawn, give it in "
+            "the items' column `chance`."
+        )
+    valid = basis != "not random"
+    by_group = None if by is None else prevalence_by_group(sample, question, valid, columns.groups(by).filter(asked))
+    return Prevalence(prevalence_table(sample, question, valid), by_group, by, items, sampled, basis)

@@ -1,0 +1,182 @@
+"""Reads what language models and classifiers said about the items. Machines are never annotators."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.dataset import Question
+from descant.core.errors import InputError, collected_warnings, warn
+from descant.core.scheme import SCHEMES, Scheme, fold
+from descant.io import read
+from descant.io.files import Loader
+from descant.io.files.cells import as_numbers
+from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.splitting import Splitter
+from descant.io.options import Sources, as_list
+from descant.io.side_tables import item_column
+
+MOST_MACHINES = 200
+NAME_COLUMNS = ("annotator", "machine", "model")
+# Probabilities that were rounded when they were saved may pass 0 or 1 by this much.
+ROUNDING = 1e-6
+
+
+class Machines(NamedTuple):
+    names: tuple[str, ...]
+    items: pl.Series  # the question's items, then those that only machines answered
+    # (machines, items, labels) ticks, probabilities or ratings, and NaN for a gap. Repeated answers are averaged.
+    values: Floats
+    # (machines, items) whose answer named only labels that the question lacks. Their values are NaN.
+    unknown: Bools
+    files: dict[str, str]
+
+    def mean(self) -> Floats:
+        """(items, labels) over the machines that answered; NaN where none did."""
+        count = (~np.isnan(self.values)).sum(axis=0)
+        return np.asarray(np.nansum(self.values, axis=0) / np.where(count > 0, count, np.nan))
+
+
+class Said(NamedTuple):
+    """One table's rows. Row n gave `table[code[n]]`."""
+
+    code: Ints
+    table: Floats  # (distinct answers, labels)
+    unknown: Bools  # (distinct answers,)
+
+
+def read_machines(
+    sources: Sources, question: Question, name: str | None, scheme: Scheme | None, encoding: str | None = None
+) -> Machines | None:
+    """`name` is the question's, if it is one of several. None if no machine said anything about it."""
+    loader, labels = Loader(encoding), question.labels
+    scheme = scheme or next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
+    meanings = scheme.meanings | Scheme(labels).meanings
+    parts = [
+        (names, sheet.text(item_column(sheet)), said(sheet, question, meanings))
+        for sheet, names in sheets(sources, loader, question, name)
+    ]
+    if not parts:
+        return None
+    who, what = (pl.concat(column) for column in list(zip(*parts, strict=True))[:2])
+    names, own = who.unique().sort(), question.items["item"]
+    if len(names) > MOST_MACHINES:
+        raise InputError(f"The machines' answers name {len(names):,} machines, and {MOST_MACHINES} is the most.")
+    if not what.is_in(own.implode()).any():
+        raise InputError(f"No machine answered an item of the answers. Its ids are like {listing(what.head(3))}.")
+    taken = own if question.checks is None else pl.concat([own, question.checks.controls["item"]])
+    items = pl.concat([own, what.filter(~what.is_in(taken.implode())).unique().sort().alias("item")])
+
+    size = len(names) * len(items)
+    totals, counts, unknown = np.zeros((size, len(labels))), np.zeros((size, len(labels))), np.zeros(size, bool)
+    for who, what, (code, table, nonsense) in parts:
+        item = places(what, items)
+        cell, code = (places(who, names) * len(items) + item)[item >= 0], code[item >= 0]
+        totals += sum_rows(cell, size, np.nan_to_num(table), code)
+        counts += sum_rows(cell, size, (~np.isnan(table)).astype(np.float32), code)
+        unknown[cell[nonsense[code]]] = True
+    shape = len(names), len(items)
+    values = np.divide(totals, np.where(counts > 0, counts, np.nan), dtype=np.float32).reshape(*shape, -1)
+    return Machines(tuple(names), items, values, (unknown & ~counts.any(axis=1)).reshape(shape), loader.files)
+
+
+def places(ids: pl.Series, among: pl.Series) -> Ints:
+    return ids.replace_strict(among, pl.int_range(len(among), eager=True), default=-1).to_numpy()
+
+
+def sheets(sources: Sources, loader: Loader, question: Question, name: str | None) -> Iterator[tuple[Sheet, pl.Series]]:
+    """Each source's rows on the question, and the machine of each row. A table that names none is one machine's."""
+    for number, source in enumerate(as_list(sources), 1):
+        sheet = loader.load(source, "machines")
+        if len(sheet) and not is_plain(sheet, question):
+            with collected_warnings():  # they speak of people
+                table = read(source, encoding=loader.encoding).table()
+            sheet = Loader().load(table, f"machines of {sheet.name}")
+        if name is not None:
+            column = sheet.require("question", remedy="The answers hold several questions, so each row must name one.")
+            sheet = sheet.filter(sheet.text(column).str.strip_chars() == name)
+        if len(sheet):
+            stem = Path(source).stem if isinstance(source, str | PathLike) else f"machine {number}"
+            yield sheet, sheet.get(*NAME_COLUMNS).replace("", None).fill_null(stem)
+
+
+def is_plain(sheet: Sheet, question: Question) -> bool:
+    has_shares = any(sheet.has(f"{question.task.kind.prefix}_{label}") for label in question.labels)
+    return sheet.has("item") and (has_shares or sheet.has("labels") or sheet.has("label"))
+
+
+def said(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
+    """Rows that have figures for the labels are read by those, and the others by the labels that they name."""
+    prefix = question.task.kind.prefix
+    by_title = {plain(f"{prefix}_{spelling}"): label for spelling, label in meanings.items() if label}
+    columns = {by_title[column.plain]: column for column in sheet.columns if column.plain in by_title}
+    if not columns:
+        return READERS[prefix](sheet, question, meanings)
+    if strangers := [column.title for column in sheet.starting(f"{prefix}_") if column.plain not in by_title]:
+        warn(f"{sheet.name}: {listing(strangers)} left out, since the answers have no such label.")
+    table = np.full((len(sheet), len(question.labels)), np.nan, np.float32)
+    for label, column in columns.items():
+        numbers = sheet.numbers(column)
+        if prefix == "p":
+            outside = (numbers < -ROUNDING) | (numbers > 1 + ROUNDING)
+            sheet.refuse(outside, column, "is no probability. Give a number from 0 to 1, not a percentage or a logit.")
+            numbers = numbers.clip(0, 1)
+        table[:, question.labels.index(label)] = numbers.to_numpy()
+    code, bare = np.arange(len(sheet)), np.asarray(np.isnan(table).all(axis=1))
+    figures = Said(code, on_scale(sheet, question, table, code), np.zeros(len(sheet), bool))
+    if not bare.any() or not (sheet.has("labels") or sheet.has("label")):
+        return figures
+    named = READERS[prefix](sheet.filter(pl.Series(bare)), question, meanings)
+    code[bare] = len(sheet) + named.code
+    return Said(code, np.vstack([figures.table, named.table]), np.concatenate([figures.unknown, named.unknown]))
+
+
+def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
+    cells = sheet.text(sheet.require("labels", "label")).fill_null("")
+    distinct, labels = cells.unique().sort(), question.labels
+    code, lists = places(cells, distinct), Splitter.learn(distinct, None, meanings).split(distinct).to_list()
+    named = [{meanings.get(fold(part)) for part in parts if fold(part)} for parts in lists]
+    table = np.array([[label in ticked for label in labels] for ticked in named], np.float32)
+    strange = np.array([None in ticked for ticked in named])
+    unknown = np.array([ticked == {None} for ticked in named])
+    gap = unknown | (table.sum(axis=1) < question.task.kind.fewest_labels)
+    table[gap] = np.nan
+    if count := np.count_nonzero(strange[code]):
+        warn(
+            f"{sheet.name}: {count:,} of the machines' answers name a label that the question lacks, such as "
+            f"{listing(distinct.filter(strange).head(3))}. Those labels are left out."
+        )
+    return Said(code, question.task.kind.normalise(table, axis=1), unknown)
+
+
+def given_ratings(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
+    remedy = "The answers are ratings, so it needs item, label and value, or a column value_LABEL for each label."
+    column = sheet.require("value", remedy=remedy)
+    rows = pl.DataFrame({"label": sheet.text(sheet.require("label", remedy=remedy)), "value": sheet.text(column)})
+    distinct = rows.unique().sort("label", "value").with_row_index("code")
+    code = rows.join(distinct, ["label", "value"], "left", nulls_equal=True, maintain_order="left")["code"].to_numpy()
+    label = distinct["label"].fill_null("")
+    place = {name: n for n, name in enumerate(question.labels)}
+    index = label.replace_strict({each: place.get(meanings.get(fold(each), ""), -1) for each in label.unique()})
+    values = as_numbers(distinct["value"])
+    unusable = ((index < 0) | values.is_null()) & (distinct["value"].fill_null("") != "")
+    if count := np.count_nonzero(unusable.to_numpy()[code]):
+        warn(f"{sheet.name}: {count:,} of the machines' ratings are left out, being no number or of an unknown label.")
+    table = np.where(index.to_numpy()[:, None] == np.arange(len(place)), values.to_numpy()[:, None], np.nan)
+    return Said(code, on_scale(sheet, question, table, code), np.zeros(len(table), bool))
+
+
+def on_scale(sheet: Sheet, question: Question, table: Floats, code: Ints) -> Floats:
+    low, high = np.array([scale[:2] for scale in question.task.label_scales]).T
+    outside = (table < low) | (table > high)
+    if count := outside.sum(axis=1)[code].sum():
+        warn(f"{sheet.name}: {count:,} of the machines' ratings lie outside their scale, and are left out.")
+    return np.where(outside, np.nan, table)
+
+
+# By the prefix of a kind's estimates.
+READERS = {"p": chosen_labels, "value": given_ratings}

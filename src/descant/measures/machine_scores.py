@@ -1,0 +1,91 @@
+"""Scores machines' answers against the crowd's, beside one person's."""
+
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Bools, Floats
+from descant.core.dataset import Question
+from descant.core.errors import InputError
+from descant.core.shard import Shard
+from descant.engine import add
+from descant.io.machines import Machines
+from descant.measures.bootstrap import FEWEST_UNITS, with_ends
+from descant.measures.evaluation.accuracy import ScoreSums, resample_items, resampled, score_sums
+from descant.measures.evaluation.baselines import overall_mean
+from descant.measures.evaluation.golds import as_gold
+from descant.measures.evaluation.splits import groups
+from descant.measures.tallies import item_sums, ratio
+from descant.models.contract import Estimate
+from descant.models.plain import plain_estimate
+
+Z95 = 1.959963984540054
+# So many of an item's answers take their turn as the one person, or fewer where there are many answers in all.
+MOST_TURNS, ANSWERS_TO_SCORE = 10, 2_000_000
+
+
+class MachineScores(NamedTuple):
+    # machine, items, metric, score, low, high, person, gain, gain_low, gain_high. Intervals are 95%.
+    scores: pl.DataFrame
+    # machine, answers, low, high: how many people's plain mean is as near an endless crowd's. Null is beyond measure.
+    worth: pl.DataFrame
+    # machine, label, people, machine_mean, bias, low, high
+    bias: pl.DataFrame
+
+
+def score_machines(question: Question, machines: Machines, seed: int = 0) -> MachineScores:
+    """Each machine is scored on the items that it and two people answered."""
+    shard, tables = question.shard, []
+    for name, values, unknown in zip(machines.names, machines.values, machines.unknown, strict=True):
+        values, unknown = values[: shard.n_items], unknown[: shard.n_items]
+        scored = (~np.isnan(values).all(axis=1) | unknown) & (shard.counts > 1)
+        if scored.any():
+            own = *against_others(shard.keep(scored[shard.item]), values, unknown, seed), label_bias(question, values)
+            tables.append([table.select(pl.lit(name).alias("machine"), pl.all()).fill_nan(None) for table in own])
+    if not tables:
+        raise InputError("No item has both a machine's answer and two people's, so there is nothing to compare.")
+    return MachineScores(*map(pl.concat, zip(*tables, strict=True)))
+
+
+def against_others(shard: Shard, values: Floats, unknown: Bools, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """One answer to each item is set aside as the person's. It and the machine's are scored against the rest."""
+    task, scored, fallback = shard.task, np.flatnonzero(shard.counts), overall_mean(shard)
+    resamples = resample_items(shard, scored, seed)
+    shares = np.where(unknown[:, None], 0, np.where(np.isnan(values), fallback, values))
+    chosen, tied = task.kind.plain_labels(np.nan_to_num(values), task)
+    machine = Estimate(shares, chosen & ~unknown[:, None], tied)
+
+    def turn(seen: Bools) -> tuple[ScoreSums, ScoreSums]:
+        gold, person = as_gold(shard.keep(~seen)), plain_estimate(shard.keep(seen))
+        person = person._replace(shares=np.where(np.isnan(person.shares), fallback, person.shares))
+        majority = gold.majority(task)
+        return score_sums(machine, gold, majority, resamples), score_sums(person, gold, majority, resamples)
+
+    turns = int(np.clip(ANSWERS_TO_SCORE // shard.n_answers, 1, min(MOST_TURNS, np.median(shard.counts[scored]))))
+    sums = reduce(add, map(turn, groups(shard, shard.counts, 1, turns, seed)))
+    ours, theirs = (resampled(each, resamples) for each in sums)
+    names = ("score", "low", "high", "person", "gain", "gain_low", "gain_high")
+    figures = dict(zip(names, (*with_ends(ours), theirs[0], *with_ends(ours - theirs)), strict=True))
+    # Half of the squared error between two people is each one's own noise. The machine's error is the rest.
+    noise = theirs[:, -1] ** 2 / 2
+    worth = with_ends(np.nan_to_num(ratio(noise, ours[:, -1] ** 2 - noise), nan=np.inf))
+    row = {
+        name: float(end) if np.isfinite(end) else np.nan
+        for name, end in zip(("answers", "low", "high"), worth, strict=True)
+    }
+    return pl.DataFrame({"items": len(scored), "metric": task.kind.metrics} | figures), pl.DataFrame([row])
+
+
+def label_bias(question: Question, values: Floats) -> pl.DataFrame:
+    """How far the machine's mean for each label lies above people's, on the items that both answered."""
+    people = ratio(*item_sums(question.shard))
+    both = ~np.isnan(people + values)
+    items = both.sum(axis=0).astype(float)
+    theirs, ours = (ratio(np.where(both, each, 0).sum(axis=0), items) for each in (people, values))
+    squares = np.nansum((values - people - (ours - theirs)) ** 2, axis=0)
+    reach = np.where(items >= FEWEST_UNITS, Z95 * np.sqrt(ratio(squares, items * (items - 1))), np.nan)
+    bias = ours - theirs
+    figures = {"people": theirs, "machine_mean": ours, "bias": bias, "low": bias - reach, "high": bias + reach}
+    return pl.DataFrame({"label": question.labels} | figures)
