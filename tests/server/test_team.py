@@ -97,7 +97,9 @@ def test_nobody_reaches_a_members_pages_by_name_and_no_member_the_owners(study):
 
 
 def test_a_study_that_begins_with_invitations_turns_strangers_away(make_study, run):
-    descant.invite(folder := make_study(), "Judge", adjudicator=True)
+    folder = make_study()
+    assert descant.invite(folder).people.is_empty() and not (folder / "study.sqlite").exists()
+    descant.invite(folder, "Judge", adjudicator=True)
     running = run(folder)
     assert running.visitor("stranger").request().status == 200
     assert descant.invite(folder, "Ana").invited_only

@@ -1,6 +1,7 @@
 """`invite` and `admit`: who may take part in a study."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -80,7 +81,7 @@ def invite(
         raise InputError(f"{option('revoke', True)} takes the names of those whose links are to end, and no role.")
     if address is not None and not address.startswith(("https://", "http://")):
         raise InputError(f"{option('address', address)} must start with https://, as in https://study.example.org.")
-    with database.writing(folder, create=True) if names or address else database.reading(folder) as db:
+    with opened(folder, bool(names or address)) as db:
         if revoke:
             invitations.revoke(db, names)
         elif names:
@@ -155,7 +156,7 @@ def admit(
     if added.get("allow") == []:
         raise InputError(f"{option('allow')} names nobody who may take part, so it would turn everyone away.")
     remove = [remove] if isinstance(remove, str) else remove
-    with database.writing(folder, create=True) if added or remove or clear else database.reading(folder) as db:
+    with opened(folder, bool(added or remove or clear)) as db:
         if clear:
             admission.clear(db, clear)
             log.add(db, f"Cleared the {clear} list.")
@@ -168,6 +169,13 @@ def admit(
             log.add(db, "Took one person off the lists.")
         allowed = admission.listed(db, "allow") if admission.has_allow_list(db) else None
         return Admission(allowed, admission.listed(db, "block"))
+
+
+def opened(folder: Path, to_change: bool) -> AbstractContextManager[database.Database]:
+    """Only a change makes a database for a study that has none."""
+    if to_change:
+        return database.writing(folder, create=True)
+    return database.reading(folder) if database.exists(folder) else closing(database.in_memory())
 
 
 def ids_for(name: str, source: Source) -> list[str]:

@@ -77,6 +77,8 @@ class Owner:
     async def report(self, request: Request) -> Response:
         analysis = self.refitter.analysis
         try:
+            if not work.has_answers(self.assigner.db):
+                raise InputError("Nobody has answered an item.")
             page = await run_in_threadpool(analysis.run, partial(analysis.report, self.study.folder))
         except InputError as error:
             return PlainTextResponse(f"There is no report yet. {error}", 409, PRIVATE)

@@ -44,6 +44,7 @@ def set_state(study: ServedStudy, fields: Fields) -> Proposal:
     else:
         cost = f"The {places.working:,} who hold a place can finish, which costs up to {money(study, places.working)}."
         cost = "Those who are working can finish their sitting." if places.invited_only else cost
+        cost = cost if places.working or places.invited_only else "Nobody from the panel is working now."
 
     def change(db: database.Database) -> None:
         admission.set_state(db, state)
