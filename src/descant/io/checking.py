@@ -3,11 +3,13 @@
 The labels are checked as they are learnt (`encode.labels`), and the header and the lines as the file is opened.
 """
 
+import polars as pl
+
 from descant.core.errors import option, warn
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import as_text
 from descant.io.files.sheet import Column, Sheet, listing
-from descant.io.layouts.evidence import sampled, tells_apart
+from descant.io.layouts.evidence import is_crossed, sampled, tells_apart
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 
@@ -21,12 +23,20 @@ def left_columns(rows: Rows, sheet: Sheet) -> list[Column]:
     return [column for column in sheet.columns if column.key not in used]
 
 
+def divides(cells: pl.Series, keys: pl.DataFrame) -> bool:
+    """Without annotators, a column that gives every item equal groups of answers. Groups of one are its annotators."""
+    if "annotator" in keys:
+        return tells_apart(cells, *keys)
+    return not tells_apart(cells, *keys) and is_crossed(cells, keys.hash_rows())
+
+
 def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_general: bool) -> None:
     item = [column for column in rows.taken.get("item", ()) if column in sheet.columns]
     shown = [column for role in ("text", "media") for column in rows.taken.get(role, ()) if column in sheet.columns]
     left = [*shown, *left_columns(rows, sheet)]
     # A reader that makes rows of its own numbers them anew.
-    if not left or not item or "annotator" not in rows.table or rows.read > len(sheet):
+    is_anonymous = "annotator" not in rows.table
+    if not left or not item or rows.read > len(sheet) or (is_anonymous and not (is_general and rows.one_each)):
         return
     answers = (
         rows.counted()
@@ -40,13 +50,14 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
     at = sheet.rows.search_sorted(answers["row"])
     cells = {column: as_text(sheet[column].gather(at)) for column in left}
     # A time or a serial number tells any rows apart.
-    telling = [c for c in left if 2 * cells[c].n_unique() <= len(at) and tells_apart(cells[c], *keys)]
+    telling = [c for c in left if 2 * cells[c].n_unique() <= len(at) and divides(cells[c], keys)]
     if not telling:
         return
     column = min(telling, key=lambda column: cells[column].n_unique())
     name, values = sheet.address(column), cells[column].fill_null("").unique(maintain_order=True)
+    seen = "every item has several sets of answers" if is_anonymous else "people answer the same item again and again"
     cause = (
-        f"{sheet.name}: people answer the same item again and again, and the column {name!r} "
+        f"{sheet.name}: {seen}, and the column {name!r} "
         f"({listing(values, MOST_SHOWN_VALUES)}) tells those answers apart."
     )
     if request.item and (request.format or not is_general):
@@ -58,5 +69,5 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
         readings["it says what was asked"] = {"question": name}
     if len(values) <= MOST_SHOWN_VALUES:
         readings |= {f"only {listing([value])} counts": {"where": f"{name}={value}"} for value in values}
-    readings["they did answer again"] = {"item": key, "format": layout}
+    readings["they are all answers to the one item"] = {"item": key, "format": layout}
     raise Ambiguous(f"{cause} What does it mean?", readings)

@@ -90,10 +90,13 @@ def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
     )
 
 
-def without_decimals(ids: pl.Series) -> pl.Series:
+def are_floats(ids: pl.Series) -> bool:
     """pandas writes the id 7 as 7.0 if its column has a gap, which may be so in only one of the files."""
-    are_floats = ids.head(1).str.ends_with(".0").all() and ids.str.contains(r"^\d+\.0$").all()
-    return ids.str.strip_suffix(".0") if are_floats else ids
+    return ids.dtype == pl.String and all(some.str.contains(r"^\d+\.0$").all() for some in (ids.head(1), ids))
+
+
+def without_decimals(ids: pl.Series) -> pl.Series:
+    return ids.str.strip_suffix(".0") if are_floats(ids) else ids
 
 
 def without_duplicates(rows: Rows) -> Rows:

@@ -14,7 +14,7 @@ import polars as pl
 from descant.core.dataset import Account, Dataset
 from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.io.ambiguity import Ambiguous, Changes
-from descant.io.combining import combine
+from descant.io.combining import are_floats, combine
 from descant.io.encode import Vocabularies, encode, learn
 from descant.io.encode.controls import one_row_each, platform_controls
 from descant.io.encode.tally import add_up, tally_rows
@@ -169,10 +169,14 @@ class Reader:
             return None
         try:
             first, *others = (next(self.loader.batches(path, "answers", size)) for path in paths)
-            rows = self.read_sheet(first, replace(request, among_others=bool(others)))
+            among = replace(request, among_others=bool(others))
+            rows, *more = (self.read_sheet(sheet, among) for sheet in (first, *others))
         except (Ambiguous, SeveralParts):
             return None
         is_by_file = request.annotator == "file" or (others and not request.annotator and "annotator" not in rows.table)
+        ids = [own.table[name] for own in (rows, *more) for name in ("item", "annotator") if name in own.table]
+        if more and any(map(are_floats, ids)):
+            return None
         if is_by_file or any(sheet.columns != first.columns for sheet in others):
             return None
         files = [file for path in paths if (file := Path(path).expanduser()).is_file()]

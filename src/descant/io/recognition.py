@@ -45,7 +45,7 @@ MEANINGS = {
     "annotator-by-label": "for the annotator that its title starts with",
     "label-by-annotator": "for the annotator that its title ends with",
 }
-SHORT_ID = re.compile(r"[a-z]{0,4}\d+")
+SHORT_ID = re.compile(r"[a-z]{1,4}\d+")
 
 
 def read_rows(sheet: Sheet, request: Request) -> Rows:
@@ -134,6 +134,8 @@ def layout_of(table: Table) -> str:
         return "column-per-annotator"
     if table.item and (request.annotator or sheet[table.item[-1]].drop_nulls().is_duplicated().any()):
         return without_annotators(table)
+    if table.annotator and 2 * sheet[table.annotator].n_unique() <= len(sheet):  # people have many rows
+        return long_layout(table)
     if len(table.fields) < 2 or not (table.item or table.annotator):
         if len(table.fields) < 2 or (not table.numeric and len(group(table.fields)) == len(table.fields)):
             return long_layout(table)
@@ -179,7 +181,7 @@ def has_votes_beside(table: Table) -> bool:
     if not named or table.chosen or len(table.spare) < 3 or not sheet[table.item[-1]].is_unique().all():
         return False
     summary = Field.plain(sheet, named)
-    alike = [field for field in table.fields if field.columns[0] != named and field.shares_labels(summary)]
+    alike = [field for field in table.kept_fields if field.columns[0] != named and field.shares_labels(summary)]
     if len(alike) > 1 and summary.numbers:
         columns = [sheet.address(field.columns[0]) for field in alike]
         readings: dict[str, Changes] = {

@@ -98,6 +98,8 @@ def skipped_cells(tally: pl.DataFrame, clues: Clues) -> tuple[str, ...]:
     if clues.scheme is None and 0 < len(words) < len(cells) - 1 and words.is_in(MISSING_NUMBERS).all():
         warn(f"{rows.name}: among numbers, {listing(words)} is no answer. If it is a label, give {option('labels')}.")
         skips += [word.lower() for word in words]
+    elif clues.scheme is None and "NA" in cells:
+        warn(f"{rows.name}: NA was read as a label. If it is no answer, give {option('where', 'COLUMN!=NA')}.")
     return tuple(skips)
 
 

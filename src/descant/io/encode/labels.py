@@ -114,10 +114,16 @@ def notice_free_text(uses: dict[str, float], name: str) -> None:
     answers, once = sum(uses.values()), sum(n == 1 for n in uses.values())
     words = sum(len(label.split()) for label in uses) / max(len(uses), 1)
     differ = once >= 8 and 2 * once > answers
+    are_ids = once == len(uses) >= 12 and words == 1 and all(re.search(r"\d", label) for label in uses)
     notice = (
-        f"{name}: the answers look like free text: {len(uses):,} different labels, such as {listing(sorted(uses)[:3])}."
+        f"{name}: the answers look like {'ids' if are_ids else 'free text'}: {len(uses):,} different "
+        f"labels, such as {listing(sorted(uses)[:3])}."
     )
-    if (differ and (once >= 50 or words > 2)) or (len(uses) >= 20 and words > 5 and answers < 20 * len(uses)):
+    if (
+        are_ids
+        or (differ and (once >= 50 or words > 2))
+        or (len(uses) >= 20 and words > 5 and answers < 20 * len(uses))
+    ):
         raise InputError(
             f"{notice} Choose another column with {option('answer')}, or name the labels with {option('labels')}."
         )

@@ -17,7 +17,8 @@ from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.io.files.cells import unguard
 from descant.io.files.grid import OPENING_ROWS, filled, find_header, known_titles, without_empty_rows
-from descant.io.files.sheet import Sheet
+from descant.io.files.sheet import Sheet, plain
+from descant.io.files.titles import KNOWN
 from descant.io.limits import MAX_CELL_BYTES, MAX_COLUMNS
 
 DELIMITERS = ",\t;|"
@@ -79,10 +80,12 @@ class Opening:
             "missing_columns": "insert",
         }
 
-    def merit(self) -> tuple[bool, float, int]:
+    def merit(self) -> tuple[bool, float, bool, int]:
         used = [record for record in self.records if filled(record)]
         split = sum(len(record) > 1 for record in used) / max(len(used), 1)
-        return len(self.titles) > 1 and known_titles(self.titles) > 0, round(split, 1), len(self.titles)
+        is_titled = known_titles(self.titles) > 0 or not KNOWN.isdisjoint(map(plain, self.titles))
+        is_first = not any(map(filled, self.records[: max(self.first - 1, 0)]))
+        return len(self.titles) > 1 and is_titled, round(split, 1), is_first, len(self.titles)
 
     def is_padded(self) -> bool:
         """Whether it was typed as 'i1, w1, joy', so that the spaces belong to no cell."""

@@ -136,7 +136,8 @@ def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
 
 def flatten(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if type(value) is dict and "choices" not in value:
+        # Beside a list of annotators, the keys of the annotations are people.
+        if type(value) is dict and "choices" not in value and not (key == "annotations" and "annotators" in record):
             yield from ((f"{key}.{inner}", cell) for inner, cell in value.items())
         else:
             yield key, value

@@ -26,6 +26,7 @@ SAMPLE = 2_000
 NOTHING = pl.Series([None], dtype=pl.String)
 REMARKS = re.compile(r"(?i)(?:(?:any|other|optional|worker)[ _]?)?(?:comments?|feedback|notes?|remarks?)\??")
 CLASSES = re.compile(r"\b(labels?|class|category|code|emotions?|topic)\b")
+QUALITY = re.compile(r"\w{3}(ness|ity|[ae]nc[ey]|acy)$")  # offensiveness, toxicity, fluency
 NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?(?:e[-+]?\d+)?")
 
 
@@ -90,8 +91,8 @@ class Field:
         if self.numbers <= 0.9 or any(re.fullmatch(r"\d+(,\d+){2,}|0\d+", cell) for cell in points):
             return False
         title = words(self.name)
-        if RATED.search(title):
-            return True
+        if RATED.search(title) or (QUALITY.search(title) and len(points) > 2):
+            return not set(points) <= {"0", "1"}
         if CLASSES.search(title):
             return len(points) > MOST_CLASSES and any("." in cell for cell in points)
         return len(points) > (MOST_CLASSES if alone else 2)

@@ -11,7 +11,7 @@ from descant.io.files.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, bl
 from descant.io.files.sheet import Column, listing
 from descant.io.files.titles import ANSWER, RATED, VALUE, words
 from descant.io.layouts.columns import PROSE, item_key, varies
-from descant.io.layouts.evidence import MOST_CLASSES, are_near_but_unequal, distinct
+from descant.io.layouts.evidence import MOST_CLASSES, are_near_but_unequal, distinct, is_crossed
 from descant.io.layouts.fields import SAMPLE, Field, answerable, answered, only, rated
 from descant.io.layouts.rows import SKIPPED, Blank, Part, Rows
 from descant.io.layouts.table import Table, constant
@@ -30,7 +30,7 @@ def long_layout(table: Table) -> str:
     check_named_answer(table)
     fields = [Field.plain(sheet.head(SAMPLE * 10), column) for column in table.answers]
     if len(fields) > 1 or (not table.named_answer and not table.chosen and len(table.boxes) > 1):
-        if set(table.answers) <= set(table.boxes):
+        if set(table.answers) <= set(certain_boxes(table)):
             return "column-per-label"
         are_numbers = all(field.numbers > 0.5 and field.columns[0].plain not in ANSWER for field in fields)
         return "ratings" if are_numbers and len(fields) > 1 and not table.question else "long"
@@ -44,6 +44,13 @@ def long_layout(table: Table) -> str:
     if not table.request.scheme and is_scale(table, field):
         return "ratings"
     return "row-per-label" if has_a_row_per_label(table, field.columns[0]) else "long"
+
+
+def certain_boxes(table: Table) -> list[Column]:
+    """Ratings of rare labels are also mostly 0 and 1, so one column with higher numbers speaks against them all."""
+    fields = [field for field in table.fields if field.columns[0] in table.boxes]
+    are_rated = any(field.ticks < 1 and field.numbers == 1 for field in fields)
+    return [] if are_rated else [column for column in table.boxes if column.plain not in ANSWER]
 
 
 def is_scale(table: Table, field: Field) -> bool:
@@ -86,6 +93,9 @@ def has_a_row_per_label(table: Table, column: Column) -> bool:
     keys = item_key(sheet, table.item), sheet[table.annotator]
     repeats = len(sheet) - distinct(*keys)
     if repeats < max(len(sheet) / 20, 2) or distinct(*keys, sheet[column]) < len(sheet):
+        return False
+    answer = keys[0].hash() ^ keys[1].hash(1)
+    if any(is_crossed(sheet[other], answer) for other in sheet.columns if other != column):  # such as kinds of event
         return False
     if repeats < REPEATS_TO_BE_SURE:
         raise Ambiguous(
@@ -135,7 +145,8 @@ def name_free_text(table: Table) -> None:
 def questions_of(table: Table) -> list[Part]:
     """A question for each column, except that several columns of ticks are the boxes of one."""
     sheet = table.sheet
-    boxes = table.boxes if len(table.boxes) >= FEWEST_BOXES_BESIDE_OTHERS else []
+    boxes = certain_boxes(table)
+    boxes = boxes if len(boxes) >= FEWEST_BOXES_BESIDE_OTHERS else []
     fields = [Field.plain(sheet, column) for column in table.answers if column not in boxes]
     fields += [Field.checkboxes(sheet, "checkboxes", {column: column.title for column in boxes})] if boxes else []
     parts = [field.asked(field.name) for field in answerable(sheet, fields)]
@@ -199,6 +210,8 @@ def rated_columns(table: Table) -> list[Column]:
 def column_per_label(table: Table) -> Rows:
     table = table if table.annotator else table.with_items()
     sheet, columns = table.sheet, table.chosen or table.boxes
+    if not table.chosen and len(columns) < 2:
+        columns = list(dict.fromkeys([*columns, *table.numeric]))
     if not columns:
         raise sheet.missing("0/1", f"Name the labels' columns with {option('answer')}.")
     for column in columns:

@@ -22,8 +22,11 @@ ASIDE = re.compile(
     r"|unnamed:0|index|notes?|comments?|remarks?|timestamp|date|(gold|majority|final|consensus)(label|vote)?|truth"
 )
 NUMBERED = re.compile(r"(.*?)\.?(\d+)")
-RATER = re.compile(f"(?:{'|'.join(map(plain, ANNOTATOR))})(?:\\d+|[a-z])")
+RATER = re.compile(
+    rf"(?:label)?(?:(?:{'|'.join(map(plain, ANNOTATOR))})(?:\d+|[a-z])|(?:ann|anno|annot)\d+)(?:{'|'.join(ANSWER)})?"
+)
 PERSON_ID = re.compile(rf"(\w+ )?({'|'.join(PEOPLE)}) (\w+ )?(id|code|number|nr|no)")
+TRIAL = re.compile(r"\b(trial|rt|stimulus)\b")
 ITEM_ID = re.compile(
     r"(pair|post|doc|document|article|image|img|clip|audio|video|file|sample|sent|utterance|message|record|review|unit"
     r"|headline|story|segment|stim|instance|example|object)(id|name|url|file|path)?|uid|guid|idx|key|word|term|premise"
@@ -78,6 +81,9 @@ class Table:
             self.annotator and self.sheet[self.annotator].is_unique().all()
         ):
             return None
+        ids = [column for column in others if words(column.title).endswith(" id")]
+        if self.annotator and len(ids := [c for c in ids if not self.sheet[c].is_unique().all()]) == 1:
+            return ids[0] if tells_apart(self.sheet[ids[0]], self.sheet[self.annotator]) else None
         top = self.sheet.head(100)
         shown = [
             c
@@ -90,6 +96,9 @@ class Table:
     def annotator(self) -> Column | None:
         if self.request.annotator or self.sheet.find(*ANNOTATOR):
             return annotator_column(self.sheet, self.request, *ANNOTATOR)
+        is_trial_log = any(TRIAL.search(words(column.title)) for column in self.sheet.columns)
+        if is_trial_log and (subject := self.sheet.find("subject", "subj", "sub")):
+            return subject
         return next((column for column in self.sheet.columns if PERSON_ID.fullmatch(words(column.title))), None)
 
     @cached_property
@@ -180,6 +189,8 @@ class Table:
             return True
         if not self.annotator or item.is_unique().all():
             return False
+        if 2 * distinct(*keys) <= len(item) and tells_apart(field.cells, *keys):  # a condition, or a kind of event
+            return False
         agrees = agreement(item, field.cells)
         is_plain_form = self.named_answer is not None and self.named_answer.plain == "labels"
         return not is_plain_form and len(field.choices) <= MOST_CLASSES if agrees is None else agrees
@@ -198,7 +209,7 @@ class Table:
     def numeric(self) -> list[Column]:
         return [field.columns[0] for field in self.kept_fields if field.numbers > 0.5]
 
-    @property
+    @cached_property
     def kept_fields(self) -> list[Field]:
         return [field for field in self.fields if self.chosen or not BOOKKEEPING.search(words(field.name))]
 

@@ -15,7 +15,7 @@ from descant.core.errors import InputError, option
 from descant.io.files.cells import JOINT
 from descant.io.files.records import as_cell, from_records
 from descant.io.files.sheet import Column, Sheet, plain
-from descant.io.files.titles import ANNOTATOR, ANSWER, JUDGED, words
+from descant.io.files.titles import ANNOTATOR, ANSWER, JUDGED, RATED, words
 from descant.io.layouts.columns import matches
 from descant.io.layouts.reshaping import read_as_long, read_stacked
 from descant.io.layouts.rows import Rows
@@ -26,11 +26,12 @@ SAMPLE = 500
 JOINERS = (",", ";", "|", "-", " ")
 LONGEST_JOINED_LABEL = 3  # words
 VOTES = re.compile(
-    r"\b(votes|annotations|judge?ments|responses|ratings|(annotator|worker|rater|individual|raw) labels)\b"
+    r"\b(votes|annotations|judge?ments|responses|ratings|scores|(annotator|worker|rater|individual|raw) labels)\b"
 )
 PEOPLE = re.compile(r"(?:.*\.)?(?:(?:annotator|worker|rater|coder|judge|labell?er|user|turker|ann)s?(?:ids?|names?)?)")
 NOT_VOTES = re.compile(
-    r"\b(soft|hard|tokens?|text|rationales?|options|choices|candidates|spans?|entities|tags|other)\b"
+    r"\b(soft|hard|tokens?|text|rationales?|options|choices|candidates|spans?|entities|tags|other"
+    r"|old|counts?|dist\w*)\b"
 )
 
 
@@ -60,14 +61,14 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
     named = [column for pattern in request.answer for column in matches(sheet, pattern)]
     outer = table if named or not request.answer else Table(sheet, replace(request, answer=()))
     people = next((column for column in sheet.columns if PEOPLE.fullmatch(column.plain)), None)
-    has_lists = people is not None and any(isinstance(value, list) for value in sample(sheet, people))
+    has_lists = people is not None and any(len(value or ()) > 1 for value in sample(sheet, people, ","))
     if sheet.find(*ANNOTATOR) and not has_lists and request.format != "votes":
         return None
     if request.annotator not in (None, "none", "file") and not has_lists:
         outer = Table(sheet, replace(outer.request, annotator=None))
         if matches(sheet, request.annotator or "", exact_only=True) not in ([], [people]):
             return None
-    if has_lists:
+    if has_lists and people and not holds_records(sheet, people):
         outer = Table(replace(sheet, columns=tuple(c for c in sheet.columns if c != people)), outer.request)
         outer = Table(outer.sheet, replace(outer.request, annotator=None))
     taken = {*outer.item, *outer.details.values()}
@@ -84,6 +85,8 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
 def holds_records(sheet: Sheet, column: Column) -> bool:
     """A list of records with an answer in them, or an object of answers by annotator."""
     if not sheet.head(SAMPLE).text(column).str.contains(r"^\s*\[?\s*\{").any():
+        return False
+    if NOT_VOTES.search(words(column.title)):
         return False
     values = sample(sheet, column)
     records = [record for value in values if isinstance(value, list) for record in value if isinstance(record, dict)]
@@ -123,8 +126,11 @@ def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str
     if any(isinstance(vote, list) for own in lists for vote in own):  # but no offsets
         return not any(re.match(r"\['?\d+'?, '?\d+'?, '\D", vote) for vote in spelt)
     is_one_hot = spelt <= {"0", "1", "0.0", "1.0"} and not is_titled and len(set(map(len, votes))) == 1
+    is_rated = bool(RATED.search(words(column.title)))
     repeating = sum(len(set(own)) < len(own) for own in votes)
-    return not is_one_hot and (5 * repeating >= len(votes) or (is_titled and not joiner and repeating > 0))
+    return not is_one_hot and (
+        5 * repeating >= len(votes) or (is_titled and not joiner and (repeating > 0 or is_rated))
+    )
 
 
 def same_length(one: Sequence[Any], other: Sequence[Any]) -> bool:
@@ -161,7 +167,7 @@ def read_listed(table: Table, columns: Sequence[Column], people: Column | None, 
     table = table.with_items()
     sheet = table.sheet
     titles = {column: column.title.rpartition(".")[2] for column in columns} if len(columns) > 1 else {}
-    titles = titles or {columns[0]: "rating" if "rating" in columns[0].plain else "label"}
+    titles = titles or {columns[0]: "rating" if RATED.search(words(columns[0].title)) else "label"}
     lists = {column: [parsed(cell, joiner) or [] for cell in sheet.text(column)] for column in columns}
     lengths = pl.Series(map(len, lists[columns[0]]), dtype=pl.UInt32)
     if people and table.request.annotator != "none":
@@ -182,7 +188,7 @@ def read_listed(table: Table, columns: Sequence[Column], people: Column | None, 
 
 def numbered_votes(table: Table) -> Callable[[], Rows] | None:
     """label1, label2 and so on, perhaps with annotator1, annotator2. The numbers are places, and not people."""
-    answers = table.numbered((*ANSWER, "vote", "judgment", "judgement", "rating", "annotations", "ann"))
+    answers = table.numbered((*ANSWER, "vote", "judgment", "judgement", "rating", "annotations"))
     if len(answers) < 2 or (table.chosen and set(table.chosen) != set(answers.values())):
         return None
     people = {} if table.request.annotator else table.numbered(ANNOTATOR)

@@ -59,10 +59,16 @@ def column_per_item(table: Table) -> Rows:
 
 
 def alike_fields(table: Table) -> list[Field]:
-    """Without a summary such as label, and without single columns beside one clear group that shares its labels."""
+    """Without times, batches and a summary such as label, and without single columns beside one clear group."""
     if table.chosen:
         return table.fields
-    fields = [field for field in table.fields if field.columns[0] != table.named_answer] or table.fields
+    others = [field for field in table.fields if field.columns[0] != table.named_answer] or table.fields
+    fields = [field for field in others if field in table.kept_fields]
+    if 2 * len(fields) <= len(others):  # titles such as trial1 and trial2
+        fields = others
+    # In a survey of words, 'time' is an item like any other.
+    said = {label for field in fields if not field.numbers for label in field.choices}
+    fields = [field for field in others if field in fields or field.choices.keys() <= said]
     groups = [list(own) for own in group(fields, overlap=0) if len(own) > 1]
     return groups[0] if len(groups) == 1 and not table.request.format else fields
 
