@@ -57,7 +57,7 @@ def agreement(
 
     Returns:
         `.alpha` with its 95% interval `.low` to `.high`, `.raw_agreement`, and the tables `.labels`, `.items`,
-        `.annotators` and `.reliability`. With several questions, `result[name]` has those of each.
+        `.annotators`, `.coefficients` and `.reliability`. With several questions, `result[name]` has those of each.
 
     Example:
         >>> result = descant.agreement("answers.csv", controls="controls.csv", distance="jaccard")

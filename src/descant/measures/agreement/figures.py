@@ -13,6 +13,7 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
 from descant.io.result import Result, account_lines
+from descant.measures.agreement.coefficients import Coefficients
 from descant.measures.agreement.pairs import Columns, Pairs
 from descant.measures.agreement.reliability import spearman_brown, split_halves, usual_count
 from descant.measures.bootstrap import FEWEST_UNITS
@@ -26,6 +27,14 @@ DISTANCE_NAMES = {
     "ordinal": "ordinal",
     "interval": "interval",
 }
+COEFFICIENT_NAMES = {
+    "fleiss_kappa": "Fleiss' kappa",
+    "gwet_ac1": "Gwet's AC1",
+    "cohen_kappa": "Cohen's kappa",
+    "cohen_kappa_linear": "Cohen's kappa, linear weights",
+    "cohen_kappa_quadratic": "Cohen's kappa, quadratic weights",
+    "split_half": "Split-half correlation",
+} | {f"icc_{form}_{unit}": f"ICC({form},{unit})" for form in "123" for unit in "1k"}
 NEAR_ZERO = 0.005
 # With this share of the answers, one answer leaves so little to disagree on that alpha misleads.
 DOMINANT = 0.8
@@ -55,7 +64,7 @@ class Agreement(Result):
     later: int = 0
 
     figures = ("distance", "alpha")
-    shown = ("labels", "reliability")
+    shown = ("labels", "coefficients", "reliability")
 
     @property
     def distance(self) -> str:
@@ -114,6 +123,11 @@ class Agreement(Result):
             return None
         names = self.answers.codebook.annotators.alias("annotator")
         return self._table(names, self.answers.shard.annotator, self.pairs.by_annotator())
+
+    @cached_property
+    def coefficients(self) -> pl.DataFrame:
+        """Fleiss' and Cohen's kappa, Gwet's AC1, the ICCs and the split-half correlation, where each applies."""
+        return Coefficients(self.pairs, self.answers.codebook).table()
 
     @cached_property
     def reliability(self) -> pl.DataFrame:
@@ -182,7 +196,7 @@ class Agreement(Result):
 
     def facts(self) -> dict[str, Any]:
         """What `--json` prints."""
-        tables = {"labels": self.labels.to_dicts(), "reliability": self.reliability.to_dicts()}
+        tables = {name: getattr(self, name).to_dicts() for name in self.shown}
         return self.overall.row(0, named=True) | {"model": self.model, "notes": self.notes} | tables
 
     def summary(self) -> str:
@@ -193,6 +207,7 @@ class Agreement(Result):
         ]
         if self.raw_agreement is not None:
             lines.append(self.raw_sentence)
+        lines += self._coefficient_lines()
         if row := self.aggregated:
             lines.append(
                 f"Reliability of the aggregated {row['of']} ({self.model}): {row['halves']:z.2f} between two halves "
@@ -209,12 +224,21 @@ class Agreement(Result):
             lines.append(f"and {more:,} more labels")
         return "\n".join([*lines, "", *(fill(note, 110) for note in self.notes)]).rstrip()
 
+    def _coefficient_lines(self) -> list[str]:
+        """Those that have one figure for the whole study. The others are by label, or by pair of annotators."""
+        alone = self.coefficients.filter(~pl.col("coefficient").is_duplicated())
+        if len(self.answers.labels) > 1:
+            alone = alone.filter(pl.col("label").is_null())
+        rows = alone["coefficient", "value", "low", "high"].rows()
+        return [f"{COEFFICIENT_NAMES[name]}: {with_interval(*figures)}" for name, *figures in rows]
+
     def files(self) -> dict[str, Any]:
         tables = {
             "agreement": self.overall,
             "agreement_by_label": self.labels,
             "agreement_by_item": self.items,
             "agreement_by_annotator": self.annotators,
+            "coefficients": self.coefficients,
             "reliability": self.reliability,
         }
         return {f"{name}.csv": table for name, table in tables.items() if table is not None}

@@ -12,7 +12,7 @@ from descant.core.shard import Shard
 from descant.engine import InMemory
 from descant.measures.agreement.pairs import ChoicePairs, Pairs, RatingPairs
 from descant.measures.agreement.sets import pack
-from descant.measures.tallies import ratio
+from descant.measures.tallies import ratio, shuffled_places
 from descant.models.contract import Estimate, Options
 
 # Small studies are split several times, since one split of few answers says little.
@@ -59,7 +59,7 @@ def split_halves(pairs: Pairs, counts: Ints, model: str, options: Options) -> pl
 
 def _fit_halves(shard: Shard, model: str, options: Options, seed: int) -> tuple[Shard, Estimate]:
     """Each item with two answers, which are its halves' estimates."""
-    place = np.argsort(shard.item + np.random.default_rng(seed).random(shard.n_answers)) - shard.starts[shard.item]
+    place = shuffled_places(shard, np.random.default_rng(seed))
     # An odd answer sits out, since unequal halves would differ by their size alone.
     half = place // (shard.counts // 2)[shard.item]
     fits = [models.fit(model, InMemory(shard.keep(half == n).split()), shard.task, options) for n in range(2)]

@@ -8,6 +8,7 @@ import numpy as np
 from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError
 from descant.core.shard import Shard
+from descant.measures.tallies import shuffled_places
 
 USUAL_SIZES = (1, 2, 3, 5, 10, 15, 30)
 MOST_SIZES = 50
@@ -41,7 +42,7 @@ def groups(shard: Shard, available: Ints, size: int, count: int, seed: int) -> I
     answers, shown = shard.counts[shard.item], np.minimum(available, size)[shard.item]
     for group in range(count if (shown < answers).any() else 1):
         if group % per_shuffle == 0:
-            place = np.argsort(shard.item + rng.random(shard.n_answers)) - shard.starts[shard.item]
+            place = shuffled_places(shard, rng)
         yield (place - group % per_shuffle * size) % answers < shown
 
 
