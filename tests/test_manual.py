@@ -11,8 +11,6 @@ import pytest
 
 import descant
 from descant.cli import COMMANDS, main
-from descant.cli.options import MODEL_NAMES
-from descant.models import MODELS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -58,10 +56,6 @@ def test_every_command_and_option_is_documented(name):
     assert f"descant {name}" in command.help
     assert f"descant {name}" in manual
     assert [p.opts for p in command.params if p.param_type_name == "option" and p.opts[0] not in manual] == []
-
-
-def test_the_command_line_offers_every_model():
-    assert list(MODEL_NAMES) == list(MODELS)
 
 
 def test_help_imports_no_numerical_library():

@@ -10,9 +10,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import descant
-from descant.models import MODELS
+from descant.models.registry import MODELS
 
-CASES = [(model, kind) for model, (*_, kinds) in MODELS.items() for kind in kinds]
+CASES = [(model, kind) for model, entry in MODELS.items() for kind in entry.kinds]
 FIXED_COLUMNS = ["item", "labels", "answers", "confidence", "tied", "votes", "differs"]
 SET_MODELS = [model for model, kind in CASES if kind == "single"]
 

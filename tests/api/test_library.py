@@ -101,7 +101,9 @@ def test_a_result_summarises_writes_and_pickles(name, crowd, tmp_path):
     assert list(copy.write(tmp_path).glob("*.csv"))
 
 
-@pytest.mark.parametrize("options", [{"model": "crowd"}, {"model": "ec+"}, {"model": "vote"}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{"model": "crowd"}, {"model": "ec+"}, {"model": "vote"}, {"model": "truth"}, {"stream": True}], ids=str
+)
 def test_any_aggregation_outlives_its_process(options, files):
     result = descant.aggregate(files / "answers.csv", files / "items.csv", files / "controls.csv", **options)
     saved, labels, parameters = pickle.dumps(result), result.labels, result.parameters

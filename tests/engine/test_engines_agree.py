@@ -16,9 +16,9 @@ from polars.testing import assert_frame_equal
 import descant
 from descant.engine.cluster import OnCluster
 from descant.io import streaming
-from descant.models import MODELS
+from descant.models.registry import MODELS
 
-CASES = [(model, kind) for model, (*_, kinds) in MODELS.items() for kind in kinds if model in ("crowd", "truth")]
+CASES = [(model, kind) for model, entry in MODELS.items() for kind in entry.kinds if model in ("crowd", "truth")]
 CASES += [("mv", "multi"), ("ol", "multi"), ("ec", "single"), ("ec+", "multi"), ("dawid-skene", "single")]
 
 

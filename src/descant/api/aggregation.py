@@ -15,8 +15,6 @@ from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source, Sources, Where
 
-OBJECTIVE = ("truth", "dawid-skene")
-
 
 def aggregate(
     answers: Answers,
@@ -112,8 +110,9 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
     fit = models.fit(model, screened.shards, sharded.codebook.task, options)
     if not fit.convergence.converged and not options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
-    if "known" in arguments and model not in OBJECTIVE:
-        warn(f"Only {' and '.join(OBJECTIVE)} use right answers, so {option('known')} changes nothing under {model}.")
+    if "known" in arguments and not models.find(model).one_right_answer:
+        users = " and ".join(name for name, each in models.all_models().items() if each.one_right_answer)
+        warn(f"Only {users} use right answers, so {option('known')} changes nothing under {model}.")
     if not compared:
         warn("No item has two answers, so nothing shows how far people agree.")
     settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}

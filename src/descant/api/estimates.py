@@ -17,7 +17,7 @@ from descant.api.tally import Tally, short_items, tally, usual_answers
 from descant.core.dataset import Question
 from descant.core.progress import track
 from descant.io.result import Result, account_lines
-from descant.models.contract import Estimate, Fit
+from descant.models.contract import Estimate, Fitted
 from descant.screening.verdicts import Verdicts
 
 LABELS_IN_SUMMARY = 8
@@ -32,7 +32,7 @@ class Aggregation(Result):
 
     model: str
     screened: Screened
-    fit: Fit
+    fit: Fitted
     settings: dict[str, Any]  # the arguments as run.json records them
     prevalence: Prevalence | None = None  # given machines, or groups of items
 
@@ -118,7 +118,7 @@ class Aggregation(Result):
             "label_rule": "model" if cut is None else "cut",
             "cut": cut,
             "context": [
-                name for name in models.CONTEXT.get(self.model, ()) if present[name] and self.screened.options.context
+                name for name in models.find(self.model).context if present[name] and self.screened.options.context
             ],
             "text": self.settings["text"],
             "scales": dict(zip(book.labels, map(str, task.label_scales), strict=True)) if rated else None,

@@ -16,7 +16,7 @@ from descant.io.files.sheet import listing
 from descant.io.options import Source, Where, several
 from descant.measures.evaluation import BASELINES, Comparison, Evaluation, compare_models
 from descant.measures.evaluation.golds import read_truth
-from descant.models import MODELS
+from descant.models import all_models
 
 
 def evaluate(
@@ -98,7 +98,7 @@ def evaluate(
         raise InputError(f"{option('gold')} and {option('truth')} both say what to score against. Give one of them.")
     if not 0 <= (price or 0) < inf or seed < 0:
         raise InputError(f"{option('price')} and {option('seed')} must be numbers, 0 or more.")
-    questions = read_and_screen(arguments, [name for name in several(models) or MODELS if name not in BASELINES])
+    questions = read_and_screen(arguments, [name for name in several(models) or all_models() if name not in BASELINES])
     comparison = Comparison(
         several(models), np.ravel(sizes).tolist(), gold, groups, metric, target, price, study_items, max_answers, seed
     )

@@ -33,8 +33,8 @@ Rule = Literal["evidence", "f1", "majority", "threshold", "none"]
 Arguments = Mapping[str, Any]
 
 SURELY_FITS_BYTES = 2**23
-# Options that only some models take.
-MODELS_TAKING = {"start": ("ol", "ec", "ec+"), "order": ("ec+",)}
+# Options that are refused unless a model takes them. `iterations` is harmless everywhere.
+MODEL_OPTIONS = ("start", "order")
 
 
 def given(function: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:
@@ -86,7 +86,7 @@ class Screened:
     def model(self, wanted: str | None) -> str:
         """Among several questions, one that the wanted model cannot take gets its kind's default."""
         kind = self.sharded.codebook.task.kind
-        if wanted is None or self.alone or kind.name in models.MODELS[wanted][-1]:
+        if wanted is None or self.alone or kind.name in models.find(wanted).kinds:
             return wanted or kind.default_model
         warn(f"{wanted} cannot model {kind.words.answers}, so {kind.default_model} does.")
         return kind.default_model
@@ -136,13 +136,11 @@ def read_and_screen(
 
 
 def check_model_options(arguments: Arguments, model_names: Sequence[str]) -> None:
-    for name in model_names:
-        models.check(name)
-    for keyword, takers in MODELS_TAKING.items():
-        if keyword in arguments and not set(takers) & set(model_names):
-            raise InputError(
-                f"{option(keyword)} applies only to {', '.join(takers)}. Leave it out, or change the model."
-            )
+    chosen = [models.find(name) for name in model_names]
+    for keyword in MODEL_OPTIONS:
+        if keyword in arguments and not any(keyword in model.parameters for model in chosen):
+            takers = ", ".join(name for name, model in models.all_models().items() if keyword in model.parameters)
+            raise InputError(f"{option(keyword)} applies only to {takers}. Leave it out, or change the model.")
     if not 0 < arguments.get("cut", 1) <= 1:
         raise InputError(
             f"{option('cut', arguments['cut'])} is not a share. Give one above 0 and at most 1, such as 0.5."
@@ -219,7 +217,7 @@ def stored_bytes(answers: object) -> int:
 
 def usable_text(dataset: Dataset, model_names: Sequence[str]) -> pl.Series | None:
     unused = f"{option('text', True)} changes nothing"
-    if "crowd" not in model_names:
+    if not any("text_model" in models.find(name).parameters for name in model_names):
         warn(f"Only the model crowd uses text, so {unused} under {', '.join(model_names)}.")
     elif "text" not in dataset.items or not dataset.items["text"].str.len_bytes().sum():
         warn(f"The items have no text, so {unused}. Give it in the column `text` of {option('items')}.")

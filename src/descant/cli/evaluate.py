@@ -5,7 +5,6 @@ from click.core import ParameterSource
 
 from descant.cli.inputs import input_options
 from descant.cli.options import (
-    MODEL_NAMES,
     cut_option,
     fitting_options,
     json_option,
@@ -13,6 +12,7 @@ from descant.cli.options import (
     screening_options,
     show,
 )
+from descant.models.registry import MODELS
 
 
 class Several(click.Option):
@@ -32,7 +32,7 @@ class Several(click.Option):
     type=str.lower,
     metavar="NAME,...",
     multiple=True,
-    help=f"Any of {', '.join(MODEL_NAMES)}.  [default: all that suit]",
+    help=f"Any of {', '.join(MODELS)}.  [default: all that suit]",
 )
 @click.option(
     "--size", "--sizes", "sizes", cls=Several, type=int, metavar="N,...", multiple=True, help="Answers per item to try."

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
+from descant.models.registry import MODELS
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-MODEL_NAMES = ("crowd", "truth", "vote", "mean", "mv", "ol", "ec", "ec+", "dawid-skene")
 RULE_NAMES = ("evidence", "f1", "majority", "threshold", "none")
 
 
@@ -74,7 +75,7 @@ fitting_options = together(
 )
 
 aggregate_options = together(
-    model_option(f"One of {', '.join(MODEL_NAMES)}.  [default: crowd]"),
+    model_option(f"One of {', '.join(MODELS)}.  [default: crowd]"),
     screening_options,
     click.option(
         "--min-answers", type=click.IntRange(1), help="List items with fewer.  [default: the median, up to 3]"

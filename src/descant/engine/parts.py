@@ -46,5 +46,11 @@ class Parts(ABC, Generic[T_co]):
         """Compute statistics for each shard and add them up."""
         return reduce(add, track(self.each(function, *others), "Working through the answers", len(self)))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle must not point at scratch files or workers, so the values come along."""
+        from descant.engine.memory import InMemory
+
+        return InMemory, (list(self),)
+
     def __iter__(self) -> Iterator[T_co]:
         return self.each(lambda value: value)

@@ -1,4 +1,4 @@
-"""What every model takes and gives. A model is a function `fit(shards, task, options) -> Fit`."""
+"""What every model takes and gives. A model is a function `fit(shards, task, *, parameters) -> Fitted`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from descant.engine import Parts
 # Columns of equal length. Those named annotator, document, speaker, label or *_label hold codes (-1 for none), and
 # those named labels or *_labels hold rows of task.sets; the pipeline turns both into names.
 Table = dict[str, NDArray[Any]]
+Start = Literal["tree", "votes"]
 
 
 class ControlAnswers(NamedTuple):
@@ -25,8 +26,10 @@ class ControlAnswers(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    start: Literal["tree", "votes"] = "tree"
-    order: int = 2
+    """What a caller can tell any model. Each gets those that it has a keyword for; None leaves its default."""
+
+    start: Start | None = None
+    order: int | None = None
     # Run exactly this many iterations, instead of stopping on convergence.
     iterations: int | None = None
     # Text is evidence when the shards carry it; this adds sentence embeddings.
@@ -65,7 +68,9 @@ class Convergence(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fitted:
+    """What a model has learnt, and its estimates. It must pickle."""
+
     estimates: Parts[Estimate]
     convergence: Convergence = field(default_factory=Convergence)
     # (annotators,) columns for annotators.csv. Without a `weight`, everyone has weight 1.

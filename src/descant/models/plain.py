@@ -6,7 +6,7 @@ from descant.core.arrays import Bools, Floats
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.kinds.choice import TIE
-from descant.models.contract import Estimate, Fit, Options
+from descant.models.contract import Estimate, Fitted
 from descant.models.votes import Votes, count_votes
 
 
@@ -28,8 +28,8 @@ def plain_estimate(shard: Shard) -> Estimate:
     return Estimate(means, *task.kind.plain_labels(vote_shares(count_votes(shard)), task))
 
 
-def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    return Fit(shards.map(plain_estimate))
+def fit(shards: Parts[Shard], task: Task) -> Fitted:
+    return Fitted(shards.map(plain_estimate))
 
 
 def least_values(share: float, task: Task) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from descant.core.arrays import Ints
 
 
-def spread(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
+def expand_rows(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """Every entry of the given rows: its row's place in `rows`, and its own index. Row r is starts[r]:starts[r + 1]."""
     first = starts.take(rows)
     lengths = starts.take(rows + 1) - first

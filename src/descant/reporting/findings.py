@@ -12,7 +12,7 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
 from descant.measures.filters import FilterComparison
-from descant.models.contract import Estimate, Fit
+from descant.models.contract import Estimate, Fitted
 from descant.reporting.colours import label_colours
 from descant.reporting.tables import PROSE, Column
 from descant.screening.verdicts import Verdicts
@@ -32,7 +32,7 @@ class Aggregated(Protocol):
     @property
     def verdicts(self) -> Verdicts: ...
     @property
-    def fit(self) -> Fit: ...
+    def fit(self) -> Fitted: ...
     @property
     def estimate(self) -> Estimate: ...
     @property

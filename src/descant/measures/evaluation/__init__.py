@@ -17,13 +17,12 @@ from descant.measures.evaluation.figures import Evaluation
 from descant.measures.evaluation.golds import Truth, papers_gold
 from descant.measures.evaluation.planning import plans
 from descant.measures.evaluation.splits import choose_sizes, only, sample_items
-from descant.models import MODELS
+from descant.models import all_models
 from descant.models.contract import Options
 
 __all__ = ["Comparison", "Evaluation", "compare_models"]
 
 BASELINES = ("vote", "mean", "shrinkage")
-OBJECTIVE = ("truth", "dawid-skene")
 # By default, groups are drawn until about this many items have been scored at each size.
 SCORINGS, MOST_GROUPS = 1000, 10
 
@@ -103,7 +102,7 @@ def check_aim(metric: str, metrics: tuple[str, ...], target: float | None) -> st
 
 def usual_models(kind: str, truth: Truth | None) -> list[str]:
     """Every model that can take these answers; those that assume one right answer only if there is a truth."""
-    return [name for name, (*_, kinds) in MODELS.items() if kind in kinds and (truth or name not in OBJECTIVE)]
+    return [name for name, each in all_models().items() if kind in each.kinds and (truth or not each.one_right_answer)]
 
 
 def scorable_items(kept: Question, truth: Truth | None, against: str) -> Bools:

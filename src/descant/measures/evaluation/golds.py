@@ -18,7 +18,7 @@ from descant.io.files.sheet import Sheet, listing
 from descant.io.files.splitting import Splitter
 from descant.io.options import Source
 from descant.io.side_tables import item_column, parse_keys
-from descant.models.vote import vote
+from descant.models.whole_sets import vote
 
 
 class Gold(NamedTuple):

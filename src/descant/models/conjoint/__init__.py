@@ -14,18 +14,18 @@ from typing import NamedTuple
 import numpy as np
 
 from descant.core.arrays import Floats, Ints
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
 from descant.models.conjoint import tables
-from descant.models.conjoint.cells import Cells
-from descant.models.conjoint.context import Chain, group_cues, groupings, log_pooled, pools
+from descant.models.conjoint.cells import find_pairings
+from descant.models.conjoint.context import Chain, find_chain, group_cues, groupings, log_pooled, pools
 from descant.models.conjoint.tree import tree_scores
-from descant.models.contract import Convergence, Estimate, Fit, Options
+from descant.models.contract import Convergence, Estimate, Fitted, Start
 from descant.models.iteration import iterate
-from descant.models.ragged import spread
-from descant.models.vote import Candidates, candidates, estimate
+from descant.models.ragged import expand_rows
+from descant.models.whole_sets import Candidates, candidates, set_estimate
 
 # The chance that an average line moves between candidates in a round.
 TOLERANCE = 1e-4
@@ -38,7 +38,14 @@ LOWEST_SCORE = -500
 GRID = 2.0**-30
 
 
-class Story(NamedTuple):
+class Variant(NamedTuple):
+    start: Start
+    iterations: int | None
+    consistent: bool = True  # with the document and the speaker
+    order: int = 1  # lines in a history
+
+
+class Lines(NamedTuple):
     """What stays fixed about a shard."""
 
     given: Candidates
@@ -46,7 +53,7 @@ class Story(NamedTuple):
     chain: Chain
     free: Ints | slice  # the candidates of lines without a history
     pools: tuple[Ints, ...]  # (candidates,) by document and by speaker
-    homeless: int  # the first so many candidates are of lines without a document, which all shards share
+    ungrouped: int  # the first so many candidates are of lines without a document, which all shards share
 
 
 class Belief(NamedTuple):
@@ -57,54 +64,56 @@ class Belief(NamedTuple):
     cues: Floats
 
 
-def fit_ol(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    return fit(shards, task, options, consistent=False, order=1)
+def fit_ol(shards: Parts[Shard], task: Task, *, start: Start = "tree", iterations: int | None = None) -> Fitted:
+    return fit(shards, task, Variant(start, iterations, consistent=False))
 
 
-def fit_ec(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    return fit(shards, task, options, consistent=True, order=1)
+def fit_ec(shards: Parts[Shard], task: Task, *, start: Start = "tree", iterations: int | None = None) -> Fitted:
+    return fit(shards, task, Variant(start, iterations))
 
 
-def fit_ec_plus(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    if not 2 <= options.order <= LONGEST_ORDER:
-        raise InputError(f"--order is {options.order}. It must be from 2 to {LONGEST_ORDER}.")
-    return fit(shards, task, options, consistent=True, order=options.order)
+def fit_ec_plus(
+    shards: Parts[Shard], task: Task, *, start: Start = "tree", order: int = 2, iterations: int | None = None
+) -> Fitted:
+    if not 2 <= order <= LONGEST_ORDER:
+        raise InputError(f"{option('order')} is {order}. It must be from 2 to {LONGEST_ORDER}.")
+    return fit(shards, task, Variant(start, iterations, order=order))
 
 
-def fit(shards: Parts[Shard], task: Task, options: Options, *, consistent: bool, order: int) -> Fit:
+def fit(shards: Parts[Shard], task: Task, variant: Variant) -> Fitted:
     givens = shards.map(candidates)
-    beliefs, convergence = converge(shards, givens, task, options, consistent, order)
+    beliefs, convergence = converge(shards, givens, task, variant)
     views = {"bias": tables.bias}
-    if consistent:
+    if variant.consistent:
         views |= {"tendency": tables.tendency} | ({"personality": tables.personality} if task.n_speakers else {})
-    if order > 1 and task.n_documents:
+    if variant.order > 1 and task.n_documents:
         views |= {"transitions": tables.transitions}
     readable = {name: partial(view, shards, givens, beliefs) for name, view in views.items()}
-    return Fit(shards.map(decide, givens, beliefs), convergence, tables=dict(readable))
+    return Fitted(shards.map(decide, givens, beliefs), convergence, tables=dict(readable))
 
 
 def converge(
-    shards: Parts[Shard], givens: Parts[Candidates], task: Task, options: Options, consistent: bool, order: int
+    shards: Parts[Shard], givens: Parts[Candidates], task: Task, variant: Variant
 ) -> tuple[Parts[Floats], Convergence]:
     """Each candidate's final chance."""
-    if options.start not in ("tree", "votes"):
-        raise InputError(f"There is no start {options.start!r}. Choose tree or votes.")
-    cells = Cells.of(shards, givens, task)
-    stories = shards.map(partial(story_of, consistent, order), givens)
-    lines = max(shards.total(count_answered), 1)
+    if variant.start not in ("tree", "votes"):
+        raise InputError(f"There is no start {variant.start!r}. Choose tree or votes.")
+    pairings = find_pairings(shards, givens, task)
+    prepared = shards.map(partial(prepare, variant.consistent, variant.order), givens)
+    answered = max(shards.total(count_answered), 1)
 
     def step(beliefs: Parts[Belief]) -> tuple[Parts[Belief], float]:
-        homeless = stories.total(homeless_tendency, beliefs)
-        evidence = cells.evidence(beliefs.map(attrgetter("expected")))
-        beliefs = stories.map(partial(update, homeless), evidence, beliefs)
-        return beliefs, sum(beliefs.each(attrgetter("change"))) / lines
+        ungrouped = prepared.total(ungrouped_tendency, beliefs)
+        evidence = pairings.evidence(beliefs.map(attrgetter("expected")))
+        beliefs = prepared.map(partial(update, ungrouped), evidence, beliefs)
+        return beliefs, sum(beliefs.each(attrgetter("change"))) / answered
 
     beliefs, convergence = iterate(
         step,
-        stories.map(partial(begin, task, options.start)),
+        prepared.map(partial(begin, task, variant.start)),
         tolerance=TOLERANCE,
         cap=MOST_ITERATIONS,
-        exactly=options.iterations,
+        exactly=variant.iterations,
     )
     return beliefs.map(attrgetter("expected")), convergence
 
@@ -113,51 +122,53 @@ def count_answered(shard: Shard) -> int:
     return int(np.count_nonzero(shard.counts))
 
 
-def story_of(consistent: bool, order: int, shard: Shard, given: Candidates) -> Story:
+def prepare(consistent: bool, order: int, shard: Shard, given: Candidates) -> Lines:
     n_sets, groups = len(shard.task.sets), groupings(shard) if consistent else ()
-    chain = Chain.of(shard, groups, order)
+    chain = find_chain(shard, groups, order)
     free = np.ones(shard.n_items, bool)
     free[chain.item[chain.depth > 0]] = False
     scored = slice(None) if free.all() else np.flatnonzero(free.take(given.item))
-    homeless = int(given.starts[np.searchsorted(shard.document, 0)]) if consistent else 0
-    return Story(given, n_sets, chain, scored, tuple(pools(group, scored, given, n_sets) for group in groups), homeless)
+    ungrouped = int(given.starts[np.searchsorted(shard.document, 0)]) if consistent else 0
+    return Lines(
+        given, n_sets, chain, scored, tuple(pools(group, scored, given, n_sets) for group in groups), ungrouped
+    )
 
 
-def begin(task: Task, start: str, story: Story) -> Belief:
-    given = story.given
+def begin(task: Task, start: str, lines: Lines) -> Belief:
+    given = lines.given
     expected = (
         normalised(given, tree_scores(given, task)) if start == "tree" else given.votes / given.total(given.votes)
     )
     return Belief(expected, np.inf, np.full(given.n_items, -1, np.int32), np.broadcast_to(0.0, len(expected)))
 
 
-def homeless_tendency(story: Story, belief: Belief) -> Floats:
+def ungrouped_tendency(lines: Lines, belief: Belief) -> Floats:
     """(sets,) the summed chances of the lines without a document."""
-    lines = slice(story.homeless)
-    return np.bincount(story.given.choice[lines], belief.expected[lines], story.n_sets).astype(float)
+    own = slice(lines.ungrouped)
+    return np.bincount(lines.given.choice[own], belief.expected[own], lines.n_sets).astype(float)
 
 
-def update(homeless: Floats, story: Story, evidence: Floats, belief: Belief) -> Belief:
-    given = story.given
-    best, cues = follow(story, belief) if story.chain.depth.any() else (belief.best, belief.cues)
+def update(ungrouped: Floats, lines: Lines, evidence: Floats, belief: Belief) -> Belief:
+    given = lines.given
+    best, cues = follow(lines, belief) if lines.chain.depth.any() else (belief.best, belief.cues)
     scores = evidence + cues
-    scores[story.free] += np.log(belief.expected[story.free])
-    scores[: story.homeless] += np.log(homeless.take(given.choice[: story.homeless]))
-    for pool in story.pools:
-        scores[story.free] += log_pooled(pool, belief.expected).take(pool[story.free])
+    scores[lines.free] += np.log(belief.expected[lines.free])
+    scores[: lines.ungrouped] += np.log(ungrouped.take(given.choice[: lines.ungrouped]))
+    for pool in lines.pools:
+        scores[lines.free] += log_pooled(pool, belief.expected).take(pool[lines.free])
     expected = normalised(given, scores)
     return Belief(expected, float(np.abs(expected - belief.expected).sum()) / 2, best, cues)
 
 
-def follow(story: Story, belief: Belief) -> tuple[Ints, Floats]:
+def follow(lines: Lines, belief: Belief) -> tuple[Ints, Floats]:
     """The best sets and the cues that they give. A line's cues change only when its history does."""
-    given, chain = story.given, story.chain
+    given, chain = lines.given, lines.chain
     best, _ = given.best(belief.expected)
     asked = chain.following(best != belief.best)
     cues = belief.cues.copy()
-    _, stale = spread(given.starts, chain.item[asked])
+    _, stale = expand_rows(given.starts, chain.item[asked])
     cues[stale] = np.log(given.votes[stale], dtype=float)
-    for batches in in_parallel(partial(group_cues, chain, asked, given, best, story.n_sets), chain.groups):
+    for batches in in_parallel(partial(group_cues, chain, asked, given, best, lines.n_sets), chain.groups):
         for candidate, logs in batches:
             cues[candidate] += logs
     return best, cues
@@ -176,4 +187,4 @@ def normalised(given: Candidates, scores: Floats) -> Floats:
 
 
 def decide(shard: Shard, given: Candidates, expected: Floats) -> Estimate:
-    return estimate(shard, *given.best(expected))
+    return set_estimate(shard, *given.best(expected))

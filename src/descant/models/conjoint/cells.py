@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from operator import itemgetter, matmul
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Floats, Ints
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.core.sorting import changes, number
 from descant.core.threads import in_parallel
 from descant.engine import InMemory, Parts
 from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
-from descant.models.ragged import narrow, spread
-from descant.models.vote import Candidates
+from descant.models.ragged import expand_rows, narrow
+from descant.models.whole_sets import Candidates
 
 MOST_PAIRS = 200_000_000
 PASSAGE_ANSWERS = 200_000
@@ -30,32 +30,11 @@ Passage: TypeAlias = "csr_array[Any]"
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Pairings:
     """The study's cells, but for those that cannot favour one candidate over another."""
 
     passages: Parts[list[Passage]]
     blocks: list[Block]
-
-    @classmethod
-    def of(cls, shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> Self:
-        lines, pairs = shards.total(workloads, givens)
-        # Someone who answered one line has the same bias whichever of its candidates is true.
-        returning, n_sets = lines > 1, len(task.sets)
-        possible = task.n_annotators * n_sets**2
-        if min(pairs[returning].sum(), possible) > MOST_PAIRS or possible >= 2**63:
-            raise too_varied(int(pairs[returning].sum()))
-        found = shards.map(partial(shard_cells, returning), givens)
-        passages, keys = found.map(itemgetter(0)), list(chain.from_iterable(found.each(itemgetter(1))))
-        del found  # the keys outweigh all else, and are never held twice
-        varied = varied_cells(keys, n_sets)
-
-        def thin(n: int) -> None:
-            keys[n] = keys[n].compress(varied[n])
-
-        list(in_parallel(thin, range(len(keys))))
-        blocks, marks = into_blocks(keys, n_sets), iter(varied)
-        keys.clear()
-        return cls(passages.map(only, InMemory(list(islice(marks, n)) for n in passages.each(len))), blocks)
 
     def evidence(self, expected: Parts[Floats]) -> Parts[Floats]:
         """(candidates,) the log chance of the line's answers, were the candidate true and bias as `expected` has it."""
@@ -64,10 +43,31 @@ class Cells:
         return self.passages.map(summed, InMemory(tables))
 
 
+def find_pairings(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> Pairings:
+    lines, pairs = shards.total(workloads, givens)
+    # Someone who answered one line has the same bias whichever of its candidates is true.
+    returning, n_sets = lines > 1, len(task.sets)
+    possible = task.n_annotators * n_sets**2
+    if min(pairs[returning].sum(), possible) > MOST_PAIRS or possible >= 2**63:
+        raise too_varied(int(pairs[returning].sum()))
+    found = shards.map(partial(shard_cells, returning), givens)
+    passages, keys = found.map(itemgetter(0)), list(chain.from_iterable(found.each(itemgetter(1))))
+    del found  # the keys outweigh all else, and are never held twice
+    varied = varied_cells(keys, n_sets)
+
+    def thin(n: int) -> None:
+        keys[n] = keys[n].compress(varied[n])
+
+    list(in_parallel(thin, range(len(keys))))
+    blocks, marks = into_blocks(keys, n_sets), iter(varied)
+    keys.clear()
+    return Pairings(passages.map(only, InMemory(list(islice(marks, n)) for n in passages.each(len))), blocks)
+
+
 def too_varied(pairs: int) -> InputError:
     return InputError(
         f"ol, ec and ec+ pair each answer with every distinct answer to its item. That makes {pairs:,} pairs here, "
-        f"and they hold at most {MOST_PAIRS:,}. Use --model crowd or mv."
+        f"and they hold at most {MOST_PAIRS:,}. Use {option('model', 'crowd')} or mv."
     )
 
 
@@ -91,7 +91,7 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list
         raise too_varied(starts[-1])
 
     def passage(first: int, last: int) -> tuple[Passage, Ints]:
-        candidate, reply = spread(replies.starts, given.item[first:last])
+        candidate, reply = expand_rows(replies.starts, given.item[first:last])
         keys = (given.choice[first:last].astype(np.int64) * (shard.task.n_annotators * n_sets)).take(candidate)
         keys += reply_keys.take(reply)
         cell, distinct = number(keys)

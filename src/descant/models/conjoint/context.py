@@ -1,14 +1,14 @@
 """What a line's document, speaker and previous lines say about its candidates."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard
 from descant.core.sorting import changes
-from descant.models.ragged import find, narrow, spread
-from descant.models.vote import Candidates
+from descant.models.ragged import expand_rows, find, narrow
+from descant.models.whole_sets import Candidates
 
 
 def parts_played(shard: Shard) -> Ints:
@@ -46,17 +46,17 @@ class Chain(NamedTuple):
     depth: Ints  # how many earlier lines its history holds
     groups: tuple[Ints, ...]
 
-    @classmethod
-    def of(cls, shard: Shard, groups: tuple[Ints, ...], order: int) -> Self:
-        item = np.flatnonzero((shard.counts > 0) & ~np.isnan(shard.position))
-        document = shard.document[item]
-        depth = np.minimum(np.arange(len(item)) - np.searchsorted(document, document), order - 1)
-        return cls(item.astype(np.int32), depth.astype(np.int8), tuple(g[item].astype(np.int32) for g in groups))
-
     def following(self, changed: Bools) -> Ints:
         """The places of the lines whose history holds an item marked in (items,) `changed`."""
         before = np.concatenate([[0], np.cumsum(changed.take(self.item))])
         return np.flatnonzero(before[:-1] > before.take(np.arange(len(self.item)) - self.depth))
+
+
+def find_chain(shard: Shard, groups: tuple[Ints, ...], order: int) -> Chain:
+    item = np.flatnonzero((shard.counts > 0) & ~np.isnan(shard.position))
+    document = shard.document[item]
+    depth = np.minimum(np.arange(len(item)) - np.searchsorted(document, document), order - 1)
+    return Chain(item.astype(np.int32), depth.astype(np.int8), tuple(g[item].astype(np.int32) for g in groups))
 
 
 def group_cues(
@@ -79,7 +79,7 @@ def group_cues(
         """Each walker's steps, by the candidates of the line `back` places before its own, to a wanted key."""
         able = np.flatnonzero(chain.depth[walker] >= back)
         lines = chain.item[walker[able] - back]
-        source, candidate = spread(given.starts, lines)
+        source, candidate = expand_rows(given.starts, lines)
         found, place = find(wanted, (at[able].astype(np.int64) * n_sets).take(source) + given.choice.take(candidate))
         source = source.take(found)
         share = given.votes.take(candidate.take(found)) / given.answers.take(lines).take(source)
@@ -91,7 +91,7 @@ def group_cues(
         walker, at, weight = descend(back, wanted)
         whole = chain.depth[asked] == back
         if whole.any():
-            line, candidate = spread(given.starts, chain.item[asked[whole]])
+            line, candidate = expand_rows(given.starts, chain.item[asked[whole]])
             wanted, cell = np.unique(node[whole][line] * n_sets + given.choice[candidate], return_inverse=True)
             _, place, joint = descend(0, wanted)
             batches.append((candidate, np.log(np.bincount(place, joint)).take(cell)))

@@ -3,25 +3,18 @@
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Floats, Ints, sum_rows
 from descant.core.shard import Shard
 from descant.engine import Parts
-from descant.models.conjoint.context import Chain
+from descant.models.conjoint.context import find_chain
 from descant.models.contract import Table
-from descant.models.vote import Candidates, label_totals, raw_shares
+from descant.models.whole_sets import Candidates, label_totals, raw_shares
 
 
 def label_chances(shard: Shard, given: Candidates, expected: Floats) -> Floats:
     """(items, labels) the chance that the line's true set holds the label."""
     return label_totals(expected, given.choice, given.starts, shard.task.sets)
-
-
-def sums(group: Ints, n_groups: int, values: Floats) -> Floats:
-    return np.asarray(
-        csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)), (len(group), n_groups)).T @ values
-    )
 
 
 def long(keys: dict[str, Ints], columns: dict[str, Floats], label: str = "label") -> Table:
@@ -42,13 +35,13 @@ def group_sums(by_speaker: bool, shard: Shard, given: Candidates, expected: Floa
     keys = (shard.document[lines].astype(np.int64) + 1 << 32) + shard.speaker[lines] * by_speaker
     keys, group = np.unique(keys, return_inverse=True)
     values = np.column_stack([np.ones(len(lines)), label_chances(shard, given, expected)[lines]])
-    return keys, sums(group, len(keys), values)
+    return keys, sum_rows(group, len(keys), values)
 
 
 def group_means(by_speaker: bool, shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[Floats]) -> Table:
     keys, totals = map(np.concatenate, zip(*shards.each(partial(group_sums, by_speaker), givens, beliefs), strict=True))
     keys, group = np.unique(keys, return_inverse=True)
-    totals = sums(group, len(keys), totals)
+    totals = sum_rows(group, len(keys), totals)
     names = {"document": (keys >> 32) - 1} | ({"speaker": keys % 2**32} if by_speaker else {})
     lines = np.broadcast_to(totals[:, :1].astype(int), totals[:, 1:].shape)
     return long(names, {"share": totals[:, 1:] / lines, "lines": lines})
@@ -59,7 +52,7 @@ personality = partial(group_means, True)
 
 
 def neighbours(shard: Shard) -> tuple[Floats, Floats, Floats, int]:
-    chain, shares = Chain.of(shard, (), 2), raw_shares(shard).astype(float)
+    chain, shares = find_chain(shard, (), 2), raw_shares(shard).astype(float)
     later = np.flatnonzero(chain.depth)
     before, after = shares[chain.item[later - 1]], shares[chain.item[later]]
     return before.T @ after, before.sum(0), after.sum(0), len(later)
@@ -76,7 +69,7 @@ def transitions(shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[
 def tallies(shard: Shard, given: Candidates, expected: Floats) -> tuple[Floats, ...]:
     true, ticks = label_chances(shard, given, expected).take(shard.item, axis=0), shard.vectors()
     columns = (np.ones((shard.n_answers, 1)), ticks, true, ticks * true)
-    return tuple(sums(shard.annotator, shard.task.n_annotators, column) for column in columns)
+    return tuple(sum_rows(shard.annotator, shard.task.n_annotators, column) for column in columns)
 
 
 def bias(shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[Floats]) -> Table:

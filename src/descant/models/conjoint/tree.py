@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Task
-from descant.models.ragged import spread
-from descant.models.vote import Candidates, label_totals
+from descant.models.ragged import expand_rows
+from descant.models.whole_sets import Candidates, label_totals
 
 BATCH_CELLS = 2_000_000
 
@@ -27,7 +27,7 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
         lines = np.flatnonzero(widths == width)
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes[lines]) * width**2 // BATCH_CELLS)) + 1
         for batch in np.split(lines, cuts):
-            line, at = spread(given.starts, batch)
+            line, at = expand_rows(given.starts, batch)
             labels = np.nonzero(disputed[batch])[1].reshape(-1, width)
             ticks = sets.take(labels.take(line, axis=0) + given.choice[at, None].astype(np.intp) * task.n_labels)
             scores[at] = log_probability(ticks, given.votes[at].astype(np.intp), line)

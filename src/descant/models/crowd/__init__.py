@@ -12,10 +12,10 @@ from operator import attrgetter
 
 import numpy as np
 
-from descant.core.arrays import Floats
+from descant.core.arrays import Bools, Floats
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
-from descant.models.contract import Fit, Options, Table
+from descant.models.contract import Fitted, Table
 from descant.models.crowd.annotators import fit_annotators
 from descant.models.crowd.blocks import TINY, Marginals
 from descant.models.crowd.components import Axes, find_axes, variance_components
@@ -34,10 +34,17 @@ def has_text(shard: Shard) -> bool:
     return shard.text is not None
 
 
-def fit(everyone: Parts[Shard], task: Task, options: Options) -> Fit:
+def fit(
+    everyone: Parts[Shard],
+    task: Task,
+    *,
+    text_model: str | None = None,
+    cut: float | None = None,
+    passed: Bools | None = None,
+) -> Fitted:
     tables: dict[str, Callable[[], Table]] = {}
     # These shards hold only the answers of informative people.
-    shards, marginals, annotators = fit_annotators(everyone, task, options.passed)
+    shards, marginals, annotators = fit_annotators(everyone, task, passed)
     columns, informative = (annotators.columns, annotators.informative) if annotators else ({}, None)
     if annotators:
         tables["bias"] = partial(annotators.biases.table, marginals)
@@ -48,7 +55,7 @@ def fit(everyone: Parts[Shard], task: Task, options: Options) -> Fit:
     if shards.total(has_text):
         from descant.models.crowd.text import predict  # scipy is slow to import
 
-        texts = predict(shards, axes, evidence, options.text_model)
+        texts = predict(shards, axes, evidence, text_model)
     if task.n_documents or texts:
         context = fit_context(shards, task, axes, evidence, texts)
         priors = shards.map(context.prior, evidence, *texts.values())
@@ -61,9 +68,9 @@ def fit(everyone: Parts[Shard], task: Task, options: Options) -> Fit:
     model = ShareModel(marginals, annotators, axes, nonlinearity, float(covariances.pairs.mean()))
     shares = shards.map(partial(model.shares, model.fit_corrections(shards, priors)), priors)
     posteriors = evidence.map(partial(posterior, marginals, axes), shares)
-    decisions = decide(everyone, posteriors, task, informative, options.cut)
+    decisions = decide(everyone, posteriors, task, informative, cut)
     tables["shrinkage"] = partial(shrinkage_table, marginals, axes, decisions.cuts)
-    return Fit(decisions.estimates, annotators=columns, tables=tables, informative=informative)
+    return Fitted(decisions.estimates, annotators=columns, tables=tables, informative=informative)
 
 
 def posterior(marginals: Marginals, axes: Axes, evidence: Evidence, shares: Floats) -> Posterior:

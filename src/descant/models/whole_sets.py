@@ -10,7 +10,7 @@ from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.core.sorting import changes
 from descant.engine import Parts
-from descant.models.contract import Estimate, Fit, Options
+from descant.models.contract import Estimate, Fitted
 from descant.models.ragged import narrow
 
 # Scores within this fraction of the best are tied with it.
@@ -96,7 +96,7 @@ def candidates(shard: Shard) -> Candidates:
     return Candidates(item, choice, votes, shard.n_items, shard.task.sets.sum(1))
 
 
-def estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:
+def set_estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:
     """The chosen sets beside the raw shares of votes. These models have no honest confidence."""
     chosen = shard.task.sets.take(choice, axis=0)
     chosen[choice < 0] = False
@@ -105,8 +105,8 @@ def estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:
 
 def vote(shard: Shard) -> Estimate:
     given = candidates(shard)
-    return estimate(shard, *given.best(given.votes))
+    return set_estimate(shard, *given.best(given.votes))
 
 
-def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    return Fit(shards.map(vote))
+def fit(shards: Parts[Shard], task: Task) -> Fitted:
+    return Fitted(shards.map(vote))

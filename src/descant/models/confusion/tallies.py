@@ -1,6 +1,6 @@
 """The side of `dawid-skene` and `truth` that works on one shard: from answers to classes, and back to counts.
 
-A class is a row of `task.sets`. A state is a class, or a kind of item within a class: state s has class s % classes.
+A class is a row of `task.sets`. A state is a class, or its hard or easy items: state s has class s % classes.
 Arrays are (states, items), because numpy reduces a short last axis slowly.
 """
 
@@ -11,15 +11,15 @@ from scipy.sparse import csc_array, csr_array
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
+from descant.kinds.choice import leader
 from descant.models.contract import Estimate
 from descant.models.ragged import narrow
 
-TIE = 1e-5
 # Smaller probabilities soon turn into denormal float32s, which are many times slower to work with.
 LOWEST_LOG = -40.0
 
 
-class Logs(NamedTuple):
+class LogChances(NamedTuple):
     """A model as float32 log probabilities."""
 
     answers: Floats  # (cells, states) of a cell's answer from its annotator, given the state
@@ -40,12 +40,12 @@ class Tally(NamedTuple):
     answers: "csr_array[Any] | csc_array[Any]"  # (items, the shard's cells), ordered by whichever are more
     cells: Ints  # each column's number among the study's cells
     given: Ints  # each column's class
-    voices: Floats  # (items,) the sum of each row
+    voters: Floats  # (items,) the sum of each row
     known: Ints | None
     # Sums in float32 depend on how the study is sharded, and plain EM magnifies that ten thousand times.
     summing: type[np.floating[Any]] = np.float64
 
-    def scores(self, logs: Logs) -> Floats:
+    def scores(self, logs: LogChances) -> Floats:
         """(states, items) log odds."""
         own = logs.answers if len(self.cells) == len(logs.answers) else logs.answers.take(self.cells, axis=0)
         by_item: Floats = self.answers @ own
@@ -60,9 +60,9 @@ class Tally(NamedTuple):
 
     def shares(self, n_classes: int) -> Floats:
         """(classes, items) the shares of votes, or the known class."""
-        return self.settle(self.votes(n_classes) / np.maximum(self.voices, 1))
+        return self.fix_known(self.votes(n_classes) / np.maximum(self.voters, 1))
 
-    def settle(self, posterior: Floats) -> Floats:
+    def fix_known(self, posterior: Floats) -> Floats:
         """Make known items certain in (classes, items) probabilities, in place."""
         if self.known is not None:
             items = np.flatnonzero(self.known >= 0)
@@ -75,7 +75,7 @@ class Tally(NamedTuple):
         if not counted.all():
             posterior *= counted
         answers = self.answers.T @ posterior.T.astype(self.summing, order="C")
-        return self.cells, Counts(answers, posterior.sum(1, self.summing), posterior**2 @ self.voices)
+        return self.cells, Counts(answers, posterior.sum(1, self.summing), posterior**2 @ self.voters)
 
 
 def keys(shard: Shard) -> Ints:
@@ -99,9 +99,9 @@ def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> Tall
     weights = np.ones(shard.n_answers, np.float32) if weights is None else weights
     answers = csr_array((weights, columns, shard.starts.copy()), shape=(shard.n_items, len(own)), dtype=np.float32)
     answers.sum_duplicates()
-    voices = np.rint(answers @ np.ones(len(own), np.float32))
+    voters = np.rint(answers @ np.ones(len(own), np.float32))
     cells, given = np.searchsorted(study_keys, own).astype(np.int32), narrow(own % len(shard.task.sets))
-    return Tally(answers.tocsc() if len(own) > shard.n_items else answers, cells, given, voices, shard.known)
+    return Tally(answers.tocsc() if len(own) > shard.n_items else answers, cells, given, voters, shard.known)
 
 
 def softmax(scores: Floats) -> Floats:
@@ -112,12 +112,6 @@ def softmax(scores: Floats) -> Floats:
     return scores
 
 
-def leaders(posterior: Floats) -> Bools:
-    """(classes, items) the likeliest class, and those tied with it."""
-    best: Bools = posterior >= posterior.max(0) - TIE
-    return best
-
-
 def choose(task: Task, posterior: Floats) -> Estimate:
-    best = leaders(posterior)
-    return Estimate(posterior[task.sets.argmax(0)].T, task.sets.take(best.argmax(0), axis=0), best.sum(0) > 1)
+    shares = posterior[task.sets.argmax(0)].T
+    return Estimate(shares, *leader(shares, task))

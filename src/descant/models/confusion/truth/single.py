@@ -7,12 +7,12 @@ from typing import NamedTuple
 from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts, add
-from descant.models.classes import Logs, Tally
-from descant.models.confusion import Cells, alternate, describe
+from descant.models.confusion.matrices import Cells, annotator_columns, expectation_maximisation, find_cells
+from descant.models.confusion.tallies import LogChances, Tally
+from descant.models.confusion.truth import inference
+from descant.models.confusion.truth.controls import control_counts, control_keys
+from descant.models.confusion.truth.learning import DIFFICULTIES, Matrices, by_class, learn, maximise
 from descant.models.contract import ControlAnswers, Convergence
-from descant.models.truth import inference
-from descant.models.truth.controls import control_counts, control_keys
-from descant.models.truth.learning import KINDS, Model, by_class, learn, maximise
 
 # Items go on drifting between easy and hard long after their classes have settled, and gain nothing by it.
 TOLERANCE = 5e-3
@@ -33,7 +33,9 @@ def balance(winners: Floats) -> float:
     return min(max(2 * (1 - float(winners.max() / max(winners.sum(), 1))), LEAST_BALANCE), 1)
 
 
-def conclude(task: Task, logs: Logs, model: Model, annotator: Ints, weights: Floats, answers: Tally) -> Floats:
+def final_probabilities(
+    task: Task, logs: LogChances, model: Matrices, annotator: Ints, weights: Floats, answers: Tally
+) -> Floats:
     scores = answers.scores(logs) if task.anonymous else inference.left_out_scores(logs, model, annotator, answers)
     return inference.probabilities(scores, model.difficulty, weights, answers)
 
@@ -42,12 +44,12 @@ def classify(
     shards: Parts[Shard], task: Task, controls: ControlAnswers | None, iterations: int | None
 ) -> Classification:
     n_classes, (keys, right) = len(task.sets), control_keys(task, controls)
-    cells = Cells.of(shards, task, KINDS * n_classes, keys)
+    cells = find_cells(shards, task, DIFFICULTIES * n_classes, keys)
     tallies = shards.map(partial(inference.tally_people, cells.keys))
-    winners = tallies.total(partial(inference.winners, n_classes))
+    winners = tallies.total(partial(inference.winners, task))
     start = cells.collect(tallies.each(partial(inference.start, n_classes)))
     checked = control_counts(cells, keys, right, start)
-    logs, counts, convergence = alternate(
+    logs, counts, convergence = expectation_maximisation(
         lambda logs: cells.collect(chain(tallies.each(partial(inference.expect, logs)), [checked])),
         partial(maximise, cells, winners),
         add(start, cells.collect([checked])),
@@ -55,7 +57,7 @@ def classify(
         iterations,
     )
     model, answers = learn(cells, winners, counts), by_class(counts.answers)
-    annotators = describe(cells, answers)
+    annotators = annotator_columns(cells, answers)
     weights = annotators["weight"].take(cells.annotator) ** 2
-    posteriors = tallies.map(partial(conclude, task, logs, model, cells.annotator, weights))
+    posteriors = tallies.map(partial(final_probabilities, task, logs, model, cells.annotator, weights))
     return Classification(posteriors, convergence, cells, answers, by_class(model.prior), annotators)

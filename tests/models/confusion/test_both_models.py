@@ -9,7 +9,7 @@ from descant import models
 from descant.core.errors import InputError
 from descant.engine import InMemory
 from descant.io import read
-from descant.models import confusion
+from descant.models.confusion import matrices
 from descant.models.contract import Estimate
 
 pytestmark = [
@@ -101,7 +101,7 @@ def test_known_answers_are_kept_and_unmask_a_wrong_majority(model, crowd):
 
 
 def test_too_many_parameters_are_refused(model, monkeypatch):
-    monkeypatch.setattr(confusion, "MOST_PARAMETERS", 10)
+    monkeypatch.setattr(matrices, "MOST_PARAMETERS", 10)
     with pytest.raises(InputError, match=r"3 annotators and 3 labels need .* --model mv"):
         descant.aggregate(table("abc", "bbc"), model=model)
 
@@ -109,6 +109,6 @@ def test_too_many_parameters_are_refused(model, monkeypatch):
 def test_a_table_that_is_worked_on_in_bands_gives_the_same_result(model, monkeypatch):
     answers = descant.read(descant.simulate(600, 4, 300, kind="single", labels=4).answers)
     whole = descant.aggregate(answers, model=model).estimate.shares
-    monkeypatch.setattr("descant.models.confusion.BAND_NUMBERS", 200)
-    monkeypatch.setattr("descant.models.confusion.CACHED_NUMBERS", 50)
+    monkeypatch.setattr("descant.models.confusion.matrices.BAND_NUMBERS", 200)
+    monkeypatch.setattr("descant.models.confusion.matrices.CACHED_NUMBERS", 50)
     assert descant.aggregate(answers, model=model, shards=9).estimate.shares == pytest.approx(whole, abs=1e-5)

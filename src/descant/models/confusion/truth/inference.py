@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Floats, Ints
-from descant.core.shard import Shard
+from descant.core.shard import Shard, Task
 from descant.core.sorting import changes
-from descant.models.classes import Counts, Logs, Tally, leaders, softmax, tally
-from descant.models.truth.learning import KINDS, Model
+from descant.models.confusion.tallies import Counts, LogChances, Tally, choose, softmax, tally
+from descant.models.confusion.truth.learning import DIFFICULTIES, Matrices
 
 # Answers to one item err together. Their correlation is taken to be twice the spread between easy and hard items,
 # up to this.
@@ -28,45 +28,45 @@ def tally_people(study_keys: Ints, shard: Shard) -> Tally:
     return found if is_busy else found._replace(summing=np.float32)
 
 
-def telling(answers: Tally) -> Bools:
+def comparable(answers: Tally) -> Bools:
     """(items,) those that show who is right. A lone answer would only ever agree with itself."""
-    return answers.voices + (0 if answers.known is None else answers.known >= 0) > 1
+    return answers.voters + (0 if answers.known is None else answers.known >= 0) > 1
 
 
-def winners(n_classes: int, answers: Tally) -> Floats:
+def winners(task: Task, answers: Tally) -> Floats:
     """(classes,) how many items' votes each class wins outright."""
-    best = leaders(answers.shares(n_classes))
-    won: Floats = (best & (best.sum(0) == 1)).sum(1, dtype=float)
+    votes = choose(task, answers.shares(len(task.sets)))
+    won: Floats = task.sets @ votes.chosen[~votes.tied].sum(0, dtype=float)
     return won
 
 
 def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
     """An item belongs to a class by its share of votes, and is easy by that share again."""
     shares = answers.shares(n_classes)
-    return answers.counts(np.concatenate([shares * (1 - shares), shares * shares]), telling(answers))
+    return answers.counts(np.concatenate([shares * (1 - shares), shares * shares]), comparable(answers))
 
 
-def posterior(logs: Logs, answers: Tally) -> Floats:
+def posterior(logs: LogChances, answers: Tally) -> Floats:
     """(states, items)"""
     scores = answers.scores(logs)
     if answers.known is not None:
-        n_classes = len(scores) // KINDS
+        n_classes = len(scores) // DIFFICULTIES
         scores[(answers.known >= 0) & (answers.known != np.arange(len(scores))[:, None] % n_classes)] = -np.inf
     return softmax(scores)
 
 
-def expect(logs: Logs, answers: Tally) -> tuple[Ints, Counts]:
-    return answers.counts(posterior(logs, answers), telling(answers))
+def expect(logs: LogChances, answers: Tally) -> tuple[Ints, Counts]:
+    return answers.counts(posterior(logs, answers), comparable(answers))
 
 
-def left_out_scores(logs: Logs, model: Model, annotator: Ints, answers: Tally) -> Floats:
+def left_out_scores(logs: LogChances, model: Matrices, annotator: Ints, answers: Tally) -> Floats:
     """(states, items) log odds, with each item judged by what its annotators did on the other items.
 
     `logs` gave the posteriors that were counted into `model`, so they tell what to take out again.
     """
-    matrix, scores = answers.answers.tocsr(), posterior(logs, answers) * telling(answers)
-    item, column = np.repeat(np.arange(len(answers.voices)), np.diff(matrix.indptr)), matrix.indices.astype(np.intp)
-    by_item = csr_array((matrix.data, np.arange(len(item)), matrix.indptr), shape=(len(answers.voices), len(item)))
+    matrix, scores = answers.answers.tocsr(), posterior(logs, answers) * comparable(answers)
+    item, column = np.repeat(np.arange(len(answers.voters)), np.diff(matrix.indptr)), matrix.indices.astype(np.intp)
+    by_item = csr_array((matrix.data, np.arange(len(item)), matrix.indptr), shape=(len(answers.voters), len(item)))
     given, totals = model.answers.take(answers.cells, axis=0), model.totals.take(annotator.take(answers.cells), axis=0)
     for row, state_given, state_totals in zip(scores, given.T, totals.T, strict=True):
         own = row.take(item)
@@ -82,9 +82,9 @@ def probabilities(scores: Floats, difficulty: float, weights: Floats, answers: T
     Correlated answers are worth fewer (the design effect), and leave room for any class that someone gave.
     """
     correlation = min(2 * difficulty**0.5, MOST_CORRELATION)
-    classes = np.logaddexp(*np.split(scores, KINDS))
-    classes /= 1 + correlation * np.maximum(answers.voices - 1, 0)
+    classes = np.logaddexp(*np.split(scores, DIFFICULTIES))
+    classes /= 1 + correlation * np.maximum(answers.voters - 1, 0)
     tempered = softmax(classes)
     votes = answers.votes(len(classes), weights.take(answers.cells))
     votes += 1e-3 * tempered  # for items that nobody of any weight answered
-    return answers.settle((1 - correlation) * tempered + correlation * votes / votes.sum(0))
+    return answers.fix_known((1 - correlation) * tempered + correlation * votes / votes.sum(0))

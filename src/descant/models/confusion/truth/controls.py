@@ -4,10 +4,10 @@ import numpy as np
 
 from descant.core.arrays import Ints
 from descant.core.shard import Task
-from descant.models.classes import Counts
-from descant.models.confusion import Cells
+from descant.models.confusion.matrices import Cells
+from descant.models.confusion.tallies import Counts
+from descant.models.confusion.truth.learning import DIFFICULTIES
 from descant.models.contract import ControlAnswers
-from descant.models.truth.learning import KINDS
 
 
 def control_keys(task: Task, controls: ControlAnswers | None) -> tuple[Ints, Ints]:
@@ -30,7 +30,7 @@ def control_counts(cells: Cells, keys: Ints, right: Ints, real: Counts) -> tuple
     odds = (hits + 2) / (real.answers.sum() - hits + 1)
     pass_weight = min(odds * (~passed).sum() / max(passed.sum(), 1), 1)
     met, row = np.unique(cell, return_inverse=True)
-    half = np.zeros((len(met), cells.n_states // KINDS))
-    np.add.at(half, (row, right), np.where(passed, pass_weight, 1) / KINDS)
-    answers = np.tile(half, KINDS)
-    return met, Counts(answers, np.zeros(cells.n_states), answers.sum(0) / KINDS)
+    half = np.zeros((len(met), cells.n_states // DIFFICULTIES))
+    np.add.at(half, (row, right), np.where(passed, pass_weight, 1) / DIFFICULTIES)
+    answers = np.tile(half, DIFFICULTIES)
+    return met, Counts(answers, np.zeros(cells.n_states), answers.sum(0) / DIFFICULTIES)

@@ -13,11 +13,11 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from descant.core.arrays import Floats, Ints
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
-from descant.models.classes import Counts, Logs, used_keys
+from descant.models.confusion.tallies import Counts, LogChances, used_keys
 from descant.models.contract import Convergence, Table
 from descant.models.iteration import iterate
 
@@ -42,16 +42,6 @@ class Cells:
     given: Ints
     n_states: int
 
-    @classmethod
-    def of(cls, shards: Parts[Shard], task: Task, n_states: int, more_keys: Ints | None = None) -> Self:
-        check_size(task, task.n_annotators * n_states)  # before anything is sized annotators x classes
-        used = shards.total(used_keys)
-        if more_keys is not None:
-            used[more_keys] = True
-        keys = np.flatnonzero(used)
-        check_size(task, len(keys) * n_states)
-        return cls(task, keys, *np.divmod(keys, len(task.sets)), n_states)
-
     def _summing(self, group: Ints, n_groups: int) -> "csc_array[Any]":
         ones: Floats = np.ones(len(group), np.float32)
         return csc_array((ones, group, np.arange(len(group) + 1)), shape=(n_groups, len(group)))
@@ -68,7 +58,7 @@ class Cells:
 
     @cached_property
     def diagonal(self) -> Ints:
-        """(kinds, cells) the places in a flat (cells, states) array where the given class is the right one."""
+        """(difficulties, cells) the places in a flat (cells, states) array where the given class is the right one."""
         first = np.arange(len(self.keys)) * self.n_states + self.given
         return first + np.arange(0, self.n_states, len(self.task.sets))[:, None]
 
@@ -100,6 +90,16 @@ class Cells:
         return Counts(answers, items, squares)
 
 
+def find_cells(shards: Parts[Shard], task: Task, n_states: int, more_keys: Ints | None = None) -> Cells:
+    check_size(task, task.n_annotators * n_states)  # before anything is sized annotators x classes
+    used = shards.total(used_keys)
+    if more_keys is not None:
+        used[more_keys] = True
+    keys = np.flatnonzero(used)
+    check_size(task, len(keys) * n_states)
+    return Cells(task, keys, *np.divmod(keys, len(task.sets)), n_states)
+
+
 def add_rows(table: Floats, places: Ints, rows: Floats) -> None:
     """`table[places] += rows`, for ascending places, in pieces that stay in the processor's cache."""
     if len(places) == len(table):
@@ -116,32 +116,32 @@ def check_size(task: Task, parameters: int) -> None:
         raise InputError(
             f"{task.n_annotators:,} annotators and {len(task.sets):,} labels need more than this model's limit of "
             f"{MOST_PARAMETERS:,} parameters. If the answers are free text, group them into fewer labels; otherwise "
-            "use --model mv."
+            f"use {option('model', 'mv')}."
         )
 
 
-def alternate(
-    expect: Callable[[Logs], Counts],
-    maximise: Callable[[Counts], Logs],
+def expectation_maximisation(
+    expect: Callable[[LogChances], Counts],
+    maximise: Callable[[Counts], LogChances],
     start: Counts,
     tolerance: float,
     exactly: int | None,
-) -> tuple[Logs, Counts, Convergence]:
+) -> tuple[LogChances, Counts, Convergence]:
     """EM until less than `tolerance` of the answers move. Gives the last model and its counts, and uses up `start`."""
 
-    def step(state: tuple[Logs | None, Counts]) -> tuple[tuple[Logs | None, Counts], float]:
+    def step(state: tuple[LogChances | None, Counts]) -> tuple[tuple[LogChances | None, Counts], float]:
         _, before = state
         logs = maximise(before)
         after = expect(logs)
         moved = np.subtract(before.answers, after.answers, out=before.answers)  # a wide crowd's table is large
         return (logs, after), float(np.abs(moved, out=moved).sum() / max(after.answers.sum(), 1))
 
-    first: tuple[Logs | None, Counts] = (None, start)
+    first: tuple[LogChances | None, Counts] = (None, start)
     (logs, counts), convergence = iterate(step, first, tolerance=tolerance, cap=MOST_STEPS, exactly=exactly)
-    return cast(Logs, logs), counts, convergence
+    return cast(LogChances, logs), counts, convergence
 
 
-def describe(cells: Cells, counts: Floats) -> dict[str, Floats]:
+def annotator_columns(cells: Cells, counts: Floats) -> dict[str, Floats]:
     """Each annotator's weight and accuracy, from (cells, classes) counts.
 
     The weight is the log odds that an answer adds to its class, over the average answer's. It comes from accuracy

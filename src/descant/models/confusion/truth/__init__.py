@@ -17,51 +17,54 @@ from descant.core.progress import track
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.kinds import SINGLE
-from descant.models.classes import TIE, choose
-from descant.models.confusion import confusion_table, prior_table
-from descant.models.contract import ControlAnswers, Convergence, Estimate, Fit, Options, Table
-from descant.models.truth.single import classify
+from descant.kinds.choice import TIE
+from descant.models.confusion.matrices import confusion_table, prior_table
+from descant.models.confusion.tallies import choose
+from descant.models.confusion.truth.single import classify
+from descant.models.contract import ControlAnswers, Convergence, Estimate, Fitted, Table
 
 NO_OR_YES = np.eye(2, dtype=bool)
 
 
-def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    return (fit_choice if task.kind.name == "single" else fit_sets)(shards, task, options)
+def fit(
+    shards: Parts[Shard], task: Task, *, control_answers: ControlAnswers | None = None, iterations: int | None = None
+) -> Fitted:
+    return {"single": fit_choice, "multi": fit_sets}[task.kind.name](shards, task, control_answers, iterations)
 
 
-def fit_choice(shards: Parts[Shard], task: Task, options: Options) -> Fit:
-    found = classify(shards, task, options.control_answers, options.iterations)
+def fit_choice(shards: Parts[Shard], task: Task, controls: ControlAnswers | None, iterations: int | None) -> Fitted:
+    found = classify(shards, task, controls, iterations)
     tables: dict[str, Callable[[], Table]] = {
         "confusion": partial(confusion_table, found.cells, found.counts),
         "priors": partial(prior_table, task, found.prior),
     }
-    return Fit(found.posteriors.map(partial(choice_estimate, task)), found.convergence, found.annotators, tables)
+    return Fitted(found.posteriors.map(partial(choice_estimate, task)), found.convergence, found.annotators, tables)
 
 
 def choice_estimate(task: Task, posterior: Floats) -> Estimate:
     return choose(task, posterior)._replace(confidence=posterior.max(0))
 
 
-def fit_sets(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+def fit_sets(shards: Parts[Shard], task: Task, controls: ControlAnswers | None, iterations: int | None) -> Fitted:
     binary = replace(task, kind=SINGLE, sets=NO_OR_YES, rank=np.arange(2))
     found = [
         classify(
             shards.map(partial(one_label, binary, label)),
             binary,
-            options.control_answers and one_label_of_controls(label, options.control_answers),
-            options.iterations,
+            controls and one_label_of_controls(label, controls),
+            iterations,
         )
         for label in track(range(task.n_labels), "Fitting labels")
     ]
     prior = np.array([label.prior[1] for label in found])
-    return Fit(
+    return Fitted(
         found[0].posteriors.map(set_estimate, *(label.posteriors for label in found[1:])),
         Convergence(
             max(label.convergence.iterations for label in found),
             all(label.convergence.converged for label in found),
         ),
         {name: np.mean([label.annotators[name] for label in found], axis=0) for name in found[0].annotators},
-        {"priors": lambda: {"label": np.arange(task.n_labels), "share": prior}},
+        {"priors": partial(dict, label=np.arange(task.n_labels), share=prior)},
     )
 
 

@@ -10,9 +10,9 @@ import descant
 from descant import InputError, models
 from descant.engine import InMemory
 from descant.models import conjoint
-from descant.models.contract import Estimate, Options
-from descant.models.vote import candidates
-from tests.models.literal_conjoint import best, literal
+from descant.models.contract import Estimate
+from descant.models.whole_sets import candidates
+from tests.models.conjoint.literal_conjoint import best, literal
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 LABELS = ["joy", "anger", "fear", "calm", "shame"]
@@ -58,8 +58,8 @@ def sets_of(study):
 def test_chances_are_those_of_the_equations(model, order, start, crowd, iterations, parts):
     study = encoded(*crowd)
     shards = InMemory(study.shard.split(parts))
-    options = Options(start, order, iterations)
-    beliefs, _ = conjoint.converge(shards, shards.map(candidates), study.task, options, model != "ol", order)
+    variant = conjoint.Variant(start, iterations, model != "ol", order)
+    beliefs, _ = conjoint.converge(shards, shards.map(candidates), study.task, variant)
     wanted, found, sets = literal(*crowd, model, start, order, iterations), candidates(study.shard), sets_of(study)
     expected = [wanted[study.items["item"][int(i)]][sets[s]] for i, s in zip(found.item, found.choice, strict=True)]
     assert np.concatenate(list(beliefs)) == pytest.approx(expected, abs=1e-5)
@@ -102,7 +102,7 @@ def test_counts_that_meet_in_many_blocks_give_the_same_chances(monkeypatch):
 
     def chances(parts):
         shards = InMemory(study.shard.split(parts))
-        beliefs, _ = conjoint.converge(shards, shards.map(candidates), study.task, Options(iterations=3), True, 2)
+        beliefs, _ = conjoint.converge(shards, shards.map(candidates), study.task, conjoint.Variant("tree", 3, order=2))
         return np.concatenate(list(beliefs))
 
     whole = chances(1)

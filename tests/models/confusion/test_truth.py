@@ -5,9 +5,9 @@ import pytest
 import descant
 from descant.engine import InMemory
 from descant.io import read
-from descant.models.classes import Logs
-from descant.models.confusion import Cells
-from descant.models.truth import inference, learning
+from descant.models.confusion.matrices import find_cells
+from descant.models.confusion.tallies import LogChances
+from descant.models.confusion.truth import inference, learning
 
 pytestmark = pytest.mark.filterwarnings(
     "error::RuntimeWarning", "ignore:No item has two answers", "ignore:.*item column"
@@ -69,10 +69,10 @@ def test_repeating_an_answer_adds_no_voice(crowd):
 def test_left_out_scores_are_those_of_a_model_without_the_items_counts(crowd):
     answers = crowd(MIXED[::4], items=12, each=3).answers
     shard = read(pl.concat([answers, answers.head(2).with_columns(labels=pl.lit("c0"))])).shard
-    cells = Cells.of(InMemory([shard]), shard.task, 6)
+    cells = find_cells(InMemory([shard]), shard.task, 6)
     tally = inference.tally_people(cells.keys, shard)
     rng = np.random.default_rng(0)
-    logs = Logs(np.log(rng.random((len(cells.keys), 6), np.float32)), np.zeros(6, np.float32))
+    logs = LogChances(np.log(rng.random((len(cells.keys), 6), np.float32)), np.zeros(6, np.float32))
     model = learning.learn(cells, np.ones(3), cells.collect([inference.expect(logs, tally)]))
     scores = inference.left_out_scores(logs, model, cells.annotator, tally)
 

@@ -14,28 +14,35 @@ import numpy as np
 from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
-from descant.models.classes import Counts, Logs, Tally, choose, softmax, tally
-from descant.models.confusion import Cells, alternate, confusion_table, describe, prior_table
-from descant.models.contract import Estimate, Fit, Options
+from descant.models.confusion.matrices import (
+    Cells,
+    annotator_columns,
+    confusion_table,
+    expectation_maximisation,
+    find_cells,
+    prior_table,
+)
+from descant.models.confusion.tallies import Counts, LogChances, Tally, choose, softmax, tally
+from descant.models.contract import Estimate, Fitted
 
 # The least count, which keeps logarithms finite.
 FLOOR = 1e-10
 TOLERANCE = 1e-4
 
 
-def posterior(logs: Logs, answers: Tally) -> Floats:
-    return answers.settle(softmax(answers.scores(logs)))
+def posterior(logs: LogChances, answers: Tally) -> Floats:
+    return answers.fix_known(softmax(answers.scores(logs)))
 
 
 def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
-    return answers.counts(answers.shares(n_classes), answers.voices > 0)
+    return answers.counts(answers.shares(n_classes), answers.voters > 0)
 
 
-def expect(logs: Logs, answers: Tally) -> tuple[Ints, Counts]:
-    return answers.counts(posterior(logs, answers), answers.voices > 0)
+def expect(logs: LogChances, answers: Tally) -> tuple[Ints, Counts]:
+    return answers.counts(posterior(logs, answers), answers.voters > 0)
 
 
-def maximise(cells: Cells, counts: Counts) -> Logs:
+def maximise(cells: Cells, counts: Counts) -> LogChances:
     logs, items = np.empty(counts.answers.shape, np.float32), np.maximum(counts.items, FLOOR)
 
     def normalise(rows: slice, band: Cells) -> None:
@@ -44,29 +51,29 @@ def maximise(cells: Cells, counts: Counts) -> Logs:
         np.log(answers, out=logs[rows])
 
     cells.by_band(normalise)
-    return Logs(logs, np.log(items / items.sum()).astype(np.float32))
+    return LogChances(logs, np.log(items / items.sum()).astype(np.float32))
 
 
-def estimate(task: Task, logs: Logs, answers: Tally) -> Estimate:
+def estimate(task: Task, logs: LogChances, answers: Tally) -> Estimate:
     return choose(task, posterior(logs, answers))
 
 
-def fit(shards: Parts[Shard], task: Task, options: Options) -> Fit:
+def fit(shards: Parts[Shard], task: Task, *, iterations: int | None = None) -> Fitted:
     n_classes = len(task.sets)
-    cells = Cells.of(shards, task, n_classes)
+    cells = find_cells(shards, task, n_classes)
     tallies = shards.map(partial(tally, cells.keys))
 
-    logs, counts, convergence = alternate(
+    logs, counts, convergence = expectation_maximisation(
         lambda logs: cells.collect(tallies.each(partial(expect, logs))),
         partial(maximise, cells),
         cells.collect(tallies.each(partial(start, n_classes))),
         TOLERANCE,
-        options.iterations,
+        iterations,
     )
-    return Fit(
+    return Fitted(
         tallies.map(partial(estimate, task, logs)),
         convergence,
-        describe(cells, counts.answers),
+        annotator_columns(cells, counts.answers),
         {
             "confusion": partial(confusion_table, cells, counts.answers),
             "priors": partial(prior_table, task, counts.items / max(counts.items.sum(), 1)),
