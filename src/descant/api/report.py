@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from html import escape
 from textwrap import fill
@@ -16,6 +16,7 @@ from descant.api.agreement import agreement_on
 from descant.api.estimates import Aggregation
 from descant.api.grouping import annotator_groups
 from descant.api.lexicons import compare_filters
+from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
 from descant.api.next_items import NextItems, rank_items
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import Aggregations, ByQuestion, each_question
@@ -33,7 +34,7 @@ from descant.measures.evaluation import Comparison, Evaluation, compare_models, 
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
 from descant.reporting.findings import pseudonyms
-from descant.reporting.label_findings import LabelFindings
+from descant.reporting.label_findings import LabelFindings, MachineFindings
 from descant.reporting.page import Page
 from descant.reporting.paper import paper_files
 from descant.reporting.sections import paper_tables
@@ -184,6 +185,8 @@ def report(
             evaluation=learning_curves(questions[name], aggregation.model),
             filters=filters if aggregation.answers is first else None,
             groups=None if membership is None or by is None else compare_groups(aggregation.kept, membership, by),
+            prevalence=aggregation.prevalence,
+            machines=machine_findings(questions[name]),
             pseudonyms=names,
         )
         for name, (aggregation, agreement) in analyses.items()
@@ -233,6 +236,17 @@ def learning_curves(screened: Screened, model: str) -> Evaluation | None:
     comparison = Comparison([model, *usual_models(shard.task.kind.name, None)], max_answers=ANSWERS_TO_EVALUATE)
     with quietly():
         return compare_models(screened.answers, screened.kept, screened.options, comparison)
+
+
+def machine_findings(question: Screened) -> MachineFindings | None:
+    """As much as the answers allow. The page says what they do not."""
+    scores = alt_test = None
+    with suppress(InputError):
+        scores = scores_on(question)
+        alt_test = alt_test_on(question, USUAL_EPSILON).table
+    return (
+        None if scores is None else MachineFindings(scores.scores, scores.worth, scores.bias, alt_test, USUAL_EPSILON)
+    )
 
 
 def filter_comparison(study: Question, reference: Source | None) -> FilterComparison | None:

@@ -13,7 +13,16 @@ class MultipleChoice(Choice):
     words = Words("sets of labels", "several at once", "chose any of", "labels", "share of answers", "prevalence")
     fewest_labels = 0
     report_words = CHOICE_WORDS._replace(plain_rule="An item has every label that at least half of its answers chose.")
-    report_sections = ("story", "multiple_choices", "items", "groups", "agreement", "more_answers")
+    report_sections = (
+        "story",
+        "multiple_choices",
+        "prevalence",
+        "items",
+        "groups",
+        "agreement",
+        "machines",
+        "more_answers",
+    )
     report_metrics = ("f1", "smc")
     distances = ("masi", "jaccard", "nominal")
     repeated = ("labels", "sets", "shares")

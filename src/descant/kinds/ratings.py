@@ -26,7 +26,7 @@ class Ratings(Kind):
         plain_rule=RULE,
         crowd_rule=RULE,
     )
-    report_sections = ("story", "ratings", "items", "groups", "agreement", "more_answers")
+    report_sections = ("story", "ratings", "prevalence", "items", "groups", "agreement", "machines", "more_answers")
     report_metrics = ("rmse",)
     prefix = "value"
     plain_model = "mean"

@@ -10,7 +10,16 @@ class SingleChoice(Choice):
     name = "single"
     words = Words("single choices", "single choice", "chose one of", "labels", "share of answers", "prevalence")
     report_words = CHOICE_WORDS
-    report_sections = ("story", "single_choices", "items", "groups", "agreement", "more_answers")
+    report_sections = (
+        "story",
+        "single_choices",
+        "prevalence",
+        "items",
+        "groups",
+        "agreement",
+        "machines",
+        "more_answers",
+    )
     report_metrics = ("f1",)
     distances = ("nominal", "ordinal", "interval", "jaccard", "masi")
     repeated = ("labels", "shares")

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,31 @@ from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
 from descant.reporting.phrases import listed
-from descant.reporting.tables import SHARE, Column, Shade
+from descant.reporting.tables import DECIMAL, FINE_SHARE, SHARE, Column, Shade
+
+
+class Prevalence(Protocol):
+    """What the report needs of `Aggregation.prevalence`."""
+
+    @property
+    def overall(self) -> pl.DataFrame: ...
+    @property
+    def by_group(self) -> pl.DataFrame | None: ...
+    @property
+    def by(self) -> str | None: ...
+    @property
+    def items(self) -> int: ...
+    def sentence(self) -> str: ...
+
+
+class MachineFindings(NamedTuple):
+    """The tables of `score` and of `alt_test`. The latter needs people who share many items with a machine."""
+
+    scores: pl.DataFrame
+    worth: pl.DataFrame
+    bias: pl.DataFrame
+    alt_test: pl.DataFrame | None
+    epsilon: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,6 +50,8 @@ class LabelFindings(Findings):
     agreement: Agreement
     evaluation: Evaluation | None = None
     groups: Groups | None = None
+    prevalence: Prevalence | None = None
+    machines: MachineFindings | None = None
 
     @property
     def words(self) -> ReportWords:
@@ -35,13 +62,13 @@ class LabelFindings(Findings):
         return MODELS.get(self.aggregation.model, FROM_ELSEWHERE)
 
     @cached_property
-    def prevalence(self) -> tuple[Floats, Floats]:
+    def label_means(self) -> tuple[Floats, Floats]:
         return prevalence(self.kept.shard)
 
     @cached_property
     def by_use(self) -> Ints:
         """The labels, most used first."""
-        return np.lexsort((self.kept.task.rank, -np.nan_to_num(self.prevalence[0], nan=-np.inf)))
+        return np.lexsort((self.kept.task.rank, -np.nan_to_num(self.label_means[0], nan=-np.inf)))
 
     @property
     def shown(self) -> Ints:
@@ -66,6 +93,11 @@ class LabelFindings(Findings):
     def form(self) -> str:
         """The format of a share or a rating."""
         return self.kept.task.kind.figure_format(self.kept.task)
+
+    @property
+    def fine_form(self) -> str:
+        """The format of a mean over many items."""
+        return FINE_SHARE if self.form == SHARE else DECIMAL
 
     @property
     def estimate_name(self) -> str:

@@ -14,7 +14,9 @@ from descant.reporting.sections import (
     items,
     label_summary,
     labels,
+    machines,
     more_answers,
+    prevalence,
     story,
 )
 from descant.reporting.summary import Summary
@@ -31,6 +33,8 @@ SECTIONS: dict[str, Callable[[Any], Section]] = {
     "single_choices": titled("labels", "Labels", labels.single_choices),
     "multiple_choices": titled("labels", "Labels", labels.multiple_choices),
     "ratings": titled("labels", "Labels", labels.ratings),
+    "prevalence": titled("prevalence", "Prevalence", prevalence.blocks),
+    "machines": titled("machines", "Machines", machines.blocks),
     "items": titled("items", "Items", items.blocks),
     "groups": titled("groups", "Groups", groups.blocks),
     "agreement": titled("agreement", "Agreement", agreement.blocks),
@@ -44,7 +48,9 @@ FOR_PAPERS: dict[str, Callable[[Any], Iterable[Table]]] = {
     "single_choices": labels.frequencies,
     "multiple_choices": labels.frequencies,
     "ratings": labels.frequencies,
+    "prevalence": prevalence.tables,
     "agreement": agreement.tables,
+    "machines": machines.tables,
 }
 LABELS = Summary(label_summary.quality, label_summary.methods, label_summary.advice)
 SUMMARIES = {"single": LABELS, "multi": LABELS, "ratings": LABELS}

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
+from descant.measures.agreement.figures import COEFFICIENT_NAMES, DISTANCE_NAMES, with_interval
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
-from descant.reporting.tables import DECIMAL, FINE_SHARE, LABELS, NAME, Table, columns_from, interval
+from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, NAME, Column, Table, columns_from, interval
 
 FEWEST_FOR_HISTOGRAM = 30
 INTERVAL = interval("95%", DECIMAL)
@@ -45,11 +45,13 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     if len(items := agreement.items["alpha"].drop_nulls()) >= FEWEST_FOR_HISTOGRAM:
         yield by_item(found, items)
     yield from tables(found)
+    yield from between_pairs(found)
 
 
 def tables(found: LabelFindings) -> Iterator[Table]:
     if found.agreement.alpha is not None:
         yield by_label(found, found.agreement.labels[found.by_use])
+        yield from coefficients(found)
         yield from reliability(found)
 
 
@@ -80,6 +82,28 @@ def by_label(found: LabelFindings, labels: pl.DataFrame) -> Table:
         f"{found.words.label_agreement} The last column is the reliability of the plain mean of an item's answers."
     )
     return Table("Each label's agreement", caption, columns_from(labels, columns))
+
+
+def coefficients(found: LabelFindings) -> Iterator[Table]:
+    table = found.agreement.coefficients.filter(pl.col("first").is_null())
+    if len(table):
+        caption = "The figures that reviewers may expect beside alpha, wherever they apply."
+        yield Table("Other coefficients", caption, coefficient_columns(table))
+
+
+def between_pairs(found: LabelFindings) -> Iterator[Table]:
+    named = pl.col("first", "second").replace_strict(found.kept.codebook.annotators, found.annotator_names)
+    if len(table := found.agreement.coefficients.drop_nulls("first")):
+        # The order of the rows, and within a pair, would otherwise be that of the real ids.
+        ends = pl.min_horizontal(named).alias("first"), pl.max_horizontal(named).alias("second")
+        table = table.with_columns(ends).sort("first", "second", maintain_order=True)
+        yield Table("Agreement within each pair of annotators", "", coefficient_columns(table))
+
+
+def coefficient_columns(table: pl.DataFrame) -> list[Column]:
+    layout = {"first": ("Annotator", NAME), "second": ("With", NAME), "coefficient": ("Coefficient", NAME)}
+    layout |= {"label": ("Label", LABELS), "items": ("Items", COUNT), "value": ("Value", DECIMAL)}
+    return columns_from(table.with_columns(pl.col("coefficient").replace(COEFFICIENT_NAMES)), layout | INTERVAL)
 
 
 def reliability(found: LabelFindings) -> Iterator[Table]:

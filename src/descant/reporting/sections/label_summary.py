@@ -13,6 +13,7 @@ from descant.models.votes import count_votes
 from descant.reporting.blocks import Card
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count, listed
+from descant.reporting.sections.machines import alt_test_sentence
 from descant.reporting.summary import data_sentence, grade
 
 # A label on less than this share of the items is rare.
@@ -84,7 +85,7 @@ def rare_labels(found: LabelFindings) -> list[str]:
 
 
 def methods(found: LabelFindings) -> list[str]:
-    return [" ".join(collection(found)), *estimation(found), *labelling(found), *agreement(found)]
+    return [" ".join(collection(found)), *estimation(found), *labelling(found), *agreement(found), *machines(found)]
 
 
 def collection(found: LabelFindings) -> Iterator[str]:
@@ -159,3 +160,16 @@ def agreement(found: LabelFindings) -> Iterator[str]:
             f"projects to {with_interval(row['reliability'], row['low'], row['high'])} for all answers."
         )
     yield f"Intervals come from {RESAMPLES:,} Bayesian bootstrap resamples of the items (Rubin, 1981)."
+
+
+def machines(found: LabelFindings) -> Iterator[str]:
+    if not (names := found.aggregation.method["machines"]):
+        return
+    yield (
+        f"{count(len(names), 'machine')} ({listed(names)}) also answered. Machines were not counted as annotators, in "
+        "the votes, the agreement or the screening."
+    )
+    if found.prevalence:
+        yield "Prevalence was estimated by prediction-powered inference (Angelopoulos et al., 2023)."
+    if found.machines and found.machines.alt_test is not None:
+        yield alt_test_sentence(found.machines)

@@ -45,7 +45,7 @@ def choices(
         found, "How often each label is chosen", chart, f" {empty:.1%} of them chose no label." * bool(empty)
     )
     shares = ratio(pairs, np.where(ticks < FEWEST_TICKS, 0, ticks)[:, None])
-    excess = np.maximum(shares - found.prevalence[0][found.shown], 0)
+    excess = np.maximum(shares - found.label_means[0][found.shown], 0)
     yield from together(
         found, f"{caption} Shading marks what is more common than usual.", shares, excess, SHARE, *titles
     )
@@ -69,7 +69,7 @@ def ratings(found: LabelFindings) -> Iterator[Block]:
 
 def means(found: LabelFindings) -> list[Floats]:
     """Of the labels shown: the mean over answers, and one standard error below and above it."""
-    mean, error = (column[found.shown] for column in found.prevalence)
+    mean, error = (column[found.shown] for column in found.label_means)
     return [np.clip(mean + sign * error, *found.kept.task.scale) for sign in (0, -1, 1)]
 
 
@@ -97,10 +97,10 @@ def together(
 def frequencies(found: LabelFindings) -> Iterator[Table]:
     """The several ways in which a label can be common, which other outputs each give one of."""
     given, used, order = found.aggregation.answers.shard, found.kept.shard, found.by_use
-    figure, form = used.task.kind.words.figure, FINE_SHARE if found.form == SHARE else DECIMAL
+    figure, form = used.task.kind.words.figure, found.fine_form
     columns = [
         Column("Label", np.array(found.kept.labels)[order], LABELS),
-        Column(figure.capitalize(), found.prevalence[0][order], form),
+        Column(figure.capitalize(), found.label_means[0][order], form),
     ]
     caption = f"The {figure} is over the {count(used.n_answers, 'answer')} used"
     if used.n_answers < given.n_answers:

@@ -9,6 +9,11 @@ from descant.reporting.sections import summary
 from descant.reporting.tables import COUNT, Column, Table
 
 REFERENCES = {
+    "(Angelopoulos et al., 2023)": "Angelopoulos, A. N., Duchi, J. C. and Zrnic, T. (2023). PPI++: efficient "
+    "prediction-powered inference. arXiv:2311.01453.",
+    "(Calderon et al., 2025)": "Calderon, N., Reichart, R. and Dror, R. (2025). The alternative annotator test for "
+    "LLM-as-a-judge: how to statistically justify replacing human annotators with LLMs. Annual Meeting of the "
+    "Association for Computational Linguistics.",
     "(Dawid and Skene, 1979)": "Dawid, A. P. and Skene, A. M. (1979). Maximum likelihood estimation of observer "
     "error-rates using the EM algorithm. Applied Statistics, 28(1), 20–28.",
     "(Duan et al., 2015)": "Duan, L., Oyama, S., Sato, H. and Kurihara, M. (2015). Multi-emotion estimation in "

@@ -1,0 +1,90 @@
+"""Language models and classifiers, set beside the people."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from descant.measures.alt_test import FEWEST_ITEMS
+from descant.measures.evaluation.figures import HEADINGS
+from descant.reporting import charts
+from descant.reporting.blocks import Block, Figure
+from descant.reporting.label_findings import LabelFindings, MachineFindings
+from descant.reporting.phrases import count, listed
+from descant.reporting.tables import COUNT, LABELS, NAME, SHARE, Table, columns_from, interval
+
+MACHINES_IN_CHARTS = 6
+MACHINE = {"machine": ("Machine", NAME)}
+
+
+def blocks(found: LabelFindings) -> Iterator[Block]:
+    if not (names := found.aggregation.method["machines"]):
+        return
+    yield (
+        f"{count(len(names), 'machine')} also answered. A machine never counts as a person: not in the crowd "
+        "described, the votes, the agreement or the screening."
+    )
+    if (machines := found.machines) is None:
+        yield "No item has both a machine's answer and two people's, so they cannot be compared."
+        return
+    if machines.alt_test is None:
+        yield f"Whether one may replace the annotators is untested, since nobody shares {FEWEST_ITEMS} items with one."
+    else:
+        yield alt_test_sentence(machines)
+    yield from tables(found)
+    for number, name in enumerate(machines.worth["machine"].head(MACHINES_IN_CHARTS), 1):
+        own = machines.bias.filter(machine=name)[found.shown]
+        figures = [own[column] for column in ("bias", "low", "high")]
+        title = f"{name} minus people, in {found.mean_name}"
+        chart = charts.estimates(found.legend(), figures, title, found.words.axis_format)
+        caption = "Right of zero, the machine gives the label more than people do. With 95% intervals."
+        yield Figure(f"machine-bias-{number}", f"The bias of {name}", caption, chart)
+
+
+def alt_test_sentence(machines: MachineFindings) -> str:
+    assert machines.alt_test is not None
+    passing, tested = machines.alt_test.filter("passes")["machine"].to_list(), machines.alt_test["passes"].count()
+    who = f"{listed(passing)} passed" if passing else "none passed"
+    return (
+        "Whether a machine may replace the annotators was judged by the alternative annotator test (Calderon et al., "
+        f"2025) with epsilon {machines.epsilon:g}. Of {count(tested, 'machine')} tested, {who}."
+    )
+
+
+def tables(found: LabelFindings) -> Iterator[Table]:
+    if (machines := found.machines) is None:
+        return
+    if machines.alt_test is not None:
+        verdicts = machines.alt_test.with_columns(
+            pl.col("passes").replace_strict({True: "passes", False: "fails"}, default="not tested")
+        )
+        layout = {
+            "passes": ("Verdict", NAME),
+            "winning_rate": ("Winning rate", SHARE),
+            "advantage": ("Advantage", SHARE),
+        }
+        caption = (
+            "The winning rate is the share of annotators whom it could replace, and it passes from 50%. The advantage "
+            "is how often it is at least as near to an item's other answers as a person is."
+        )
+        yield Table("May a machine replace the annotators?", caption, columns_from(verdicts, MACHINE | layout))
+
+    metric = found.kept.task.kind.metrics[0]
+    scores = machines.scores.filter(metric=metric).select("machine", "items", "score", "person")
+    table = machines.worth.join(scores, "machine", maintain_order="left")
+    layout = {"items": ("Items", COUNT), "score": (HEADINGS[metric], ".3f"), "person": ("A person's", ".3f")}
+    layout |= {"answers": ("Worth in answers", ".1f")} | interval("95%", ".1f")
+    caption = (
+        "The machine and one person are each scored against the item's other answers. Its worth is the number of "
+        "people whose plain mean is as near to an endless crowd's, and is empty where it is too large to measure."
+    )
+    yield Table("Each machine beside one person", caption, columns_from(table, MACHINE | layout))
+
+    clear = machines.bias.filter(pl.col("low") * pl.col("high") > 0).sort(-pl.col("bias").abs(), "machine", "label")
+    if len(clear):
+        figures = {"people": "People", "machine_mean": "The machine", "bias": "Bias"}
+        layout = {name: (heading, found.fine_form) for name, heading in figures.items()} | interval(
+            "95%", found.fine_form
+        )
+        columns = columns_from(clear, MACHINE | {"label": ("Label", LABELS)} | layout)
+        caption = f"The {found.mean_name}, on items that both answered, wherever the interval leaves out zero."
+        yield Table("Labels on which a machine is biased", caption, columns)
