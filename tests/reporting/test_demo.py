@@ -30,6 +30,18 @@ def test_the_demo_runs_every_step_and_says_that_it_is_simulated(cli, tmp_path, o
     # The folder is a real study, whose database gives the same labels.
     written = pl.read_csv(folder / "labels.csv")["labels"].fill_null("")
     assert descant.aggregate(folder).labels["labels"].equals(written)
+    card = descant.release(folder).card
+    assert all(
+        words in card
+        for words in (
+            "# The Last Ferry",
+            "> Take each",
+            "What does the speaker express",
+            "- **happiness**",
+            "The study offered",
+        )
+    )
+    assert "what annotators were paid" not in card
     assert cli("demo").exit_code == 0
 
 

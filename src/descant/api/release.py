@@ -32,7 +32,6 @@ from descant.reporting.release import card
 from descant.reporting.release.contents import Contents, answered_rows, released
 from descant.reporting.release.splits import SPLITS, draw_splits, given_splits
 from descant.study.folder import read_materials
-from descant.study.settings import Settings
 
 # What may help the training labels besides people's answers, by its keyword.
 HELPERS = {"text": "the items' text", "text_model": "the items' text"}
@@ -187,7 +186,7 @@ def release(
     helped = helped_analysis(arguments) if helpers else None
 
     loader, folder = Loader(encoding), next((path for path in paths_of(answers) if path.is_dir()), None)
-    settings: Settings | None = None if folder is None else read_materials(folder).settings
+    task = None if folder is None else served_task(folder)
     first, rows = next(iter(questions.values())).kept, answered_rows(questions)
     own = own_columns(arguments, folder, loader, first.items["item"].gather(rows))
     if split is None:
@@ -198,9 +197,9 @@ def release(
     contents = Contents(questions, helped, own.select(pl.selectors.by_name(*several(column))), splits, seed)
     warn_of_gaps(contents, sizes if split is None else (0, 0, 0))
     about = card.About(
-        title or (settings.title if settings else "Untitled data set"),
+        title or (task.settings.title if task else "Untitled data set"),
         license,
-        settings,
+        task,
         {name: people_by(name, arguments, loader, questions) for name in several(by)},
         helpers if helped else [],
     )
@@ -224,7 +223,7 @@ def analyse(arguments: Arguments) -> dict[str, Findings]:
     model = arguments.get("model")
 
     def findings(question: Screened) -> Findings:
-        aggregation = fit_question(question, model, arguments)
+        aggregation = fit_question(question, model, {name: value for name, value in arguments.items() if name != "by"})
         agreement = agreement_on(question, arguments.get("distance"), aggregation.model, ordered="labels" in arguments)
         return LabelFindings(aggregation=aggregation, agreement=agreement)
 
@@ -241,6 +240,14 @@ def helped_analysis(arguments: Arguments) -> dict[str, Findings] | None:
     for message in warnings:
         warn(message)
     return None
+
+
+def served_task(folder: Path) -> card.ServedTask:
+    from descant.server.content import Content as PageContent  # slow to import
+
+    content = PageContent(read_materials(folder))
+    prompts = {question.name: content.prompt(question) for question in content.settings.questions}
+    return card.ServedTask(content.settings, content.words["instructions"], prompts)
 
 
 def own_columns(arguments: Arguments, folder: Path | None, loader: Loader, ids: pl.Series) -> pl.DataFrame:

@@ -14,16 +14,24 @@ from descant.reporting.release.contents import Contents
 from descant.reporting.release.croissant import croissant
 from descant.reporting.release.demographics import demographics
 from descant.reporting.sections import methods
-from descant.study.settings import Settings, built_in_wording
+from descant.study.settings import Settings
 
 TO_FILL = "[FILL IN"
 SIZE_CATEGORIES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B")
 
 
+class ServedTask(NamedTuple):
+    """A study that descant served, in the words that its annotators saw."""
+
+    settings: Settings
+    instructions: str
+    prompts: Mapping[str, str]  # by question
+
+
 class About(NamedTuple):
     title: str
     license: str | None
-    settings: Settings | None  # of the study, if descant served it
+    task: ServedTask | None
     people: Mapping[str, pl.Series]  # each released annotator's group, by what it is a group of
     helpers: list[str]  # what the training labels drew on besides people's answers
 
@@ -47,11 +55,9 @@ def data_card(contents: Contents, about: About) -> str:
     environment.filters |= {"text": markdown_text, "table": markdown_table}
     environment.globals["fill"] = lambda what: f"**{TO_FILL}: {what}]**"
     size = SIZE_CATEGORIES[max(len(str(len(contents.rows))) - 3, 0)]
-    settings = about.settings
     return environment.get_template("card.md").render(
         **about._asdict(),
-        instructions=settings
-        and (settings.wording.instructions or built_in_wording(settings.language)["instructions"]),
+        settings=about.task and about.task.settings,
         contents=contents,
         summary=summary(contents),
         size=size,
