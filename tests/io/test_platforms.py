@@ -97,8 +97,7 @@ def test_label_studio_counts_what_is_not_an_answer(save):
 
 def test_label_studio_with_two_controls(save, said):
     path = save([task(1, annotation(1, 1, "joy"), annotation(2, 2, "dry", control="tone"))], "a.json")
-    with pytest.raises(InputError, match=r"(?s)2 questions.*answer=..mood.*answer=..tone"):
-        descant.read(path)
+    assert said(path) == ["1 1 joy mood", "1 2 dry tone"]
     assert said(path, answer="tone") == ["1 2 dry"]
 
 
@@ -243,3 +242,113 @@ def test_prodigy_exported_again_after_more_work(save):
 def test_goemotions_abstentions_are_not_neutral(save, said):
     path = save("text,id,rater_id,example_very_unclear,joy,neutral\nHi,c1,0,False,0,1\nHi,c1,1,True,0,0\n")
     assert (said(path), descant.read(path).account.set_aside) == (["c1 0 neutral"], {"abstained": 1})
+
+
+def test_mturk_reads_every_question_and_names_free_text(save, said):
+    columns = ["Answer.mood", "Answer.strength", "Answer.why"]
+    rows = [["h", f"w{n}", "joy", n % 3 + 1, f"It felt like number {n}"] for n in range(9)]
+    with pytest.warns(DescantWarning, match=r"set aside: free text \('why'\)"):
+        study = descant.read(save(batch(columns, *rows)))
+    assert {name: q.task.kind.name for name, q in study.questions.items()} == {"mood": "single", "strength": "ratings"}
+    assert said(save(batch(columns, *rows[:1])), answer="mood") == ["h w0 joy"]
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_mturk_items_listed_in_one_input(first, save, said):
+    columns = ["Input.texts", f"Answer.mood_{first}", f"Answer.mood_{first + 1}"]
+    rows = ["h", "w", '["Hi", "Eek"]', "joy", "fear"], ["g", "w", '["Bah"]', "anger", ""]
+    assert said(save(batch(columns, *rows))) == ["Bah w anger", "Eek w fear", "Hi w joy"]
+
+
+def test_mturk_two_questions_about_each_of_two_items(save, said):
+    columns = ["Input.text1", "Input.text2", "Answer.mood1", "Answer.mood2", "Answer.tone1", "Answer.tone2"]
+    path = save(batch(columns, ["h", "w", "Hi", "Eek", "joy", "fear", "dry", "warm"]))
+    assert said(path) == ["Eek w fear mood", "Eek w warm tone", "Hi w dry tone", "Hi w joy mood"]
+
+
+def test_label_studio_ratings_beside_choices(save, said):
+    rated = annotation(1, 1, "joy")
+    rated["result"].append({"type": "rating", "from_name": "stars", "value": {"rating": 4}})
+    assert said(save([task(1, rated)], "a.json"), scale="1:5") == ["1 1 joy mood", "1 1 stars stars 4"]
+
+
+def test_label_studio_without_answers(save):
+    rows = [{"text_1": "The bus came very early", "id": 1, "annotator": n, "annotation_id": n} for n in (1, 2)]
+    with pytest.raises(InputError, match="holds no answers"):
+        descant.read(save(rows, "a.json"))
+
+
+def test_label_studio_asks_which_flat_columns_are_answers(save):
+    rows = [[n, 1, n, "ab"[n % 2], ["joy", "fear"][n // 2]] for n in range(4)]
+    with pytest.raises(InputError, match=r"(?s)tasks' own data.*outlet.*mood.*all of these"):
+        descant.read(save([["annotation_id", "annotator", "id", "outlet", "mood"], *rows]))
+
+
+def test_qualtrics_a_matrix_for_each_item(save, said):
+    columns = [
+        (f"Q{q}_{n}", f"Rate it. - {row}", f"QID{q}_{n}") for q in (3, 4) for n, row in enumerate(["joy", "awe"])
+    ]
+    expected = ["Q3 R0 awe 2", "Q3 R0 joy 1", "Q4 R0 awe 4", "Q4 R0 joy 5"]
+    assert said(save(survey(columns, [0, 1, 2, 5, 4], [0, 3, 3, 3, 3])), where="ResponseId=R0", scale="1:5") == expected
+
+
+def test_qualtrics_a_matrix_for_each_question(save, said):
+    lines = ["The bus came early today", "Someone is at the door"]
+    columns = [(f"{q}_{n}", f"{q}? - {line}", f"QID{q}_{n}") for q in ("Sad", "Glad") for n, line in enumerate(lines)]
+    found = said(save(survey(columns, [0, "no", "yes", "yes", "no"])))
+    assert found[0] == "Someone is at the door R0 no Glad"
+
+
+def test_qualtrics_questions_in_turn_share_their_items(save, said):
+    columns = [(f"Q{n}", ["What is felt?", "Is it clear?"][n % 2], f"QID{n}") for n in range(4)]
+    expected = ["Q0 R0 joy What is felt?", "Q0 R0 yes Is it clear?", "Q2 R0 fear What is felt?"]
+    assert said(save(survey(columns, [0, "joy", "yes", "fear", "yes"]))) == [*expected, "Q2 R0 yes Is it clear?"]
+
+
+def test_qualtrics_loop_and_merge_with_two_questions(save, said):
+    path = save("StartDate,ResponseId,1_Q2,1_Q3,2_Q2,2_Q3\nx,R,joy,yes,fear,no\n")
+    assert said(path) == ["1 R joy Q2", "1 R yes Q3", "2 R fear Q2", "2 R no Q3"]
+
+
+def test_qualtrics_unfinished_and_synthetic_responses(save):
+    columns = [("Finished", "Finished", "finished"), ("Q1", "Feel?", "QID1")]
+    rows = [0, True, "joy"], [0, False, "fear"], [0, False, ""], ["Synthetic", True, "joy"]
+    with pytest.warns(DescantWarning, match="1 unfinished response were kept"):
+        study = descant.read(save(survey(columns, *rows)))
+    assert (study.shard.n_answers, study.account.set_aside) == (2, {"synthetic": 1, "unfinished": 1})
+    assert descant.read(save(survey(columns, *rows)), where="Finished!=False").labels == ("joy",)
+
+
+@pytest.mark.parametrize(
+    ("answers", "keys"),
+    [
+        ([("joy", ""), ("fear", "true")], ["awe", "joy"]),
+        ([("joy", "true"), ("awe\njoy", "")], ["awe joy"]),
+        ([("fear", ""), ("calm", "true")], ["awe", "fear", "joy"]),
+    ],
+)
+def test_appen_checkbox_gold_follows_its_verdicts(answers, keys, save):
+    header = ["_unit_id", "_golden", "_missed", "_worker_id", "mood", "mood_gold"]
+    tests = [[2, "true", missed, n, given, "joy\nawe"] for n, (given, missed) in enumerate(answers)]
+    study = descant.read(save([header, [1, "false", "", 0, "joy\nfear", ""], *tests]))
+    assert sorted(" ".join(sorted(key)) for key in study.checks.keys[0]) == keys
+
+
+def test_toloka_training_times_and_gold_for_the_second_question(save):
+    header = "INPUT:text,OUTPUT:a,OUTPUT:b,GOLDEN:b,HINT:text,ASSIGNMENT:worker_id\n"
+    path = save(header + "Hi,yes,no,,,w\nOh,no,yes,,,w\nEek,no,yes,yes,,w\nBah,no,no,no,Say no,w\n")
+    with pytest.warns(DescantWarning, match="has no times"):
+        study = descant.read(path)
+    assert (list(study.questions), study.account.set_aside) == (["a", "b"], {"training": 1})
+    checks = study.questions["b"].checks
+    assert (checks.keys, checks.responses) == (((frozenset({"yes"}),),), (frozenset({"yes"}),))
+
+
+def test_prodigy_start_times_are_not_people(save, said):
+    def line(item, time, pick):
+        options = [{"id": 0, "text": "joy"}, {"id": 1, "text": "fear"}]
+        session = f"2026-03-01_{time}-00-00"
+        return {"_input_hash": item, "_annotator_id": session, "options": options, "accept": [pick], "answer": "accept"}
+
+    files = [save([line(1, 10, 0), line(2, 11, pick)], name) for pick, name in enumerate(["ann.jsonl", "bob.jsonl"])]
+    assert said(files) == ["1 ann joy", "1 bob joy", "2 ann joy", "2 bob fear"]

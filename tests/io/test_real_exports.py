@@ -49,8 +49,16 @@ def test_radio_buttons_in_a_crowd_form(shared, cli, tmp_path):
     assert triples(tmp_path / "out/answers.csv") == triples(shared / "exports/mturk-4/expected.reflectsMood.csv")
 
 
-@pytest.mark.parametrize("name", SEVERAL_QUESTIONS)
-def test_several_questions_are_listed_with_commands_that_run(name, shared, cli):
+@pytest.mark.parametrize(
+    ("name", "answers"), [("googleforms-1", [650, 1950]), ("mturk-4", [240] * 4), ("qualtrics-1", [489] * 5)]
+)
+def test_several_questions_are_read_whole(name, answers, shared):
+    questions = descant.read(export(shared, name)).questions.values()
+    assert [question.shard.n_answers for question in questions] == answers
+
+
+@pytest.mark.parametrize("name", ["googleforms-2", "qualtrics-2"])
+def test_questions_without_clear_items_are_listed_with_commands_that_run(name, shared, cli):
     refusal = cli("convert", export(shared, name)).stderr
     assert re.search(r"holds \d+ questions", refusal)
     first, *_ = re.findall("descant (convert .*)", refusal)

@@ -8,7 +8,24 @@ LAYOUT_NAMES = (
     "long", "ratings", "column-per-label", "column-per-item", "column-per-annotator", "items-per-row", "counts",
     "row-per-label", "votes", "annotator-by-label", "label-by-annotator",
 )  # fmt: skip
-PLATFORM_NAMES = ("mturk", "label-studio", "qualtrics", "appen", "toloka", "prodigy", "goemotions", "google-forms")
+PLATFORM_NAMES = (
+    "mturk",
+    "label-studio",
+    "qualtrics",
+    "appen",
+    "toloka",
+    "prodigy",
+    "potato",
+    "argilla",
+    "zooniverse",
+    "gorilla",
+    "jspsych",
+    "sagemaker",
+    "lewidi",
+    "doccano",
+    "goemotions",
+    "google-forms",
+)
 
 input_options = together(
     click.argument("answers", nargs=-1, required=True),

@@ -7,7 +7,24 @@ from typing import Protocol
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
-from descant.io.platforms import appen, goemotions, google_forms, label_studio, mturk, prodigy, qualtrics, toloka
+from descant.io.platforms import (
+    appen,
+    argilla,
+    doccano,
+    goemotions,
+    google_forms,
+    gorilla,
+    jspsych,
+    label_studio,
+    lewidi,
+    mturk,
+    potato,
+    prodigy,
+    qualtrics,
+    sagemaker,
+    toloka,
+    zooniverse,
+)
 
 
 class Platform(Protocol):
@@ -26,6 +43,14 @@ PLATFORMS: dict[str, Platform] = {
     "appen": appen,
     "toloka": toloka,
     "prodigy": prodigy,
+    "potato": potato,
+    "argilla": argilla,
+    "zooniverse": zooniverse,
+    "gorilla": gorilla,
+    "jspsych": jspsych,
+    "sagemaker": sagemaker,
+    "lewidi": lewidi,
+    "doccano": doccano,
     "goemotions": goemotions,
     "google-forms": google_forms,
 }

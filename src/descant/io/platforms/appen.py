@@ -5,10 +5,11 @@ import polars as pl
 from descant.io.files.cells import JOINT, blank, ticked
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.columns import annotators, item_content, varies
-from descant.io.layouts.fields import Field, answered
+from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import ALTERNATIVE, Rows, reasons
 from descant.io.options import Request
-from descant.io.platforms.common import aggregated, chosen, item_of, one_field, page_seconds, record_of
+from descant.io.platforms.common import aggregated, chosen, item_of, page_seconds, record_of, with_gold
+from descant.io.platforms.questions import answers, each_once
 
 LINE_BREAK = r"\r?\n"
 
@@ -30,11 +31,13 @@ def read(sheet: Sheet, request: Request) -> Rows:
     if not request.answer:
         asked = [f for f in fields if f"{f.columns[0].key}_gold" in sheet.cells or varies(own("_unit_id"), f.cells)]
         fields = asked or fields
-    field = one_field(sheet, request, fields, aliases)
-    # Several lines of gold are the boxes to tick, or the acceptable radio buttons.
-    joint = JOINT if field.cells.str.contains("\n").any() else JOINT + ALTERNATIVE
-    gold = own(f"{field.columns[0].key}_gold")
-    is_test = ticked(own("_golden")) if "_golden" in sheet.cells else ~blank(gold)
+    is_test = ticked(own("_golden")) if "_golden" in sheet.cells else pl.repeat(True, len(sheet), eager=True)
+    # Appen marks a miss for the whole row, so it tells of a question only if there is no other.
+    golden = {
+        f: gold.set(~is_test | blank(gold), None) for f in fields if (gold := own(f"{f.columns[0].key}_gold")).count()
+    }
+    missed = ticked(own("_missed")) & (len(golden) == 1)
+    keys = {field.name: acceptable(gold, field.cells, missed) for field, gold in golden.items()}
     began = own("_started_at")
     about = {
         "item": item_of(sheet, request) if request.item else own("_unit_id"),
@@ -43,8 +46,23 @@ def read(sheet: Sheet, request: Request) -> Rows:
         else sheet.cells.get_column("_worker_id", default=None),
         "record": record_of(own("_id"), own("_worker_id"), own("_unit_id")),
         "seconds": page_seconds(began, own("_created_at"), "%m/%d/%Y %H:%M:%S", own("_worker_id"), began),
-        "gold": (gold.str.replace_all(LINE_BREAK, joint) + JOINT).set(~is_test | blank(gold), None),
+        "reason": reasons(sheet, {"tainted": ticked(own("_tainted"))}),
     }
-    about |= item_content(sheet, [column for column in others if column not in field.columns])
-    about |= answered(field.cells, reasons(sheet, {"tainted": ticked(own("_tainted"))}))
-    return Rows.from_parts(sheet, about, pattern=LINE_BREAK, serial_items=not request.item)
+    about |= item_content(sheet, [column for column in others if all(column not in f.columns for f in fields)])
+    parts = answers(sheet, request, with_gold(each_once(fields), keys), about)
+    return Rows.from_parts(sheet, *parts, pattern=LINE_BREAK, serial_items=not request.item)
+
+
+def acceptable(gold: pl.Series, given: pl.Series, missed: pl.Series) -> pl.Series:
+    """Any one line of gold passes, unless `_missed` shows that the job wanted all. What Appen forgave passes too."""
+    lines, ticks = (cells.str.replace_all(LINE_BREAK, JOINT).str.split(JOINT) for cells in (gold, given))
+    has_one, has_all = (
+        lines.list.set_intersection(ticks).list.len() > 0,
+        lines.list.set_difference(ticks).list.len() == 0,
+    )
+    wants_all = (missed & has_one & ~has_all).any()
+    keys = lines.list.join(JOINT if wants_all else JOINT + ALTERNATIVE) + JOINT
+    if missed.any():
+        is_forgiven = (~missed & ~(has_all if wants_all else has_one)).fill_null(False)
+        keys = (keys + ALTERNATIVE + ticks.list.join(JOINT) + JOINT).zip_with(is_forgiven, keys)
+    return keys.alias(gold.name)

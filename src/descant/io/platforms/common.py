@@ -1,28 +1,22 @@
 """What several platforms do alike."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
-from descant.core.errors import InputError, warn
+from descant.core.errors import InputError
 from descant.io.files.cells import as_numbers, as_text, blank, words
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import Aliases, item_columns, item_key, select
-from descant.io.layouts.fields import Field, answered, closed, group, only
-from descant.io.layouts.rows import Part
-from descant.io.layouts.table import constant
-from descant.io.layouts.wide import named, shown
 from descant.io.options import Request
+from descant.io.platforms.questions import Asked
 
 
 def chosen(sheet: Sheet, request: Request, aliases: Aliases) -> list[Column]:
-    """The columns that --answer names, or else all that may hold answers."""
+    """The columns that `answer` names, or else all that may hold answers."""
     return select(sheet, request.answer, "answer", aliases) if request.answer else list(aliases)
-
-
-def one_field(sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Aliases) -> Field:
-    candidates = fields if request.answer else closed(fields) or fields[:1]
-    return only(sheet, [[field] for field in candidates], aliases)[0]
 
 
 def item_of(sheet: Sheet, request: Request, *usual: str) -> pl.Series:
@@ -63,50 +57,21 @@ def aggregated(sheet: Sheet, remedy: str) -> InputError:
     return InputError(f"{sheet.name} is an aggregated report, with no individual answers. {remedy}")
 
 
-def survey(
-    sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Aliases, about: Part, record: pl.Series
-) -> list[Part]:
-    """A survey's row is one person, and each field an item. With --item, a row is one answer."""
-    reason = about.get("reason")
-    if request.item:
-        keys = item_columns(sheet, request)
-        others = [field for field in fields if field.columns[0] not in keys and field.name != request.annotator]
-        field = one_field(sheet, request, others, aliases)
-        item = item_key(sheet, keys)
-        return [
-            about
-            | {"item": item, "record": record_of(record, item)}
-            | answered(field.cells.replace(UNANSWERED, None), reason)
-        ]
-    if not request.answer:
-        fields = the_question(sheet, fields, aliases)
-    elif len(questions := group(closed(fields))) > 1:
-        starts = listing((question[0].text or question[0].name for question in questions), 3)
-        warn(f"{sheet.name}: --answer chose questions with unlike choices, and they are read as one: {starts}.")
-    parts: list[Part] = []
-    texts_differ = len({field.text for field in fields}) == len(fields)
-    for name, field in named(fields):
-        asked = {"item": constant(sheet, name), "text": constant(sheet, field.text) if texts_differ else None}
-        why = answered(field.cells.replace(UNANSWERED, None), reason)["reason"] if UNANSWERED in field.cells else reason
-        parts.append(about | asked | shown(field) | {"record": record, "reason": why, "seconds": None})
-    return parts
+def where_saved(sheet: Sheet) -> Path | None:
+    """The file's path, or that of its member of a zip. Some platforms name a person or an item only there."""
+    if sheet.is_frame:
+        return None
+    path = Path(sheet.name).expanduser()
+    return (path if path.exists() else Path(sheet.name.replace("#", "/"))).absolute()
 
 
-# Qualtrics can write this for a question that was seen and not answered.
-UNANSWERED = "-99"
-
-
-def the_question(sheet: Sheet, fields: Sequence[Field], aliases: Aliases) -> Sequence[Field]:
-    """Consent, age and the like are asked once. They give way to a question that is clearly asked of many items."""
-    questions = group(closed(fields) or fields[:1])
-    repeated = [question for question in questions if len(question) > 1]
-    if len(repeated) == 1 and len(questions) > 1:
-        once = [question[0] for question in questions if len(question) == 1]
-        varied = [field for field in once if len(field.choices) > 1]
-        wordings = {field.text.partition("[")[0] or field.name for field in repeated[0]}
-        if not varied or len(repeated[0]) > len(varied) * (1 if len(wordings) == 1 else 4):
-            left = listing(field.text or field.name for field in once)
-            warn(f"{sheet.name}: questions asked once are not items, and were left out: {left}. --answer chooses.")
-            return repeated[0]
-    advice = "If each row is one answer to one item, also name its columns with --item and --annotator."
-    return only(sheet, questions, aliases, advice)
+def with_gold(asked: Sequence[Asked], keys: Mapping[str, pl.Series]) -> list[Asked]:
+    """A control has one key, so only its first question that has gold is read. `keys` are by question."""
+    if not keys:
+        return list(asked)
+    keyed = pl.select(pl.coalesce(pl.when(gold.is_not_null()).then(pl.lit(name)) for name, gold in keys.items()))
+    first = keyed.to_series()
+    return [
+        replace(once, about={"gold": keys.get(once.question), "shown": (first == once.question).fill_null(True)})
+        for once in asked
+    ]

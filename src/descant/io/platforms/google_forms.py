@@ -11,7 +11,8 @@ from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import Part, Rows
 from descant.io.layouts.table import row_names
 from descant.io.options import Request
-from descant.io.platforms.common import chosen, made_up_record, survey
+from descant.io.platforms.common import chosen, made_up_record
+from descant.io.platforms.survey import survey
 
 # The first title is translated, so its cells tell.
 TIMESTAMP = r"^\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?[ T,]+\S*\s?\d{1,2}[:.]\d\d"

@@ -4,21 +4,24 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import polars as pl
 
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
 from descant.io.files.cells import blank, is_one_of
-from descant.io.files.records import from_records
-from descant.io.files.sheet import Column, Sheet, plain
+from descant.io.files.records import as_cell, from_records
+from descant.io.files.sheet import Column, Sheet, listing, plain
 from descant.io.files.splitting import BAR
 from descant.io.layouts.columns import annotators, item_columns, item_content, item_key, varies
-from descant.io.layouts.fields import Field, Question, answered, closed, only, radio_gaps
-from descant.io.layouts.rows import Part, Rows
+from descant.io.layouts.fields import Field, radio_gaps
+from descant.io.layouts.rows import ONLY_QUESTION, Part, Rows
 from descant.io.layouts.table import NUMBERED
+from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
+from descant.io.platforms.questions import Asked, answers, each_once
 
 ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
 
@@ -28,37 +31,33 @@ def recognise(sheet: Sheet) -> bool:
 
 
 def read(sheet: Sheet, request: Request) -> Rows:
-    sheet = with_task_answers(sheet)
+    sheet = with_listed_inputs(with_task_answers(sheet))
     inputs = sheet.starting("input.")
     aliases = {column: names(column) for column in sheet.starting("answer.")}
     fields = fields_of(sheet, chosen(sheet, request, aliases), {plain(column.title[6:]) for column in inputs})
     partners = pair(sheet, fields_of(sheet, list(aliases), set()) + fields, item_columns(sheet, request) or inputs)
-    questions: dict[str, list[Field]] = {}
-    for field in fields if request.answer else closed(fields) or fields[:1]:
-        questions.setdefault(partners[field.name][0] if field.name in partners else field.name, []).append(field)
-    question: Question = only(sheet, list(questions.values()), aliases)
-
     reason = status_reasons(sheet.get("AssignmentStatus"), {"rejected": "rejected"})
-    reason = reason.set(~blank(sheet.get("Reject")), "rejected")  # marked in the file, to be uploaded
     seconds = whole_seconds(sheet.get("WorkTimeInSeconds"))
-    record = record_of(*map(sheet.get, ("AssignmentId", "WorkerId", "HITId")))
-    about: Part = {"annotator": annotators(sheet, request, "WorkerId"), "record": record}
-    none_if = BAR if not any(field.cells.str.contains(BAR).any() for field in question) else "(?s)."
-    if question[0].name in partners:
-        items = [partners[field.name][1] for field in question]
-        asked = pl.DataFrame([~blank(sheet[item]) for item in items]).sum_horizontal()
-        parts = [
-            about
-            | {"item": sheet[item], "shown": ~blank(sheet[item]), "seconds": seconds / asked}
-            | item_content(sheet, beside(item, inputs))
-            | answered(field.cells, reason, none_if)
-            for field, item in zip(question, items, strict=True)
-        ]
-        return Rows.from_parts(sheet, *parts, pattern=BAR)
+    about: Part = {
+        "annotator": annotators(sheet, request, "WorkerId"),
+        "record": record_of(*map(sheet.get, ("AssignmentId", "WorkerId", "HITId"))),
+        "reason": reason.set(~blank(sheet.get("Reject")), "rejected"),  # marked in the file, to be uploaded
+    }
+    if paired := [field for field in fields if field.name in partners]:
+        if once := [field.name for field in fields if field not in paired and field.sample]:
+            warn(
+                f"{sheet.name}: questions about a whole HIT, and not one of its items, were left out: {listing(once)}. "
+                f"{option('answer')} chooses."
+            )
+        shown = {item: ~blank(sheet[item]) for item in (partners[field.name][1] for field in paired)}
+        about["seconds"] = seconds / pl.DataFrame(list(shown.values())).sum_horizontal()
+        items = {i: {"item": sheet[i], "shown": shown[i]} | item_content(sheet, beside(i, inputs)) for i in shown}
+        asked = [Asked(partners[field.name][0], field, items[partners[field.name][1]]) for field in paired]
+        return Rows.from_parts(sheet, *answers(sheet, request, asked, about, BAR), pattern=BAR)
     key = item_columns(sheet, request) if request.item else own_id(sheet, inputs)
     about |= {"item": item_key(sheet, key or item_columns(sheet, request, "HITId")), "seconds": seconds}
-    about |= item_content(sheet, inputs) | answered(question[0].cells, reason, BAR)
-    return Rows.from_parts(sheet, about, pattern=BAR, serial_items=not key)
+    parts = answers(sheet, request, each_once(fields), about | item_content(sheet, inputs), BAR)
+    return Rows.from_parts(sheet, *parts, pattern=BAR, serial_items=not key)
 
 
 def names(column: Column) -> list[str]:
@@ -116,7 +115,9 @@ def pair(sheet: Sheet, fields: Sequence[Field], inputs: Sequence[Column]) -> dic
     Answer.image1 is about Input.image1, and Answer.topic_1 about Input.word_1.
     """
     by_name = {plain(column.title[len("input.") :]): column for column in inputs}
-    partners = {field.name: ("", by_name[plain(field.name)]) for field in fields if plain(field.name) in by_name}
+    partners = {
+        field.name: (ONLY_QUESTION, by_name[plain(field.name)]) for field in fields if plain(field.name) in by_name
+    }
     partners = partners if len(partners) > 1 else {}
     series: dict[str, dict[str, Column]] = {}
     for name, column in by_name.items():
@@ -133,7 +134,10 @@ def pair(sheet: Sheet, fields: Sequence[Field], inputs: Sequence[Column]) -> dic
     for stem, numbers in asked.items():
         fitting = [other for other, columns in series.items() if len(numbers) > 1 and numbers.keys() <= columns.keys()]
         if best := max(fitting, key=merit, default=None):
-            partners |= {name: (f"{stem}*", series[best][number]) for number, name in numbers.items()}
+            partners |= {
+                name: (re.sub(r"[\W_]*\d+$", "", name) or stem, series[best][number])
+                for number, name in numbers.items()
+            }
     return partners
 
 
@@ -150,9 +154,25 @@ def with_task_answers(sheet: Sheet) -> Sheet:
             raise InputError(
                 f"{sheet.name}, row {row}: Answer.taskAnswers is damaged. Download the file again."
             ) from None
-    spread, kept = from_records(records, sheet.name), [other for other in sheet.columns if other != column]
-    cells = [sheet[other] for other in kept] + [spread[other] for other in spread.columns]
-    titles = [other.title for other in (*kept, *spread.columns)]
-    return replace(
-        Sheet.from_cells(sheet.name, titles, pl.DataFrame({str(n): c for n, c in enumerate(cells)}), 0), rows=sheet.rows
-    )
+    spread = from_records(records, sheet.name)
+    return with_columns(sheet, column, {other.title: spread[other] for other in spread.columns})
+
+
+def with_listed_inputs(sheet: Sheet) -> Sheet:
+    """Spreads an input that lists a HIT's items, if there is a numbered answer for each place in the list."""
+    found = (NUMBERED.fullmatch(plain(names(column)[1])) for column in sheet.starting("answer."))
+    numbers = sorted({parts[2] for parts in found if parts}, key=int)
+    for column in sheet.starting("input.") if len(numbers) > 1 else ():
+        if sheet.text(column).str.contains(r"^\s*\[").all():
+            lists = [parsed(cell) or [] for cell in sheet.text(column)]
+            if max(map(len, lists)) == len(numbers):
+                places = zip(numbers, zip_longest(*lists), strict=True)
+                cells = {f"{column.title}_{n}": pl.Series(map(as_cell, shown), dtype=pl.String) for n, shown in places}
+                sheet = with_columns(sheet, column, cells)
+    return sheet
+
+
+def with_columns(sheet: Sheet, old: Column, new: dict[str, pl.Series]) -> Sheet:
+    kept = [column for column in sheet.columns if column != old]
+    cells = pl.DataFrame({str(n): cells for n, cells in enumerate([*(sheet[c] for c in kept), *new.values()])})
+    return replace(Sheet.from_cells(sheet.name, [*(c.title for c in kept), *new], cells, 0), rows=sheet.rows)

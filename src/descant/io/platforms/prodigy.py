@@ -1,12 +1,22 @@
-"""Prodigy's JSON Lines from the choice interface, or from accepting and rejecting one label."""
+"""Prodigy's JSON Lines: choices, highlights, typed text, or one label that was accepted or rejected."""
+
+from dataclasses import replace
+
+import polars as pl
 
 from descant.io.files.cells import JOINT, blank, words
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.columns import annotators, item_content, select
-from descant.io.layouts.fields import answered
+from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import SKIPPED, Rows
+from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import item_of, made_up_record, status_reasons
+from descant.io.platforms.questions import Asked, Holds, answers
+
+# A session that nobody named is called after the time at which Prodigy was started.
+UNNAMED_SESSION = r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$"
+HOLDS = {"accept": Holds.CHOICES, "answer": Holds.CHOICES, "spans": Holds.HIGHLIGHTS, "userinput": Holds.TEXT}
 
 
 def recognise(sheet: Sheet) -> bool:
@@ -14,18 +24,42 @@ def recognise(sheet: Sheet) -> bool:
 
 
 def read(sheet: Sheet, request: Request) -> Rows:
-    column, *_ = select(sheet, request.answer, "answer") or [sheet.require("accept", "answer")]
-    is_choice = column.plain != "answer"
-    verdict = words(sheet.get("answer"))
-    reason = status_reasons(verdict, {"ignore": SKIPPED} | ({"reject": "rejected"} if is_choice else {}))
-    person = annotators(sheet, request, "_annotator_id", "_session_id")
-    if person is not None and not request.annotator:
-        person = person.fill_null(sheet.get("_session_id"))
-        # Work done outside any named session is that of whoever ran Prodigy.
-        person = None if blank(person).all() else person.fill_null("default")
-    item = item_of(sheet, request, "_input_hash" if is_choice else "_task_hash")
+    # In the other views, spans are what was shown.
+    is_marked = sheet.get("_view_id").str.contains("manual|blocks").any()
+    given = [found for name in ("accept", *["spans"] * is_marked, "user_input") if (found := sheet.find(name))]
+    columns = select(sheet, request.answer, "answer") or given or [sheet.require("answer")]
+    is_verdict = columns[0].plain == "answer"
+    reasons = {"ignore": SKIPPED} | ({} if is_verdict else {"reject": "rejected"})
     content = map(sheet.get, ("_input_hash", "_task_hash", "_timestamp", "_session_id", "accept", "answer"))
-    about = {"item": item, "annotator": person, "record": made_up_record(*content)}
+    about = {
+        "item": item_of(sheet, request, "_task_hash" if is_verdict else "_input_hash"),
+        "annotator": annotators(sheet, request) if request.annotator else people(sheet),
+        "record": made_up_record(*content),
+        "reason": status_reasons(words(sheet.get("answer")), reasons),
+    }
     shown = [found for name in ("text", "image", "audio", "video") if (found := sheet.find(name))]
-    about |= item_content(sheet, shown) | answered(sheet.text(column), reason)
-    return Rows.from_parts(sheet, about, pattern=JOINT)
+    fields = [by_text(sheet, Field.plain(sheet, column)) for column in columns]
+    asked = [Asked(field.name, field, holds=HOLDS.get(field.columns[0].plain)) for field in fields]
+    return Rows.from_parts(sheet, *answers(sheet, request, asked, about | item_content(sheet, shown)), pattern=JOINT)
+
+
+def people(sheet: Sheet) -> pl.Series | None:
+    person = sheet.get("_annotator_id", "_session_id").fill_null(sheet.get("_session_id"))
+    person = person.set(person.str.contains(UNNAMED_SESSION).fill_null(False), None)
+    # Work done outside any named session is that of whoever ran Prodigy.
+    return None if blank(person).all() else person.fill_null("default")
+
+
+def by_text(sheet: Sheet, field: Field) -> Field:
+    """An option whose id is a number goes by its text."""
+    if field.columns[0].plain != "accept" or not sheet.has("options"):
+        return field
+
+    def labels(accepted: str | None, options: str | None) -> str | None:
+        ids, listed = parsed(accepted), parsed(options)
+        if not isinstance(ids, list) or not isinstance(listed, list):
+            return accepted
+        texts = {str(option.get("id")): option.get("text") for option in listed if isinstance(option, dict)}
+        return "".join(f"{(id.isdigit() and texts.get(id)) or id}{JOINT}" for id in map(str, ids)) or JOINT
+
+    return replace(field, cells=pl.Series(map(labels, field.cells, sheet.get("options")), dtype=pl.String))

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from descant.io.files.cells import blank, is_one_of
+from descant.core.errors import option, warn
+from descant.io.files.cells import FALSE, blank, is_one_of
 from descant.io.files.sheet import Column, Sheet
 from descant.io.files.splitting import TIGHT_COMMA
 from descant.io.layouts.columns import annotators
@@ -14,7 +15,8 @@ from descant.io.layouts.fields import Field, join_ticks, shared_start
 from descant.io.layouts.rows import Part, Rows
 from descant.io.layouts.table import row_names
 from descant.io.options import Request
-from descant.io.platforms.common import UNANSWERED, chosen, record_of, status_reasons, survey, whole_seconds
+from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
+from descant.io.platforms.survey import UNANSWERED, survey
 
 OWN = re.compile(
     r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set)|name"
@@ -31,7 +33,7 @@ CHOICE_COLUMN = re.compile(r"(.+)_(\d+)")
 # Each by its name and by its number.
 PREVIEWS = ("survey preview", "survey test", "offline survey preview", "1", "2", "17")
 SPAM = ("spam", "survey preview spam", "imported spam", "ex spam", "8", "9", "12", "40")
-STATUSES = dict.fromkeys(PREVIEWS, "preview") | dict.fromkeys(SPAM, "spam")
+STATUSES = dict.fromkeys(PREVIEWS, "preview") | dict.fromkeys(SPAM, "spam") | {"synthetic": "synthetic"}
 
 
 def recognise(sheet: Sheet) -> bool:
@@ -59,8 +61,32 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "reason": status_reasons(sheet.get("Status"), STATUSES).fill_null(previews),
     }
     record = record_of(sheet.get("ResponseId"), sheet.get() if person is None else person)
-    parts = survey(sheet, request, fields_of(sheet, columns, texts, imports), aliases, about, record)
-    return Rows.from_parts(sheet, *parts, pattern=TIGHT_COMMA, serial_annotators=unnamed)
+    # An export of values writes every choice as a number, and its status too.
+    are_codes = not sheet.get("Status").str.contains(r"\pL").any()
+    parts = survey(sheet, request, fields_of(sheet, columns, texts, imports), aliases, about, record, are_codes)
+    return with_unfinished(Rows.from_parts(sheet, *parts, pattern=TIGHT_COMMA, serial_annotators=unnamed), sheet)
+
+
+def with_unfinished(rows: Rows, sheet: Sheet) -> Rows:
+    """What people answered before they left counts, and that is said. A response with no answer is `unfinished`."""
+    unfinished = sheet.rows.filter(is_one_of(sheet.get("Finished"), FALSE))
+    if kept := unfinished.is_in(rows.counted()["row"].implode()).sum():
+        said = sheet.get("Finished").filter(is_one_of(sheet.get("Finished"), FALSE))[0]
+        warn(
+            f"{sheet.name}: the answers in {kept:,} unfinished response{'s' * (kept != 1)} were kept. "
+            f"{option('where', f'Finished!={said}')} leaves them out."
+        )
+    empty = unfinished.filter(~unfinished.is_in(rows.table["row"].implode()))
+    lost = pl.DataFrame({"row": empty}).with_columns(file=pl.lit(0, pl.UInt32), reason=pl.lit("unfinished"))
+    return (
+        replace(rows, table=pl.concat([rows.table, lost], how="diagonal_relaxed"), one_each=False)
+        if len(lost)
+        else rows
+    )
+
+
+def header_rows(sheet: Sheet) -> int:
+    return len(sheet) - len(split_header(sheet)[0])
 
 
 def split_header(sheet: Sheet) -> tuple[Sheet, dict[Column, str], dict[Column, str]]:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from descant.core.errors import warn
 from descant.io.files.cells import JOINT, blank, is_one_of
 from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import annotators, item_columns, item_content, item_key
-from descant.io.layouts.fields import Field, answered
+from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
-from descant.io.platforms.common import aggregated, chosen, one_field, page_seconds, record_of, status_reasons
+from descant.io.platforms.common import aggregated, chosen, page_seconds, record_of, status_reasons, with_gold
+from descant.io.platforms.questions import answers, each_once
 
 STATUSES = {"rejected": "rejected", "expired": "expired", "skipped": "skipped", "active": "unfinished"}
 
@@ -24,22 +26,24 @@ def read(sheet: Sheet, request: Request) -> Rows:
         raise aggregated(sheet, "Download the pool's results without aggregation.")
     inputs = sheet.starting("input:")
     aliases = {column: [short(column)] for column in sheet.starting("output:")}
-    field = one_field(sheet, request, fields_of(sheet, chosen(sheet, request, aliases)), aliases)
-    golden = [column for answer in field.columns if (column := sheet.find(f"GOLDEN:{short(answer)}"))]
-    key = item_columns(sheet, request, "ASSIGNMENT:task_id")
-    item, page = item_key(sheet, key or inputs), sheet.get("ASSIGNMENT:assignment_id")
+    fields = fields_of(sheet, chosen(sheet, request, aliases))
+    keys = {field.name: key for field in fields if (key := gold(sheet, field)) is not None}
+    own_id = item_columns(sheet, request, "ASSIGNMENT:task_id")
+    item, page = item_key(sheet, own_id or inputs), sheet.get("ASSIGNMENT:assignment_id")
     times = (sheet.get(f"ASSIGNMENT:{name}").str.strip_suffix("Z") for name in ("started", "submitted"))
+    if not sheet.has("ASSIGNMENT:started", "ASSIGNMENT:submitted"):
+        warn(f"{sheet.name} has no times, which need both ASSIGNMENT:started and ASSIGNMENT:submitted in the download.")
+    # A task with a hint is for training: people were shown its answer.
+    status = status_reasons(sheet.get("ASSIGNMENT:status"), STATUSES)
     about = {
         "item": item,
         "annotator": annotators(sheet, request, "ASSIGNMENT:worker_id"),
         "record": record_of(page, sheet.get("ASSIGNMENT:worker_id"), sheet.get("ASSIGNMENT:task_id"), item),
         "seconds": page_seconds(next(times), next(times), "%Y-%m-%dT%H:%M:%S%.f", page),
-        "gold": gold(sheet, golden),
+        "reason": status.set(status.is_null() & ~blank(sheet.get("HINT:text")), "training"),
     }
-    about |= item_content(sheet, inputs) | answered(
-        field.cells, status_reasons(sheet.get("ASSIGNMENT:status"), STATUSES)
-    )
-    return Rows.from_parts(sheet, about, pattern=JOINT, serial_items=bool(key) and not request.item)
+    parts = answers(sheet, request, with_gold(each_once(fields), keys), about | item_content(sheet, inputs))
+    return Rows.from_parts(sheet, *parts, pattern=JOINT, serial_items=bool(own_id) and not request.item)
 
 
 def short(column: Column) -> str:
@@ -54,7 +58,8 @@ def fields_of(sheet: Sheet, columns: Sequence[Column]) -> list[Field]:
     return [*fields, Field.checkboxes(sheet, "checkboxes", {c: short(c) for c in boxes})] if boxes else fields
 
 
-def gold(sheet: Sheet, columns: Sequence[Column]) -> pl.Series | None:
+def gold(sheet: Sheet, field: Field) -> pl.Series | None:
+    columns = [column for answer in field.columns if (column := sheet.find(f"GOLDEN:{short(answer)}"))]
     if len(columns) < 2:
         return Field.plain(sheet, columns[0]).cells if columns else None
     unset = pl.DataFrame([blank(sheet[column]) for column in columns]).select(pl.all_horizontal(pl.all())).to_series()

@@ -1,0 +1,54 @@
+"""doccano's export: a file for each member, named after them, or all.jsonl where annotations are shared."""
+
+from dataclasses import replace
+
+from descant.io.files.cells import JOINT
+from descant.io.files.sheet import Sheet
+from descant.io.files.splitting import OFFSETS
+from descant.io.files.titles import ANNOTATOR
+from descant.io.layouts.columns import annotators
+from descant.io.layouts.fields import Field
+from descant.io.layouts.rows import Rows, reasons
+from descant.io.layouts.table import constant
+from descant.io.options import Request
+from descant.io.platforms.common import chosen, item_of, where_saved
+from descant.io.platforms.questions import Asked, Holds, answers
+from descant.io.platforms.responses import UNANNOTATED
+
+ANSWERS = ("label", "cats", "entities")
+NOTHING = ("[]", JOINT)
+
+
+def recognise(sheet: Sheet) -> bool:
+    if not sheet.has("id") or not sheet.find(*ANSWERS) or sheet.find(*ANNOTATOR):
+        return False
+    has_comments = any(column.title == "Comments" for column in sheet.columns)
+    are_spans = sheet.get(*ANSWERS).head(100).str.contains(OFFSETS).any()
+    return sheet.has("data") or (sheet.has("text") and (has_comments or are_spans))
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    aliases = {column: () for column in sheet.columns if column.key in ANSWERS}
+    fields = [Field.plain(sheet, column) for column in chosen(sheet, request, aliases)]
+    # Every member's file lists every example, also those that they never saw.
+    fields = [replace(field, cells=field.cells.replace(NOTHING, None)) for field in fields]
+    unseen = fields[0].cells.is_null()
+    for field in fields:
+        unseen &= field.cells.is_null()
+    name = member(sheet, request)
+    about = {
+        "item": item_of(sheet, request, "id"),
+        "annotator": annotators(sheet, request) if request.annotator or not name else constant(sheet, name),
+        "text": sheet.get("text", "data"),
+        "reason": reasons(sheet, {UNANNOTATED: unseen}),
+    }
+    asked = [Asked(f.name, f, holds=Holds.HIGHLIGHTS if f.name == "entities" else None) for f in fields]
+    is_listed = any(field.cells.str.contains(rf"^\[|{JOINT}").any() for field in fields)
+    parts = answers(sheet, request, asked, about)
+    return Rows.from_parts(sheet, *parts, pattern=JOINT if is_listed else None, serial_items=not request.item)
+
+
+def member(sheet: Sheet, request: Request) -> str | None:
+    """Where everyone ran their own doccano they are all admin, and their folders have to tell them apart."""
+    path = where_saved(sheet)
+    return None if not path or path.stem in ("all", *["admin"] * request.among_others) else path.stem

@@ -1,0 +1,55 @@
+"""The data of the Learning With Disagreements shared tasks: a record for each item, keyed by its id."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from descant.io.files.sheet import Sheet, named_after
+from descant.io.layouts.rows import Rows
+from descant.io.layouts.table import row_names
+from descant.io.options import Request
+from descant.io.platforms.responses import Response, loaded, read_responses
+
+BY_ANNOTATOR, OTHERS = "annotations.", "other_info.other annotations"
+
+
+def recognise(sheet: Sheet) -> bool:
+    return sheet.has("annotation task", "annotators") and bool(sheet.starting("annotations"))
+
+
+def read(sheet: Sheet, request: Request) -> Rows:
+    sources = [c for c in sheet.columns if c.key.startswith(("annotation", "annotators")) or c.key == OTHERS]
+    shown = [column for column in sheet.columns if column.key.partition(".")[0] == "text"]
+    text = (
+        sheet.cells.select(pl.concat_str([c.key for c in shown], separator="\n", ignore_nulls=True)) if shown else None
+    )
+    about = {
+        "item": sheet.get("id") if sheet.has("id") else row_names(sheet),
+        "text": None if text is None else named_after(text.to_series(), shown),
+    }
+    # Each split numbers its items from 1.
+    return read_responses(sheet, request, sources, responses, about, "LeWiDi", serial_items=not request.item)
+
+
+def responses(row: dict[str, str]) -> list[Response]:
+    """Since 2025 the answers are keyed by annotator. Before, they were joined in the order of the annotators."""
+    task = row.get("annotation task", "answer")
+    keyed = {title.removeprefix(BY_ANNOTATOR): cell for title, cell in row.items() if title.startswith(BY_ANNOTATOR)}
+    if row.get("annotations", "").startswith("{"):
+        keyed = loaded(row.pop("annotations"))
+    if keyed or "annotations" not in row:
+        return [Response({task: cell.split(",") if "," in cell else cell}, person) for person, cell in keyed.items()]
+    people = [Response({}, person.strip()) for person in row["annotators"].split(",")]
+    for question, joined in [(task, row["annotations"]), *joined_lists(loaded(row.get(OTHERS)), len(people))]:
+        for response, answer in zip(people, joined.split(","), strict=True):
+            response.answers[question] = answer.strip()
+    return people
+
+
+def joined_lists(others: dict[str, Any], people: int) -> Iterator[tuple[str, str]]:
+    for name, value in others.items():
+        if isinstance(value, dict):
+            yield from ((f"{name} {inner}", joined) for inner, joined in joined_lists(value, people))
+        elif isinstance(value, str) and value.count(",") == people - 1:
+            yield name, value
