@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -64,3 +65,8 @@ def test_help_imports_no_numerical_library():
     )
     assert "aggregate" in done.stdout
     assert not re.search(r"\| +(numpy|scipy|polars|pandas|altair|pydantic)$", done.stderr, re.MULTILINE)
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    written = runpy.run_path(str(ROOT / "docs" / "write_reference.py"))["reference"]()
+    assert (ROOT / "docs" / "reference.md").read_text("utf-8") == written, "Run python docs/write_reference.py"

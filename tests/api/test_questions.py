@@ -8,6 +8,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import descant
+from descant.api.grouping import annotator_groups
+from descant.io.files import Loader
+from descant.study.store import database, questionnaire
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 
@@ -116,3 +119,18 @@ def test_the_report_has_every_question(answers, crowd, tmp_path):
 def test_groups_that_nothing_names_are_refused(crowd):
     with pytest.raises(descant.InputError, match=r"no column of `items=`.*`annotators=`"):
         descant.report(crowd.answers, by="language")
+
+
+def test_a_questionnaire_sorts_people_into_groups(tmp_path):
+    folder = descant.design(["gift", "war"], "ekman").write(tmp_path)
+    with (folder / "study.toml").open("a") as file:
+        file.write(
+            '\n[[questionnaire]]\nname = "language"\nprompt = "Yours?"\nkind = "single"\nlabels = ["en", "ja"]\n'
+        )
+    with database.writing(folder, create=True) as db:
+        for number, marks in enumerate([[{"label": "ja"}], None], 1):
+            db.execute("INSERT INTO annotators (annotator, id) VALUES (?, ?)", (number, f"p{number}"))
+            questionnaire.save(db, number, {"language": marks})
+    sheet = annotator_groups({"answers": folder, "by": "Language"}, Loader())
+    assert [sheet.get(name).to_list() for name in ("annotator", "language")] == [["p1"], ["ja"]]
+    assert annotator_groups({"answers": folder, "by": "genre"}, Loader()) is None

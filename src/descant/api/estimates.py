@@ -74,7 +74,7 @@ class Aggregation(Result):
 
     @cached_property
     def short_items(self) -> pl.DataFrame:
-        """Items with fewer than `wanted_answers` answers left."""
+        """short_items.csv: the items with fewer than `min_answers` answers left."""
         return self._joined(
             self._sharded.shards.each(
                 partial(short_items, self.wanted_answers), self.screened.shards, self._sharded.items

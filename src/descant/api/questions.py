@@ -94,8 +94,9 @@ class Aggregations(ByQuestion[Aggregation]):
     def labels(self) -> pl.DataFrame:
         """A row for each item that has an answer to any question."""
         tables = [prefixed(name, result.labels, ["item"]) for name, result in self.questions.items()]
-        ids = self._first.answers.codebook.typed(self._first.answers.items.select("item"))
-        answered = ids.join(pl.concat(table.select("item") for table in tables), "item", "semi", maintain_order="left")
+        ids = pl.concat((table.select("item") for table in tables), how="vertical_relaxed")
+        tables, every = [table.cast(ids.schema) for table in tables], self._first.answers.items.select("item")
+        answered = every.cast(ids.schema, strict=False).join(ids, "item", "semi", maintain_order="left")
         return reduce(lambda joined, table: joined.join(table, "item", "left", maintain_order="left"), tables, answered)
 
     @cached_property
@@ -122,6 +123,8 @@ class Aggregations(ByQuestion[Aggregation]):
         own = {
             name: table for name, table in super().files().items() if name.partition("/")[2] not in {*once, "run.json"}
         }
+        # Each question's labels have been built for joining, and need not be built again.
+        own |= {f"{folder}/labels.csv": self[name].labels for name, folder in folder_names(self).items()}
         files = {"labels.csv": self.labels, **once, **own}
         return files | {"run.json": self.run | {"files": list(files)}}
 
