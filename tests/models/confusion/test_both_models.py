@@ -102,7 +102,7 @@ def test_known_answers_are_kept_and_unmask_a_wrong_majority(model, crowd):
 
 def test_too_many_parameters_are_refused(model, monkeypatch):
     monkeypatch.setattr(matrices, "MOST_PARAMETERS", 10)
-    with pytest.raises(InputError, match=r"3 annotators and 3 labels need .* --model mv"):
+    with pytest.raises(InputError, match=r"3 annotators and 3 labels need .*mv"):
         descant.aggregate(table("abc", "bbc"), model=model)
 
 

@@ -96,7 +96,7 @@ def test_row_order_names_label_order_and_shards_change_nothing(model, kind):
     assert (other.tied[rows] == result.estimate.tied[same]).all()
 
 
-def test_counts_that_meet_in_many_blocks_give_the_same_chances(monkeypatch):
+def test_counts_that_come_from_many_passages_give_the_same_chances(monkeypatch):
     crowd = descant.simulate(500, 4, 30, documents=20, labels=LABELS)
     study = descant.read(crowd.answers, crowd.items)
 
@@ -106,9 +106,7 @@ def test_counts_that_meet_in_many_blocks_give_the_same_chances(monkeypatch):
         return np.concatenate(list(beliefs))
 
     whole = chances(1)
-    monkeypatch.setattr("descant.models.conjoint.bias.BLOCK_CELLS", 20)
-    monkeypatch.setattr("descant.models.conjoint.bias.SAMPLE_EVERY", 2)
-    monkeypatch.setattr("descant.models.conjoint.cells.PASSAGE_ANSWERS", 100)
+    monkeypatch.setattr("descant.models.conjoint.pairings.PASSAGE_ANSWERS", 100)
     assert chances(7) == pytest.approx(whole, abs=1e-7)
 
 
@@ -163,11 +161,14 @@ def test_lines_without_a_document_are_one_document_in_any_number_of_shards():
 
 
 def test_thousands_of_one_time_annotators_on_one_item_cost_no_pairs(monkeypatch):
-    monkeypatch.setattr("descant.models.conjoint.cells.MOST_PAIRS", 0)
+    monkeypatch.setattr("descant.models.conjoint.pairings.MOST_PAIRS", 0)
     answers = descant.simulate(1, 3000, 3000, labels=28).answers
-    voted, fitted = (descant.aggregate(answers, model=model, start="votes").labels for model in ("mv", "ec+"))
+    voted, fitted = (
+        descant.aggregate(answers, model="mv").labels,
+        descant.aggregate(answers, model="ec+", start="votes").labels,
+    )
     assert fitted["labels"].item() == voted["labels"].item()
-    with pytest.raises(InputError, match="Use --model crowd or mv"):
+    with pytest.raises(InputError, match=r"crowd.* or mv"):
         descant.aggregate(descant.simulate(20, 3).answers, model="ol")
 
 

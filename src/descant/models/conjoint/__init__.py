@@ -19,8 +19,8 @@ from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
 from descant.models.conjoint import tables
-from descant.models.conjoint.cells import find_pairings
 from descant.models.conjoint.context import Chain, find_chain, group_cues, groupings, log_pooled, pools
+from descant.models.conjoint.pairings import find_pairings
 from descant.models.conjoint.tree import tree_scores
 from descant.models.contract import Convergence, Estimate, Fitted, Start
 from descant.models.iteration import iterate
