@@ -25,14 +25,25 @@ from descant.core.scheme import SCHEMES
 from descant.study.store import database
 
 LABELS = SCHEMES["nakamura"].labels
+SENTENCE = "{} was the first to hear that the ferry had gone, and she could hardly believe how late it was."
+# With --questions, asked after the labels, as in the template emotions-explained.
+MORE_QUESTIONS = [
+    {"name": "intensity", "kind": "ratings", "labels_from": "labels", "lowest": 1, "highest": 3},
+    {"name": "valence", "kind": "ratings", "labels": ["valence"], "lowest": 1, "highest": 9},
+    {"name": "arousal", "kind": "ratings", "labels": ["arousal"], "lowest": 1, "highest": 9},
+    {"name": "words", "kind": "highlight"},
+    {"name": "reason", "kind": "text"},
+]
 PACE, RAMP, LENGTH = 2.0, 10.0, 100
 
 
-def make_study(folder, items, earlier_answers, layout):
-    pl.DataFrame({"item": [f"i{n}" for n in range(items)]}).write_csv(folder / "items.csv")
+def make_study(folder, items, earlier_answers, layout, questions=False):
+    ids = pl.DataFrame({"item": [f"i{n}" for n in range(items)]})
+    ids.with_columns(text=pl.format(SENTENCE if questions else "{}", "item")).write_csv(folder / "items.csv")
     pl.DataFrame({"item": LABELS, "labels": LABELS}).write_csv(folder / "controls.csv")
     settings = {
-        "question": {"labels": LABELS, "layout": layout},
+        "question": [{"labels": LABELS}, *MORE_QUESTIONS * questions],
+        "pages": {"layout": layout},
         "budget": {
             "places": 1_000_000,
             "questions_per_person": LENGTH * (6 if layout == "story" else 1),
@@ -53,15 +64,38 @@ def make_study(folder, items, earlier_answers, layout):
             [(*row, options) for row in rows],
         )
         db.executemany(
-            "INSERT INTO responses VALUES (?, ?, 'labels', json_array(json_object('label', ?)))",
-            [(annotator, turn, answer(item, random)[0]) for annotator, turn, item in rows],
+            "INSERT INTO responses VALUES (?, ?, ?, ?)",
+            (
+                (annotator, turn, name, json.dumps(marks))
+                for annotator, turn, item in rows
+                for name, marks in stored_answer(item, random, questions).items()
+            ),
         )
+
+
+def stored_answer(item, random, questions):
+    (label,) = answer(item, random)
+    marks = {"labels": [{"label": label}]}
+    if questions:
+        marks["intensity"] = [{"label": label, "value": random.randint(1, 3)}]
+        marks |= {name: [{"label": name, "value": random.randint(1, 9)}] for name in ("valence", "arousal")}
+        marks |= {"words": [{"start": 60, "end": random.randint(65, 80)}], "reason": [{"text": f"It says {label}."}]}
+    return marks
+
+
+def posted_answer(page, random):
+    """The server ignores the fields of questions that the study does not ask."""
+    form = page.form(lambda text: answer(text, random)) | {"agree": 1}
+    for name, _, _ in page.questions:
+        form |= {f"{name}-1.{form[name][0]}": 2, f"{name}-2.0": 5, f"{name}-3.0": random.randint(1, 9)}
+        form |= {f"{name}-4.words": "0", f"{name}-5.text": "It says so."}
+    return form
 
 
 def answer(text, random):
     if text in LABELS:
         return [text]
-    return [LABELS[int(text[1:]) % len(LABELS)] if random.random() < 0.6 else random.choice(LABELS)]
+    return [LABELS[int(text.split()[0][1:]) % len(LABELS)] if random.random() < 0.6 else random.choice(LABELS)]
 
 
 async def annotate(port, number, began, seconds, timings):
@@ -89,7 +123,7 @@ async def annotate(port, number, began, seconds, timings):
         page, due = await request(), time.perf_counter()
         while (due := due + PACE) < began + RAMP + seconds and page.step:
             await asyncio.sleep(due - time.perf_counter())
-            page = await request(page.form(lambda text: answer(text, random)) | {"agree": 1})
+            page = await request(posted_answer(page, random))
 
 
 async def crowd(port, annotators, seconds, owner):
@@ -112,6 +146,7 @@ def main():
     parser.add_argument("--items", type=int, default=100_000)
     parser.add_argument("--earlier-answers", type=int, default=200_000)
     parser.add_argument("--layout", choices=["terms", "story"], default="terms")
+    parser.add_argument("--questions", action="store_true", help="six questions an item, with highlights and text")
     options = parser.parse_args()
     if psutil.LINUX:  # a socket for each annotator, here and in the server
         _, most = psutil.Process().rlimit(psutil.RLIMIT_NOFILE)
@@ -119,7 +154,7 @@ def main():
     print("annotators  requests  errors  refits  median ms  95% ms  99% ms  under 100 ms  server CPU ms/request")
     for annotators in options.annotators:
         with TemporaryDirectory() as scratch:
-            make_study(Path(scratch), options.items, options.earlier_answers, options.layout)
+            make_study(Path(scratch), options.items, options.earlier_answers, options.layout, options.questions)
             with served(scratch) as (process, port, links):
                 owner = Visitor(port, "", path="/owner")
                 owner.request(link=links["owner"])

@@ -32,6 +32,7 @@ class Page:
         """Each question's field name, text, and the value of each option."""
         found = []
         for block in self.html.split('<fieldset class="question')[1:]:
+            block = '<fieldset class="part'.join(block.split('<fieldset class="part')[:2])  # the first question
             block = block.partition('<div class="passes">')[0]
             text = re.search(r'<span class="text[^>]*>(.*?)</span>', block, re.S)
             options = re.findall(r'value="(\w+)"[^>]*>([^<]+)</label>', block)

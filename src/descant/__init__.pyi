@@ -17,6 +17,8 @@ from .api.machines import AltTest as AltTest
 from .api.machines import Scores as Scores
 from .api.machines import alt_test as alt_test
 from .api.machines import score as score
+from .api.marks import SpanAggregation as SpanAggregation
+from .api.marks import TextExport as TextExport
 from .api.next_items import NextItems as NextItems
 from .api.next_items import next_items as next_items
 from .api.payments import Erasure as Erasure
@@ -45,6 +47,7 @@ from .io.result import Result as Result
 from .measures.agreement import Agreement as Agreement
 from .measures.evaluation import Evaluation as Evaluation
 from .measures.filters import FilterComparison as FilterComparison
+from .measures.highlights import SpanAgreement as SpanAgreement
 from .simulation import Simulation as Simulation
 from .simulation import simulate as simulate
 

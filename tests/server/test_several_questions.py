@@ -1,5 +1,6 @@
 import pytest
 
+import descant
 from descant.server.forms import Line
 from descant.server.forms.item import item_form
 from descant.study.settings import load_settings
@@ -104,3 +105,30 @@ def test_the_questionnaire_comes_once_and_the_code_after_it(study):
     rows = running.rows("SELECT question, marks FROM questionnaire")
     assert rows == [("gender", None), ("remarks", '[{"text":"None."}]')]
     assert running.rows("SELECT finished_at - consented_at FROM sittings") == [(60,)]
+
+
+def test_the_whole_study_is_analysed_and_its_texts_cannot_move(make_study, run, tmp_path):
+    keys = {"item": ["k"], "labels": ["anger|joy"], "text": [TEXT]}
+    folder = make_study(ITEMS, keys, question=QUESTIONS, budget={"allocation": "adaptive"})
+    running = run(folder)
+    for name in ("ann", "bob"):
+        person = running.visitor(name)
+        page = person.start()
+        while page.step:
+            turn = page.step.removeprefix("page-")
+            page = person.send({key.replace("q1", f"q{turn}"): FORM[key] for key in FORM} | {"step": page.step})
+    running.refit()
+    result = descant.aggregate(folder)
+    assert result.labels.select("emotions.labels", "words.spans").row(0) == (
+        "joy|anger",
+        "We won (joy)|Zoe\u0308 (anger)",
+    )
+    assert result["why"].texts["text"].to_list() == [" It says\nso. "] * 2
+    assert "dropped" not in result.annotators["verdict"]
+    assert {"words/words.csv", "why/texts.csv"} <= set(result.files())
+    assert descant.agreement(folder).names == ["emotions", "intensity", "valence", "words"]
+    plain = descant.convert(folder).write(tmp_path / "plain")
+    again = descant.aggregate(plain / "answers.csv", plain / "items.csv", plain / "controls.csv")
+    assert again["words"].spans.equals(result["words"].spans) and again["why"].texts.equals(result["why"].texts)
+    with pytest.raises(descant.InputError, match="would move the words"):
+        run(make_study({"item": ["a"], "text": [f"Oh {TEXT}"]}, keys, question=QUESTIONS), accept_edits=True)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from descant import models
 from descant.api.estimates import Aggregation
+from descant.api.marks import export_text, fit_highlights
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
 from descant.api.prevalence import estimate_prevalence
 from descant.api.questions import Aggregations, each_question
@@ -14,6 +15,9 @@ from descant.core.errors import InputError, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source, Sources, Where
+
+# The kinds whose results are not labels or ratings of whole items.
+OWN_FITS = {"highlight": fit_highlights, "text": export_text}
 
 
 def aggregate(
@@ -107,6 +111,9 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
         raise InputError("It has no answers, or none that screening keeps.")
     if not answered:
         raise InputError(f"{sharded.account}, but no answer to a real item is left. Give those answers too.")
+    settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}
+    if own_fit := OWN_FITS.get(sharded.codebook.task.kind.name):
+        return own_fit(screened, model, settings | {"text": False})
     fit = models.fit(model, screened.shards, sharded.codebook.task, options)
     if not fit.convergence.converged and not options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
@@ -115,6 +122,5 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
         warn(f"Only {users} use right answers, so {option('known')} changes nothing under {model}.")
     if not compared:
         warn("No item has two answers, so nothing shows how far people agree.")
-    settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}
     used_text = sharded.whole is not None and sharded.whole.shard.text is not None
     return Aggregation(model, screened, fit, settings | {"text": used_text}, estimate_prevalence(screened, arguments))

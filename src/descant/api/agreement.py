@@ -1,14 +1,19 @@
 """`agreement`: how far annotators agree, and how well the aggregated labels repeat."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Literal
 
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
+from descant.core.errors import InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source, Where
 from descant.measures.agreement import Agreement, Distance, measure_agreement
+from descant.measures.highlights import SpanAgreement
+
+AnyAgreement = Agreement | SpanAgreement
 
 
 def agreement(
@@ -40,7 +45,7 @@ def agreement(
     encoding: str | None = None,
     known: Source | None = None,
     participants: Source | None = None,
-) -> Agreement | ByQuestion[Agreement]:
+) -> AnyAgreement | ByQuestion[AnyAgreement]:
     """Measure Krippendorff's alpha among the annotators who pass screening. docs/agreement.md explains the figures.
 
     Args:
@@ -65,7 +70,29 @@ def agreement(
         True
     """
     questions = read_and_screen(given(agreement, locals()), [model])
-    return by_question(questions, lambda each: agreement_on(each, distance, each.model(model), ordered=bool(labels)))
+    return by_question(
+        questions,
+        lambda each: measure(each, distance, each.model(model), ordered=bool(labels)),
+        attrgetter("distances"),
+    )
+
+
+def measure(question: Screened, distance: str | None, model: str, *, ordered: bool) -> AnyAgreement:
+    own = OWN_MEASURES.get(question.kept.task.kind.name)
+    return own(question, distance) if own else agreement_on(question, distance, model, ordered=ordered)
+
+
+def span_agreement(question: Screened, distance: str | None = None) -> SpanAgreement:
+    if question.distance(distance) not in (None, SpanAgreement.distance):
+        raise InputError(
+            f"A word is marked or not, so highlights have no other distance. Leave out {option('distance')}."
+        )
+    kept = question.kept
+    return SpanAgreement(kept if kept.even_round is None else kept.keep(kept.even_round))
+
+
+# The kinds whose answers are not labels or ratings of whole items.
+OWN_MEASURES = {"highlight": span_agreement}
 
 
 def agreement_on(question: Screened, distance: str | None, model: str, *, ordered: bool) -> Agreement:

@@ -162,7 +162,7 @@ def convert(
 
 def plain_table(question: Question) -> pl.DataFrame:
     table = question.table()
-    if "labels" not in table or all(map(can_be_joined, question.labels)):
+    if "labels" not in table or question.codebook.contents is not None or all(map(can_be_joined, question.labels)):
         return table
     cells = [as_cell(np.array(question.labels, object)[ticks]) for ticks in question.task.sets]
     return table.with_columns(labels=pl.Series(cells).gather(question.shard.choice))

@@ -86,7 +86,8 @@ class Screened:
     def model(self, wanted: str | None) -> str:
         """Among several questions, one that the wanted model cannot take gets its kind's default."""
         kind = self.sharded.codebook.task.kind
-        if wanted is None or self.alone or kind.name in models.find(wanted).kinds:
+        is_own = wanted in (kind.default_model, kind.plain_model)
+        if wanted is None or self.alone or is_own or kind.name in models.find(wanted).kinds:
             return wanted or kind.default_model
         warn(f"{wanted} cannot model {kind.words.answers}, so {kind.default_model} does.")
         return kind.default_model

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, TypeVar
 
 import polars as pl
@@ -14,6 +15,7 @@ from descant.core.dataset import folder_names
 from descant.core.errors import InputError, collected_warnings, warn
 from descant.io.result import Result
 from descant.io.writing import Content
+from descant.kinds.base import Kind
 
 R = TypeVar("R", bound=Result)
 T = TypeVar("T")
@@ -41,9 +43,22 @@ def each_question(questions: Mapping[str, Screened], analyse: Callable[[Screened
     return results
 
 
-def by_question(questions: Mapping[str, Screened], analyse: Callable[[Screened], R]) -> "R | ByQuestion[R]":
+def fit_for(questions: Mapping[str, Screened], needs: Callable[[Kind], object]) -> dict[str, Screened]:
+    """Those whose kind has what an analysis needs. Free text has no agreement, for one, and that needs no warning."""
+    kinds = {name: question.sharded.codebook.task.kind for name, question in questions.items()}
+    if not any(map(needs, kinds.values())):
+        answers = " and ".join(dict.fromkeys(kind.words.answers for kind in kinds.values()))
+        raise InputError(f"These answers are {answers}, which this does not take. Use `descant aggregate`.")
+    return {name: question for name, question in questions.items() if needs(kinds[name])}
+
+
+def by_question(
+    questions: Mapping[str, Screened],
+    analyse: Callable[[Screened], R],
+    needs: Callable[[Kind], object] = attrgetter("metrics"),
+) -> "R | ByQuestion[R]":
     """One question's result stands alone."""
-    results = each_question(questions, analyse)
+    results = each_question(fit_for(questions, needs), analyse)
     return ByQuestion(results) if len(questions) > 1 else next(iter(results.values()))
 
 

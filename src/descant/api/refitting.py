@@ -24,6 +24,7 @@ def refit(folder: Path, adaptive: bool) -> Refit:
     kept, shares, controls = first.kept, first.estimate.shares, first.verdicts.tables.get("control_results")
     counts = kept.shard.counts
     most_answered = np.argsort(-counts, kind="stable")[: min(ITEMS_SHOWN, np.count_nonzero(counts))].tolist()
+    labels = kept.labels if kept.task.kind.metrics else ()  # highlights and free text give an item no figures
     answers = kept.items.select("item", answers=np.max([each.kept.shard.counts for each in questions], axis=0))
     return Refit(
         cutoffs=first.verdicts.cutoffs(first.answers.codebook),
@@ -31,9 +32,9 @@ def refit(folder: Path, adaptive: bool) -> Refit:
             name: (verdict, why) for name, verdict, why in first.annotators["annotator", "verdict", "reason"].rows()
         },
         faulty_controls=[] if controls is None else controls.filter("flagged")["item"].to_list(),
-        means=dict(zip(kept.labels, shares[counts > 0].mean(axis=0).tolist(), strict=True)),
+        means=dict(zip(labels, shares[counts > 0].mean(axis=0).tolist(), strict=False)),
         estimates=[
-            (answers["item"][row], int(counts[row]), dict(zip(kept.labels, shares[row].tolist(), strict=True)))
+            (answers["item"][row], int(counts[row]), dict(zip(labels, shares[row].tolist(), strict=False)))
             for row in most_answered
         ],
         worth=rank_items(*questions).table.join(answers, "item", "left") if adaptive else None,

@@ -12,11 +12,12 @@ import numpy as np
 
 from descant import models
 from descant.api.aggregation import fit_question, gathered
-from descant.api.agreement import agreement_on
+from descant.api.agreement import AnyAgreement, measure
 from descant.api.estimates import Aggregation
 from descant.api.grouping import annotator_groups
 from descant.api.lexicons import compare_filters
 from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
+from descant.api.marks import MarkAggregation, SpanAggregation, TextExport
 from descant.api.next_items import NextItems, rank_items
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import Aggregations, ByQuestion, each_question
@@ -33,11 +34,13 @@ from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
-from descant.reporting.findings import pseudonyms
+from descant.measures.highlights import SpanAgreement
+from descant.reporting.findings import Findings, pseudonyms
 from descant.reporting.label_findings import LabelFindings, MachineFindings
 from descant.reporting.page import Page
 from descant.reporting.paper import paper_files
 from descant.reporting.sections import paper_tables
+from descant.reporting.sections.marks import SpanFindings, TextFindings
 
 ANSWERS_TO_EVALUATE = 20_000
 
@@ -47,7 +50,7 @@ class Report(Page, Result):
     """The page, and the results behind it."""
 
     aggregation: Aggregation | Aggregations
-    agreement: Agreement | ByQuestion[Agreement]
+    agreement: AnyAgreement | ByQuestion[AnyAgreement]
     ranking: NextItems
     run: dict[str, Any]  # the contents of run.json
     inputs: tuple[str, ...]
@@ -98,6 +101,7 @@ def report(
     reference: Source | None = None,
     title: str = "Annotation report",
     show_ids: bool = False,
+    free_text: bool = False,
     rule: Rule | None = None,
     bar: float | None = None,
     cut: float | None = None,
@@ -138,6 +142,7 @@ def report(
         reference: A lexicon to score the screening rules against.
         title: The page's title.
         show_ids: Show real annotator ids on the page, in place of pseudonyms.
+        free_text: Show free-text answers on the page. They can identify their writers.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         model, machines, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards,
         scheduler: See `aggregate`. A report cannot be streamed.
@@ -163,12 +168,13 @@ def report(
     typed = read_and_screen(arguments, [model])
     questions = {name: question.with_text_ids() for name, question in typed.items()}  # for the page
 
-    def analyse(question: Screened) -> tuple[Aggregation, Agreement]:
+    def analyse(question: Screened) -> tuple[Aggregation, AnyAgreement | None]:
         aggregation = fit_question(question, model, for_items)
-        agreement = agreement_on(question, distance, aggregation.model, ordered=bool(labels))
-        return replace(
-            aggregation, settings=aggregation.settings | {"distance": agreement.distance} | ({"by": by} if by else {})
-        ), agreement
+        if not question.kept.task.kind.distances:
+            return aggregation, None
+        agreement = measure(question, distance, aggregation.model, ordered=bool(labels))
+        chosen = {"distance": agreement.distance} | ({"by": by} if by else {})
+        return replace(aggregation, settings=aggregation.settings | chosen), agreement
 
     analyses = each_question(questions, analyse)
     crowds = {name: under_crowd(aggregation) for name, (aggregation, _) in analyses.items()}
@@ -176,31 +182,36 @@ def report(
     first = questions[next(iter(analyses))].answers
     membership = None if people is None or by is None else read_groups(first, people, by)
     filters, names = filter_comparison(first, reference), None if show_ids else pseudonyms(first)
-    findings = {
-        name: LabelFindings(
-            aggregation=aggregation,
+
+    def findings_of(name: str) -> Findings:
+        aggregation, agreement = analyses[name]
+        shared: dict[str, Any] = {"aggregation": aggregation, "ranking": ranking, "pseudonyms": names}
+        if isinstance(aggregation, SpanAggregation) and isinstance(agreement, SpanAgreement):
+            return SpanFindings(**shared, words=aggregation.words, spans=aggregation.spans, agreement=agreement)
+        if isinstance(aggregation, TextExport):
+            return TextFindings(**shared, texts=aggregation.texts if free_text else None)
+        assert isinstance(agreement, Agreement)
+        return LabelFindings(
+            **shared,
             crowd=crowds[name],
             agreement=agreement,
-            ranking=ranking,
             evaluation=learning_curves(questions[name], aggregation.model),
             filters=filters if aggregation.answers is first else None,
             groups=None if membership is None or by is None else compare_groups(aggregation.kept, membership, by),
             prevalence=aggregation.prevalence,
             machines=machine_findings(questions[name]),
-            pseudonyms=names,
         )
-        for name, (aggregation, agreement) in analyses.items()
-    }
 
+    findings = {name: findings_of(name) for name in analyses}
     results = {name: in_callers_types(typed[name], *analysis) for name, analysis in analyses.items()}
     aggregation = gathered({name: aggregation for name, (aggregation, _) in results.items()})
-    agreements = {name: agreement for name, (_, agreement) in results.items()}
+    agreements = {name: agreement for name, (_, agreement) in results.items() if agreement is not None}
     run = aggregation.run | {"inputs": aggregation.run["inputs"] | loader.files}
     return Report(
         questions=findings,
         title=title,
         aggregation=aggregation,
-        agreement=ByQuestion(agreements) if len(typed) > 1 else next(iter(agreements.values())),
+        agreement=ByQuestion(agreements) if len(typed) > 1 or not agreements else next(iter(agreements.values())),
         ranking=replace(ranking, table=next(iter(typed.values())).answers.codebook.typed(ranking.table)),
         run=run,
         inputs=(*run["inputs"], *(filters.inputs if filters else ())),
@@ -208,19 +219,19 @@ def report(
 
 
 def in_callers_types(
-    question: Screened, aggregation: Aggregation, agreement: Agreement
-) -> tuple[Aggregation, Agreement]:
+    question: Screened, aggregation: Aggregation, agreement: AnyAgreement | None
+) -> tuple[Aggregation, AnyAgreement | None]:
     """The same results, with ids typed as in `question`."""
     if not (book := question.answers.codebook).id_types:
         return aggregation, agreement
-    return replace(aggregation, screened=question), replace(
-        agreement, answers=replace(agreement.answers, codebook=book)
-    )
+    if agreement is not None:
+        agreement = replace(agreement, answers=replace(agreement.answers, codebook=book))
+    return replace(aggregation, screened=question), agreement
 
 
 def under_crowd(aggregation: Aggregation) -> Aggregation:
     """Only `crowd` prices an answer and gives biases with intervals, so other models borrow those."""
-    if aggregation.model == "crowd":
+    if aggregation.model == "crowd" or isinstance(aggregation, MarkAggregation):
         return aggregation
     screened = aggregation.screened
     fit = models.fit("crowd", screened.shards, screened.kept.task, screened.options)

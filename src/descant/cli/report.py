@@ -20,6 +20,7 @@ from descant.cli.options import aggregate_options, cut_option, json_option, mach
 @click.option("--reference", metavar="LEXICON", help="A lexicon to score the filters against.")
 @click.option("--title", metavar="TEXT", default="Annotation report", show_default=True)
 @click.option("--show-ids", is_flag=True, help="Show real annotator ids on the page, not pseudonyms.")
+@click.option("--free-text", is_flag=True, help="Show free-text answers on the page. They can identify people.")
 @out_option()
 @json_option
 def command(out: str, as_json: bool, **options: Any) -> None:

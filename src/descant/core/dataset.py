@@ -50,6 +50,8 @@ class Codebook:
     speakers: pl.Series
     # Of the columns item, annotator, document and speaker in the caller's frame, where they were not text.
     id_types: Mapping[str, pl.DataType] = field(default_factory=dict)
+    # For highlights and free text: each distinct answer, as a list of marks.
+    contents: pl.Series | None = None
 
     def typed(self, table: pl.DataFrame) -> pl.DataFrame:
         """A table of results with its ids in the caller's types, so that it joins with their frames."""
@@ -140,6 +142,9 @@ class Question:
         if not self.task.anonymous:
             columns["annotator"] = book.annotators.gather(shard.annotator)
         extras = {name: column for name in ("seconds", "order") if (column := getattr(shard, name)) is not None}
+        if book.contents is not None and shard.content is not None:
+            cells = book.contents.to_frame("labels").select(as_cells(pl.col("labels"))).to_series()
+            return pl.DataFrame(columns | {"labels": cells.gather(shard.content)} | extras).fill_nan(None)
         if shard.values is None:
             columns["labels"] = book.join(self.task.sets).gather(shard.choice)
             return pl.DataFrame(columns | extras).fill_nan(None)
@@ -148,6 +153,11 @@ class Question:
         return table.with_columns(
             label=pl.Series(book.labels).gather(label), value=shard.values[answer, label]
         ).fill_nan(None)
+
+
+def as_cells(marks: pl.Expr) -> pl.Expr:
+    """Lists of marks as JSON, which is how a table's cell holds them."""
+    return marks.list.eval(pl.element().struct.json_encode()).list.join(",").str.replace(r"(?s)^.*$", "[$0]")
 
 
 def folder_names(questions: Iterable[str]) -> dict[str, str]:

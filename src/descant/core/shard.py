@@ -91,6 +91,7 @@ class Shard:
     values: Floats | None = None  # (answers, labels) ratings, NaN where a label was not rated
     seconds: Floats | None = None  # NaN where unknown
     order: Ints | None = None  # counts the annotator's questions, controls included
+    content: Ints | None = None  # for highlights and free text, a row of codebook.contents
     # Optional, for each item.
     known: Ints | None = None  # the right row of task.sets, or -1
     text: pl.Series | None = None  # only when text is to be used as evidence
@@ -121,7 +122,9 @@ class Shard:
 
     def keep(self, chosen: Bools | Ints | slice) -> Self:
         """The same items with only the chosen answers. Indices must ascend."""
-        return replace(self, **self._pick(("item", "annotator", "choice", "values", "seconds", "order"), chosen))
+        return replace(
+            self, **self._pick(("item", "annotator", "choice", "values", "seconds", "order", "content"), chosen)
+        )
 
     def between(self, first: int, last: int) -> Self:
         """Items first:last and their answers."""

@@ -14,7 +14,7 @@ from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.checking import check_repeats, left_columns
 from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.titles import JUDGED, RATED, words
-from descant.io.layouts import wide
+from descant.io.layouts import marks, wide
 from descant.io.layouts.columns import varies
 from descant.io.layouts.fields import Field, group, only
 from descant.io.layouts.long import LONG_LAYOUTS, long_layout
@@ -33,6 +33,8 @@ LAYOUTS: dict[str, Callable[[Table], Rows]] = LONG_LAYOUTS | {
     "items-per-row": wide.items_per_row,
     "counts": wide.counts,
     "votes": votes,
+    "spans": marks.spans,
+    "text": marks.free_text,
 }
 IDS = ("item", "annotator", "document", "speaker")
 OTHER_NAMES = {"crowdkit": "long", "onehot": "columnperlabel", "crowdflower": "appen", "figureeight": "appen"}
@@ -115,6 +117,8 @@ def layout_of(table: Table) -> str:
     sheet, request = table.sheet, table.request
     if not request.answer and all(any(c.plain.startswith(end) for c in sheet.columns) for end in ("best", "worst")):
         raise InputError(f"{sheet.name} holds best-worst comparisons, and not labels or ratings.")
+    if marks.has_offsets(table):
+        return "spans"
     if table.pairs:
         return "items-per-row"
     if find_votes(table):

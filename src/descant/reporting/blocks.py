@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import altair as alt
 
@@ -27,6 +27,20 @@ class Transcript:
     lines: list[dict[str, Any]]
 
 
+class Piece(NamedTuple):
+    text: str
+    label: str | None = None  # None for what is not shaded
+    share: float = 0
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ShadedTexts:
+    caption: str
+    legend: tuple[str, ...]
+    texts: list[tuple[str, list[Piece]]]  # each with its item
+
+
 @dataclass(frozen=True, eq=False)
 class Fold:
     title: str
@@ -42,7 +56,7 @@ class Passage:
     references: list[str]
 
 
-Block: TypeAlias = str | Figure | Table | Transcript | Fold | Passage
+Block: TypeAlias = str | Figure | Table | Transcript | ShadedTexts | Fold | Passage
 
 
 @dataclass(frozen=True, eq=False)

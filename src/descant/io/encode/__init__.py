@@ -17,6 +17,7 @@ from descant.io.encode.choices import ChoiceVocabulary
 from descant.io.encode.codes import encode_names
 from descant.io.encode.controls import encode_checks
 from descant.io.encode.identity import identify_annotators, identify_items
+from descant.io.encode.marks import mark_vocabulary
 from descant.io.encode.ratings import RatingVocabulary
 from descant.io.encode.tally import first_place
 from descant.io.encode.vocabulary import EXTRAS, Clues, Vocabulary
@@ -46,7 +47,8 @@ def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -
         present = [column for column in VOCABULARIES if column in own]
         filled = next((column for column in present if own[column].count()), present[0])
         clues = Clues(rows, request, declared, setting.known)
-        vocabularies[name] = VOCABULARIES[declared.column if declared else filled].learn(own, clues)
+        vocabulary = mark_vocabulary(own, clues) or VOCABULARIES[declared.column if declared else filled]
+        vocabularies[name] = vocabulary.learn(own, clues)
     if request.scales.by_label and not any(isinstance(each, RatingVocabulary) for each in vocabularies.values()):
         raise InputError(
             f"{rows.name} holds choices, and {option('scale')} is for ratings. "
@@ -73,15 +75,16 @@ def encode(rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
     questions = {}
     for name, vocabulary in vocabularies.items():
         answers = rows.table, item, who
-        if checks or "question" in rows.table:
+        if setting.controls is not None or "question" in rows.table:
             own = rows.table.select(asks(rows.table, name) & pl.Series(item >= 0)).to_series().to_numpy()
             answers = rows.table.filter(own), item[own], who[own]
+        vocabulary.check_items(replace(rows, table=answers[0]), answers[1], arranged.items)
         *keys, extras = vocabulary.encode(*answers, annotators.is_empty())
         (own_item, own_who, choice), extras = sort_answers(keys, extras)
         even_round, task = extras.pop("even_round", None), vocabulary.task.counting(*map(len, names))
         per_item = arranged.document, arranged.speaker, arranged.position
         shard = Shard(task, own_item, own_who, choice, *per_item, known=vocabulary.known(arranged.items["item"]))
-        book = Codebook(task, vocabulary.scheme.labels, *names, rows.id_types)
+        book = Codebook(task, vocabulary.scheme.labels, *names, rows.id_types, vocabulary.contents)
         questions[name] = Question(book, replace(shard, **extras), arranged.items, account, checks, even_round)  # type: ignore[arg-type]
     return Dataset(questions)
 
@@ -90,16 +93,25 @@ def asks(table: pl.DataFrame, question: str) -> pl.Expr:
     return pl.col("question").eq_missing(question) if "question" in table else pl.lit(True)
 
 
-def checks_of(table: pl.DataFrame, item: Ints, who: Ints, controls: pl.DataFrame, vocabularies: Vocabularies) -> Checks:
+def checks_of(
+    table: pl.DataFrame, item: Ints, who: Ints, controls: pl.DataFrame, vocabularies: Vocabularies
+) -> Checks | None:
     """Where a control was asked several questions, its key is for the one whose labels it uses most."""
     asked = table.with_columns(control=-1 - item, who=who).filter(pl.col("control") >= 0)
+
+    judged = [name for name, vocabulary in vocabularies.items() if vocabulary.task.kind.rules]
+    if not judged:
+        warn("Controls are judged on choices or ratings, and no question asks for those, so nobody is screened.")
+        return None
+    if len(judged) < len(vocabularies):
+        asked = asked.filter(pl.any_horizontal(asks(asked, name) for name in judged))
 
     def keys_understood(name: str) -> int:
         vocabulary = vocabularies[name]
         options = chain.from_iterable(map(vocabulary.splitter.split_one, controls["labels"].explode().drop_nulls()))
         return sum(fold(key) in vocabulary.scheme.meanings for key in options)
 
-    name = max(vocabularies, key=keys_understood)
+    name = max(judged, key=keys_understood)
     if "question" in asked:
         is_asked = asks(asked, name)
         asked = asked.filter(is_asked | ~is_asked.any().over("control"))

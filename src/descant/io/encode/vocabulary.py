@@ -57,6 +57,14 @@ class Vocabulary(ABC):
     @abstractmethod
     def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded: ...
 
+    @property
+    def contents(self) -> pl.Series | None:
+        """`Codebook.contents`."""
+        return None
+
+    def check_items(self, rows: Rows, item: Ints, items: pl.DataFrame) -> None:  # noqa: B027
+        """Refuses answers that do not fit their items. `item` has the row of `items` for each."""
+
     def known(self, items: pl.Series) -> Ints | None:
         """`Shard.known` for these items."""
         return None

@@ -85,6 +85,10 @@ class Field:
         said = {cell: n for cell, n in self.sample.items() if cell not in NO_NUMBER}
         return sum(n for cell, n in said.items() if NUMBER.fullmatch(cell)) / max(sum(said.values()), 1)
 
+    @property
+    def holds_spans(self) -> bool:
+        return self.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()
+
     def is_scale(self, alone: bool = False) -> bool:
         """Whether it holds ratings. A file's only column of a few numbers holds classes, unless its title says so."""
         points = [cell for cell in self.sample if NUMBER.fullmatch(cell)]
@@ -134,13 +138,12 @@ def rated(sheet: Sheet, label: pl.Series, column: Column) -> Part:
 
 
 def answerable(sheet: Sheet, fields: Iterable[Field]) -> list[Field]:
-    """Without highlights and free text, which are named in a warning."""
+    """Without free text, which is named in a warning."""
     used = [field for field in fields if field.sample]
-    unmarked = [field for field in used if not field.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()]
-    kept = closed(unmarked) or used
-    for what, left in (("highlights", set(used) - set(unmarked)), ("free text", set(unmarked))):
-        if names := [field.name for field in used if field in left and field not in kept]:
-            warn(f"{sheet.name}: {listing(names)} holds {what}, and was set aside.")
+    plain = closed([field for field in used if not field.holds_spans])
+    kept = [field for field in used if field.holds_spans or field in plain] or used
+    if names := [field.name for field in used if field not in kept]:
+        warn(f"{sheet.name}: {listing(names)} holds free text, and was set aside. {option('format', 'text')} reads it.")
     return kept
 
 

@@ -60,6 +60,7 @@ class Rows:
     # Reads further batches of the file in the same way. None if it has to be seen whole.
     repeatable: Request | None = None
     merged: int = 0  # rows besides those read, which are part of another row's answer
+    are_spans: bool = False  # the cells are highlights, even if every one is empty
     # These are for the account and the codebook.
     left_out: Mapping[str, int] = field(default_factory=dict)  # rows besides those read, by reason
     columns: dict[str, dict[str, list[str]]] = field(default_factory=dict)

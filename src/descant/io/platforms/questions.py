@@ -9,17 +9,20 @@ from enum import StrEnum
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
-from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, is_one_of
+from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, blank, is_one_of
 from descant.io.files.sheet import Sheet, listing, named_after
 from descant.io.files.splitting import OFFSETS
 from descant.io.files.titles import words
 from descant.io.layouts.fields import SAMPLE, Field, answered, closed
+from descant.io.layouts.marks import text_cells
 from descant.io.layouts.rows import Part
 from descant.io.layouts.table import constant
 from descant.io.options import Request
 
 TYPED = re.compile(r"\b(rationale|explanation|justification|comments?|feedback|notes?|remarks?|text ?(box|area))\b")
 SHAPES = r"""^\s*\[?\s*\{.*["'](?:x|x1|left|points)["']\s*:"""
+# Their ends are times, or paths into a document.
+REGIONS = r"""["'](?:channel|startOffset)["']\s*:|["']end["']\s*:\s*["']?\d+\.\d*[1-9]"""
 # With fewer answers than this, repeats cannot show which are choices.
 FEW_ANSWERS = 8
 SENTENCE_WORDS = 8
@@ -34,6 +37,7 @@ class Holds(StrEnum):
     HIGHLIGHTS = "highlights"
     COMPARISONS = "comparisons"
     RANKINGS = "rankings"
+    REGIONS = "regions of a recording or a web page"
     DRAWINGS = "drawings"
 
 
@@ -93,8 +97,26 @@ def as_ratings(sheet: Sheet, once: Asked, part: Part) -> Part:
     return {"labels": sheet.get(), "label": label, "value": value, "sitting": sheet.rows, "reason": reason}
 
 
+def as_highlights(sheet: Sheet, once: Asked, part: Part) -> Part:
+    """Work that was handed in without a span marks nothing."""
+    cells = once.field.cells
+    return {"labels": cells.set(blank(cells) | (cells == JOINT), "[]"), "reason": part.get("reason")}
+
+
+def as_free_text(sheet: Sheet, once: Asked, part: Part) -> Part:
+    """Label Studio wraps what was typed in a list of objects."""
+    cells = once.field.cells
+    typed = cells.set(~cells.str.contains(r'^\[?\{"text"').fill_null(False), None).str.json_path_match("$..text[0]")
+    return {"labels": text_cells(typed.fill_null(cells.str.strip_suffix(JOINT)))}
+
+
 # What each kind that descant reads adds to a cell's labels.
-READERS: dict[Holds, Callable[[Sheet, Asked, Part], Part]] = {Holds.CHOICES: lambda *_: {}, Holds.RATINGS: as_ratings}
+READERS: dict[Holds, Callable[[Sheet, Asked, Part], Part]] = {
+    Holds.CHOICES: lambda *_: {},
+    Holds.RATINGS: as_ratings,
+    Holds.HIGHLIGHTS: as_highlights,
+    Holds.TEXT: as_free_text,
+}
 
 
 def pool(name: str, times: Sequence[Asked]) -> Field:
@@ -120,18 +142,23 @@ def readable(
         are_closed = closed([*unknown, PLAINLY_CLOSED])
         typed = [field.name for field in unknown if field not in are_closed or looks_typed(field)]
         found |= dict.fromkeys(typed if len(typed) < len(used) else (), Holds.TEXT)
-    alone = sum(holds is None or holds in READERS for holds in found.values()) == 1
+    # Free text is mostly an aside, and highlights beside labels often another task, so both wait to be named.
+    has_labels = any(holds in (None, Holds.CHOICES, Holds.RATINGS) for holds in found.values())
+    wanted = READERS.keys() - (set() if request.answer else {Holds.TEXT, *[Holds.HIGHLIGHTS] * has_labels})
+    alone = sum(holds is None or holds in wanted for holds in found.values()) == 1
     kinds = {name: decided(holds, used[name], request, alone) for name, holds in found.items()}
     left = "; ".join(
         f"{holds} ({listing(names)})"
         for holds in Holds
-        if holds not in READERS and (names := [name for name in kinds if kinds[name] == holds])
+        if holds not in wanted and (names := [name for name in kinds if kinds[name] == holds])
     )
-    kinds = {name: holds for name, holds in kinds.items() if holds in READERS}
+    is_nameable = any(holds in READERS.keys() - wanted for holds in kinds.values())
+    advice = f" Highlights and free text are read if {option('answer')} names them." * is_nameable
+    kinds = {name: holds for name, holds in kinds.items() if holds in wanted}
     if not kinds:
-        raise InputError(f"{sheet.name} holds only {left}, and no choices or ratings.")
+        raise InputError(f"{sheet.name} holds only {left}, and no choices, ratings or highlights.{advice}")
     if left:
-        warn(f"{sheet.name}: these are not read, and were set aside: {left}.")
+        warn(f"{sheet.name}: these are not read, and were set aside: {left}.{advice}")
     return kinds
 
 
@@ -147,7 +174,7 @@ def structure(field: Field) -> Holds | None:
     if field.cells.str.contains(SHAPES).any():
         return Holds.DRAWINGS
     if field.cells.str.contains(OFFSETS).any():
-        return Holds.HIGHLIGHTS
+        return Holds.REGIONS if field.cells.str.contains(REGIONS).any() else Holds.HIGHLIGHTS
     lists = field.cells.filter(field.cells.str.contains(f"{JOINT}.+{JOINT}.+{JOINT}"))
     is_reordered = lists.n_unique() > 1 == lists.str.split(JOINT).list.sort().n_unique()
     return Holds.RANKINGS if is_reordered and len(lists) == len(field.cells) > 2 else None

@@ -15,6 +15,7 @@ from descant.reporting.sections import (
     label_summary,
     labels,
     machines,
+    marks,
     more_answers,
     prevalence,
     story,
@@ -39,6 +40,9 @@ SECTIONS: dict[str, Callable[[Any], Section]] = {
     "groups": titled("groups", "Groups", groups.blocks),
     "agreement": titled("agreement", "Agreement", agreement.blocks),
     "more_answers": titled("answers", "More answers", more_answers.blocks),
+    "highlights": titled("highlights", "Highlights", marks.highlights),
+    "span_agreement": titled("agreement", "Agreement", marks.agreement),
+    "free_text": titled("texts", "Free text", marks.free_text),
     "annotators": titled("annotators", "Annotators", annotators.blocks),
     "controls": titled("controls", "Controls", annotators.controls),
     "filters": titled("filters", "Filters", filters.blocks),
@@ -51,9 +55,16 @@ FOR_PAPERS: dict[str, Callable[[Any], Iterable[Table]]] = {
     "prevalence": prevalence.tables,
     "agreement": agreement.tables,
     "machines": machines.tables,
+    "span_agreement": marks.agreement_tables,
 }
 LABELS = Summary(label_summary.quality, label_summary.methods, label_summary.advice)
-SUMMARIES = {"single": LABELS, "multi": LABELS, "ratings": LABELS}
+SUMMARIES = {
+    "single": LABELS,
+    "multi": LABELS,
+    "ratings": LABELS,
+    "highlight": marks.HIGHLIGHTS,
+    "text": marks.FREE_TEXT,
+}
 # People are screened once, so these stand once, whatever the questions.
 ON_ANNOTATORS = ("annotators", "controls", "filters")
 
