@@ -2,6 +2,8 @@ from . import simulation as simulation
 from .api import prolific as prolific
 from .api.aggregation import aggregate as aggregate
 from .api.agreement import agreement as agreement
+from .api.asking import MachineAnswers as MachineAnswers
+from .api.asking import ask as ask
 from .api.conversion import Conversion as Conversion
 from .api.conversion import convert as convert
 from .api.demo import Demo as Demo

@@ -14,7 +14,7 @@ from descant.core.errors import DescantWarning, InputError, options_as_flags, ty
 
 COMMANDS = (
     "demo", "report", "release", "aggregate", "design", "serve", "invite", "admit", "pay", "forget", "prolific",
-    "convert", "screen", "next", "agreement", "evaluate", "score", "alt-test", "lexicon", "simulate",
+    "ask", "convert", "screen", "next", "agreement", "evaluate", "score", "alt-test", "lexicon", "simulate",
 )  # fmt: skip
 
 

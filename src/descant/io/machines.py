@@ -116,7 +116,8 @@ def said(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
     columns = {by_title[column.plain]: column for column in sheet.columns if column.plain in by_title}
     if not columns:
         return READERS[prefix](sheet, question, meanings)
-    if strangers := [column.title for column in sheet.starting(f"{prefix}_") if column.plain not in by_title]:
+    filled = [column for column in sheet.starting(f"{prefix}_") if sheet[column].count()]  # not another question's
+    if strangers := [column.title for column in filled if column.plain not in by_title]:
         warn(f"{sheet.name}: {listing(strangers)} left out, since the answers have no such label.")
     table = np.full((len(sheet), len(question.labels)), np.nan, np.float32)
     for label, column in columns.items():

@@ -1,0 +1,1 @@
+"""Puts a study's questions to a language model."""
