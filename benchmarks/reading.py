@@ -8,12 +8,13 @@ import gzip
 import json
 import warnings
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -130,6 +131,20 @@ def bad_files() -> dict[str, bytes]:
     }
 
 
+def checks_against_none(path: Path) -> tuple[float, float]:
+    """Processor time of a reading, and of one that is told the layout and checks neither header copies nor repeats."""
+    times = {True: [], False: []}
+    for checks in (True, False) * 7:
+        with ExitStack() as stack:
+            if not checks:
+                stack.enter_context(patch("descant.io.recognition.check_repeats"))
+                stack.enter_context(patch("descant.io.files.grid.without_header_copies", lambda sheet: sheet))
+            began = process_time()
+            descant.read(path, format=None if checks else "long")
+            times[checks].append(process_time() - began)
+    return min(times[True]), min(times[False])
+
+
 def main() -> None:
     warnings.simplefilter("ignore", descant.DescantWarning)
     with TemporaryDirectory() as folder:
@@ -137,6 +152,8 @@ def main() -> None:
         votes(CLEAN_ROWS).write_csv(path)
         bare, ours = seconds(partial(pl.read_csv, path), 7), seconds(partial(descant.read, path), 7)
         print(f"{CLEAN_ROWS:,} rows: polars {bare:.2f} s, descant {ours:.2f} s: {ours / bare:.1f}x (floor 6, target 3)")
+        checked, unchecked = checks_against_none(path)
+        print(f"recognising and checking add {checked / unchecked - 1:.1%} of processor time (floor 10%)")
         print(f"\n{'answers':18}{USUAL_ANSWERS:>10,}{10 * USUAL_ANSWERS:>10,}   ratio (floor 12)")
         for name, write in EXPORTS.items():
             times = []

@@ -72,6 +72,12 @@ def test_a_list_without_repeats_is_one_answer(save, said):
     assert said(save([{"id": 1, "labels": ["joy", "fear"]}, {"id": 2, "labels": ["joy"]}])) == ["1 fear|joy", "2 joy"]
 
 
+def test_a_damaged_list(save):
+    rows = [[n, "['joy', 'jo" if n == 2 else str(VOTES["s1"]), str(PEOPLE)] for n in range(4)]
+    with pytest.raises(InputError, match=r"row 4.*is not a list"):
+        descant.read(save([["id", "annotations", "annotators"], *rows]))
+
+
 def test_lists_of_unequal_length(save):
     records = [{"id": n, "annotations": VOTES["s1"], "annotators": PEOPLE[: 3 - (n == 11)]} for n in range(12)]
     with pytest.raises(InputError, match=r"row 12.*not as long"):

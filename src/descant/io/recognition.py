@@ -242,5 +242,9 @@ def which(table: Table, *layouts: str) -> Ambiguous:
         f"It has no item column. If each row is one answer, "
         f"name its columns with {option('item')} and {option('answer')}."
     )
-    readings = {MEANINGS[layout]: {"format": layout} for layout in layouts}
+    readings: dict[str, Changes] = {MEANINGS[layout]: {"format": layout} for layout in layouts}
+    if len(alike := wide.alike_fields(table)) < len(table.kept_fields):
+        chosen = [table.sheet.address(field.columns[0]) for field in alike]
+        for layout in {"column-per-annotator", "column-per-item"} & set(layouts):
+            readings[MEANINGS[layout]] = {"format": layout, "answer": chosen}
     return Ambiguous(cause, readings, "" if table.item or table.annotator else advice)

@@ -10,7 +10,7 @@ TRUE = ("1", "true", "t", "yes", "y", "x", "on", "checked", "✓", "✔", "wahr"
 FALSE = ("0", "false", "f", "no", "n", "off", "unchecked", "falsch", "faux", "falso")
 SAMPLE_ROWS = 2**15
 # 0 or 1 as a program may print it.
-BIT = r"^([01])[.,]0*(?:e[+-]?0+)?$"
+BIT = r"^([01])(?:[.,]0*)?(?:e[+-]?0+)?$"
 CLOCK = r"^\s*(?:1899-12-3[01][ T])?(?:(?<hours>\d+):)?(?<minutes>\d+):(?<seconds>\d\d(?:\.\d+)?)\s*$"
 EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 NO_NUMBER = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")

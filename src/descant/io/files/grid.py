@@ -31,7 +31,8 @@ def filled(record: Record) -> list[int]:
 
 
 def known_titles(record: Record) -> int:
-    return sum(plain(cell) in KNOWN_TITLES for cell in record if cell and len(cell) < 20)
+    known = KNOWN_TITLES | KNOWN if len(filled(record)) > 2 else KNOWN_TITLES
+    return sum(plain(cell) in known for cell in record if cell and len(cell) < 20)
 
 
 def header_index(records: Sequence[Record]) -> int:

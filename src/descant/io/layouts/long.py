@@ -48,8 +48,7 @@ def long_layout(table: Table) -> str:
 
 def certain_boxes(table: Table) -> list[Column]:
     """Ratings of rare labels are also mostly 0 and 1, so one column with higher numbers speaks against them all."""
-    fields = [field for field in table.fields if field.columns[0] in table.boxes]
-    are_rated = any(field.ticks < 1 and field.numbers == 1 for field in fields)
+    are_rated = any((as_numbers(table.sample[column]) > 1).any() for column in table.boxes)
     return [] if are_rated else [column for column in table.boxes if column.plain not in ANSWER]
 
 
@@ -149,6 +148,8 @@ def questions_of(table: Table) -> list[Part]:
     boxes = boxes if len(boxes) >= FEWEST_BOXES_BESIDE_OTHERS else []
     fields = [Field.plain(sheet, column) for column in table.answers if column not in boxes]
     fields += [Field.checkboxes(sheet, "checkboxes", {column: column.title for column in boxes})] if boxes else []
+    for field in filter(Field.is_scale, fields):
+        sheet.numbers(field.columns[0])  # refuses a cell that is no number
     parts = [field.asked(field.name) for field in answerable(sheet, fields)]
     if table.question:
         asked = question_names(table)

@@ -23,6 +23,7 @@ from descant.io.layouts.table import Table
 from descant.io.options import Request
 
 SAMPLE = 500
+NUMPY_LIST = re.compile(r"\[[-\d.\s]*\]")
 JOINERS = (",", ";", "|", "-", " ")
 LONGEST_JOINED_LABEL = 3  # words
 VOTES = re.compile(
@@ -37,7 +38,7 @@ NOT_VOTES = re.compile(
 
 def parsed(cell: str | None, joiner: str | None = None) -> Any:
     """A list or an object written as JSON or as Python prints it, a list joined by `joiner`, or None."""
-    cell = (cell or "").strip(" \t\r\n")
+    cell = (cell or "").replace("\xa0", " ").strip(" \t\r\n")
     if JOINT in cell:
         return cell.split(JOINT)[:-1]
     if cell.startswith(("[", "{")):
@@ -45,8 +46,7 @@ def parsed(cell: str | None, joiner: str | None = None) -> Any:
             return json.loads(cell, parse_int=str, parse_float=str, parse_constant=lambda _: None)
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return ast.literal_eval(re.sub(r"'\s+'", "', '", cell))
-        if joiner and cell.endswith("]"):  # as numpy prints numbers
-            return cell[1:-1].split()
+        return cell[1:-1].split() if NUMPY_LIST.fullmatch(cell) else None
     return [part.strip() for part in cell.split(joiner)] if joiner and cell else None
 
 
@@ -109,15 +109,19 @@ def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str
     ):
         return False
     lists = sample(sheet, column, joiner)
-    if not all(isinstance(votes, list) for votes in lists):
+    if 2 * sum(isinstance(votes, list) for votes in lists) <= len(lists):
         return False
+    lists = [own if isinstance(own, list) else [] for own in lists]  # a damaged cell is refused with its row
     votes = [[str(vote) for vote in own if vote not in ("", None)] for own in lists]
     spelt = {vote for own in votes for vote in own}
     if not spelt or (joiner and max(len(vote.split()) for vote in spelt) > LONGEST_JOINED_LABEL):
         return False
-    listed = [own for own in sample(sheet, people, joiner) if isinstance(own, list)] if people else []
+    listed = [own for own in sample(sheet, people, joiner or ",") if isinstance(own, list)] if people else []
     if max(map(len, listed), default=0) > 1:
-        return len(listed) == len(lists) and 10 * sum(map(same_length, listed, lists)) >= 9 * len(lists)
+        if 2 * sum(map(same_length, listed, lists)) <= len(lists):
+            return False
+        if 10 * sum(map(same_length, listed, lists)) >= 9 * len(lists) or VOTES.search(words(column.title)):
+            return True
     is_titled = bool(VOTES.search(words(column.title)))
     if not (is_titled or JUDGED.search(words(column.title)) or not sheet.has_header):
         return False
@@ -163,15 +167,21 @@ def read_nested(table: Table, column: Column, request: Request) -> Rows:
     return read_as_long(table, pl.Series(source, dtype=pl.UInt32), cells, origins, request.answer, request.annotator)
 
 
+def lists_in(sheet: Sheet, column: Column, joiner: str | None) -> list[list[Any]]:
+    lists = [parsed(cell, joiner) if cell and cell.strip() else [] for cell in sheet.text(column)]
+    sheet.refuse(pl.Series(not isinstance(own, list) for own in lists), column, "is not a list, as the others are.")
+    return lists
+
+
 def read_listed(table: Table, columns: Sequence[Column], people: Column | None, joiner: str | None) -> Rows:
     table = table.with_items()
     sheet = table.sheet
     titles = {column: column.title.rpartition(".")[2] for column in columns} if len(columns) > 1 else {}
     titles = titles or {columns[0]: "rating" if RATED.search(words(columns[0].title)) else "label"}
-    lists = {column: [parsed(cell, joiner) or [] for cell in sheet.text(column)] for column in columns}
+    lists = {column: lists_in(sheet, column, joiner) for column in columns}
     lengths = pl.Series(map(len, lists[columns[0]]), dtype=pl.UInt32)
     if people and table.request.annotator != "none":
-        names = [parsed(cell, joiner) or [] for cell in sheet.text(people)]
+        names = lists_in(sheet, people, joiner or ",")
         if max(map(len, names)) > 1:
             titles[people], lists[people] = "annotator", names
     for column, own in lists.items():
