@@ -83,6 +83,13 @@ def test_unknown_labels_are_counted_and_new_items_kept():
     assert found.unknown.tolist() == [[False, True, False]]
 
 
+def test_a_machines_name_may_be_spelt_in_several_ways():
+    found = machines_of(
+        {"labels": ["fear", "joy"]}, item=["i1", "i2", "i3"], model=["GPT", " gpt", "GPT"], labels="joy"
+    )
+    assert found.names == ("GPT",)
+
+
 def test_a_rating_off_the_scale_is_counted():
     with pytest.warns(descant.DescantWarning, match="1 of the machines' ratings lie outside"):
         found = machines_of({"label": "joy", "value": [0, 3]}, item=["i1", "i2"], label="joy", value=[2.5, 99])

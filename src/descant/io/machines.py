@@ -61,9 +61,14 @@ def read_machines(
         for sheet, names in sheets(sources, loader, question, name)
     ]
     if not parts:
+        warn("The machines' tables hold no answers to this question, so no machine takes part.")
         return None
     who, what = (pl.concat(column) for column in list(zip(*parts, strict=True))[:2])
-    names, own = who.unique().sort(), question.items["item"]
+    spellings = {
+        fold(spelling): spelling.strip() for spelling in who.value_counts().sort("count", "machine")["machine"]
+    }
+    names, own = pl.Series(sorted(spellings.values())), question.items["item"]
+    number = {spelling: names.index_of(spellings[fold(spelling)]) for spelling in who.unique()}
     if len(names) > MOST_MACHINES:
         raise InputError(f"The machines' answers name {len(names):,} machines, and {MOST_MACHINES} is the most.")
     if not what.is_in(own.implode()).any():
@@ -75,7 +80,7 @@ def read_machines(
     totals, counts, unknown = np.zeros((size, len(labels))), np.zeros((size, len(labels))), np.zeros(size, bool)
     for who, what, (code, table, nonsense) in parts:
         item = places(what, items)
-        cell, code = (places(who, names) * len(items) + item)[item >= 0], code[item >= 0]
+        cell, code = (who.replace_strict(number).to_numpy() * len(items) + item)[item >= 0], code[item >= 0]
         totals += sum_rows(cell, size, np.nan_to_num(table), code)
         counts += sum_rows(cell, size, (~np.isnan(table)).astype(np.float32), code)
         unknown[cell[nonsense[code]]] = True
@@ -99,9 +104,13 @@ def sheets(sources: Sources, loader: Loader, question: Question, name: str | Non
         if name is not None:
             column = sheet.require("question", remedy="The answers hold several questions, so each row must name one.")
             sheet = sheet.filter(sheet.text(column).str.strip_chars() == name)
+        elif (asked := sheet.get("question").drop_nulls().unique().sort()).len() > 1 and not sheet.has("label"):
+            raise InputError(
+                f"{sheet.name} holds the questions {listing(asked)}, and the answers one. Keep its rows only."
+            )
         if len(sheet):
             stem = Path(source).stem if isinstance(source, str | PathLike) else f"machine {number}"
-            yield sheet, sheet.get(*NAME_COLUMNS).replace("", None).fill_null(stem)
+            yield sheet, sheet.get(*NAME_COLUMNS).replace("", None).fill_null(stem).alias("machine")
 
 
 def is_plain(sheet: Sheet, question: Question) -> bool:
