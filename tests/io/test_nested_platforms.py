@@ -126,11 +126,15 @@ def classifications(*rows):
 
 def test_zooniverse_tasks(save, said):
     mood = {"task": "T0", "task_label": "**Mood?**", "value": "Joy, mostly"}
-    seen = {"task": "T2", "task_label": "Seen?", "value": [{"choice": "FOX", "answers": {}}, {"choice": "OWL"}]}
+    seen = {
+        "task": "T2",
+        "task_label": "Seen?",
+        "value": [{"choice": "FOX", "answers": {"HOWMANY": "1"}}, {"choice": "OWL"}],
+    }
     drawn = {"task": "T3", "task_label": "Mark", "value": [{"x": 1, "y": 2, "tool": 0}]}
     path = save(classifications(("u", [mood, {"task": "T1", "value": [seen, drawn]}]), ("v", [mood])))
-    assert said(path, answer="T2") == ["900 u FOX|OWL"]
-    with pytest.warns(DescantWarning, match=r"drawings \('T3 Mark'\)"):
+    assert said(path, answer="T2 Seen?") == ["900 u FOX|OWL"]
+    with pytest.warns(DescantWarning, match=r"drawings \('T3 Mark'\); questions about each choice"):
         first, _ = descant.read(path).questions.values()
     assert (first.labels, first.shard.seconds.tolist()) == (("Joy, mostly",), [4.5, 4.5])
 
@@ -167,7 +171,7 @@ def test_ground_truth_manifest_is_aggregated(save):
 
 def test_lewidi_of_2023_with_further_questions(save, said):
     record = {"text": "Hi", "annotation task": "irony", "annotations": "0,1", "annotators": "A,B", "hard_label": "0"}
-    record["other_info"] = {"other annotations": {"rude": "1,1"}, "annotators group": "x,y"}
+    record["other_info"] = {"other_annotations": {"rude": "1,1"}, "annotators group": "x,y"}
     assert said(save(json.dumps({"1": record}))) == ["1 A 0 irony", "1 A 1 rude", "1 B 1 irony", "1 B 1 rude"]
 
 
@@ -183,3 +187,8 @@ def test_lewidi_of_2025_whose_splits_reuse_ids(save, said):
 
     files = [split("train.json", "Hi", {"A": "yes,maybe", "B": "no"}), split("dev.json", "Eek", {"B": "no"})]
     assert said(files) == ["Eek B no", "Hi A maybe|yes", "Hi B no"]
+
+
+def test_lewidi_scales_are_ratings(save, said):
+    record = {"annotation task": "alike", "annotators": "A,B,C", "annotations": {"A": "-4", "B": "0", "C": "5"}}
+    assert said(save(json.dumps({"1": record}))) == ["1 A alike -4", "1 B alike 0", "1 C alike 5"]

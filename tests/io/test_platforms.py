@@ -352,3 +352,10 @@ def test_prodigy_start_times_are_not_people(save, said):
 
     files = [save([line(1, 10, 0), line(2, 11, pick)], name) for pick, name in enumerate(["ann.jsonl", "bob.jsonl"])]
     assert said(files) == ["1 ann joy", "1 bob joy", "2 ann joy", "2 bob fear"]
+
+
+def test_hidden_fields_are_no_questions(save):
+    rows = [[f"h{n % 2}", f"w{n}", "joy", f"clip{n % 2}", 900 + n] for n in range(10)]
+    with pytest.warns(DescantWarning, match=r"hidden fields \('shown', 'time_ms'\)"):
+        study = descant.read(save(batch(["Answer.mood", "Answer.shown", "Answer.time_ms"], *rows)))
+    assert (len(study.questions), study.labels) == (1, ("joy",))

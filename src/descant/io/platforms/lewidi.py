@@ -11,15 +11,16 @@ from descant.io.layouts.table import row_names
 from descant.io.options import Request
 from descant.io.platforms.responses import Response, loaded, read_responses
 
-BY_ANNOTATOR, OTHERS = "annotations.", "other_info.other annotations"
+OWN, OTHERS = ("annotation task", "annotators", "annotations"), "other_info.other annotations"
 
 
 def recognise(sheet: Sheet) -> bool:
-    return sheet.has("annotation task", "annotators") and bool(sheet.starting("annotations"))
+    return sheet.has(*OWN)
 
 
 def read(sheet: Sheet, request: Request) -> Rows:
-    sources = [c for c in sheet.columns if c.key.startswith(("annotation", "annotators")) or c.key == OTHERS]
+    others = sheet.find(OTHERS)
+    sources = [*map(sheet.require, OWN), *filter(None, [others])]
     shown = [column for column in sheet.columns if column.key.partition(".")[0] == "text"]
     text = (
         sheet.cells.select(pl.concat_str([c.key for c in shown], separator="\n", ignore_nulls=True)) if shown else None
@@ -34,14 +35,12 @@ def read(sheet: Sheet, request: Request) -> Rows:
 
 def responses(row: dict[str, str]) -> list[Response]:
     """Since 2025 the answers are keyed by annotator. Before, they were joined in the order of the annotators."""
-    task = row.get("annotation task", "answer")
-    keyed = {title.removeprefix(BY_ANNOTATOR): cell for title, cell in row.items() if title.startswith(BY_ANNOTATOR)}
-    if row.get("annotations", "").startswith("{"):
-        keyed = loaded(row.pop("annotations"))
-    if keyed or "annotations" not in row:
-        return [Response({task: cell.split(",") if "," in cell else cell}, person) for person, cell in keyed.items()]
+    task, given = row.get("annotation task", "answer"), row.get("annotations", "{}")
+    if given.startswith("{"):
+        return [Response({task: said.split(",") if "," in said else said}, who) for who, said in loaded(given).items()]
+    others = next((cell for title, cell in row.items() if title not in OWN), None)
     people = [Response({}, person.strip()) for person in row["annotators"].split(",")]
-    for question, joined in [(task, row["annotations"]), *joined_lists(loaded(row.get(OTHERS)), len(people))]:
+    for question, joined in [(task, given), *joined_lists(loaded(others), len(people))]:
         for response, answer in zip(people, joined.split(","), strict=True):
             response.answers[question] = answer.strip()
     return people

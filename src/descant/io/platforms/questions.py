@@ -13,6 +13,7 @@ from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, blank, is_one_o
 from descant.io.files.sheet import Sheet, listing, named_after
 from descant.io.files.splitting import OFFSETS
 from descant.io.files.titles import words
+from descant.io.layouts.columns import varies
 from descant.io.layouts.fields import SAMPLE, Field, answered, closed
 from descant.io.layouts.marks import text_cells
 from descant.io.layouts.rows import Part
@@ -20,6 +21,7 @@ from descant.io.layouts.table import constant
 from descant.io.options import Request
 
 TYPED = re.compile(r"\b(rationale|explanation|justification|comments?|feedback|notes?|remarks?|text ?(box|area))\b")
+RECORDED = re.compile(r"\b(time(stamp)?s?|duration|elapsed|ms|secs?|seconds|user ?agent|browser|ip|id|clicks)\b")
 SHAPES = r"""^\s*\[?\s*\{.*["'](?:x|x1|left|points)["']\s*:"""
 # Their ends are times, or paths into a document.
 REGIONS = r"""["'](?:channel|startOffset)["']\s*:|["']end["']\s*:\s*["']?\d+\.\d*[1-9]"""
@@ -39,6 +41,8 @@ class Holds(StrEnum):
     RANKINGS = "rankings"
     REGIONS = "regions of a recording or a web page"
     DRAWINGS = "drawings"
+    FOLLOW_UPS = "questions about each choice"
+    HIDDEN = "hidden fields"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +71,11 @@ def answers(
     for once in asked:
         questions.setdefault(once.question, []).append(once)
     pooled = {name: pool(name, times) for name, times in questions.items()}
-    kinds = readable(sheet, request, pooled, {name: times[0].holds for name, times in questions.items()})
+    told = {name: times[0].holds for name, times in questions.items()}
+    hidden = [name for name, times in questions.items() if not told[name] and is_hidden(times[0], about)]
+    if not request.answer and any(field.sample for name, field in pooled.items() if name not in hidden):
+        told |= dict.fromkeys(hidden, Holds.HIDDEN)
+    kinds = readable(sheet, request, pooled, told, named)
     named = named or (len(kinds) > 1 and set(kinds.values()) != {Holds.RATINGS})
     parts = []
     for name, holds in kinds.items():
@@ -119,13 +127,23 @@ READERS: dict[Holds, Callable[[Sheet, Asked, Part], Part]] = {
 }
 
 
+def is_hidden(once: Asked, about: Part) -> bool:
+    """A form also sends what its page recorded, and the item's own id, which is the same from everyone."""
+    item, cells = (about | once.about).get("item"), once.field.cells
+    if RECORDED.search(words(once.question)) and len(words(once.question).split()) <= 3:
+        return True
+    if item is None or not cells.str.contains(r"\d").all(ignore_nulls=False) or once.field.numbers:
+        return False
+    return 1 < cells.n_unique() == item.n_unique() <= len(cells) - FEW_ANSWERS and not varies(item, cells)
+
+
 def pool(name: str, times: Sequence[Asked]) -> Field:
     each = max(SAMPLE // len(times), 20)
     return Field(name, (), pl.concat(once.field.cells.drop_nulls().head(each) for once in times))
 
 
 def readable(
-    sheet: Sheet, request: Request, pooled: dict[str, Field], told: dict[str, Holds | None]
+    sheet: Sheet, request: Request, pooled: dict[str, Field], told: dict[str, Holds | None], named: bool
 ) -> dict[str, Holds]:
     """What each question holds. Those of a kind that is not read are named, and left out."""
     used = {name: field for name, field in pooled.items() if field.sample}
@@ -146,7 +164,7 @@ def readable(
     has_labels = any(holds in (None, Holds.CHOICES, Holds.RATINGS) for holds in found.values())
     wanted = READERS.keys() - (set() if request.answer else {Holds.TEXT, *[Holds.HIGHLIGHTS] * has_labels})
     alone = sum(holds is None or holds in wanted for holds in found.values()) == 1
-    kinds = {name: decided(holds, used[name], request, alone) for name, holds in found.items()}
+    kinds = {name: decided(holds, used[name], request, alone, named) for name, holds in found.items()}
     left = "; ".join(
         f"{holds} ({listing(names)})"
         for holds in Holds
@@ -189,10 +207,10 @@ def looks_typed(field: Field) -> bool:
     return is_titled or (is_sentence and len(field.sample) == total)
 
 
-def decided(holds: Holds | None, field: Field, request: Request, alone: bool) -> Holds:
+def decided(holds: Holds | None, field: Field, request: Request, alone: bool, named: bool) -> Holds:
     """Labels that the user named for a lone question are choices, even if they are numbers."""
     if holds and holds != Holds.RATINGS:
         return holds
     is_given = bool(request.scales.by_label) and (alone or len(field.sample) > 2)
-    is_scale = field.numbers == 1 and (holds or is_given or field.is_scale(alone))
+    is_scale = field.numbers == 1 and (holds or is_given or field.is_scale(alone and not named))
     return Holds.RATINGS if is_scale and not (alone and request.scheme) else Holds.CHOICES

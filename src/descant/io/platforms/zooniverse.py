@@ -1,5 +1,6 @@
 """Zooniverse's classification export: a row for each volunteer and subject, with the tasks as JSON."""
 
+import re
 from collections.abc import Iterator
 from textwrap import shorten
 from typing import Any
@@ -8,8 +9,11 @@ from descant.io.files.sheet import Sheet
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 from descant.io.platforms.common import page_seconds, record_of
+from descant.io.platforms.questions import Holds
 from descant.io.platforms.responses import Response, loaded, read_responses
 from descant.io.platforms.survey import LONGEST_NAME
+
+FOLLOW_UPS = " answers"
 
 
 def recognise(sheet: Sheet) -> bool:
@@ -30,7 +34,10 @@ def read(sheet: Sheet, request: Request) -> Rows:
 
     def responses(row: dict[str, str]) -> list[Response]:
         workflow = row.get(sources[-1].title) if len(sources) > 1 else None
-        return [Response(dict(tasks(loaded(row.get(sources[0].title)), workflow)))]
+        found = dict(tasks(loaded(row.get(sources[0].title)), workflow))
+        return [
+            Response(found, holds={name: Holds.FOLLOW_UPS for name in found if re.fullmatch(rf"\w+{FOLLOW_UPS}", name)})
+        ]
 
     return read_responses(sheet, request, sources, responses, about, "Zooniverse")
 
@@ -45,6 +52,7 @@ def tasks(annotations: list[dict[str, Any]], workflow: str | None) -> Iterator[t
             continue
         if parts and "choice" in parts[0]:  # a survey of species
             value = [part["choice"] for part in parts]
+            yield task["task"] + FOLLOW_UPS, [name for part in parts for name in part.get("answers", ())] or None
         elif parts and ("select_label" in parts[0] or "option" in parts[0]):  # dropdowns
             value = "/".join(str(said) for part in parts if (said := part.get("label") or part.get("value"))) or None
         wording = shorten((task.get("task_label") or "").replace("*", ""), LONGEST_NAME, placeholder="")
