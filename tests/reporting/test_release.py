@@ -231,3 +231,25 @@ def test_users_text_stays_text_in_markdown_and_latex(text):
     (_, inline, _) = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown_text(text))
     assert "".join(token.content for token in inline.children if token.type == "text") == " ".join(text.split())
     assert not re.search(r"[\\$&#_~]", re.sub(r"\\[$&#_]|\\text[a-z]+\{\}", "", latex_text(text)))
+
+
+def test_highlights_and_free_text(tmp_path):
+    items = pl.DataFrame({"item": [f"i{n}" for n in range(20)], "text": [f"😀 so glad {n}" for n in range(20)]})
+    rows = [(f"i{n}", f"w{k}", 5 * (n % 2), 9 * (n % 2)) for n, k in np.ndindex(20, 3)]
+    marked = pl.DataFrame(rows, schema=["item", "annotator", "start", "end"], orient="row")
+    said = marked.select("item", "annotator", why="My name is Ada Quill, and this is why I chose " + pl.col("item"))
+    asked = {"words": descant.read(marked, items), "why": descant.read(said, items, answer="why", format="text")}
+    study = descant.Dataset({name: each.only_question() for name, each in asked.items()})
+
+    result = descant.release(study)
+    assert "Quill" not in result.answers.write_json() + result.card
+    for row in joined(result.splits).iter_rows(named=True):
+        spans = [row["text"][start:end] for start, end in zip(row["span_starts"], row["span_ends"], strict=True)]
+        assert spans == row["span_texts"] == ["glad"] * (int(row["item"][1:]) % 2)
+    assert sorted(map(tuple, result.answers["span_ends"])) == [()] * 30 + [(9,)] * 30
+
+    result = descant.release(study, free_text=True)
+    assert result.answers["text"].str.contains("Quill").sum() == 60
+    assert_loads(result.write(tmp_path / "out"), tmp_path / "cache")
+    with pytest.raises(descant.InputError, match="free text"):
+        descant.release(asked["why"])

@@ -1,7 +1,7 @@
 """`release`: a data set to publish."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -10,8 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from descant.api.aggregation import fit_question
-from descant.api.agreement import agreement_on
+from descant.api.findings import analyse, findings_of
 from descant.api.grouping import annotator_groups
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, paths_of, read_and_screen
 from descant.api.questions import each_question
@@ -19,7 +18,7 @@ from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files import Loader
-from descant.io.options import Source, Where, several
+from descant.io.options import Source, Sources, Where, several
 from descant.io.participants import withdrawals
 from descant.io.result import Result
 from descant.io.side_tables import item_column
@@ -27,14 +26,16 @@ from descant.io.writing import Content
 from descant.measures.agreement import Distance
 from descant.measures.groups import read_groups
 from descant.reporting.findings import Findings
-from descant.reporting.label_findings import LabelFindings
 from descant.reporting.release import card
 from descant.reporting.release.contents import Contents, answered_rows, released
 from descant.reporting.release.splits import SPLITS, draw_splits, given_splits
+from descant.reporting.sections.marks import TextFindings
 from descant.study.folder import read_materials
 
 # What may help the training labels besides people's answers, by its keyword.
-HELPERS = {"text": "the items' text", "text_model": "the items' text"}
+HELPERS = {"text": "the items' text", "text_model": "the items' text", "machines": "machines' answers"}
+# The model of highlights would otherwise use each word's length and place.
+KINDS_WITHOUT_CONTEXT = ("highlight",)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,6 +126,8 @@ def release(
     seed: int = 0,
     annotators: Source | None = None,
     by: str | Sequence[str] = (),
+    free_text: bool = False,
+    machines: Sources | None = None,
     distance: Distance | None = None,
     rule: Rule | None = None,
     bar: float | None = None,
@@ -163,10 +166,11 @@ def release(
         seed: Fixes the splits and the pseudonyms.
         annotators: A table of annotators, with the columns `by`.
         by: Columns of `annotators`, or questions of the study's questionnaire, to count in the card.
+        free_text: Release what people wrote in their own words too. It can identify them.
         distance: See `agreement`.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         model, cut, context, start, order, iterations: See `aggregate`.
-        text, text_model: See `aggregate`. They help the training labels only.
+        machines, text, text_model: See `aggregate`. They help the training labels only.
         item, annotator, answer, question, where, format, separator, encoding: See `read`.
         labels, scheme, scale, known, participants: See `read`.
 
@@ -181,9 +185,9 @@ def release(
     """
     arguments = given(release, locals())
     check_options(arguments, sizes)
-    questions = analyse({name: value for name, value in arguments.items() if name not in HELPERS})
+    questions = released_questions({name: value for name, value in arguments.items() if name not in HELPERS})
     helpers = list(dict.fromkeys(what for name, what in HELPERS.items() if name in arguments))
-    helped = helped_analysis(arguments) if helpers else None
+    helped = helped_questions(arguments, questions) if helpers else None
 
     loader, folder = Loader(encoding), next((path for path in paths_of(answers) if path.is_dir()), None)
     task = None if folder is None else served_task(folder)
@@ -202,8 +206,9 @@ def release(
         task,
         {name: people_by(name, arguments, loader, questions) for name in several(by)},
         helpers if helped else [],
+        any(isinstance(found, TextFindings) for found in questions.values()),
     )
-    return Release(contents, about, (*first.account.files, *loader.files))
+    return Release(contents, about, (*first.account.files, *loader.files, *map(str, paths_of(machines))))
 
 
 def check_options(arguments: Arguments, sizes: Sequence[float]) -> None:
@@ -219,26 +224,36 @@ def check_options(arguments: Arguments, sizes: Sequence[float]) -> None:
         raise InputError(f"{option('seed')} must be 0 or more.")
 
 
-def analyse(arguments: Arguments) -> dict[str, Findings]:
-    model = arguments.get("model")
+def released_questions(arguments: Arguments) -> dict[str, Findings]:
+    free_text = "free_text" in arguments
 
     def findings(question: Screened) -> Findings:
-        aggregation = fit_question(question, model, {name: value for name, value in arguments.items() if name != "by"})
-        agreement = agreement_on(question, arguments.get("distance"), aggregation.model, ordered="labels" in arguments)
-        return LabelFindings(aggregation=aggregation, agreement=agreement)
+        if question.kept.task.kind.name in KINDS_WITHOUT_CONTEXT:
+            question = replace(question, options=replace(question.options, context=False))
+        # Here `by` counts people, and groups no items.
+        fitting = {name: value for name, value in arguments.items() if name != "by"}
+        return findings_of(*analyse(question.with_text_ids(), fitting), free_text)
 
-    questions = read_and_screen(arguments, [model])
-    return each_question({name: question.with_text_ids() for name, question in questions.items()}, findings)
+    questions = each_question(read_and_screen(arguments, [arguments.get("model")]), findings)
+    if not free_text:
+        questions = {name: found for name, found in questions.items() if not isinstance(found, TextFindings)}
+    if not questions:
+        raise InputError(
+            "These answers are free text, which can identify its writers. "
+            f"To release it, give {option('free_text', True)}."
+        )
+    return questions
 
 
-def helped_analysis(arguments: Arguments) -> dict[str, Findings] | None:
-    """None, with the warnings that say why, if the help changes nothing."""
-    with collected_warnings() as warnings:
-        questions = analyse(arguments)
-    if any(found.aggregation.method["text"] for found in questions.values()):
+def helped_questions(arguments: Arguments, unhelped: Mapping[str, Findings]) -> dict[str, Findings] | None:
+    """None, with a warning, if the help changes nothing."""
+    with collected_warnings():  # the first fit has given them
+        questions = released_questions(arguments)
+    pairs = ((questions[name].aggregation.estimate, found.aggregation.estimate) for name, found in unhelped.items())
+    if not all(np.array_equal(helped.shares, plain.shares, equal_nan=True) for helped, plain in pairs):
         return questions
-    for message in warnings:
-        warn(message)
+    named = " and ".join(option(name) for name in HELPERS if name in arguments)
+    warn(f"With {named} the labels are the same, so the release rests on people's answers alone.")
     return None
 
 

@@ -11,13 +11,14 @@ from typing import Any, Literal
 import numpy as np
 
 from descant import models
-from descant.api.aggregation import fit_question, gathered
-from descant.api.agreement import AnyAgreement, measure
+from descant.api.aggregation import gathered
+from descant.api.agreement import AnyAgreement
 from descant.api.estimates import Aggregation
+from descant.api.findings import analyse, findings_of
 from descant.api.grouping import annotator_groups
 from descant.api.lexicons import compare_filters
 from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
-from descant.api.marks import MarkAggregation, SpanAggregation, TextExport
+from descant.api.marks import MarkAggregation
 from descant.api.next_items import NextItems, rank_items
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import Aggregations, ByQuestion, each_question
@@ -29,18 +30,16 @@ from descant.core.scheme import Scheme
 from descant.io.files import Loader
 from descant.io.options import Source, Sources, Where
 from descant.io.result import Result
-from descant.measures.agreement import Agreement, Distance
+from descant.measures.agreement import Distance
 from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
-from descant.measures.highlights import SpanAgreement
 from descant.reporting.findings import Findings, pseudonyms
 from descant.reporting.label_findings import LabelFindings, MachineFindings
 from descant.reporting.page import Page
 from descant.reporting.paper import paper_files
 from descant.reporting.sections import paper_tables
-from descant.reporting.sections.marks import SpanFindings, TextFindings
 
 ANSWERS_TO_EVALUATE = 20_000
 
@@ -168,41 +167,31 @@ def report(
     typed = read_and_screen(arguments, [model])
     questions = {name: question.with_text_ids() for name, question in typed.items()}  # for the page
 
-    def analyse(question: Screened) -> tuple[Aggregation, AnyAgreement | None]:
-        aggregation = fit_question(question, model, for_items)
-        if not question.kept.task.kind.distances:
-            return aggregation, None
-        agreement = measure(question, distance, aggregation.model, ordered=bool(labels))
-        chosen = {"distance": agreement.distance} | ({"by": by} if by else {})
-        return replace(aggregation, settings=aggregation.settings | chosen), agreement
-
-    analyses = each_question(questions, analyse)
+    analyses = each_question(questions, lambda question: analyse(question, for_items))
+    if by:  # run.json records it, also where it groups people
+        analyses = {
+            name: (replace(own, settings=own.settings | {"by": by}), alpha) for name, (own, alpha) in analyses.items()
+        }
     crowds = {name: under_crowd(aggregation) for name, (aggregation, _) in analyses.items()}
     ranking = rank_items(*(crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items()))
     first = questions[next(iter(analyses))].answers
     membership = None if people is None or by is None else read_groups(first, people, by)
     filters, names = filter_comparison(first, reference), None if show_ids else pseudonyms(first)
 
-    def findings_of(name: str) -> Findings:
-        aggregation, agreement = analyses[name]
-        shared: dict[str, Any] = {"aggregation": aggregation, "ranking": ranking, "pseudonyms": names}
-        if isinstance(aggregation, SpanAggregation) and isinstance(agreement, SpanAgreement):
-            return SpanFindings(**shared, words=aggregation.words, spans=aggregation.spans, agreement=agreement)
-        if isinstance(aggregation, TextExport):
-            return TextFindings(**shared, texts=aggregation.texts if free_text else None)
-        assert isinstance(agreement, Agreement)
-        return LabelFindings(
-            **shared,
+    def findings_for(name: str) -> Findings:
+        found = replace(findings_of(*analyses[name], free_text), ranking=ranking, pseudonyms=names)
+        if not isinstance(found, LabelFindings):
+            return found
+        return replace(
+            found,
             crowd=crowds[name],
-            agreement=agreement,
-            evaluation=learning_curves(questions[name], aggregation.model),
-            filters=filters if aggregation.answers is first else None,
-            groups=None if membership is None or by is None else compare_groups(aggregation.kept, membership, by),
-            prevalence=aggregation.prevalence,
+            evaluation=learning_curves(questions[name], found.aggregation.model),
+            filters=filters if found.aggregation.answers is first else None,
+            groups=None if membership is None or by is None else compare_groups(found.kept, membership, by),
             machines=machine_findings(questions[name]),
         )
 
-    findings = {name: findings_of(name) for name in analyses}
+    findings = {name: findings_for(name) for name in analyses}
     results = {name: in_callers_types(typed[name], *analysis) for name, analysis in analyses.items()}
     aggregation = gathered({name: aggregation for name, (aggregation, _) in results.items()})
     agreements = {name: agreement for name, (_, agreement) in results.items() if agreement is not None}

@@ -8,6 +8,7 @@ from descant.cli.options import (
     cut_option,
     fitting_options,
     json_option,
+    machines_option,
     model_option,
     out_option,
     screening_options,
@@ -25,6 +26,8 @@ from descant.cli.options import (
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Fixes splits and pseudonyms.")
 @click.option("--annotators", metavar="FILE", help="A table of annotators, with the columns for --by.")
 @click.option("--by", metavar="COLUMN", multiple=True, help="Count annotators by this in the card. Repeatable.")
+@click.option("--free-text", is_flag=True, help="Release free-text answers too. They can identify people.")
+@machines_option()
 @model_option("As for aggregate.")
 @screening_options
 @fitting_options

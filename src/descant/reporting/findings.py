@@ -71,9 +71,14 @@ class Findings:
     def kept(self) -> Question:
         return self.aggregation.kept
 
+    @property
+    def times_answered(self) -> Ints:
+        """(items,)"""
+        return self.kept.shard.counts
+
     @cached_property
     def answered(self) -> Ints:
-        return np.flatnonzero(self.kept.shard.counts)
+        return np.flatnonzero(self.times_answered)
 
     @cached_property
     def colours(self) -> dict[str, str]:

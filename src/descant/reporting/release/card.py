@@ -34,6 +34,7 @@ class About(NamedTuple):
     task: ServedTask | None
     people: Mapping[str, pl.Series]  # each released annotator's group, by what it is a group of
     helpers: list[str]  # what the training labels drew on besides people's answers
+    free_text: bool
 
 
 def summary(contents: Contents) -> str:

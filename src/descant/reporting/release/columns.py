@@ -9,6 +9,7 @@ import polars as pl
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.dataset import Question
 from descant.models.votes import count_votes
+from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
 
 ITEM_COLUMNS = {
@@ -66,7 +67,11 @@ def label_columns(found: LabelFindings) -> list[Columns]:
             columns.append(one_column("confidence", found.confidence_meaning, estimate.confidence))
     only_answered = pl.when(pl.Series(counts > 0)).then(pl.all()).name.keep()
     columns = [each._replace(table=each.table.select(only_answered)) for each in columns]
-    return [*columns, one_column("answers", "How many answers the item has, after screening.", counts)]
+    return [*columns, count_column(found)]
+
+
+def count_column(found: Findings) -> Columns:
+    return one_column("answers", "How many answers the item has, after screening.", found.times_answered)
 
 
 def strata(found: LabelFindings) -> Bools:
@@ -85,12 +90,14 @@ def fresh_pseudonyms(question: Question, seed: int) -> pl.Series:
     return "annotator-" + pl.Series(numbers).cast(pl.String).str.zfill(len(str(len(ids))))
 
 
-def choice_answers(question: Question) -> list[Columns]:
+def choice_answers(found: Findings) -> list[Columns]:
+    question = found.kept
     lists = label_lists(question.labels, question.task.sets).gather(question.shard.choice)
     return [one_column("labels", "The labels that this person chose.", lists)]
 
 
-def rating_answers(question: Question) -> list[Columns]:
+def rating_answers(found: Findings) -> list[Columns]:
+    question = found.kept
     names = [f"rating_{label}" for label in question.labels]
     table = pl.DataFrame(question.shard.vectors(), names, orient="row", nan_to_null=True)
     return [Columns("rating_LABEL", "This person's rating of the label; null if they gave none.", table)]

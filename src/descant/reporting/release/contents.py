@@ -1,7 +1,7 @@
 """Puts a release's tables together, split by split."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from descant.core.dataset import Question, folder_names
 from descant.core.errors import InputError, option
 from descant.reporting.findings import Findings
 from descant.reporting.release import columns as own
+from descant.reporting.release import marks
 from descant.reporting.release.baselines import baselines
 from descant.reporting.release.columns import ITEM_COLUMNS, Columns, fresh_pseudonyms, one_column
 from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
@@ -25,13 +26,19 @@ class Released(NamedTuple):
     """How the questions of one kind are released."""
 
     items: Callable[[Any], list[Columns]]
-    answers: Callable[[Question], list[Columns]]
-    strata: Callable[[Any], Bools]
-    baselines: Callable[[Any, Ints], Iterator[Table]]
+    answers: Callable[[Any], list[Columns]]
+    strata: Callable[[Any], Bools] = lambda found: np.zeros((len(found.kept.items), 0), bool)
+    baselines: Callable[[Any, Ints], Iterable[Table]] = lambda found, split: ()
 
 
 CHOICES = Released(own.label_columns, own.choice_answers, own.strata, baselines)
-RELEASED = {"single": CHOICES, "multi": CHOICES, "ratings": CHOICES._replace(answers=own.rating_answers)}
+RELEASED = {
+    "single": CHOICES,
+    "multi": CHOICES,
+    "ratings": CHOICES._replace(answers=own.rating_answers),
+    "highlight": Released(marks.span_columns, marks.span_answers, marks.span_strata),
+    "text": Released(lambda found: [own.count_column(found)], marks.text_answers),
+}
 
 
 def released(found: Findings) -> Released:
@@ -39,7 +46,7 @@ def released(found: Findings) -> Released:
 
 
 def answered_rows(questions: Mapping[str, Findings]) -> Ints:
-    return np.flatnonzero(sum(found.kept.shard.counts for found in questions.values()))
+    return np.flatnonzero(sum(found.times_answered for found in questions.values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +117,7 @@ class Contents:
             if not shard.task.anonymous:
                 meaning = "A pseudonym that is used in this release only."
                 columns.append(one_column("annotator", meaning, pseudonyms.gather(shard.annotator)))
-            return [*columns, *released(found).answers(found.kept)]
+            return [*columns, *released(found).answers(found)]
 
         return {name: of_question(found) for name, found in self.questions.items()}
 
