@@ -82,6 +82,11 @@ def test_a_question_that_screening_empties_is_left_out(answers, crowd, result):
         assert set(descant.aggregate(fewer, controls=crowd.controls)) == {"emotion", "strength"}
 
 
+def test_a_fault_in_the_options_stops_every_question(answers, crowd):
+    with pytest.raises(descant.InputError, match="no start 'bogus'"):
+        descant.aggregate(answers, controls=crowd.controls, model="ec", start="bogus")
+
+
 def test_the_next_answer_goes_where_any_question_is_contested():
     def rows(question, contested):
         for item in range(30):

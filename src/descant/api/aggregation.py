@@ -11,7 +11,7 @@ from descant.api.prevalence import estimate_prevalence
 from descant.api.questions import Aggregations, each_question
 from descant.api.sharding import Scheduler
 from descant.api.tally import count_items
-from descant.core.errors import InputError, option, warn
+from descant.core.errors import InputError, TooFewAnswers, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source, Sources, Where
@@ -108,7 +108,7 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
     sharded, options, model = screened.sharded, screened.options, screened.model(model)
     answered, compared = screened.shards.total(count_items)
     if not answered and not screened.alone:
-        raise InputError("It has no answers, or none that screening keeps.")
+        raise TooFewAnswers("It has no answers, or none that screening keeps.")
     if not answered:
         raise InputError(f"{sharded.account}, but no answer to a real item is left. Give those answers too.")
     settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}

@@ -164,6 +164,7 @@ def compare_filters(
         f"{task}: {name}" if len(dataset) > 1 else task: question
         for task, dataset in datasets.items()
         for name, question in dataset.items()
+        if question.task.kind.metrics or len(dataset) == 1
     }
     return sweep_filters(questions, {} if reference is None else named(reference), Loader(encoding))
 

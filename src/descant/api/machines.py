@@ -9,7 +9,7 @@ import polars as pl
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
 from descant.core.dataset import Question
-from descant.core.errors import InputError, option
+from descant.core.errors import InputError, TooFewAnswers, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.machines import Machines
@@ -165,7 +165,7 @@ def alt_test_on(question: Screened, epsilon: float) -> AltTest:
     machines, kept = machines_on(question), question.kept
     people = compare_with_each_person(kept, machines, epsilon)
     if people.is_empty():
-        raise InputError(
+        raise TooFewAnswers(
             f"The alt-test needs people with {FEWEST_ITEMS} items that a machine and another person also answered, and "
             "nobody has so many. `score` compares machines with the crowd as a whole."
         )
@@ -228,5 +228,5 @@ def scores_on(question: Screened, seed: int = 0) -> Scores:
 
 def machines_on(question: Screened) -> Machines:
     if question.machines is None:
-        raise InputError(f"No machine answered this question. Give their answers with {option('machines')}.")
+        raise TooFewAnswers(f"No machine answered this question. Give their answers with {option('machines')}.")
     return question.machines

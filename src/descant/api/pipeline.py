@@ -133,7 +133,10 @@ def read_and_screen(
             )
         return Screened(question, verdicts, options, alone, machines)
 
-    return {name: screened(name, question) for name, question in questions.items()}
+    result = {name: screened(name, question) for name, question in questions.items()}
+    if "machines" in arguments and not any(question.machines for question in result.values()):
+        warn(f"{option('machines')} holds no answers to these questions, so no machine takes part.")
+    return result
 
 
 def check_model_options(arguments: Arguments, model_names: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ import polars as pl
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Screened
 from descant.core.dataset import folder_names
-from descant.core.errors import InputError, collected_warnings, warn
+from descant.core.errors import InputError, TooFewAnswers, collected_warnings, warn
 from descant.io.result import Result
 from descant.io.writing import Content
 from descant.kinds.base import Kind
@@ -24,7 +24,7 @@ SHARED_FACTS = ("version", "inputs", "rows", "columns", "annotators")
 
 
 def each_question(questions: Mapping[str, Screened], analyse: Callable[[Screened], T]) -> dict[str, T]:
-    """Among several, one that cannot be analysed, such as one that nobody answered, is left out with a warning."""
+    """Among several, one with too few answers is left out with a warning."""
     if len(questions) == 1:
         return {name: analyse(question) for name, question in questions.items()}
     results, refusals = {}, {}
@@ -32,7 +32,7 @@ def each_question(questions: Mapping[str, Screened], analyse: Callable[[Screened
         with collected_warnings() as warnings:
             try:
                 results[name] = analyse(question)
-            except InputError as error:
+            except TooFewAnswers as error:
                 refusals[name] = error
         for message in warnings:
             warn(f"Question {name!r}: {message}")

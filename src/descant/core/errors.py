@@ -13,6 +13,10 @@ class InputError(ValueError):
     """Input that descant cannot use. The message gives the file, the row, the cause and a remedy."""
 
 
+class TooFewAnswers(InputError):
+    """An analysis needs more answers than a question has. A study's other questions can still be analysed."""
+
+
 class DescantWarning(UserWarning):
     """The work went on, but its owner should know this."""
 

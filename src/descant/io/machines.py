@@ -61,7 +61,6 @@ def read_machines(
         for sheet, names in sheets(sources, loader, question, name)
     ]
     if not parts:
-        warn("The machines' tables hold no answers to this question, so no machine takes part.")
         return None
     who, what = (pl.concat(column) for column in list(zip(*parts, strict=True))[:2])
     spellings = {

@@ -8,7 +8,7 @@ import polars as pl
 
 from descant.core.arrays import Bools, Floats
 from descant.core.dataset import Question
-from descant.core.errors import InputError
+from descant.core.errors import TooFewAnswers
 from descant.core.shard import Shard
 from descant.engine import add
 from descant.io.machines import Machines
@@ -45,7 +45,7 @@ def score_machines(question: Question, machines: Machines, seed: int = 0) -> Mac
             own = *against_others(shard.keep(scored[shard.item]), values, unknown, seed), label_bias(question, values)
             tables.append([table.select(pl.lit(name).alias("machine"), pl.all()).fill_nan(None) for table in own])
     if not tables:
-        raise InputError("No item has both a machine's answer and two people's, so there is nothing to compare.")
+        raise TooFewAnswers("No item has both a machine's answer and two people's, so there is nothing to compare.")
     return MachineScores(*map(pl.concat, zip(*tables, strict=True)))
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from descant import __version__
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Question
-from descant.core.errors import InputError, option
+from descant.core.errors import InputError, TooFewAnswers, option
 from descant.io.result import account_lines
 from descant.measures.evaluation.accuracy import label_scores
 from descant.measures.evaluation.experiment import Experiment, Trial, score_table
@@ -112,13 +112,13 @@ def scorable_items(kept: Question, truth: Truth | None, against: str) -> Bools:
     if truth:
         able &= np.bincount(truth.gold.item, minlength=shard.n_items) > 0
     if not able.any() and against == "held-out":
-        raise InputError(
+        raise TooFewAnswers(
             f"No item has two answers, so none can be held out. Give right answers with {option('truth')}."
         )
     if shard.known is not None:
         able &= shard.known < 0
     if not able.any():
-        raise InputError(f"No item is left to score: each was screened out or given with {option('known')}.")
+        raise TooFewAnswers(f"No item is left to score: each was screened out or given with {option('known')}.")
     return able
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from descant.core.arrays import Bools, Ints
-from descant.core.errors import InputError
+from descant.core.errors import InputError, TooFewAnswers
 from descant.core.shard import Shard
 from descant.measures.tallies import shuffled_places
 
@@ -22,7 +22,7 @@ def choose_sizes(available: Ints, wanted: Sequence[int], whole: bool) -> list[in
     most = int(available.max())
     if wanted:
         if min(wanted) < 1 or max(wanted) > most:
-            raise InputError(f"Sizes must be from 1 to {most:,}, which is the most that any item can show a model.")
+            raise TooFewAnswers(f"Sizes must be from 1 to {most:,}, which is the most that any item can show a model.")
         if len(set(wanted)) > MOST_SIZES:
             raise InputError(f"At most {MOST_SIZES} sizes can be compared at once. Ask for fewer.")
         return sorted(set(map(int, wanted)))
