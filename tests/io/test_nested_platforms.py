@@ -60,6 +60,7 @@ def test_potato_shortcuts_boxes_and_sliders(save, said):
     "content",
     [
         "user,instance_id,displayed_text,mood:::joy,mood:::fear\nu,a,Hi,true,\nu,b,Eek,,true\n",
+        "User ID,Mood.joy,Mood.fear,Instance ID\nu,1.0,,a\nu,,2.0,b\n",
         "instance_id,user_id,mood.joy,mood.fear\na,u,joy,\nb,u,,fear\n",
         [
             {"instance_id": item, "user_id": "u", "labels": {"mood": {m: m}}}

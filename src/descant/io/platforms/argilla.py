@@ -57,13 +57,14 @@ def responses(row: dict[str, str]) -> list[Response]:
 
 
 def each_answer(row: dict[str, str]) -> Iterator[tuple[str, int, dict[str, Any]]]:
+    folded = {title.lower(): cell for title, cell in row.items()}
     for title, cell in row.items():
-        if title.endswith(FLAT):
-            question = title.removesuffix(FLAT)
-            lists = (loaded(row.get(question + ending)) for ending in (FLAT, USERS, STATUS))
+        if title.lower().endswith(FLAT):
+            question = title[: -len(FLAT)]
+            lists = (loaded(folded.get(question.lower() + ending)) for ending in (FLAT, USERS, STATUS))
             for place, (value, person, status) in enumerate(zip_longest(*lists) if cell != JOINT else ()):
                 yield question, place, {"value": value, "user_id": person, "status": status}
-        elif not title.endswith((USERS, STATUS)):
+        elif not title.lower().endswith((USERS, STATUS)):
             for place, said in enumerate(loaded(cell)):
                 values = said.get("values") or {title.removeprefix("responses."): said}
                 yield from ((question, place, said | value) for question, value in values.items())

@@ -9,8 +9,9 @@ from typing import Any
 import polars as pl
 
 from descant.core.errors import warn
+from descant.core.scheme import fold
 from descant.io.files.cells import JOINT
-from descant.io.files.sheet import Column, Sheet
+from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.layouts.fields import NUMBER
 from descant.io.layouts.rows import Part, Rows, reasons
 from descant.io.layouts.table import constant
@@ -35,8 +36,11 @@ Inputs = dict[str, dict[str, Any]]
 def recognise(sheet: Sheet) -> bool:
     if sheet.starting(STATE) or sheet.has("displayed_text"):
         return bool(sources(sheet))
-    is_export = [column.title for column in sheet.columns[:2]] == ["instance_id", "user_id"]
-    return is_export and any("." in column.title for column in sheet.columns)
+    undotted = {column.plain for column in sheet.columns if "." not in column.title} - {"instanceid", "userid"}
+    schemas = {plain(column.title.partition(".")[0]) for column in sheet.columns if "." in column.title}
+    return (
+        sheet.has("instance_id", "user_id") and bool(schemas) and undotted <= schemas | {"", "labels", "spans", "links"}
+    )
 
 
 def sources(sheet: Sheet) -> list[Column]:
@@ -124,10 +128,9 @@ def styles(sheet: Sheet, columns: list[Column]) -> dict[str, str]:
                         seen.setdefault(schema, {}).setdefault(name, set()).add(str(value))
 
     def is_option(schema: str, name: str, values: set[str]) -> bool:
+        values = {fold(value).removesuffix(".0") for value in values}
         is_shortcut = len(values) == 1 and len(min(values)) == 1 and name not in INPUTS
-        is_tick = all(
-            value.lower() in ("true", "on", "1.0", name.lower(), f"{schema}:::{name}".lower()) for value in values
-        )
+        is_tick = values <= {"true", "on", fold(name), fold(f"{schema}:::{name}")}
         return is_tick or is_shortcut or name == "free_response" or bool(POINT.fullmatch(name))
 
     return {

@@ -25,7 +25,7 @@ from descant.io.platforms.questions import Asked, Holds, answers, each_once, poo
 # Qualtrics can write this for a question that was seen and not answered.
 UNANSWERED = "-99"
 LOOP = re.compile(r"(\d+)_(.+)")
-GRID_ROW = re.compile(r"(.+) \[(.+)\]|(.+) - (.+)")
+GRID_ROW = re.compile(r"(.+) \[(.+)\]|(.+) [-–—] (.+)")
 HOW_MUCH = re.compile(rf"\b(rate|scale|extent|how (?!(do|does|did|would|is|are|was|were|many)\b)\w+)\b|{RATED.pattern}")
 LONGEST_NAME = 60
 
