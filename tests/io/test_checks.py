@@ -109,6 +109,11 @@ def test_several_answer_columns_are_several_questions(save, cli, tmp_path):
     assert descant.read(tmp_path / "out/emotion/answers.csv").labels == ("fear", "joy")
 
 
+def test_sentiment_is_no_time(save):
+    path = save("item,annotator,emotion,sentiment,worktime\na,x,joy,pos,1\na,y,joy,neg,2\nb,x,fear,neg,3\n")
+    assert list(descant.read(path).questions) == ["emotion", "sentiment"]
+
+
 def test_a_question_column(save):
     path = save(crossed("question", ["mood", "force"], lambda n, _, asked: LABELS[n % 3] if asked == "mood" else n))
     assert {name: each.labels for name, each in descant.read(path).questions.items()} == {

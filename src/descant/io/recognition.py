@@ -60,7 +60,7 @@ def read_rows(sheet: Sheet, request: Request) -> Rows:
         sheet = selected(sheet, request.where, header_rows, request.among_others)
     if name and platform:
         rows = platform.read(sheet, request)
-        if "annotator" not in rows.table and not request.annotator:
+        if "annotator" not in rows.table and not (request.annotator or request.among_others):
             warn(f"{sheet.name} does not say who gave which answer, so its answers are read without annotators.")
     else:
         table = Table(sheet, request)

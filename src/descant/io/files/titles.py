@@ -38,7 +38,7 @@ JUDGED = re.compile(
 )
 # About the row, the person or the software, and not an answer.
 BOOKKEEPING = re.compile(
-    r"\b(\w*time\w*|date|duration|rt|latency|ms|secs?|seconds|minutes|elapsed|created|updated|started|submitted|ended"
+    r"\b(time\w*|\w+time|date|duration|rt|latency|ms|secs?|seconds|minutes|elapsed|created|updated|started|submitted|ended"
     r"|id|ids|uuid|index|idx|row|trial|order|position|page|block|batch|round|wave|session|phase|split|fold|condition"
     r"|version|source|file|url|status|approved|device|browser|platform|os|ip|country|language|lang|age|gender|sex"
     r"|notes?|comments?|remarks?|gold|truth|majority|consensus|final|correct|predicted|prediction|agreement|weight"

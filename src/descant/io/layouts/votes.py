@@ -168,7 +168,7 @@ def read_nested(table: Table, column: Column, request: Request) -> Rows:
 
 
 def lists_in(sheet: Sheet, column: Column, joiner: str | None) -> list[list[Any]]:
-    lists = [parsed(cell, joiner) if cell and cell.strip() else [] for cell in sheet.text(column)]
+    lists: list[Any] = [parsed(cell, joiner) if cell and cell.strip() else [] for cell in sheet.text(column)]
     sheet.refuse(pl.Series(not isinstance(own, list) for own in lists), column, "is not a list, as the others are.")
     return lists
 
