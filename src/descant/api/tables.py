@@ -16,16 +16,17 @@ from descant.models.votes import count_votes
 def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """labels.csv. An item without answers has no row, since an empty set would say 'none of these'."""
     counts, votes = shard.counts, count_votes(shard)
+    chosen = np.asfortranarray(estimate.chosen)  # work across a few labels is several times as fast by column
     confidence = np.full(len(items), np.nan, np.float32) if estimate.confidence is None else estimate.confidence
     table = pl.DataFrame(
         {
             "item": items["item"],
-            "labels": book.join(estimate.chosen),
+            "labels": book.join(chosen),
             "answers": counts,
             "confidence": confidence,
             "tied": estimate.tied,
             "votes": vote_cells(book, votes.counts),
-            "differs": differs_from_vote(estimate.chosen, votes, book.task),
+            "differs": differs_from_vote(chosen, votes._replace(counts=np.asfortranarray(votes.counts)), book.task),
         }
         | {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)},
         nan_to_null=True,
