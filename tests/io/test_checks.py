@@ -10,7 +10,7 @@ import pytest
 import descant
 from descant import DescantWarning, InputError
 
-pytestmark = pytest.mark.filterwarnings("ignore:The ratings were taken")
+pytestmark = pytest.mark.filterwarnings("ignore:The ratings .*were taken")
 
 LABELS = ("joy", "fear", "anger")
 
@@ -107,6 +107,20 @@ def test_several_answer_columns_are_several_questions(save, cli, tmp_path):
     cli("convert", path)
     assert descant.read(tmp_path / "out/answers.csv").table().equals(study.table())
     assert descant.read(tmp_path / "out/emotion/answers.csv").labels == ("fear", "joy")
+
+
+def test_boxes_are_grouped_by_the_stems_of_their_titles(save):
+    titles = ["item", "annotator", "solved", "type.racist", "type.sex_harassment", "to.group", "to.person", "bot"]
+    rows = [[n // 2, n % 2, *(int((n + k) % 3 == 0) for k in range(5)), "x"] for n in range(12)]
+    assert {name: each.labels for name, each in descant.read(save([titles, *rows])).questions.items()} == {
+        "solved": ("0", "1"), "type": ("racist", "sex_harassment"), "to": ("group", "person"),
+    }  # fmt: skip
+
+
+def test_a_level_beside_a_slider_is_a_question_of_its_own(save):
+    rows = [[n // 2, n % 2, n % 4 + 1, n * 37 % 101] for n in range(24)]
+    study = descant.read(save([["item", "annotator", "level_rating", "score"], *rows]))
+    assert [each.task.scale for each in study.questions.values()] == [(1, 4), (0, 100)]
 
 
 def test_sentiment_is_no_time(save):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 
 
 def fold(label: str) -> str:
@@ -75,7 +75,9 @@ def choose_scheme(scheme: str | Scheme | None = None, labels: Sequence[str] = ()
     """The named scheme with `labels` added, a scheme of `labels` alone, or None when the data is to decide."""
     if isinstance(scheme, str):
         if fold(scheme) not in SCHEMES:
-            raise InputError(f"There is no scheme {scheme!r}. Choose one of {', '.join(SCHEMES)}, or use --labels.")
+            raise InputError(
+                f"There is no scheme {scheme!r}. Choose one of {', '.join(SCHEMES)}, or use {option('labels')}."
+            )
         scheme = SCHEMES[fold(scheme)]
     if scheme is None:
         return Scheme(tuple(label.strip() for label in labels)) if labels else None

@@ -3,12 +3,15 @@
 The labels are checked as they are learnt (`encode.labels`), and the header and the lines as the file is opened.
 """
 
+import re
+
 import polars as pl
 
 from descant.core.errors import option, warn
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import as_text
 from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.titles import words
 from descant.io.layouts.evidence import is_crossed, sampled, tells_apart
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
@@ -16,6 +19,8 @@ from descant.io.options import Request
 # People seem to answer again and again if they do so for this share of the items. Controls are fewer.
 REPEATED_ITEMS = 1 / 3
 MOST_SHOWN_VALUES = 4
+# These differ between any two visits.
+CIRCUMSTANCE = re.compile(r"\b(ip|created|updated|timestamp|metadata|browser|workflow version)\b")
 
 
 def left_columns(rows: Rows, sheet: Sheet) -> list[Column]:
@@ -33,7 +38,7 @@ def divides(cells: pl.Series, keys: pl.DataFrame) -> bool:
 def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_general: bool) -> None:
     item = [column for column in rows.taken.get("item", ()) if column in sheet.columns]
     shown = [column for role in ("text", "media") for column in rows.taken.get(role, ()) if column in sheet.columns]
-    left = [*shown, *left_columns(rows, sheet)]
+    left = [*shown, *(column for column in left_columns(rows, sheet) if not CIRCUMSTANCE.search(words(column.title)))]
     # A reader that makes rows of its own numbers them anew.
     is_anonymous = "annotator" not in rows.table
     if not left or not item or rows.read > len(sheet) or (is_anonymous and not (is_general and rows.one_each)):

@@ -150,7 +150,7 @@ def layout_of(table: Table) -> str:
 def without_header(table: Table) -> Ambiguous:
     sheet = table.sheet
     readings: dict[str, Changes] = {}
-    columns = sorted(sheet.columns, key=lambda column: sheet[column].n_unique())
+    columns = sorted(sheet.columns, key=lambda column: sheet.text(column).unique().str.len_chars().sum())
     if len(columns) == 3 and not any(
         sheet[column].has_nulls() or sheet[column].is_unique().all() for column in columns
     ):

@@ -44,7 +44,8 @@ def decide_scales(tally: pl.DataFrame, given: Scales, scheme: Scheme | None, fil
     assumed = {} if "" in by_label else assume_scales(tally.filter(~pl.col("label").is_in(list(by_label))))
     scales = Scales(by_label | assumed, bool(assumed))
     if assumed:
-        warn(f"The ratings were taken to be on {described(assumed)}. If not, give {option('scale', 'LOW:HIGH')}.")
+        rated = "The ratings" if len(assumed) > 1 else f"The ratings of {listing(assumed)}"
+        warn(f"{rated} were taken to be on {described(assumed)}. If not, give {option('scale', 'LOW:HIGH')}.")
     name_strays(tally, scales, files)
     # Rows are matched by their own spelling, which may be an alias.
     return replace(scales, by_label={fold(label): scales[name] for label, name in names.items()} | {**scales.by_label})

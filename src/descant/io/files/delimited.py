@@ -256,7 +256,8 @@ def lacks_cells(data: bytes | mmap, opening: Opening) -> bool:
     with suppress(csv.Error):
         *_, last = records(data[start + 1 :], opening.delimiter, opening.quoting)
         earlier = opening.body[:-1] or [opening.titles[: max(len(opening.titles) - 2, 3)]]  # MTurk leaves two out
-        return bool(filled(last)) and len(last) < min(len(opening.titles), *map(len, earlier))
+        is_last_line = last[:1] == ["END OF FILE"]  # as Gorilla writes
+        return bool(filled(last)) and not is_last_line and len(last) < min(len(opening.titles), *map(len, earlier))
     return False
 
 

@@ -89,6 +89,12 @@ class Field:
     def holds_spans(self) -> bool:
         return self.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()
 
+    @property
+    def is_prose(self) -> bool:
+        """Sentences that seldom repeat."""
+        sentences = sum(n for cell, n in self.sample.items() if cell.count(" ") >= 3)
+        return 2 * sentences > self.sample.total() and 2 * len(self.sample) > self.sample.total()
+
     def is_scale(self, alone: bool = False) -> bool:
         """Whether it holds ratings. A file's only column of a few numbers holds classes, unless its title says so."""
         points = [cell for cell in self.sample if NUMBER.fullmatch(cell)]

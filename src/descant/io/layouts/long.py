@@ -1,8 +1,10 @@
 """Tables with a row for each answer, or for each of an answer's questions or labels."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from descant.core.errors import option, warn
@@ -19,6 +21,7 @@ from descant.io.layouts.table import Table, constant
 # With fewer repeats than this, it may be chance that nobody repeats a label.
 REPEATS_TO_BE_SURE = 8
 FEWEST_BOXES_BESIDE_OTHERS = 3
+STEMMED = re.compile(r"(.+?)[.:/]+(.+)|(.+?)_(.+)")
 
 
 def long_layout(table: Table) -> str:
@@ -31,9 +34,9 @@ def long_layout(table: Table) -> str:
     fields = [Field.plain(sheet.head(SAMPLE * 10), column) for column in table.answers]
     if len(fields) > 1 or (not table.named_answer and not table.chosen and len(table.boxes) > 1):
         if set(table.answers) <= set(certain_boxes(table)):
-            return "column-per-label"
+            return "column-per-label" if len(box_groups(table)) < 2 else "long"
         are_numbers = all(field.numbers > 0.5 and field.columns[0].plain not in ANSWER for field in fields)
-        return "ratings" if are_numbers and len(fields) > 1 and not table.question else "long"
+        return "ratings" if are_numbers and len(fields) > 1 and not table.question and on_one_scale(fields) else "long"
     if not fields or (table.question and table.question.plain.startswith("question")):
         return "long"
     (field,) = fields
@@ -50,6 +53,29 @@ def certain_boxes(table: Table) -> list[Column]:
     """Ratings of rare labels are also mostly 0 and 1, so one column with higher numbers speaks against them all."""
     are_rated = any((as_numbers(table.sample[column]) > 1).any() for column in table.boxes)
     return [] if are_rated else [column for column in table.boxes if column.plain not in ANSWER]
+
+
+def box_groups(table: Table) -> dict[str, dict[Column, str]]:
+    """Each question's boxes, with their labels. Where most titles are such as type.racist, the stem is the question."""
+    boxes = certain_boxes(table)
+    stems: dict[str, dict[Column, str]] = {}
+    for field in table.fields if boxes and not table.chosen else ():
+        if field.ticks > 0.5 and (parts := STEMMED.fullmatch(field.name)):
+            stems.setdefault(parts[1] or parts[3], {})[field.columns[0]] = parts[2] or parts[4]
+    groups = {stem: own for stem, own in stems.items() if len(own) > 1}
+    groups = groups if 3 * sum(map(len, groups.values())) > 2 * len(boxes) else {}
+    lone = {column: column.title for column in boxes if not any(column in own for own in groups.values())}
+    if groups and len(lone) < FEWEST_BOXES_BESIDE_OTHERS:
+        return groups | {title: {column: title} for column, title in lone.items()}
+    return groups | ({"checkboxes": lone} if lone else {})
+
+
+def on_one_scale(fields: list[Field]) -> bool:
+    """A few points from 1 up are no slider. A rare label on a slider has zeros."""
+    ends = [np.percentile(as_numbers(field.cells).drop_nulls().to_numpy(), [0, 90]) for field in fields]
+    return not (
+        any(1 <= low <= high <= MOST_CLASSES for low, high in ends) and max(high for _, high in ends) > 2 * MOST_CLASSES
+    )
 
 
 def is_scale(table: Table, field: Field) -> bool:
@@ -109,8 +135,7 @@ def long(table: Table) -> Rows:
     sheet, about, columns = table.sheet, table.what() | table.who(), table.answers
     if not columns:
         only(sheet, [])
-    if not table.chosen and len(table.spare) > len(columns):
-        name_free_text(table)
+    name_free_text(table)
     if len(columns) > 1:
         parts = [about | part for part in questions_of(table)]
         return Rows.from_parts(sheet, *parts, blank=Blank.SKIP_UNLESS_SETS)
@@ -132,6 +157,8 @@ def question_names(table: Table) -> pl.Series:
 
 
 def name_free_text(table: Table) -> None:
+    if table.chosen or len(table.spare) == len(table.answers):
+        return
     sheet = table.sample
     item, left = item_key(sheet, table.item), [column for column in table.spare if column not in table.answers]
     typed = [
@@ -144,10 +171,12 @@ def name_free_text(table: Table) -> None:
 def questions_of(table: Table) -> list[Part]:
     """A question for each column, except that several columns of ticks are the boxes of one."""
     sheet = table.sheet
-    boxes = certain_boxes(table)
-    boxes = boxes if len(boxes) >= FEWEST_BOXES_BESIDE_OTHERS else []
+    groups = box_groups(table)
+    fewest = 2 if len(groups) > 1 else FEWEST_BOXES_BESIDE_OTHERS
+    groups = {name: own for name, own in groups.items() if len(own) >= fewest}
+    boxes = {column for own in groups.values() for column in own}
     fields = [Field.plain(sheet, column) for column in table.answers if column not in boxes]
-    fields += [Field.checkboxes(sheet, "checkboxes", {column: column.title for column in boxes})] if boxes else []
+    fields += [Field.checkboxes(sheet, name, own) for name, own in groups.items()]
     for field in filter(Field.is_scale, fields):
         sheet.numbers(field.columns[0])  # refuses a cell that is no number
     parts = [field.asked(field.name) for field in answerable(sheet, fields)]
@@ -193,6 +222,8 @@ def ratings(table: Table) -> Rows:
     columns = table.chosen or rated_columns(table)
     if not columns:
         raise sheet.missing("value", "Ratings are item,annotator,label,value, or a column of numbers for each label.")
+    if table.annotator:
+        name_free_text(table)
     about |= {"sitting": sheet.rows, "question": question_names(table) if question else None}
     return Rows.from_parts(sheet, *(about | rated(sheet, constant(sheet, c.title or c.key), c) for c in columns))
 

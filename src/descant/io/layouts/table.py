@@ -31,6 +31,7 @@ ITEM_ID = re.compile(
     r"(pair|post|doc|document|article|image|img|clip|audio|video|file|sample|sent|utterance|message|record|review|unit"
     r"|headline|story|segment|stim|instance|example|object)(id|name|url|file|path)?|uid|guid|idx|key|word|term|premise"
 )
+ENDS_AS_ITEM = re.compile(r"\b(item|text|sentence|tweet|task|stimulus) id$")
 DOCUMENT = (
     "document",
     "document id",
@@ -75,7 +76,7 @@ class Table:
     def likely_item(self) -> Column | None:
         """Without a usual title: the column that a less usual one names, or the only one of sentences or files."""
         others = [column for column in self.sheet.columns if column != self.annotator]
-        if named := [column for column in others if ITEM_ID.fullmatch(column.plain)]:
+        if named := [c for c in others if ITEM_ID.fullmatch(c.plain) or ENDS_AS_ITEM.search(words(c.title))]:
             return max(named, key=lambda column: self.sheet[column].n_unique())
         if self.request.format == "column-per-item" or (
             self.annotator and self.sheet[self.annotator].is_unique().all()
@@ -173,7 +174,9 @@ class Table:
         found = [field.columns[0] for field in fields if field.columns[0] != named and self.is_answer(field)]
         if not named and not found:
             item = item_key(self.sample, self.item)
-            found = [field.columns[0] for field in [f for f in fields if varies(item, f.cells)] or fields]
+            likely = [f for f in fields if not BOOKKEEPING.search(words(f.name)) and not f.is_prose] or fields
+            found = [field.columns[0] for field in likely if varies(item, field.cells)]
+            found = found or (self.boxes if len(self.boxes) > 1 else [field.columns[0] for field in likely])
         return [column for column in self.spare if column in found or column == named]
 
     def is_answer(self, field: Field) -> bool:
