@@ -9,6 +9,7 @@ from descant.api.marks import export_text, fit_highlights
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
 from descant.api.prevalence import estimate_prevalence
 from descant.api.questions import Aggregations, each_question
+from descant.api.scaling import fit_scale
 from descant.api.sharding import Scheduler
 from descant.api.tally import count_items
 from descant.core.errors import InputError, TooFewAnswers, option, warn
@@ -17,7 +18,7 @@ from descant.core.scheme import Scheme
 from descant.io.options import Source, Sources, Where
 
 # The kinds whose results are not labels or ratings of whole items.
-OWN_FITS = {"highlight": fit_highlights, "text": export_text}
+OWN_FITS = {"highlight": fit_highlights, "text": export_text, "comparison": fit_scale}
 
 
 def aggregate(
@@ -63,6 +64,7 @@ def aggregate(
         controls: The control items' right answers, on which annotators are screened.
         model: "crowd" (the default) where honest people can disagree, "truth" where one answer is right, "vote" or
             "mean", or one of "mv", "ol", "ec", "ec+" and "dawid-skene". docs/aggregate.md compares them.
+            Comparisons take "scaling" (their default) or "counting".
         machines: Language models' or classifiers' answers: tables of answers, or of `item`, `annotator` and a
             probability `p_<label>` for each label. Machines never count as people.
         by: A column of the items, between whose groups the labels' prevalence is compared.
@@ -83,7 +85,7 @@ def aggregate(
 
     Returns:
         The tables `.labels`, `.intervals`, `.annotators`, `.short_items` and `.parameters`, and the record `.run`.
-        With several questions, `result[name]` has those of each, and `.labels` joins them.
+        With several questions, `result[name]` has those of each, and `.labels` joins them. Comparisons give `.scale`.
 
     Example:
         >>> result = descant.aggregate("answers.csv", items="items.csv", controls="controls.csv")

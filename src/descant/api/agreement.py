@@ -1,11 +1,12 @@
 """`agreement`: how far annotators agree, and how well the aggregated labels repeat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Literal
 
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
+from descant.api.scale_reliability import SplitHalf
 from descant.core.errors import InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
@@ -13,7 +14,7 @@ from descant.io.options import Source, Where
 from descant.measures.agreement import Agreement, Distance, measure_agreement
 from descant.measures.highlights import SpanAgreement
 
-AnyAgreement = Agreement | SpanAgreement
+AnyAgreement = Agreement | SpanAgreement | SplitHalf
 
 
 def agreement(
@@ -87,12 +88,20 @@ def span_agreement(question: Screened, distance: str | None = None) -> SpanAgree
         raise InputError(
             f"A word is marked or not, so highlights have no other distance. Leave out {option('distance')}."
         )
-    kept = question.kept
-    return SpanAgreement(kept if kept.even_round is None else kept.keep(kept.even_round))
+    return SpanAgreement(question.kept.evenly_asked())
+
+
+def split_half(question: Screened, distance: str | None = None) -> SplitHalf:
+    if question.distance(distance) not in (None, SplitHalf.distance):
+        raise InputError(f"Comparisons have a split-half reliability, and no alpha. Leave out {option('distance')}.")
+    return SplitHalf(question.kept.evenly_asked())
 
 
 # The kinds whose answers are not labels or ratings of whole items.
-OWN_MEASURES = {"highlight": span_agreement}
+OWN_MEASURES: dict[str, Callable[[Screened, str | None], AnyAgreement]] = {
+    "highlight": span_agreement,
+    "comparison": split_half,
+}
 
 
 def agreement_on(question: Screened, distance: str | None, model: str, *, ordered: bool) -> Agreement:

@@ -17,6 +17,7 @@ from descant.core.errors import warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.codes import encode_text
+from descant.io.encode.comparisons import answers_to_controls
 from descant.io.files.cells import EMAIL, as_text
 from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, TYPED, Splitter, parse_list
@@ -25,6 +26,7 @@ from descant.io.options import Source, Sources, Where
 from descant.io.reader import Reader
 from descant.io.result import Result
 from descant.io.writing import write_files
+from descant.kinds import COMPARISON
 
 IPV4 = r"\b(?:\d{1,3}\.){3}\d{1,3}\b"
 IPV6 = r"(?i:\b(?:[\da-f]{1,4}:){7}[\da-f]{1,4}\b|\b[\da-f]{4}(?::[\da-f]{1,4})*::[\da-f]{1,4}(?::[\da-f]{1,4})*\b)"
@@ -142,7 +144,11 @@ def convert(
     first, *others = study.questions.values()
     tables = [plain_table(each).with_columns(question=pl.lit(name)) for name, each in study.questions.items()]
     table = pl.concat(tables, how="diagonal_relaxed").drop([] if others else "question")
-    if study.checks:
+    if study.checks and first.task.kind == COMPARISON:
+        assert setting.controls is not None
+        table = pl.concat([table, answers_to_controls(rows, setting.controls)], how="diagonal_relaxed")
+        keys = setting.controls.explode("labels")
+    elif study.checks:
         spelling = spellings(rows, study.checks, setting.controls)
         spelling |= {label: label for question in study.questions.values() for label in question.labels}
         answered = control_answers(first, study.checks, spelling, as_ratings="labels" not in table)

@@ -14,6 +14,7 @@ from descant.api.prevalence import Prevalence
 from descant.api.sharding import Sharded
 from descant.api.tables import has_intervals, interval_table, label_table, parameter_table
 from descant.api.tally import Tally, short_items, tally, usual_answers
+from descant.core.arrays import Ints
 from descant.core.dataset import Question
 from descant.core.progress import track
 from descant.io.result import Result, account_lines
@@ -81,6 +82,11 @@ class Aggregation(Result):
             )
         )
 
+    @property
+    def answer_counts(self) -> Ints:
+        """(items,) the kept answers about each item."""
+        return self.kept.shard.counts
+
     @cached_property
     def tally(self) -> Tally:
         return self._sharded.shards.total(tally, self.screened.shards, self.fit.estimates)
@@ -142,9 +148,7 @@ class Aggregation(Result):
             "kind": book.task.kind.name,
             "labels": list(book.labels),
             "method": self.method,
-            "items": self.tally.items,
-            "differs": self.tally.differing,
-            "tied": self.tally.tied,
+            **self._item_facts(),
             "short_items": len(self.short_items),
             "answers": {
                 "used": self.tally.kept,
@@ -161,17 +165,16 @@ class Aggregation(Result):
     def summary(self) -> str:
         book, counts = self._sharded.codebook, self.tally
         people = "no annotator ids" if book.task.anonymous else f"{len(book.annotators):,} annotators"
-        items = f"{counts.items:,} item{'s' * (counts.items != 1)}"
         lines = [
             *account_lines(self._sharded.account),
-            f"Labelled {items} with {self.model}, from {counts.kept:,} answers ({people}).",
+            f"{self._done()} with {self.model}, from {counts.kept:,} answers ({people}).",
         ]
         if self.verdicts.rule != "none":
             verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.run["annotators"].items())
             lines.append(
                 f"Screened by {self.verdicts.rule}: {verdicts}; {counts.given - counts.kept:,} answers removed."
             )
-        if uninformative := self.method["uninformative"]:
+        if uninformative := self.method.get("uninformative"):
             lines.append(
                 f"Annotators whose answers say nothing about the items: {uninformative:,}. They are no part of the "
                 "crowd described (see `informative` in annotators.csv). This is no verdict, and does not affect pay."
@@ -183,6 +186,19 @@ class Aggregation(Result):
             shortage = "no answers" if self.wanted_answers == 1 else f"fewer than {self.wanted_answers} answers"
             lines.append(f"Items with {shortage}, listed in short_items.csv: {len(self.short_items):,}.")
         return "\n".join(lines)
+
+    def _item_facts(self) -> dict[str, Any]:
+        return {"items": self.tally.items, "differs": self.tally.differing, "tied": self.tally.tied}
+
+    def _done(self) -> str:
+        return f"Labelled {self.tally.items:,} item{'s' * (self.tally.items != 1)}"
+
+    def _item_files(self) -> dict[str, Any]:
+        """The two long tables come in pieces, which can be read once."""
+        tables = {"labels": self._pieces(label_table, "labels")}
+        if self.fit.estimates.total(has_intervals):
+            tables["intervals"] = self._pieces(interval_table, "intervals")
+        return tables
 
     def _label_lines(self) -> Iterator[str]:
         book, counts = self._sharded.codebook, self.tally
@@ -200,10 +216,7 @@ class Aggregation(Result):
             yield f"Ties, flagged in the column `tied`: {counts.tied:,}."
 
     def files(self) -> dict[str, Any]:
-        """Each file's contents by name. The two long tables come in pieces, which can be read once."""
-        tables: dict[str, Any] = {"labels": self._pieces(label_table, "labels"), "annotators": self.annotators}
-        if self.fit.estimates.total(has_intervals):
-            tables["intervals"] = self._pieces(interval_table, "intervals")
+        tables = self._item_files() | {"annotators": self.annotators}
         if self.prevalence:
             tables |= self.prevalence.tables()
         if len(self.short_items):

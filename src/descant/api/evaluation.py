@@ -8,12 +8,14 @@ import numpy as np
 
 from descant.api.pipeline import Answers, Rule, Screened, check_counts, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
+from descant.api.scale_reliability import TuplePlan
 from descant.core.errors import InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.files.sheet import listing
 from descant.io.options import Source, Where, several
+from descant.kinds import COMPARISON
 from descant.measures.evaluation import BASELINES, Comparison, Evaluation, compare_models
 from descant.measures.evaluation.golds import read_truth
 from descant.models import all_models
@@ -57,7 +59,7 @@ def evaluate(
     encoding: str | None = None,
     known: Source | None = None,
     participants: Source | None = None,
-) -> Evaluation | ByQuestion[Evaluation]:
+) -> Evaluation | TuplePlan | ByQuestion[Evaluation | TuplePlan]:
     """Score models on random groups of each item's answers, beside the plain vote and plain shrinkage.
 
     Args:
@@ -71,6 +73,7 @@ def evaluate(
         truth: A table of `item` and `labels` to score against instead.
         groups: How many groups to draw at each size. By default up to 10.
         metric: The score to print and to plan by: "f1", "macro-f1", "smc", "jaccard", "exact" or "rmse".
+            Comparisons are planned by their split-half reliability, "pearson" or "spearman".
         target: The score to plan for. By default, the plain vote's best.
         price: What one answer costs.
         study_items: How many items to cost. By default, as many as here.
@@ -108,8 +111,12 @@ def evaluate(
             f"Choose one with {option('answer')}."
         )
 
-    def compare(question: Screened) -> Evaluation:
+    def compare(question: Screened) -> Evaluation | TuplePlan:
         answers = question.answers
+        if answers.task.kind == COMPARISON:
+            for unused in arguments.keys() & {"models", "sizes", "gold", "truth", "groups"}:
+                raise InputError(f"Comparisons are planned by their reliability alone. Leave out {option(unused)}.")
+            return TuplePlan(question.kept.evenly_asked(), metric, target, price, study_items, seed)
         right = None if truth is None else read_truth(truth, answers, choose_scheme(scheme, labels), Loader(encoding))
         own = comparison._replace(
             models=[name if name in BASELINES else question.model(name) for name in several(models)]

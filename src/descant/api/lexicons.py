@@ -12,7 +12,7 @@ import polars as pl
 
 from descant.api.aggregation import fit_question
 from descant.api.estimates import Aggregation
-from descant.api.pipeline import Answers, Rule, given, read_and_screen, read_whole
+from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, read_whole
 from descant.api.questions import ByQuestion, by_question
 from descant.core.errors import InputError
 from descant.core.scale import ScaleOption
@@ -21,6 +21,7 @@ from descant.io.files import Loader
 from descant.io.options import Source, Sources, Where, as_list
 from descant.io.result import Result
 from descant.io.writing import Content, presentable
+from descant.kinds import COMPARISON
 from descant.measures.filters import FilterComparison, sweep_filters
 from descant.measures.lexicon import terms_of
 
@@ -34,10 +35,7 @@ class EmotionLexicon(Result):
     @cached_property
     def vectors(self) -> pl.DataFrame:
         """term, then the columns of labels.csv, in alphabetical order."""
-        items = self.aggregation.answers.items
-        terms = pl.DataFrame([terms_of(items), items["item"]]).sort("term", "item")
-        labels = self.aggregation.labels
-        table = terms.cast({"item": labels["item"].dtype}, strict=False).join(labels, "item", maintain_order="left")
+        table = self._with_terms(self.aggregation.labels)
         return table if table["confidence"].count() else table.drop("confidence")
 
     @cached_property
@@ -51,6 +49,11 @@ class EmotionLexicon(Result):
             "value": self.aggregation.estimate.chosen[answered].ravel().astype(np.int8),
         }
         return pl.DataFrame(entries).group_by("term", "label").max().sort("term", "label")
+
+    def _with_terms(self, table: pl.DataFrame) -> pl.DataFrame:
+        items = self.aggregation.answers.items
+        terms = pl.DataFrame([terms_of(items), items["item"]]).sort("term", "item")
+        return terms.cast({"item": table["item"].dtype}, strict=False).join(table, "item", maintain_order="left")
 
     def facts(self) -> dict[str, Any]:
         return self.aggregation.run
@@ -68,6 +71,23 @@ class EmotionLexicon(Result):
 
     def input_paths(self) -> Iterable[str]:
         return self.aggregation.input_paths()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScoredLexicon(EmotionLexicon):
+    """From comparisons: a real value for each term, as in the NRC intensity lexicons."""
+
+    @cached_property
+    def vectors(self) -> pl.DataFrame:
+        """term, the columns of scale.csv, and `value`: the score rescaled from 0 to 1. In alphabetical order."""
+        score, scale = pl.col("score"), self.aggregation.labels
+        value = ((score - score.min()) / (score.max() - score.min())).fill_nan(0.5)
+        return self._with_terms(scale.with_columns(value=value.over("group") if "group" in scale else value))
+
+    @cached_property
+    def word_level(self) -> pl.DataFrame:
+        """term and value."""
+        return self.vectors.group_by("term").agg(pl.mean("value").round(3)).sort("term")
 
 
 def lexicon(
@@ -101,7 +121,7 @@ def lexicon(
         items: The table of items. See `read`.
         controls: The control items' right answers, on which annotators are screened.
         model: "mv" gives the shares of the kept answers, as Haralabopoulos et al. (2020) do; "crowd" estimates
-            those of a large crowd.
+            those of a large crowd. Comparisons take "scaling" (their default) or "counting".
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut, min_answers: See `aggregate`.
         item, annotator, answer, question, where, format, separator, encoding: See `read`.
@@ -117,7 +137,13 @@ def lexicon(
     """
     arguments = given(lexicon, locals())
     questions = read_and_screen(arguments, [model])
-    return by_question(questions, lambda question: EmotionLexicon(fit_question(question, model, arguments)))
+
+    def build(question: Screened) -> EmotionLexicon:
+        if question.answers.task.kind == COMPARISON:
+            return ScoredLexicon(fit_question(question, arguments.get("model"), arguments))
+        return EmotionLexicon(fit_question(question, model, arguments))
+
+    return by_question(questions, build)
 
 
 def compare_filters(

@@ -12,7 +12,9 @@ import polars as pl
 from descant import models
 from descant.api.aggregation import fit_questions
 from descant.api.estimates import Aggregation
+from descant.api.next_tuples import NextTuples, next_tuples
 from descant.api.pipeline import Answers, Rule, given, read_and_screen
+from descant.api.scaling import Scaling
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Account, Dataset, Question
 from descant.core.errors import InputError
@@ -95,7 +97,7 @@ def next_items(
     encoding: str | None = None,
     known: Source | None = None,
     participants: Source | None = None,
-) -> NextItems:
+) -> NextItems | NextTuples:
     """Rank every item that is asked by what one more answer is worth, unanswered items first.
 
     Args:
@@ -109,7 +111,8 @@ def next_items(
         labels, scheme, scale, known, participants: See `read`.
 
     Returns:
-        `.table`, which has each item's `worth` and whether it is `done`, best first.
+        `.table`, which has each item's `worth` and whether it is `done`, best first. For comparisons it
+        has new tuples, as `item1` to `itemK` and `worth`.
 
     Example:
         >>> descant.next_items("answers.csv", items="items.csv", controls="controls.csv").table.columns
@@ -117,13 +120,18 @@ def next_items(
     """
     arguments = given(next_items, locals())
     try:
-        return rank_items(
+        return what_to_ask(
             *fit_questions(read_and_screen(arguments, [model], may_stream=True), model, arguments).values()
         )
     except InputError:
         if isinstance(answers, Dataset | Question) or (waiting := before_any_answer(answers, items)) is None:
             raise
         return waiting
+
+
+def what_to_ask(*questions: Aggregation) -> NextItems | NextTuples:
+    """A study of comparisons has no other questions."""
+    return next_tuples(questions) if isinstance(questions[0], Scaling) else rank_items(*questions)
 
 
 def rank_items(*questions: Aggregation) -> NextItems:

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from descant.api.aggregation import aggregate
-from descant.api.next_items import rank_items
+from descant.api.next_items import NextItems, what_to_ask
+from descant.api.next_tuples import NextTuples
 from descant.api.questions import Aggregations
 from descant.screening.verdicts import NobodyLeft
 from descant.server.refit import Refit
@@ -22,10 +23,11 @@ def refit(folder: Path, adaptive: bool) -> Refit:
     questions = list(result.questions.values()) if isinstance(result, Aggregations) else [result]
     first = questions[0]  # the owner's page shows its estimates
     kept, shares, controls = first.kept, first.estimate.shares, first.verdicts.tables.get("control_results")
-    counts = kept.shard.counts
+    counts = first.answer_counts
     most_answered = np.argsort(-counts, kind="stable")[: min(ITEMS_SHOWN, np.count_nonzero(counts))].tolist()
     labels = kept.labels if kept.task.kind.metrics else ()  # highlights and free text give an item no figures
-    answers = kept.items.select("item", answers=np.max([each.kept.shard.counts for each in questions], axis=0))
+    answers = kept.items.select("item", answers=np.max([each.answer_counts for each in questions], axis=0))
+    wanted = what_to_ask(*questions) if adaptive else None
     return Refit(
         cutoffs=first.verdicts.cutoffs(first.answers.codebook),
         verdicts={
@@ -37,7 +39,8 @@ def refit(folder: Path, adaptive: bool) -> Refit:
             (answers["item"][row], int(counts[row]), dict(zip(labels, shares[row].tolist(), strict=False)))
             for row in most_answered
         ],
-        worth=rank_items(*questions).table.join(answers, "item", "left") if adaptive else None,
+        worth=wanted.table.join(answers, "item", "left") if isinstance(wanted, NextItems) else None,
+        tuples=[[*row] for row in wanted.table.drop("worth").rows()] if isinstance(wanted, NextTuples) else [],
     )
 
 

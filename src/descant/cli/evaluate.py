@@ -42,7 +42,9 @@ class Several(click.Option):
 @click.option("--groups", type=int, help="Groups to draw at each size.  [default: up to 10]")
 @click.option(
     "--metric",
-    type=click.Choice(["f1", "macro-f1", "smc", "jaccard", "exact", "rmse"], case_sensitive=False),
+    type=click.Choice(
+        ["f1", "macro-f1", "smc", "jaccard", "exact", "rmse", "pearson", "spearman"], case_sensitive=False
+    ),
     help="The one to print and to plan by.  [default: f1]",
 )
 @click.option("--target", type=float, help="The score to plan for.  [default: the plain vote's best]")

@@ -6,7 +6,7 @@ from descant.cli.options import together
 
 LAYOUT_NAMES = (
     "long", "ratings", "column-per-label", "column-per-item", "column-per-annotator", "items-per-row", "counts",
-    "row-per-label", "votes", "annotator-by-label", "label-by-annotator",
+    "row-per-label", "votes", "annotator-by-label", "label-by-annotator", "comparisons",
 )  # fmt: skip
 PLATFORM_NAMES = (
     "mturk",

@@ -92,6 +92,9 @@ class Shard:
     seconds: Floats | None = None  # NaN where unknown
     order: Ints | None = None  # counts the annotator's questions, controls included
     content: Ints | None = None  # for highlights and free text, a row of codebook.contents
+    # For comparisons, whose `item` is the first one shown.
+    shown: Ints | None = None  # (answers, size) the items in the order shown; -1 fills up a smaller tuple
+    picks: Ints | None = None  # (answers, 2) the places of the best and the worst, or -1; a tie has neither
     # Optional, for each item.
     known: Ints | None = None  # the right row of task.sets, or -1
     text: pl.Series | None = None  # only when text is to be used as evidence
@@ -116,6 +119,13 @@ class Shard:
         """(items,) answers to each item."""
         return np.diff(self.starts)
 
+    @property
+    def comparisons(self) -> tuple[Ints, Ints]:
+        """`shown` and `picks`."""
+        assert self.shown is not None
+        assert self.picks is not None
+        return self.shown, self.picks
+
     def vectors(self) -> Floats:
         """(answers, labels) float32: ticks as 0 or 1, or ratings."""
         return self.task.sets.astype(np.float32).take(self.choice, axis=0) if self.values is None else self.values
@@ -123,7 +133,10 @@ class Shard:
     def keep(self, chosen: Bools | Ints | slice) -> Self:
         """The same items with only the chosen answers. Indices must ascend."""
         return replace(
-            self, **self._pick(("item", "annotator", "choice", "values", "seconds", "order", "content"), chosen)
+            self,
+            **self._pick(
+                ("item", "annotator", "choice", "values", "seconds", "order", "content", "shown", "picks"), chosen
+            ),
         )
 
     def between(self, first: int, last: int) -> Self:
@@ -140,7 +153,7 @@ class Shard:
             size = min(max(SHARD_ANSWERS, ANSWERS_PER_STATISTIC * statistics), MOST_SHARD_ANSWERS)
             parts = 1 if self.n_answers < SMALLEST_SPLIT else 2 * -(-self.n_answers // (2 * size))
         cuts = np.flatnonzero((np.diff(self.document) != 0) | (self.document[1:] < 0)) + 1
-        if parts == 1 or not len(cuts):
+        if parts == 1 or not len(cuts) or self.shown is not None:  # comparisons link all items
             return [self]
         wanted = np.searchsorted(self.starts[cuts], np.linspace(0, self.n_answers, parts + 1)[1:-1])
         edges = [0, *np.unique(cuts[np.minimum(wanted, len(cuts) - 1)]).tolist(), self.n_items]

@@ -48,7 +48,7 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
         if (chosen := sampled(rows.table["item"])) is None
         else rows.holding(rows.table.filter(chosen)).counted()
     )
-    keys = answers.select("^(item|annotator|question|label)$")
+    keys = answers.select("^(item|annotator|question|label|member\\d)$")
     repeated = keys.filter(keys.is_duplicated())["item"].n_unique()
     if repeated == 0 or repeated < REPEATED_ITEMS * keys["item"].n_unique():
         return

@@ -16,6 +16,7 @@ from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.titles import JUDGED, RATED, words
 from descant.io.layouts import marks, wide
 from descant.io.layouts.columns import varies
+from descant.io.layouts.comparisons import comparisons, find_comparisons
 from descant.io.layouts.fields import Field, group, only
 from descant.io.layouts.long import LONG_LAYOUTS, long_layout
 from descant.io.layouts.rows import Rows
@@ -33,6 +34,7 @@ LAYOUTS: dict[str, Callable[[Table], Rows]] = LONG_LAYOUTS | {
     "items-per-row": wide.items_per_row,
     "counts": wide.counts,
     "votes": votes,
+    "comparisons": comparisons,
     "spans": marks.spans,
     "text": marks.free_text,
 }
@@ -115,8 +117,8 @@ def platform_of(sheet: Sheet, request: Request) -> str | None:
 
 def layout_of(table: Table) -> str:
     sheet, request = table.sheet, table.request
-    if not request.answer and all(any(c.plain.startswith(end) for c in sheet.columns) for end in ("best", "worst")):
-        raise InputError(f"{sheet.name} holds best-worst comparisons, and not labels or ratings.")
+    if find_comparisons(table):
+        return "comparisons"
     if marks.has_offsets(table):
         return "spans"
     if table.pairs:

@@ -32,11 +32,6 @@ class Declared:
     scheme: Scheme
     scale: Scale | None = None
 
-    @property
-    def column(self) -> str:
-        """The column of the rows that holds its answers."""
-        return "value" if self.scale else "labels"
-
 
 @dataclass(frozen=True, eq=False)
 class Setting:

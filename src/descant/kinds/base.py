@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
+from descant.core.errors import InputError
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 
@@ -50,6 +51,8 @@ class Kind(ABC):
     fewest_labels: ClassVar[int] = 1
     # The estimates' columns are PREFIX_LABEL.
     prefix: ClassVar[str]
+    # The column of a table's rows that tells this kind's answers from others.
+    column: ClassVar[str] = "labels"
     default_model: ClassVar[str] = "crowd"
     plain_model: ClassVar[str]
     # For Krippendorff's alpha, and for evaluating a model. The first of each is the default.
@@ -60,9 +63,9 @@ class Kind(ABC):
     # The rules that can screen people on such answers.
     rules: ClassVar[tuple[str, ...]]
 
-    @abstractmethod
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
         """(groups, labels) the total of each group's ticks or ratings, and how many answers each total is over."""
+        raise InputError(f"These answers are {self.words.answers}, and this needs labels or ratings of whole items.")
 
     @abstractmethod
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:

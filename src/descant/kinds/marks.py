@@ -8,11 +8,10 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats
 from descant.core.dataset import as_cells
-from descant.core.errors import InputError
 from descant.core.scale import Scale
-from descant.core.shard import Shard, Task
+from descant.core.shard import Task
 from descant.kinds.base import Kind, Words
 
 
@@ -26,9 +25,6 @@ class Marks(Kind):
     def answer_rows(self, responses: pl.DataFrame, scale: Scale | None) -> pl.DataFrame:
         own = pl.col("marks").list.eval(pl.struct(pl.element().struct.field(*self.fields)))
         return responses.with_columns(as_cells(own)).rename({"marks": "labels"})
-
-    def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
-        raise InputError(f"These answers are {self.words.answers}, and this needs labels or ratings of whole items.")
 
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         return shares >= 0.5, np.zeros(len(shares), bool)

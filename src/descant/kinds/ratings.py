@@ -28,7 +28,7 @@ class Ratings(Kind):
     )
     report_sections = ("story", "ratings", "prevalence", "items", "groups", "agreement", "machines", "more_answers")
     report_metrics = ("rmse",)
-    prefix = "value"
+    prefix = column = "value"
     plain_model = "mean"
     distances = ("interval", "ordinal", "nominal")
     metrics = ("rmse",)

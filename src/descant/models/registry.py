@@ -51,6 +51,8 @@ MODELS = {
     "ec": Model("descant.models.conjoint:fit_ec", CHOICES, ("speaker", "document")),
     "ec+": Model("descant.models.conjoint:fit_ec_plus", CHOICES, ALL_CONTEXT),
     "dawid-skene": Model("descant.models.confusion.dawid_skene:fit", ("single",), one_right_answer=True),
+    "scaling": Model("descant.models.scaling:fit", ("comparison",)),
+    "counting": Model("descant.models.scaling:fit_counting", ("comparison",)),
 }
 
 

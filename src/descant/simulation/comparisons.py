@@ -13,7 +13,8 @@ from descant.simulation.lines import CONTESTED, numbered
 from descant.simulation.people import DISSENTER, SPAMMER, People, schedule, turns
 from descant.study.design.tuples import balanced_tuples
 
-SCORE_SPREAD, DISCERNMENT_SPREAD = 1.2, 0.3
+# The means of what `scaling` fits to four public sets, whose scores' spreads run from 0.8 to 2.3.
+SCORE_SPREAD, DISCERNMENT_SPREAD = 1.5, 0.3
 # How far a control's best and worst stand from its other members.
 CONTROL_GAP = 6.0
 

@@ -15,8 +15,9 @@ from descant.core.threads import pool
 from descant.io.encode.arrangement import sort_answers
 from descant.io.encode.choices import ChoiceVocabulary
 from descant.io.encode.codes import encode_names
+from descant.io.encode.comparisons import ComparisonVocabulary, identify_members, under_first_members
 from descant.io.encode.controls import encode_checks
-from descant.io.encode.identity import identify_annotators, identify_items
+from descant.io.encode.identity import identify_annotators
 from descant.io.encode.marks import mark_vocabulary
 from descant.io.encode.ratings import RatingVocabulary
 from descant.io.encode.tally import first_place
@@ -27,7 +28,11 @@ from descant.io.side_tables import Setting, is_real
 
 Vocabularies = Mapping[str, Vocabulary]
 # By the column of `Rows` that holds such answers. The first that a question fills decides.
-VOCABULARIES: dict[str, type[Vocabulary]] = {"value": RatingVocabulary, "labels": ChoiceVocabulary}
+VOCABULARIES: dict[str, type[Vocabulary]] = {
+    "size": ComparisonVocabulary,
+    "value": RatingVocabulary,
+    "labels": ChoiceVocabulary,
+}
 
 
 def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -> Vocabularies:
@@ -47,7 +52,7 @@ def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -
         present = [column for column in VOCABULARIES if column in own]
         filled = next((column for column in present if own[column].count()), present[0])
         clues = Clues(rows, request, declared, setting.known)
-        vocabulary = mark_vocabulary(own, clues) or VOCABULARIES[declared.column if declared else filled]
+        vocabulary = mark_vocabulary(own, clues) or VOCABULARIES[declared.kind.column if declared else filled]
         vocabularies[name] = vocabulary.learn(own, clues)
     if request.scales.by_label and not any(isinstance(each, RatingVocabulary) for each in vocabularies.values()):
         raise InputError(
@@ -59,6 +64,7 @@ def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -
 
 def encode(rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
     """The account is that of these rows alone."""
+    rows = under_first_members(rows, setting.controls)
     real = is_real(rows.table, setting.controls)
     for name, vocabulary in vocabularies.items():
         if (reason := vocabulary.unusable(rows.table, real)) is not None:
@@ -67,7 +73,7 @@ def encode(rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
     rows = with_typed_extras(rows)
     # Much of the work on items needs only one core.
     people = pool().submit(encode_names, rows.table["annotator"]) if "annotator" in rows.table else None
-    item, arranged = identify_items(rows, setting)
+    rows, item, arranged = identify_members(rows, setting)
     who, annotators = identify_annotators(rows, people.result() if people else None)
     checks = None if setting.controls is None else checks_of(rows.table, item, who, setting.controls, vocabularies)
 

@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Ints
-from descant.core.dataset import Checks
+from descant.core.dataset import SEPARATOR, Checks
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.codes import encode_text, natural_order
 from descant.io.files.cells import JOINT, as_text
 from descant.io.files.splitting import BAR, TYPED, Splitter
 from descant.io.layouts.rows import ALTERNATIVE, Rows
+from descant.kinds.comparison import MEMBERS, both_places
 
 
 def platform_controls(rows: Rows) -> pl.DataFrame | None:
@@ -34,6 +35,8 @@ def encode_checks(
     controls: pl.DataFrame, answers: pl.DataFrame, scheme: Scheme, splitter: Splitter, lowest: float = 0.0
 ) -> Checks:
     """`controls` has one row each. `answers` has their codes in control and who, and what else `Rows` has."""
+    if "size" in answers:
+        controls, answers = as_extremes(controls, answers)
     typed = Splitter(f"{BAR}|{TYPED}", frozenset(scheme.meanings))
 
     def options(parts: Iterable[str]) -> frozenset[str]:
@@ -74,3 +77,18 @@ def as_choices(answers: pl.DataFrame, lowest: float) -> pl.DataFrame:
     rated = answers.with_columns(as_text(answers["label"])).drop_nulls("value").group_by(sitting)
     chosen = rated.agg(pl.col("^seconds$").max(), labels=pl.col("label").filter(top).str.join(JOINT) + JOINT)
     return pl.concat([chosen, answers.filter(value.is_null())], how="diagonal_relaxed")
+
+
+def as_extremes(controls: pl.DataFrame, answers: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Among comparisons, the key BEST|WORST and each answer become options that say which end they are."""
+    ends = pl.element().str.split(SEPARATOR)
+    key = pl.concat_str(
+        "best: " + ends.list.first(),
+        "worst: " + ends.list.get(1, null_on_oob=True),
+        separator=SEPARATOR,
+        ignore_nulls=True,
+    )
+    members = pl.concat_list(name for name in MEMBERS if name in answers)
+    best, worst = (members.list.get(place) for place in both_places())
+    response = pl.concat_str("best: " + best, "worst: " + worst, separator=JOINT, ignore_nulls=True) + JOINT
+    return controls.with_columns(pl.col("labels").list.eval(key)), answers.with_columns(labels=response)

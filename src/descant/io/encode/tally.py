@@ -8,7 +8,7 @@ from descant.io.files.cells import as_text
 from descant.io.layouts.rows import ONLY_QUESTION, Rows
 from descant.io.side_tables import is_real
 
-KEYS = ("question", "labels", "label", "value")
+KEYS = ("question", "labels", "label", "value", "size")
 # A continuous slider is tallied to this many decimals.
 DECIMALS = 2
 FILE_STEP = 2**32

@@ -14,6 +14,7 @@ from descant.core.errors import warn
 from descant.io.files.cells import as_text
 from descant.io.files.sheet import Column, Sheet
 from descant.io.options import Request
+from descant.kinds.comparison import MEMBERS
 
 # Why a row was set aside, where the reason is not the platform's own word.
 BLANK, SKIPPED, DUPLICATE, STRAY = "blank", "skipped", "duplicate", "stray"
@@ -24,6 +25,7 @@ ALTERNATIVE = "\x1e"
 # What the account calls the columns that fill those of `Rows.table`.
 ROLES = {"item": "item", "annotator": "annotator", "question": "question", "label": "question"}
 ROLES |= {"labels": "answer", "value": "answer", "reason": "status"}
+ROLES |= {"best": "answer", "worst": "answer"} | dict.fromkeys(MEMBERS, "shown")
 ROLES |= {name: name for name in ("seconds", "order", "text", "media", "document", "position", "speaker", "gold")}
 
 Part = dict[str, pl.Series | None]

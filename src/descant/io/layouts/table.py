@@ -249,13 +249,17 @@ class Table:
         sheet, item = self.sheet, item_key(self.sheet, self.item)
         found: Part = {"item": item}
         for role, column in self.details.items():
-            if role == "seconds":
-                found[role] = replace(sheet, cells=clock_as_seconds(sheet[column]).to_frame()).numbers(column)
-            elif role == "order":
-                found[role] = numbers = sheet.numbers(column)
-                sheet.refuse((numbers % 1 != 0) | (numbers.abs() >= 2**31), column, "is not a question's number.")
-            elif role in ("text", "media") or not varies(item, sheet[column]):
+            if role not in ("seconds", "order") and (role in ("text", "media") or not varies(item, sheet[column])):
                 found[role] = sheet.text(column)
+        return found | self.timing()
+
+    def timing(self) -> Part:
+        sheet, found = self.sheet, Part()
+        if column := self.details.get("seconds"):
+            found["seconds"] = replace(sheet, cells=clock_as_seconds(sheet[column]).to_frame()).numbers(column)
+        if column := self.details.get("order"):
+            found["order"] = numbers = sheet.numbers(column)
+            sheet.refuse((numbers % 1 != 0) | (numbers.abs() >= 2**31), column, "is not a question's number.")
         return found
 
     def with_items(self) -> "Table":

@@ -25,7 +25,7 @@ def measure_agreement(
             f"Give {option('distance')} one of {', '.join(kind.distances)}."
         )
     # Later answers of an adaptive study went to contested items, and would understate agreement.
-    counted = kept if kept.even_round is None else kept.keep(kept.even_round)
+    counted = kept.evenly_asked()
     paired = counted.shard.keep(counted.shard.counts[counted.shard.item] > 1)
     return Agreement(
         counted,

@@ -135,7 +135,7 @@ def fit_clear_cases(outcomes: Ints, threshold: float) -> ClearCases:
     chance[:, NO_ANSWERS] = 0
 
     # However many people agree, they do not prove a share of 0 or 1.
-    low, high = beta_with(*prior.posterior(VOTES, VOTERS), TINY).interval()
+    low, high = beta_with(*prior.posterior(VOTES, np.maximum(VOTERS, 1)), TINY).interval()
     low, high = np.where((VOTES == VOTERS) & (VOTERS > 0), low, 1), np.where((VOTES == 0) & (VOTERS > 0), high, 0)
     present = np.zeros_like(chance)
     for share, likelihood in (points.present, there), (points.absent, not_there):
