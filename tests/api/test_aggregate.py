@@ -12,7 +12,8 @@ from polars.testing import assert_frame_equal
 import descant
 from descant.models.registry import MODELS
 
-CASES = [(model, kind) for model, entry in MODELS.items() for kind in entry.kinds]
+# Comparisons have no labels; test_comparisons.py holds their models to the same.
+CASES = [(model, kind) for model, entry in MODELS.items() for kind in entry.kinds if kind != "comparison"]
 FIXED_COLUMNS = ["item", "labels", "answers", "confidence", "tied", "votes", "differs"]
 SET_MODELS = [model for model, kind in CASES if kind == "single"]
 

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import descant
 
@@ -32,9 +33,11 @@ def test_the_command_writes_the_scale_with_the_counting_score(cli, tmp_path):
         assert cli("aggregate", "a.csv", *wrong).exit_code == 2
 
 
-def test_the_order_of_rows_and_the_number_of_shards_change_nothing(answers):
-    result = descant.aggregate(answers)
-    assert descant.aggregate(answers.reverse(), shards=3).scale.equals(result.scale)
+@pytest.mark.parametrize("model", ["scaling", "counting"])
+def test_row_order_ids_and_shards_change_nothing(answers, model):
+    result, backwards = descant.aggregate(answers, model=model), pl.col(pl.String).str.reverse()
+    other = descant.aggregate(answers.reverse().with_columns(backwards), model=model, shards=3)
+    assert_frame_equal(other.scale.with_columns(backwards).sort("item"), result.scale.sort("item"), abs_tol=1e-4)
     assert pickle.loads(pickle.dumps(result)).scale.equals(result.scale)
 
 
