@@ -193,3 +193,11 @@ def test_lewidi_of_2025_whose_splits_reuse_ids(save, said):
 def test_lewidi_scales_are_ratings(save, said):
     record = {"annotation task": "alike", "annotators": "A,B,C", "annotations": {"A": "-4", "B": "0", "C": "5"}}
     assert said(save(json.dumps({"1": record}))) == ["1 A alike -4", "1 B alike 0", "1 C alike 5"]
+
+
+def test_doccano_entities_are_read_as_its_triples_are(save, said):
+    line = {"id": 1, "text": "So glad", "Comments": []}
+    entity = {"id": 9, "label": "joy", "start_offset": 3, "end_offset": 7}
+    found = said(save([line | {"entities": [entity], "relations": []}], "ann.jsonl"))
+    assert found == said(save([line | {"label": [[3, 7, "joy"]]}], "ann.jsonl"))
+    assert found == ['1 ann [{"start":3,"end":7,"label":"joy"}]']

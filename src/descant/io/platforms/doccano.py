@@ -16,6 +16,8 @@ from descant.io.platforms.questions import Asked, Holds, answers
 from descant.io.platforms.responses import UNANNOTATED
 
 ANSWERS = ("label", "cats", "entities")
+# Projects with relations call a span's ends start_offset and end_offset.
+ENDS = r"""\b(start|end)_offset(["']\s*:)"""
 NOTHING = ("[]", JOINT)
 
 
@@ -31,7 +33,9 @@ def read(sheet: Sheet, request: Request) -> Rows:
     aliases = {column: () for column in sheet.columns if column.key in ANSWERS}
     fields = [Field.plain(sheet, column) for column in chosen(sheet, request, aliases)]
     # Every member's file lists every example, also those that they never saw.
-    fields = [replace(field, cells=field.cells.replace(NOTHING, None)) for field in fields]
+    fields = [
+        replace(field, cells=field.cells.replace(NOTHING, None).str.replace_all(ENDS, "$1$2")) for field in fields
+    ]
     unseen = fields[0].cells.is_null()
     for field in fields:
         unseen &= field.cells.is_null()
