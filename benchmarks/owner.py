@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.server import make_study
 from benchmarks.visitor import Visitor, served
 
-PAGES = ("/owner", "/manage", "/texts")
+PAGES = ("/owner", "/manage", "/texts", "/adjudicate")
 REPEATS = 20
 
 

@@ -56,6 +56,7 @@ class Visitor:
 
     def request(self, form=None, link=None, headers=()):
         headers = {"Cookie": "; ".join(map("=".join, self.cookies.items()))} | dict(headers)
+        headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
         body = None if form is None else urlencode(form, doseq=True)
         try:
             self.connection.request("GET" if form is None else "POST", link or self.link, body, headers)

@@ -35,7 +35,7 @@ def page(request, browser):
     page.audit = audit
     yield page
     context.close()
-    assert not troubles
+    assert not troubles, troubles
 
 
 def settle(page):

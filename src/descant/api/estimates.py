@@ -40,7 +40,7 @@ class Aggregation(Result):
     @cached_property
     def labels(self) -> pl.DataFrame:
         """labels.csv: a row for each item that has answers."""
-        return self._joined(self._pieces(label_table, "labels"))
+        return self._joined(map(self._with_decisions, self._pieces(label_table, "labels")))
 
     @cached_property
     def intervals(self) -> pl.DataFrame | None:
@@ -102,6 +102,11 @@ class Aggregation(Result):
         return self.screened.kept
 
     @property
+    def decisions(self) -> pl.DataFrame | None:
+        """decisions.csv: what a study's adjudicators decided, and why. It shapes no estimate."""
+        return self.screened.decisions
+
+    @property
     def verdicts(self) -> Verdicts:
         return self.screened.verdicts
 
@@ -149,6 +154,7 @@ class Aggregation(Result):
             "labels": list(book.labels),
             "method": self.method,
             **self._item_facts(),
+            **({} if self.decisions is None else {"decided": len(self.decisions)}),
             "short_items": len(self.short_items),
             "answers": {
                 "used": self.tally.kept,
@@ -179,7 +185,7 @@ class Aggregation(Result):
                 f"Annotators whose answers say nothing about the items: {uninformative:,}. They are no part of the "
                 "crowd described (see `informative` in annotators.csv). This is no verdict, and does not affect pay."
             )
-        lines += self._label_lines()
+        lines += [*self._label_lines(), *self._decision_lines()]
         if self.prevalence:
             lines.append(self.prevalence.sentence())
         if len(self.short_items):
@@ -195,7 +201,7 @@ class Aggregation(Result):
 
     def _item_files(self) -> dict[str, Any]:
         """The two long tables come in pieces, which can be read once."""
-        tables = {"labels": self._pieces(label_table, "labels")}
+        tables: dict[str, Any] = {"labels": map(self._with_decisions, self._pieces(label_table, "labels"))}
         if self.fit.estimates.total(has_intervals):
             tables["intervals"] = self._pieces(interval_table, "intervals")
         return tables
@@ -217,6 +223,8 @@ class Aggregation(Result):
 
     def files(self) -> dict[str, Any]:
         tables = self._item_files() | {"annotators": self.annotators}
+        if self.decisions is not None:
+            tables["decisions"] = self.decisions
         if self.prevalence:
             tables |= self.prevalence.tables()
         if len(self.short_items):
@@ -226,6 +234,20 @@ class Aggregation(Result):
 
     def input_paths(self) -> Iterable[str]:
         return self.screened.inputs
+
+    def _with_decisions(self, labels: pl.DataFrame) -> pl.DataFrame:
+        if self.decisions is None:
+            return labels
+        decided = self.decisions.select("item", decided=pl.lit(True), decision="decision")
+        return labels.join(decided, "item", "left", maintain_order="left").with_columns(
+            pl.col("decided").fill_null(False)
+        )
+
+    def _decision_lines(self) -> list[str]:
+        decided = 0 if self.decisions is None else len(self.decisions)
+        return [f"Items that an adjudicator decided, in the column `decision` and decisions.csv: {decided:,}."] * bool(
+            decided
+        )
 
     def _joined(self, pieces: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return self._sharded.codebook.typed(pl.concat(pieces))

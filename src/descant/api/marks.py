@@ -35,13 +35,14 @@ class MarkAggregation(Aggregation):
     @cached_property
     def labels(self) -> pl.DataFrame:
         table = self.kept.items.select("item", answers=self.kept.shard.counts)
-        return self._joined([table.filter(pl.col("answers") > 0)])
+        return self._joined([self._with_decisions(table.filter(pl.col("answers") > 0))])
 
     def own_files(self) -> dict[str, pl.DataFrame]:
         raise NotImplementedError
 
     def files(self) -> dict[str, Any]:
         shared = {"annotators": self.annotators} | self.verdicts.tables
+        shared |= {} if self.decisions is None else {"decisions": self.decisions}
         files: dict[str, Any] = self.own_files() | {f"{name}.csv": table for name, table in shared.items()}
         return files | {"run.json": self.run | {"files": list(files)}}
 
@@ -96,7 +97,7 @@ class SpanAggregation(MarkAggregation):
         words, texts = len(self.words) // len(self.kept.labels), self.tally.items
         done = f"Estimated {words:,} words of {texts:,} texts with {self.model}, from {self.tally.kept:,} answers."
         agreed = f"Agreed spans, listed in spans.csv: {len(self.spans):,}, in {self.spans['item'].n_unique():,} texts."
-        return "\n".join([*self._opening(done), agreed])
+        return "\n".join([*self._opening(done), agreed, *self._decision_lines()])
 
 
 class TextExport(MarkAggregation):

@@ -56,6 +56,7 @@ class Screened:
     options: Options  # what a model is to know besides the answers
     alone: bool  # the only question
     machines: Machines | None = None
+    decisions: pl.DataFrame | None = None  # of a study's adjudicators
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -122,6 +123,8 @@ def read_and_screen(
     verdicts.require_survivors(judged.codebook)
     chosen = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
 
+    decisions = decisions_in(arguments.get("answers"))
+
     def screened(name: str, question: Sharded) -> Screened:
         controls = control_answers(question.checks, question.codebook.labels)
         options = Options(**chosen, passed=verdicts.passed, control_answers=controls)
@@ -131,7 +134,7 @@ def read_and_screen(
             machines = read_machines(
                 arguments["machines"], question.whole, None if alone else name, scheme, arguments.get("encoding")
             )
-        return Screened(question, verdicts, options, alone, machines)
+        return Screened(question, verdicts, options, alone, machines, decisions.get(name))
 
     result = {name: screened(name, question) for name, question in questions.items()}
     if "machines" in arguments and not any(question.machines for question in result.values()):
@@ -182,6 +185,15 @@ def with_study_read(answers: T, participants: Source | None) -> T | Stored:
     from descant.study.reading import read_study
 
     return read_study(folder, participants)
+
+
+def decisions_in(answers: object) -> dict[str, pl.DataFrame]:
+    for folder in paths_of(answers):
+        if folder.is_dir():
+            from descant.study.decisions import read_decisions
+
+            return read_decisions(folder)
+    return {}
 
 
 def paths_of(answers: object) -> list[Path]:

@@ -9,7 +9,9 @@ from descant.api.aggregation import aggregate
 from descant.api.next_items import NextItems, what_to_ask
 from descant.api.next_tuples import NextTuples
 from descant.api.questions import Aggregations
+from descant.measures.contested import contested_items
 from descant.screening.verdicts import NobodyLeft
+from descant.server.forms import FORMS
 from descant.server.refit import Refit
 
 ITEMS_SHOWN = 50
@@ -41,6 +43,7 @@ def refit(folder: Path, adaptive: bool) -> Refit:
         ],
         worth=wanted.table.join(answers, "item", "left") if isinstance(wanted, NextItems) else None,
         tuples=[[*row] for row in wanted.table.drop("worth").rows()] if isinstance(wanted, NextTuples) else [],
+        contested=contested_items([each.kept for each in questions if FORMS[each.kept.task.kind.name].can_be_decided]),
     )
 
 

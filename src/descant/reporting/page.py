@@ -40,7 +40,10 @@ class Page:
     @cached_property
     def sections(self) -> list[Section]:
         """One question's sections stand by themselves. Several questions each have one, with theirs folded inside."""
-        own = [sections.build(found.kept.task.kind.report_sections, found) for found in self.questions.values()]
+        own = [
+            sections.build((*found.kept.task.kind.report_sections, "decisions"), found)
+            for found in self.questions.values()
+        ]
         folded = [
             Section(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
             for parts, (anchor, name) in zip(own, self._anchors.items(), strict=True)

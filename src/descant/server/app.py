@@ -12,6 +12,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 
 from descant.core.errors import InputError
+from descant.server.adjudication import Adjudication
 from descant.server.assets import STATIC, Assets
 from descant.server.content import Content
 from descant.server.owner.manage import UPLOAD_BYTES, Manage
@@ -43,6 +44,8 @@ class App:
             Route(
                 "/manage", guarded(Manage(study, guarded).respond), methods=["GET", "POST"], max_body_size=UPLOAD_BYTES
             ),
+            Route("/adjudicate", Adjudication(study, guarded).respond, methods=["GET", "POST"]),
+            Route("/signs", guarded(owner.signs)),
             Route("/texts", guarded(owner.texts)),
             Route("/report", guarded(owner.report)),
             Route("/preview", guarded(owner.preview, changes=False), methods=["GET", "POST"]),

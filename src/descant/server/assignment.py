@@ -15,7 +15,7 @@ from descant.study.dealing import longest_plan
 from descant.study.pool import Pool
 from descant.study.settings import QuestionSettings
 from descant.study.standing import Places, Sitting
-from descant.study.store import database, people, work
+from descant.study.store import database, people, review, work
 from descant.study.store.work import Reply
 
 
@@ -102,7 +102,15 @@ class Assigner:
             self.set_status(earlier, "abandoned")
         now, batch, consent = self.clock(), self.settings.budget.batch, self.content.consent_version
         columns = {"submission": submission, "browser": browser, "consent_version": consent, "batch": batch}
-        people.begin_sitting(self.db, participant, **columns, step=step, consented_at=now, active_at=now)
+        people.begin_sitting(
+            self.db,
+            participant,
+            **columns,
+            signs_disclosed=self.settings.pages.record_signs,
+            step=step,
+            consented_at=now,
+            active_at=now,
+        )
 
     def items_for(self, sitting: Sitting) -> int:
         """How many more this person could be handed. A paid submission is filled up even with covered items."""
@@ -152,6 +160,10 @@ class Assigner:
         """Store a page's replies, each with an equal share of the page's time."""
         with self._recounting(sitting.annotator, range(min(replies), max(replies) + 1)):
             work.save_replies(self.db, sitting, replies, round(seconds / len(replies), 3))
+
+    def revise(self, sitting: Sitting, turn: int, reply: Reply) -> None:
+        with self._recounting(sitting.annotator, range(turn, turn + 1)):
+            review.revise(self.db, sitting.annotator, turn, reply, self.clock())
 
     def _hand(self, sitting: Sitting, turns: list[int]) -> None:
         """Retired items can leave fewer than there are turns."""

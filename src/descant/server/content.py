@@ -13,6 +13,12 @@ from descant.study.settings import QuestionSettings, built_in_wording
 LINES_BEFORE_PASSAGE = 2
 
 
+def media_files(lines: Sequence[Line]) -> dict[str, str | None]:
+    """The file behind each `row` of a page and, in a tuple, each `row.member`."""
+    files = {str(row): line.media for row, line in enumerate(lines)}
+    return files | {f"{row}.{n}": one.media for row, line in enumerate(lines) for n, one in enumerate(line.members)}
+
+
 class Content:
     def __init__(self, materials: Materials) -> None:
         self.folder, self.settings, self.is_story = materials.folder, materials.settings, materials.is_story
@@ -40,6 +46,8 @@ class Content:
             words[f"bipolar_{end}"] = own.get(f"bipolar_{end}") or own.get(end) or words[f"bipolar_{end}"]
         self.words = {name: text.replace("{total}", str(self.length)) for name, text in words.items()}
         self.consent = f"{self.words['content_warning']}\n\n{self.words['consent']}"
+        if self.settings.pages.record_signs:
+            self.consent += f"\n\n{self.words['signs_disclosure']}"
         self.consent_version = sha256(self.consent.encode()).hexdigest()[:12]
 
     def prompt(self, question: QuestionSettings) -> str:

@@ -11,6 +11,7 @@ from descant.server.assets import STATIC
 from descant.server.content import Content
 from descant.server.forms import Fields
 from descant.server.markdown import markdown
+from descant.server.participant.questions import NOTE_LENGTH
 from descant.server.security import PRIVATE
 from descant.server.views import View
 
@@ -39,7 +40,7 @@ class Pages:
         )
         several = len(settings.questions) > 1
         heading = content.words["prompt_several"] if several else content.prompt(settings.question)
-        self.templates.globals.update(prompt=content.prompt, heading=heading, several=several)
+        self.templates.globals.update(prompt=content.prompt, heading=heading, several=several, note_length=NOTE_LENGTH)
         self.templates.globals["has_texts"] = any(
             "max_length" in question.applicable for question in settings.questions
         )

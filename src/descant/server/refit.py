@@ -35,6 +35,7 @@ class Refit:
     means: dict[str, float] = field(default_factory=dict)  # by label
     # The most answered items: each with its number of answers, and its estimate for each label.
     estimates: list[tuple[str, int, dict[str, float]]] = field(default_factory=list)
+    contested: list[str] = field(default_factory=list)  # the most contested first
     # Under adaptive allocation: item, worth, done and answers.
     worth: pl.DataFrame | None = None
     # Among comparisons instead: new tuples as their members' ids, the most useful first.

@@ -58,6 +58,7 @@ class Sitting:
     submission: str | None
     browser: str | None
     consent_version: str | None
+    signs_disclosed: bool
     consented_at: float
     finished_at: float | None
     step: int

@@ -9,6 +9,7 @@ from descant.reporting.findings import Findings
 from descant.reporting.sections import (
     agreement,
     annotators,
+    decisions,
     filters,
     groups,
     items,
@@ -43,6 +44,7 @@ SECTIONS: dict[str, Callable[[Any], Section]] = {
     "highlights": titled("highlights", "Highlights", marks.highlights),
     "span_agreement": titled("agreement", "Agreement", marks.agreement),
     "free_text": titled("texts", "Free text", marks.free_text),
+    "decisions": titled("decisions", "Decisions", decisions.blocks),
     "annotators": titled("annotators", "Annotators", annotators.blocks),
     "controls": titled("controls", "Controls", annotators.controls),
     "filters": titled("filters", "Filters", filters.blocks),

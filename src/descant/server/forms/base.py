@@ -41,6 +41,7 @@ class Fields(ABC):
     # The names in the wording of the built-in prompts.
     prompt: ClassVar[str]
     story_prompt: ClassVar[str]
+    can_be_decided: ClassVar[bool] = True  # by an adjudicator
     shows_text: ClassVar[bool] = False  # whether the fields repeat the item's text
 
     question: QuestionSettings = field(compare=False)

@@ -18,6 +18,7 @@ ENDS = ("best", "worst")
 class Comparison(Fields):
     template = "forms/best_worst.html"
     prompt = story_prompt = "prompt_comparison"
+    can_be_decided = False
 
     members: tuple[Line, ...]  # what is shown of each of `options`, which are their ids
 

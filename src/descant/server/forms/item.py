@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from descant.server.forms import Fault, Fields, Form, Line, question_fields
-from descant.study.settings import Settings
+from descant.study.settings import QuestionSettings, Settings
 from descant.study.store.work import Mark, Reply
 
 TIMED_OUT = Reply("timed out")
@@ -55,6 +55,10 @@ class ItemForm(NamedTuple):
             if fields.question.name in reply.responses:
                 form |= fields.posted(reply.responses[fields.question.name])
         return form
+
+    def in_words(self, reply: Reply) -> list[tuple[QuestionSettings, list[str]]]:
+        answered = (fields for fields in self.parts if fields.question.name in reply.responses)
+        return [(fields.question, fields.in_words(reply.responses[fields.question.name])) for fields in answered]
 
 
 def item_form(

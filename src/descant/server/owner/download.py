@@ -13,8 +13,8 @@ from descant.io.writing import Content, write_files
 from descant.study.folder import Materials
 from descant.study.questionnaire import read_questionnaire
 from descant.study.reading import collected
-from descant.study.store import database, log
-from descant.study.tables import people_table, questions_table
+from descant.study.store import database, log, review, signs
+from descant.study.tables import people_table, questions_table, with_dates
 
 
 def archive(materials: Materials, results: Callable[[Path], dict[str, pl.DataFrame]]) -> bytes:
@@ -29,6 +29,13 @@ def archive(materials: Materials, results: Callable[[Path], dict[str, pl.DataFra
             "items.csv": materials.items,
             "controls.csv": materials.controls,
         }
+        extras = {
+            "revisions.csv": review.revision_table(db),
+            "flags.csv": review.flag_table(db),
+            "decision_history.csv": review.decision_table(db, history=True),
+            "signs.csv": signs.table(db),
+        }
+        files |= {name: with_dates(table) for name, table in extras.items() if len(table)}
     try:
         if materials.settings.questionnaire:
             files["questionnaire.csv"] = read_questionnaire(materials.folder)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
+import polars as pl
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
@@ -22,7 +23,7 @@ from descant.server.served import ServedStudy
 from descant.server.views import View
 from descant.study.pool import ANSWERED
 from descant.study.settings import load_settings
-from descant.study.store import database, people, team, work
+from descant.study.store import database, people, signs, team, work
 from descant.study.store.prolific import unknown_to_prolific
 
 PEOPLE_SHOWN = 50
@@ -73,6 +74,15 @@ class Owner:
         rows = [(item, lines[item].text or lines[item].media or item, *rest) for item, *rest in found[:TEXTS_SHOWN]]
         context = {"rows": rows, "page": page, "has_more": len(found) > TEXTS_SHOWN}
         return self.entrance.pages.render(View("owner/texts", context))
+
+    async def signs(self, request: Request) -> Response:
+        def read() -> pl.DataFrame:
+            with database.reading(self.study.folder) as db:
+                return signs.table(db)
+
+        table = (await run_in_threadpool(read)).sort(pl.sum_horizontal(*signs.SIGNS) / pl.col("pages"), descending=True)
+        context = {"rows": table.head(TEXTS_SHOWN).rows(), "titles": signs.SIGNS.values()}
+        return self.entrance.pages.render(View("owner/signs", context))
 
     async def report(self, request: Request) -> Response:
         analysis = self.refitter.analysis

@@ -13,6 +13,7 @@ class Visitor(NamedTuple):
     submission: str | None
     browser: str  # the SHA-256 of their cookie
     invited: bool = False  # they came by their private link
+    reviews: str | None = None  # which of their own answers someone invited is looking at
 
     def is_same_as(self, sitting: Sitting) -> bool:
         """Participant ids are no secret. The panel's submission id is, so the full link works in another browser.

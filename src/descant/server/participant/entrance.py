@@ -57,10 +57,12 @@ class Entrance:
         submission = link.get(self.submission_parameter, "")
         participant = link.get(self.id_parameter, "") if self.id_parameter else f"p{browser[:12]}"
         visitor = Visitor(participant, submission if is_valid_id(submission) else None, browser)
+        member = None
         try:
             if PARAMETER in query:
-                link = {PARAMETER: query[PARAMETER].strip()}
-                result = await self._act_invited(request, link, browser)
+                link = {name: query[name].strip() for name in (PARAMETER, "answers") if name in query}
+                member = team.member_by_token(self.flow.assigner.db, link[PARAMETER])
+                result = await self._act_invited(request, member, link, browser)
             else:
                 result = await self._act(request, visitor, link)
         except database.Error as error:
@@ -73,16 +75,22 @@ class Entrance:
         here = "?" + urlencode(link)
         if result is None:
             return Response(status_code=303, headers=PRIVATE | {"Location": here})
-        response = self.pages.render(result, here=here, preview=self.preview) if isinstance(result, View) else result
+        home = "?" + urlencode({PARAMETER: member.invitation}) if member else here
+        about = {"here": here, "home": home, "member": member, "preview": self.preview}
+        response = self.pages.render(result, **about) if isinstance(result, View) else result
         if response.status_code == 429:
             response.headers["Retry-After"] = "60"
         if COOKIE not in request.cookies and request.method != "POST":
             set_cookie(response, request, COOKIE, token)
         return response
 
-    async def _act_invited(self, request: Request, link: dict[str, str], browser: str) -> View | Response | None:
-        if member := team.member_by_token(self.flow.assigner.db, link[PARAMETER]):
-            return await self._act(request, Visitor(member.id, None, browser, invited=True), link)
+    async def _act_invited(
+        self, request: Request, member: team.Member | None, link: dict[str, str], browser: str
+    ) -> View | Response | None:
+        if member:
+            return await self._act(
+                request, Visitor(member.id, None, browser, invited=True, reviews=link.get("answers")), link
+            )
         return notice("link_ended", 403) if self.requests.allows(address(request)) else notice("slow_down", 429)
 
     async def _act(self, request: Request, visitor: Visitor, link: dict[str, str]) -> View | Response | None:
@@ -111,10 +119,10 @@ class Entrance:
             return await self.commits.run(partial(self.flow.submit, visitor, form))
         if "media" in request.query_params:
             name = await self.commits.run(partial(self.flow.media, visitor, request.query_params["media"]))
-            return self._file(name)
+            return self.file(name)
         return await self.commits.run(partial(self.flow.show, visitor))
 
-    def _file(self, name: str | None) -> Response:
+    def file(self, name: str | None) -> Response:
         if not name or not (path := self.flow.content.folder / name).is_file():
             return Response(status_code=404)
         response = FileResponse(path, headers=PRIVATE, media_type=media_type(name))

@@ -4,10 +4,12 @@ from urllib.parse import quote
 
 from descant.io.participants import WITHDRAWN
 from descant.server.assignment import Assigner
+from descant.server.content import media_files
 from descant.server.forms import Form
 from descant.server.participant.admission import Visitor, own_sitting, refusal
 from descant.server.participant.questionnaire import QuestionnairePages
 from descant.server.participant.questions import QuestionPages
+from descant.server.participant.revision import RevisionPages
 from descant.server.participant.team import TeamPages
 from descant.server.participant.training import TrainingPages
 from descant.server.views import View, notice
@@ -22,6 +24,7 @@ class Flow:
         self.assigner, self.content, self.code, self.redirect = assigner, assigner.content, code, redirect
         self.training, self.questions = TrainingPages(assigner), QuestionPages(assigner)
         self.questionnaire, self.team = QuestionnairePages(assigner), TeamPages(assigner)
+        self.revision = RevisionPages(assigner, self.questions)
 
     def show(self, visitor: Visitor) -> View:
         sitting = self._recognise(visitor)
@@ -29,6 +32,8 @@ class Flow:
             return sitting
         if sitting is None:
             return refusal(self.assigner, visitor) or View("consent", {"step": self.content.consent_version})
+        if visitor.reviews:
+            return self.revision.show(sitting, visitor.reviews)
         if questionnaire := self.questionnaire.show(sitting):
             return questionnaire
         if sitting.status == "finished" and sitting.invited:
@@ -51,6 +56,8 @@ class Flow:
             return sitting._replace(status=max(sitting.status, 403))
         if sitting is None:
             return self._consent(visitor, step, form)
+        if visitor.reviews:
+            return self.revision.submit(sitting, visitor.reviews, form)
         if step.startswith("page-"):
             return self.questions.submit(sitting, step, form)
         view = self.show(visitor)
@@ -69,11 +76,8 @@ class Flow:
     def media(self, visitor: Visitor, name: str) -> str | None:
         """The file behind `page.row` or `page.row.member`, if that is on the page that this person has open."""
         view = self.show(visitor)
-        files: dict[str, str | None] = {}
-        for row, line in enumerate(view.context.get("lines", ())):
-            source = f"{view.context['first']}.{row}"
-            files |= {source: line.media} | {f"{source}.{n}": member.media for n, member in enumerate(line.members)}
-        return files.get(name)
+        page, _, place = name.partition(".")
+        return media_files(view.context["lines"]).get(place) if page == str(view.context.get("first")) else None
 
     def _recognise(self, visitor: Visitor) -> Sitting | View | None:
         sitting = own_sitting(self.assigner, visitor)

@@ -9,8 +9,10 @@ from descant.server.participant.returned import ReturnedForms
 from descant.server.participant.timing import PageTime, page_time
 from descant.server.views import View, notice
 from descant.study.standing import Sitting
-from descant.study.store import work
+from descant.study.store import review, signs, work
 from descant.study.store.work import Reply
+
+NOTE_LENGTH = 2000
 
 
 class Page(NamedTuple):
@@ -25,6 +27,11 @@ class Page(NamedTuple):
         faults = {name: fault for one in parsed.values() for name, fault in one.faults.items()}
         return {turn: one.reply for turn, one in parsed.items()}, faults
 
+    def notes(self, form: Form) -> dict[int, str]:
+        """What a team's member wrote to flag each turn's item."""
+        written = {turn: form.get(f"{item.name}.note", [""])[0] for turn, item in self.items.items()}
+        return {turn: note.replace("\r\n", "\n").strip()[:NOTE_LENGTH] for turn, note in written.items()}
+
 
 class QuestionPages:
     def __init__(self, assigner: Assigner) -> None:
@@ -32,7 +39,7 @@ class QuestionPages:
 
     def show(self, sitting: Sitting) -> View:
         assert sitting.page and sitting.last_turn
-        page, step = self._page(sitting, sitting.page), f"page-{sitting.page}"
+        page, step = self.page(sitting, sitting.page), f"page-{sitting.page}"
         assert page is not None
         form = self.returned.find(sitting, step)
         faults = page.parse(form)[1] if form else {}
@@ -47,13 +54,14 @@ class QuestionPages:
             "seconds_left": self._time(page, {}).left,
             "form": form,
             "faults": faults,
+            "records_signs": self._records_signs(sitting),
         }
         return View("questions", context, 422 if faults else 200)
 
     def submit(self, sitting: Sitting, step: str, form: Form) -> View | None:
         number = step.removeprefix("page-")
         first = int(number) if number.isdecimal() and len(number) < 9 else 0
-        if (page := self._page(sitting, first)) is None:
+        if (page := self.page(sitting, first)) is None:
             return notice("stale", 409)
         replies, faults = page.parse(form)
         if first != sitting.page:
@@ -63,9 +71,23 @@ class QuestionPages:
         time = self._time(page, form)
         if time.left and faults:
             self.returned.keep(sitting, form)
-        else:
-            self._record(sitting, dict.fromkeys(replies, TIMED_OUT) if time.too_late else replies, time)
+            return None
+        if sitting.invited:
+            self.save_notes(sitting, page, form)
+        if self._records_signs(sitting):
+            signs.record(self.assigner.db, sitting, first, reported_signs(form))
+        self._record(sitting, dict.fromkeys(replies, TIMED_OUT) if time.too_late else replies, time)
         return None
+
+    def save_notes(self, sitting: Sitting, page: Page, form: Form) -> None:
+        notes = page.notes(form)
+        for row in page.rows:
+            # A control may come again, and its note is not shown again then.
+            if notes[row.turn] or row.page != sitting.page:
+                review.set_note(self.assigner.db, sitting.annotator, row.item, notes[row.turn], self.assigner.clock())
+
+    def _records_signs(self, sitting: Sitting) -> bool:
+        return bool(sitting.signs_disclosed) and self.content.settings.pages.record_signs
 
     def _record(self, sitting: Sitting, replies: dict[int, Reply], time: PageTime) -> None:
         self.returned.drop(sitting)
@@ -75,7 +97,7 @@ class QuestionPages:
         else:  # wait, or the pages of someone who has walked away would run out one by one
             self.assigner.update(sitting, page=None)
 
-    def _page(self, sitting: Sitting, first: int) -> Page | None:
+    def page(self, sitting: Sitting, first: int) -> Page | None:
         """The page that began with this turn, if this person was shown one."""
         turns, settings = range(first, first + self.content.page_size), self.content.settings
         near = work.assignments(
@@ -92,3 +114,9 @@ class QuestionPages:
 
     def _time(self, page: Page, form: Form) -> PageTime:
         return page_time(page.limit, page.rows[0].shown_at, self.assigner.opened_at, self.assigner.clock(), form)
+
+
+def reported_signs(form: Form) -> dict[str, int]:
+    reported = {sign: form.get(f"sign.{sign}", [""])[0] for sign in signs.SIGNS}
+    counts = {sign: int(count) for sign, count in reported.items() if count.isdecimal() and len(count) < 7}
+    return counts | {"unscripted": not counts}

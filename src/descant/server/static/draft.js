@@ -1,6 +1,7 @@
 // What the browser remembers of the open page, until the server shows another one.
-const participant = new URLSearchParams(location.search).values().next().value ?? "";
-const key = `descant ${location.pathname} ${participant}`;
+const query = new URLSearchParams(location.search);
+// A page that is being revised is open beside the present one.
+const key = ["descant", location.pathname, query.values().next().value, query.has("answers")].join(" ");
 
 export function openDraft(step) {
   const stored = JSON.parse(localStorage.getItem(key));

@@ -9,6 +9,7 @@ const allGroups = () => [...document.querySelectorAll(GROUP)];
 const groups = () => allGroups().filter(shown);
 const boxes = (group) => [...group.querySelectorAll(".options input, [data-points] input")];
 const keyOf = (box) => box.closest("label").dataset.key ?? "";
+const frameOf = (group) => group.closest("fieldset") ?? group;
 const isScale = (group) => group.matches(".scale");
 
 function isAnswered(group) {
@@ -53,14 +54,14 @@ function currentGroup() {
   if (own && inView(own)) return own;
   const question = focus.closest(".part, .question");
   const near = groups().filter((group) => (question && inView(question) ? question.contains(group) : inView(group)));
-  const candidates = near.length ? near : groups().filter((group) => inView(group.closest("fieldset")));
+  const candidates = near.length ? near : groups().filter((group) => inView(frameOf(group)));
   return candidates.find((group) => !isAnswered(group)) ?? candidates[0] ?? (groups().length === 1 ? groups()[0] : null);
 }
 
 function focusOn(group) {
   const stops = [TYPED, ".words [tabindex='0']", ":checked", "input"];
   stops.flatMap((selector) => [...group.querySelectorAll(selector)]).find(shown).focus({ preventScroll: true });
-  group.closest("fieldset").scrollIntoView({ block: "nearest" });
+  frameOf(group).scrollIntoView({ block: "nearest" });
 }
 
 function nextRow(group) {

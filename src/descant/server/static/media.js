@@ -50,6 +50,7 @@ async function loads(element) {
 }
 
 function forceTick(box) {
+  if (!box) return; // an adjudicator has no such box
   for (const other of box.closest(".question").querySelectorAll("input")) other.checked = other === box;
   box.dataset.forced = true;
   box.addEventListener("click", (event) => event.preventDefault());

@@ -8,6 +8,7 @@ import { enableHighlights } from "./highlights.js";
 import { enableKeyboard } from "./keyboard.js";
 import { watchMedia } from "./media.js";
 import { sendUntilAcknowledged } from "./sending.js";
+import { watchSigns } from "./signs.js";
 import { enableSliders } from "./sliders.js";
 import { countCharacters } from "./text.js";
 
@@ -31,6 +32,7 @@ if (form) {
   countCharacters(form);
   saveFields(form, draft);
   form.addEventListener("input", ({ target }) => target.closest(".faulty")?.classList.add("revised"));
+  if ("signs" in form.dataset) watchSigns(form, draft);
 
   const shown = watchMedia(form);
   sendUntilAcknowledged(form);

@@ -21,7 +21,7 @@ export function sendUntilAcknowledged(form) {
         addEventListener("online", resolve, { once: true });
       });
     }
-    if (response.type === "opaqueredirect") return location.replace(location.pathname + location.search);
+    if (response.type === "opaqueredirect") return location.replace(form.dataset.then ?? location.pathname + location.search);
     // Refused: sent the ordinary way, it brings up the server's page that says why.
     freeze(false);
     form.submit();

@@ -32,6 +32,9 @@ class Pages(Section):
     time_limit: float = Field(default=0, ge=0, description="Seconds allowed for each item; 0 for no limit.")
     allow_skip: bool = Field(default=True, description='Offer "Skip".')
     allow_cant_tell: bool = Field(default=True, description='Offer "Can\'t tell".')
+    record_signs: bool = Field(
+        default=False, description="Record signs of scripts, such as pasted text. The consent form then says so."
+    )
 
 
 class Controls(Section):
