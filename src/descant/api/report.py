@@ -19,18 +19,21 @@ from descant.api.grouping import annotator_groups
 from descant.api.lexicons import compare_filters
 from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
 from descant.api.marks import MarkAggregation
-from descant.api.next_items import NextItems, rank_items
+from descant.api.next_items import NextItems, what_to_ask
+from descant.api.next_tuples import NextTuples
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import Aggregations, ByQuestion, each_question
+from descant.api.scale_reliability import SplitHalf
+from descant.api.scaling import Scaling
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Question
-from descant.core.errors import DescantWarning, InputError, option
+from descant.core.errors import DescantWarning, InputError, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files import Loader
 from descant.io.options import Source, Sources, Where
 from descant.io.result import Result
-from descant.measures.agreement import Distance
+from descant.measures.agreement import Agreement, Distance
 from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
 from descant.measures.filters import FilterComparison
@@ -50,7 +53,7 @@ class Report(Page, Result):
 
     aggregation: Aggregation | Aggregations
     agreement: AnyAgreement | ByQuestion[AnyAgreement]
-    ranking: NextItems
+    ranking: NextItems | NextTuples
     run: dict[str, Any]  # the contents of run.json
     inputs: tuple[str, ...]
 
@@ -173,13 +176,21 @@ def report(
             name: (replace(own, settings=own.settings | {"by": by}), alpha) for name, (own, alpha) in analyses.items()
         }
     crowds = {name: under_crowd(aggregation) for name, (aggregation, _) in analyses.items()}
-    ranking = rank_items(*(crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items()))
+    ranking = what_to_ask(*(crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items()))
     first = questions[next(iter(analyses))].answers
     membership = None if people is None or by is None else read_groups(first, people, by)
-    filters, names = filter_comparison(first, reference), None if show_ids else pseudonyms(first)
+    on_labels = isinstance(analyses[next(iter(analyses))][1], Agreement)
+    if by and not any(isinstance(agreement, Agreement) for _, agreement in analyses.values()):
+        warn(f"Only labels and ratings are compared between groups, so {option('by')} changes nothing.")
+    filters = filter_comparison(first, reference) if on_labels else None
+    names = None if show_ids else pseudonyms(first)
 
     def findings_for(name: str) -> Findings:
-        found = replace(findings_of(*analyses[name], free_text), ranking=ranking, pseudonyms=names)
+        found = replace(
+            findings_of(*analyses[name], free_text),
+            ranking=ranking if isinstance(ranking, NextItems) else None,
+            pseudonyms=names,
+        )
         if not isinstance(found, LabelFindings):
             return found
         return replace(
@@ -213,14 +224,14 @@ def in_callers_types(
     """The same results, with ids typed as in `question`."""
     if not (book := question.answers.codebook).id_types:
         return aggregation, agreement
-    if agreement is not None:
+    if agreement is not None and not isinstance(agreement, SplitHalf):  # which names no item
         agreement = replace(agreement, answers=replace(agreement.answers, codebook=book))
     return replace(aggregation, screened=question), agreement
 
 
 def under_crowd(aggregation: Aggregation) -> Aggregation:
     """Only `crowd` prices an answer and gives biases with intervals, so other models borrow those."""
-    if aggregation.model == "crowd" or isinstance(aggregation, MarkAggregation):
+    if aggregation.model == "crowd" or isinstance(aggregation, MarkAggregation | Scaling):
         return aggregation
     screened = aggregation.screened
     fit = models.fit("crowd", screened.shards, screened.kept.task, screened.options)

@@ -22,7 +22,7 @@ def both_places() -> tuple[pl.Expr, pl.Expr]:
 class Comparison(Kind):
     name = "comparison"
     words = Words("comparisons", "compared", "compared", "scores", "counting score", "counting")
-    report_sections = ()
+    report_sections = ("scale", "split_half")
     report_metrics = ()
     prefix = "score"
     column = "size"

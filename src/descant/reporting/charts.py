@@ -182,6 +182,15 @@ def curves(table: pl.DataFrame, titles: Sequence[str]) -> Chart:
     return styled(alt.layer(*layers))
 
 
+def ranked(table: pl.DataFrame, title: str) -> Chart:
+    """A line through `score` against `rank`, in a band from low to high."""
+    base = _base(table.select("rank", "score", "low", "high"), width=WIDTH + 50, height=300)
+    base = base.encode(x=alt.X("rank:Q", title="Item's rank", axis=alt.Axis(format=",d"), scale=alt.Scale(nice=False)))
+    line = base.mark_line(color=INK).encode(y=alt.Y("score:Q", title=wrap(title, 30), axis=alt.Axis(format="~r")))
+    band = base.mark_area(color=SERIES[1], opacity=0.25).encode(y="low:Q", y2="high:Q")
+    return styled(alt.layer(*[band] * bool(table["low"].count()), line))
+
+
 def histogram(values: Any, title: str, counted: str, landmarks: Sequence[float] = ()) -> Chart:
     """The axis reaches as far as the `landmarks`, so that a reader sees where the values lie between them."""
     values = np.asarray(values, float)

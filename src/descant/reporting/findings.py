@@ -120,7 +120,7 @@ def answer_counts(questions: Collection[Findings]) -> tuple[int, int]:
 def pseudonyms(answers: Question) -> pl.DataFrame:
     """Numbers people by workload. The answers seed the order of ties, so a list of ids is not enough to undo it."""
     names, shard = answers.codebook.annotators, answers.shard
-    said = next(column for column in (shard.values, shard.content, shard.choice) if column is not None)
+    said = next(column for column in (shard.values, shard.content, shard.picks, shard.choice) if column is not None)
     seed = sha256(np.nan_to_num(said).tobytes()).digest()
     work = np.bincount(shard.annotator, minlength=len(names))[: len(names)]
     number = np.argsort(np.lexsort((np.random.default_rng(list(seed)).random(len(names)), -work))) + 1

@@ -76,7 +76,8 @@ class Page:
     def _facts(self) -> list[str]:
         every, book = self.questions.values(), self.findings.kept.codebook
         used, removed = answer_counts(every)
-        one = [count(len(book.labels), "label"), f"model: {self.findings.aggregation.model}"]
+        labels = len(self.findings.colours)
+        one = [*[count(labels, "label")] * bool(labels), f"model: {self.findings.aggregation.model}"]
         return [
             count(len({row for found in every for row in found.answered.tolist()}), "answered item"),
             count(used + removed, "answer") + f", {used:,} after screening" * bool(removed),

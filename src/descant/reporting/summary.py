@@ -30,17 +30,19 @@ def grade(reliability: float) -> str:
     return next(words for bar, words in GRADES if reliability >= bar)
 
 
+def annotators_phrase(found: Findings) -> str:
+    book = found.kept.codebook
+    return "annotators whose ids were not recorded" if book.task.anonymous else count(len(book.annotators), "annotator")
+
+
 def data_sentence(found: Findings, task: str | None = None, noun: str = "item") -> str:
     """`task` is what the annotators did. By default the kind says what they did with the labels."""
     answers = found.aggregation.answers
     shard, labels = answers.shard, answers.labels
-    people = "annotators whose ids were not recorded"
-    if not answers.task.anonymous:
-        people = count(len(answers.codebook.annotators), "annotator")
     names = f" ({listed(labels)})" if len(labels) <= MOST_LABELS else ""
     task = task or f"{answers.task.kind.words.task} {count(len(labels), 'label')}{names}"
     items = int((shard.counts > 0).sum())
     return (
         f"The data is {count(shard.n_answers, 'answer')} to {count(items, noun)} ({shard.n_answers / items:.1f} for "
-        f"each) from {people}, who {task}."
+        f"each) from {annotators_phrase(found)}, who {task}."
     )

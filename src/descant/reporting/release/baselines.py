@@ -11,6 +11,7 @@ from descant.core.arrays import Bools, Floats, Ints
 from descant.measures.tallies import item_sums, ratio
 from descant.models.text.ngrams import Spelling, count_characters, count_words
 from descant.models.votes import count_votes
+from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.release.splits import TEST, TRAIN
@@ -19,6 +20,7 @@ from descant.reporting.tables import Column, Table
 # The text model learns from at most so many items, and is scored on at most so many.
 MOST_ITEMS = 20_000
 RIDGE = 2.0
+TOLERANCE = 1e-4
 SCORE = "z.3f"
 Scores = tuple[float, float, float]  # micro-F1, macro-F1 and correlation
 
@@ -33,7 +35,7 @@ def baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
     gold = estimate.chosen[scored], estimate.shares[scored]
     usual = np.tile(estimate.chosen[train].mean(axis=0), (len(scored), 1))
     rows = {"The commonest labels, without the text": score(task.kind.plain_labels(usual, task)[0], 0 * usual, *gold)}
-    if "text" in found.kept.items and found.kept.items["text"].gather(learnt).str.len_bytes().sum():
+    if has_text(found, learnt):
         rows["Ridge regression on words and characters"] = score(*text_model(found, learnt, scored), *gold)
     rows |= one_person(found, scored)
     figures = np.array(list(rows.values()))
@@ -52,17 +54,28 @@ def baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
 
 
 def even_sample(rows: Ints) -> Ints:
-    return rows[:: -(-len(rows) // MOST_ITEMS)]
+    return rows[:: max(-(-len(rows) // MOST_ITEMS), 1)]
+
+
+def has_text(found: Findings, rows: Ints) -> bool:
+    return "text" in found.kept.items and bool(found.kept.items["text"].gather(rows).str.len_bytes().sum())
+
+
+def regress_on_text(found: Findings, figures: Floats, train: Ints, test: Ints) -> Floats:
+    """The test items' figures, from those of the training items and a ridge regression on TF-IDF vectors."""
+    texts = found.kept.items["text"].fill_null("")
+    learnt, new = tf_idf(texts.gather(train), texts.gather(test))
+    means = np.nan_to_num(ratio(np.nansum(figures, axis=0), np.isfinite(figures).sum(axis=0)))
+    targets = np.nan_to_num(figures - means).astype(np.float32).T
+    weights = [lsqr(learnt, column, damp=RIDGE**0.5, atol=TOLERANCE)[0] for column in targets]
+    predicted: Floats = means + new @ np.array(weights).T
+    return predicted
 
 
 def text_model(found: LabelFindings, train: Ints, test: Ints) -> tuple[Bools, Floats]:
-    """The test items' labels and figures, from a regression on TF-IDF vectors."""
-    texts, estimate, task = found.kept.items["text"].fill_null(""), found.aggregation.estimate, found.kept.task
-    learnt, new = tf_idf(texts.gather(train), texts.gather(test))
-    figures = estimate.shares[train].astype(float)
-    means = ratio(np.nansum(figures, axis=0), np.isfinite(figures).sum(axis=0))
-    weights = [lsqr(learnt, column, damp=RIDGE**0.5, atol=1e-4)[0] for column in np.nan_to_num(figures - means).T]
-    predicted = np.nan_to_num(means) + new @ np.array(weights).T
+    """The test items' labels and figures."""
+    estimate, task = found.aggregation.estimate, found.kept.task
+    predicted = regress_on_text(found, estimate.shares[train], train, test)
     # Regression shrinks a rare label below any fixed cut, so each one's cut gives it its prevalence in training.
     prevalence = estimate.chosen[train].mean(axis=0)
     cuts = np.array([np.quantile(column, 1 - share) for column, share in zip(predicted.T, prevalence, strict=True)])

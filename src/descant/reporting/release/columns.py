@@ -77,9 +77,15 @@ def count_column(found: Findings) -> Columns:
 def strata(found: LabelFindings) -> Bools:
     """(items, any) what splits are balanced on: each label, or each third of a bipolar scale's values."""
     estimate, answered = found.aggregation.estimate, found.kept.shard.counts > 0
-    values = estimate.shares[:, np.isinf(found.kept.task.thresholds)]
-    low, high = np.nanquantile(values[answered], [1 / 3, 2 / 3], axis=0) if values.size else (0, 0)
-    return np.c_[estimate.chosen, values < low, values > high] & answered[:, None]  # type: ignore[no-any-return]
+    values = np.where(answered[:, None], estimate.shares[:, np.isinf(found.kept.task.thresholds)], np.nan)
+    return np.hstack([estimate.chosen & answered[:, None], thirds(values)])
+
+
+def thirds(values: Floats) -> Bools:
+    """From (items, any) values: whether each lies in the lowest third of its column, and then in the highest."""
+    ranks = pl.DataFrame(values, orient="row", nan_to_null=True).select(pl.all().rank() / pl.all().count())
+    places = ranks.to_numpy().reshape(values.shape)
+    return np.hstack([places <= 1 / 3, places > 2 / 3])
 
 
 def fresh_pseudonyms(question: Question, seed: int) -> pl.Series:

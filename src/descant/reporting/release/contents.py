@@ -14,12 +14,15 @@ from descant.core.dataset import Question, folder_names
 from descant.core.errors import InputError, option
 from descant.reporting.findings import Findings
 from descant.reporting.release import columns as own
-from descant.reporting.release import marks
+from descant.reporting.release import marks, scale
 from descant.reporting.release.baselines import baselines
 from descant.reporting.release.columns import ITEM_COLUMNS, Columns, fresh_pseudonyms, one_column
 from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
 from descant.reporting.sections import by_question, paper_tables
 from descant.reporting.tables import COUNT, Column, Table
+
+# The name of the one table of answers that span the splits.
+UNSPLIT = "full"
 
 
 class Released(NamedTuple):
@@ -29,6 +32,8 @@ class Released(NamedTuple):
     answers: Callable[[Any], list[Columns]]
     strata: Callable[[Any], Bools] = lambda found: np.zeros((len(found.kept.items), 0), bool)
     baselines: Callable[[Any, Ints], Iterable[Table]] = lambda found, split: ()
+    # Whether an answer is about one item, whose split it then shares.
+    one_item: bool = True
 
 
 CHOICES = Released(own.label_columns, own.choice_answers, own.strata, baselines)
@@ -38,6 +43,7 @@ RELEASED = {
     "ratings": CHOICES._replace(answers=own.rating_answers),
     "highlight": Released(marks.span_columns, marks.span_answers, marks.span_strata),
     "text": Released(lambda found: [own.count_column(found)], marks.text_answers),
+    "comparison": Released(scale.score_columns, scale.comparisons, scale.score_strata, scale.score_baselines, False),
 }
 
 
@@ -113,7 +119,8 @@ class Contents:
 
         def of_question(found: Findings) -> list[Columns]:
             shard = found.kept.shard
-            columns = [one_column("item", ITEM_COLUMNS["item"], self.first.items["item"].gather(shard.item))]
+            item = one_column("item", ITEM_COLUMNS["item"], self.first.items["item"].gather(shard.item))
+            columns = [item] if released(found).one_item else []
             if not shard.task.anonymous:
                 meaning = "A pseudonym that is used in this release only."
                 columns.append(one_column("annotator", meaning, pseudonyms.gather(shard.annotator)))
@@ -137,7 +144,8 @@ class Contents:
             table, item = joined(self.folders[folder]), found.kept.shard.item
             # Within an item, answers lie in the order of their real ids until they are sorted.
             order = np.lexsort([*(column.rank("dense").to_numpy() for column in table.select("^annotator$")), item])
-            tables[folder] = by_split(table[order], self.split_of_item[item[order]])
+            table, codes = table[order], self.split_of_item[item[order]]
+            tables[folder] = by_split(table, codes) if released(found).one_item else {UNSPLIT: table}
         return tables
 
     @property
@@ -145,10 +153,12 @@ class Contents:
         """The items, answers and labels in each split."""
         data, *answers = self.tables.values()
         names = [name for each in self.item_columns if each.name.endswith("label_LABEL") for name in each.table.columns]
-        columns = [Column("Count", ["Items", "Answers", *(name.replace("label_", "", 1) for name in names)])]
+        answers = [each for each in answers if UNSPLIT not in each]
+        titles = ["Items", *["Answers"] * bool(answers), *(name.replace("label_", "", 1) for name in names)]
+        columns = [Column("Count", titles)]
         for split, table in data.items():
-            counts = [len(table), sum(len(each.get(split, ())) for each in answers), *(table[n].sum() for n in names)]
-            columns.append(Column(split, counts, COUNT))
+            answered = [sum(len(each.get(split, ())) for each in answers)] * bool(answers)
+            columns.append(Column(split, [len(table), *answered, *(table[name].sum() for name in names)], COUNT))
         return Table("Splits", self.splits.how + " A label's row counts the items that have it." * bool(names), columns)
 
     @cached_property

@@ -19,6 +19,7 @@ from descant.reporting.sections import (
     marks,
     more_answers,
     prevalence,
+    scale,
     story,
 )
 from descant.reporting.summary import Summary
@@ -45,6 +46,8 @@ SECTIONS: dict[str, Callable[[Any], Section]] = {
     "span_agreement": titled("agreement", "Agreement", marks.agreement),
     "free_text": titled("texts", "Free text", marks.free_text),
     "decisions": titled("decisions", "Decisions", decisions.blocks),
+    "scale": titled("scale", "Scale", scale.blocks),
+    "split_half": titled("agreement", "Reliability", scale.reliability),
     "annotators": titled("annotators", "Annotators", annotators.blocks),
     "controls": titled("controls", "Controls", annotators.controls),
     "filters": titled("filters", "Filters", filters.blocks),
@@ -58,6 +61,7 @@ FOR_PAPERS: dict[str, Callable[[Any], Iterable[Table]]] = {
     "agreement": agreement.tables,
     "machines": machines.tables,
     "span_agreement": marks.agreement_tables,
+    "split_half": scale.reliability_tables,
 }
 LABELS = Summary(label_summary.quality, label_summary.methods, label_summary.advice)
 SUMMARIES = {
@@ -66,6 +70,7 @@ SUMMARIES = {
     "ratings": LABELS,
     "highlight": marks.HIGHLIGHTS,
     "text": marks.FREE_TEXT,
+    "comparison": scale.SCALE,
 }
 # People are screened once, so these stand once, whatever the questions.
 ON_ANNOTATORS = ("annotators", "controls", "filters")

@@ -25,6 +25,7 @@ COLUMNS = {
     "reliability": ("Reliability", DECIMAL),
     "reliability_low": ("90% from", DECIMAL),
     "reliability_high": ("to", DECIMAL),
+    "discernment": ("Discernment", DECIMAL),
     "weight": ("Weight", DECIMAL),
     "outside": ("Note", NAME),
     "over": ("Leans to", LABELS),
@@ -34,6 +35,7 @@ MEANINGS = {
     "workload": "Answers are those to real items, before screening.",
     "alpha": "Alpha is agreement with the others; a low one may be honest dissent.",
     "reliability": "Reliability is how strongly a person's answers follow the items, where 1 is average.",
+    "discernment": "Discernment is how closely their choices follow the scores: 1 is average, and 0 is chance.",
     "weight": "Weight is how much their answers count.",
     "over": "Leanings are their largest clear biases for and against a label.",
 }
@@ -61,7 +63,7 @@ def blocks(found: Findings) -> Iterator[Block]:
 def people(found: Findings) -> pl.DataFrame:
     crowd = found.crowd or found.aggregation
     table = found.aggregation.annotators.select("annotator", "verdict", "reason", "weight").with_columns(
-        *crowd.annotators.select("^reliability(_low|_high)?$"),
+        *crowd.annotators.select("^(reliability(_low|_high)?|discernment)$"),
         *workloads(found.aggregation.answers).select("median_seconds", workload="answers"),
         name=found.annotator_names,
     )

@@ -21,6 +21,9 @@ REFERENCES = {
     "(Haralabopoulos et al., 2020)": "Haralabopoulos, G., Tsikandilakis, M., Torres Torres, M. and McAuley, D. (2020). "
     "Objective assessment of subjective tasks in crowdsourcing applications. LREC Workshop on Citizen Linguistics in "
     "Language Resource Development.",
+    "(Kiritchenko and Mohammad, 2017)": "Kiritchenko, S. and Mohammad, S. M. (2017). Best–worst scaling more reliable "
+    "than rating scales: a case study on sentiment intensity annotation. Annual Meeting of the Association for "
+    "Computational Linguistics.",
     "(Krippendorff, 2004)": "Krippendorff, K. (2004). Content Analysis: An Introduction to Its Methodology, second "
     "edition. Sage.",
     "(Passonneau, 2006)": "Passonneau, R. (2006). Measuring agreement on set-valued items (MASI) for semantic and "

@@ -23,7 +23,7 @@ def left_out(questions: Collection[Findings]) -> Card:
     heading, aggregation = "Who was left out, and why?", found.aggregation
     account, rule = aggregation.answers.account, aggregation.verdicts.rule
     aside = [f"Of the input: {account}."] if account.set_aside else []
-    if uninformative := aggregation.method["uninformative"]:
+    if uninformative := aggregation.method.get("uninformative", 0):
         aside.append(
             f"The answers of {count(uninformative, 'person', 'people')} say nothing about the items, so the model "
             "leaves them out of the crowd that it describes. That is no verdict, and does not affect pay."
