@@ -19,12 +19,13 @@ from descant.io.layouts.long import REPEATS_TO_BE_SURE
 from descant.io.layouts.rows import Rows, reasons
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, item_of, record_of
+from descant.io.platforms.comparisons import members, with_comparison
 from descant.io.platforms.questions import Asked, Holds, answers, no_answers
 
 OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled")
 CONTROLS = ("choices", "taxonomy", "rating", "number", "text", "selected", "ranker")
 CONTROL = r"""^\[?\{\s*["'](%s)["']"""
-HOLDS = {"rating|number": Holds.RATINGS, "text": Holds.TEXT, "selected": Holds.COMPARISONS, "ranker": Holds.RANKINGS}
+HOLDS = {"rating|number": Holds.RATINGS, "text": Holds.TEXT, "selected": Holds.UNLISTED, "ranker": Holds.RANKINGS}
 REGION = r'^\[\{.*"(?:start|x|points)"'
 
 
@@ -63,7 +64,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
         unannotated &= field.cells.is_null()
     about["reason"] = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled")), "unannotated": unannotated})
     shown: list[Column] = data or [column for column in others if all(column not in f.columns for f in fields)]
-    parts = answers(sheet, request, list(map(asked, fields)), about | item_content(sheet, shown), named=full)
+    questions = with_comparison(sheet, list(map(asked, fields)), members(sheet, shown))
+    parts = answers(sheet, request, questions, about | item_content(sheet, shown), named=full)
     rows = Rows.from_parts(sheet, *parts, pattern=JOINT, serial_items=not request.item)
     if full and nested:
         inside = tuple(replace(nested, title=column.title) for column in rows.taken["answer"])

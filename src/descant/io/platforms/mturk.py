@@ -21,6 +21,7 @@ from descant.io.layouts.table import NUMBERED
 from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
+from descant.io.platforms.comparisons import members, with_comparison
 from descant.io.platforms.questions import Asked, answers, each_once
 
 ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
@@ -56,7 +57,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
         return Rows.from_parts(sheet, *answers(sheet, request, asked, about, BAR), pattern=BAR)
     key = item_columns(sheet, request) if request.item else own_id(sheet, inputs)
     about |= {"item": item_key(sheet, key or item_columns(sheet, request, "HITId")), "seconds": seconds}
-    parts = answers(sheet, request, each_once(fields), about | item_content(sheet, inputs), BAR)
+    asked = with_comparison(sheet, each_once(fields), members(sheet, inputs))
+    parts = answers(sheet, request, asked, about | item_content(sheet, inputs), BAR)
     return Rows.from_parts(sheet, *parts, pattern=BAR, serial_items=not key)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import polars as pl
@@ -11,10 +12,12 @@ import polars as pl
 from descant.core.errors import warn
 from descant.core.scheme import fold
 from descant.io.files.cells import JOINT
+from descant.io.files.records import as_cell
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.layouts.fields import NUMBER
 from descant.io.layouts.rows import Part, Rows, reasons
 from descant.io.layouts.table import constant
+from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import where_saved
 from descant.io.platforms.questions import Holds
@@ -39,7 +42,9 @@ def recognise(sheet: Sheet) -> bool:
     undotted = {column.plain for column in sheet.columns if "." not in column.title} - {"instanceid", "userid"}
     schemas = {plain(column.title.partition(".")[0]) for column in sheet.columns if "." in column.title}
     return (
-        sheet.has("instance_id", "user_id") and bool(schemas) and undotted <= schemas | {"", "labels", "spans", "links"}
+        sheet.has("instance_id", "user_id")
+        and bool(schemas)
+        and undotted <= schemas | {"", "labels", "spans", "links", "bwsitems"}
     )
 
 
@@ -71,13 +76,23 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "reason": reasons(sheet, {"survey": item.str.ends_with(".html")}),
     }
     columns = sources(sheet)
-    rows = read_responses(sheet, request, columns, partial(responses, styles(sheet, columns)), about, "Potato")
+    rows = read_responses(
+        sheet, request, columns, partial(responses, styles(sheet, columns)), about, "Potato", tuples(sheet)
+    )
     if sheet.starting(STATE) and "labels" in rows.table and rows.table["labels"].str.contains(f"{JOINT}.").any():
         warn(
             f"{sheet.name} has several labels in one answer. If they are radio buttons, run potato repair-annotations "
             "first: up to 2.7.1, Potato kept every option that was clicked."
         )
     return rows
+
+
+def tuples(sheet: Sheet) -> list[pl.Series]:
+    """The members of each row's best-worst tuple. Potato keeps them with the item, so only a joined file has them."""
+    listed = (parsed(cell) or [] for cell in sheet.get("_bws_items")) if sheet.has("_bws_items") else ()
+    own = ([member for member in members if isinstance(member, dict)] for members in listed)
+    ids = ([m.get("source_id") for m in sorted(members, key=lambda m: str(m.get("position")))] for members in own)
+    return [pl.Series("_bws_items", map(as_cell, place), pl.String) for place in zip_longest(*ids)]
 
 
 def is_own(stem: str) -> bool:
@@ -159,7 +174,7 @@ def schema_answers(schema: str, values: dict[str, Any], style: str) -> Iterator[
     if "_spans" in values:
         yield schema, values["_spans"] or None, Holds.HIGHLIGHTS
     elif {"best", "worst"} <= values.keys():
-        yield schema, values, Holds.COMPARISONS
+        yield from ((f"{schema} {end}", values[end], Holds.UNLISTED) for end in ("best", "worst"))
     elif style == "values":
         for name, value in values.items():
             is_typed = (name == "text_box" or "text" in schema.lower()) and not NUMBER.fullmatch(str(value))

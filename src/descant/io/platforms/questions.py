@@ -38,6 +38,7 @@ class Holds(StrEnum):
     TEXT = "free text"
     HIGHLIGHTS = "highlights"
     COMPARISONS = "comparisons"
+    UNLISTED = "comparisons whose items the file does not list in order"
     RANKINGS = "rankings"
     REGIONS = "regions of a recording or a web page"
     DRAWINGS = "drawings"
@@ -82,6 +83,11 @@ def answers(
         has_none = none_if and any(once.field.cells.str.contains(none_if).any() for once in questions[name])
         for once in questions[name]:
             part = about | once.about | {"question": constant(sheet, name) if named else None}
+            if holds == Holds.COMPARISONS:  # its columns are complete, and the row's text is no member's
+                given, own = about.get("reason"), once.about.get("reason")
+                reason = own if given is None else given if own is None else given.fill_null(own)
+                parts.append(part | {"labels": sheet.get(), "text": None, "media": None, "reason": reason})
+                continue
             said = answered(once.field.cells, part.get("reason"), "^" if has_none else "")
             parts.append(part | said | READERS[holds](sheet, once, part))
     return parts
@@ -152,9 +158,12 @@ def readable(
             return {next(iter(pooled)): Holds.CHOICES}
         raise no_answers(sheet)
     found = {name: told[name] or structure(field) for name, field in used.items()}
-    ends = [[name for name in used if end in words(name).split()] for end in ("best", "worst")]
+    ends = [
+        [name for name in used if told[name] != Holds.COMPARISONS and end in words(name).split()]
+        for end in ("best", "worst")
+    ]
     if all(ends) and not request.answer:
-        found |= dict.fromkeys(ends[0] + ends[1], Holds.COMPARISONS)
+        found |= dict.fromkeys(ends[0] + ends[1], Holds.UNLISTED)
     unknown = [used[name] for name, holds in found.items() if not holds]
     if not request.answer and len(used) > 1:
         are_closed = closed([*unknown, PLAINLY_CLOSED])
@@ -162,7 +171,9 @@ def readable(
         found |= dict.fromkeys(typed if len(typed) < len(used) else (), Holds.TEXT)
     # Free text is mostly an aside, and highlights beside labels often another task, so both wait to be named.
     has_labels = any(holds in (None, Holds.CHOICES, Holds.RATINGS) for holds in found.values())
-    wanted = READERS.keys() - (set() if request.answer else {Holds.TEXT, *[Holds.HIGHLIGHTS] * has_labels})
+    wanted = {*READERS, Holds.COMPARISONS} - (
+        set() if request.answer else {Holds.TEXT, *[Holds.HIGHLIGHTS] * has_labels}
+    )
     alone = sum(holds is None or holds in wanted for holds in found.values()) == 1
     kinds = {name: decided(holds, used[name], request, alone, named) for name, holds in found.items()}
     left = "; ".join(
@@ -174,7 +185,7 @@ def readable(
     advice = f" Highlights and free text are read if {option('answer')} names them." * is_nameable
     kinds = {name: holds for name, holds in kinds.items() if holds in wanted}
     if not kinds:
-        raise InputError(f"{sheet.name} holds only {left}, and no choices, ratings or highlights.{advice}")
+        raise InputError(f"{sheet.name} holds only {left}, and nothing that descant reads.{advice}")
     if left:
         warn(f"{sheet.name}: these are not read, and were set aside: {left}.{advice}")
     return kinds

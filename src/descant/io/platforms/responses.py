@@ -16,6 +16,7 @@ from descant.io.layouts.rows import Part, Rows
 from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, item_of
+from descant.io.platforms.comparisons import with_comparison
 from descant.io.platforms.questions import Asked, Holds, answers, with_the_rest
 
 UNANNOTATED = "unannotated"
@@ -38,7 +39,14 @@ Parser = Callable[[dict[str, str]], Iterable[Response]]
 
 
 def read_responses(
-    sheet: Sheet, request: Request, sources: Sequence[Column], parse: Parser, about: Part, platform: str, **facts: Any
+    sheet: Sheet,
+    request: Request,
+    sources: Sequence[Column],
+    parse: Parser,
+    about: Part,
+    platform: str,
+    members: Sequence[pl.Series] = (),
+    **facts: Any,
 ) -> Rows:
     """`about` is what the rows themselves say. Each response counts as a row, and so does a row that has none."""
     places, responses = [], []
@@ -79,6 +87,7 @@ def read_responses(
         cells = Field.plain(said, column).cells.set(reason.is_not_null(), None)
         field = Field(column.title, tuple(sources), cells)
         asked.append(Asked(column.title, field, {"shown": cells.is_not_null()}, holds.get(column.title)))
+    asked = with_comparison(long, asked, [member.gather(places) for member in members])
     parts = answers(long, request, asked, about, named=True)
     return Rows.from_parts(long, *with_the_rest(long, parts, about), pattern=JOINT, **facts)
 
