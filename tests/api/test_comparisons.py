@@ -29,7 +29,7 @@ def test_the_command_writes_the_scale_with_the_counting_score(cli, tmp_path):
     assert scale["counting"].to_list() == pytest.approx([1, 0, -1 / 3, -1], abs=1e-4)
     plain = descant.aggregate(tmp_path / "a.csv", model="counting").scale
     assert plain["score"].equals(plain["counting"])
-    for wrong in ["--model", "crowd"], ["--cut", "0.5"]:
+    for wrong in ["--model", "crowd"], ["--cut", "0.5"], ["--machines", "a.csv"]:
         assert cli("aggregate", "a.csv", *wrong).exit_code == 2
 
 
@@ -103,8 +103,8 @@ def test_the_lexicon_is_real_valued(answers, tmp_path):
 
 
 def test_converted_answers_read_back_alike(crowd, tmp_path):
-    descant.convert(crowd.answers, controls=crowd.controls).write(tmp_path)
+    descant.convert(crowd.answers, controls=crowd.controls, pseudonymise=True).write(tmp_path)
     again = descant.aggregate(tmp_path / "answers.csv", controls=tmp_path / "controls.csv")
     first = descant.aggregate(crowd.answers, controls=crowd.controls)
-    assert again.annotators["verdict"].equals(first.annotators["verdict"])
-    assert again.scale["score"].to_numpy() == pytest.approx(first.scale["score"].to_numpy())
+    assert again.annotators["verdict"].sort().equals(first.annotators["verdict"].sort())
+    assert again.scale["score"].to_numpy() == pytest.approx(first.scale["score"].to_numpy(), abs=1e-4)

@@ -88,3 +88,11 @@ def test_a_member_that_the_items_lack_is_named(tmp_path):
 def test_labels_for_pairs_of_texts_are_not_comparisons():
     table = pl.DataFrame({"item": [1, 1, 2], "text1": "x", "text2": "y", "label": ["same", "other", "other"]})
     assert descant.read(table).labels == ("other", "same")
+
+
+def test_a_column_that_tells_dimensions_apart_is_not_pooled():
+    rows = [(f"a{n}", f"b{n}", f"a{n}", who, asked) for n in range(9) for who in "AB" for asked in ("joy", "fear")]
+    table = pl.DataFrame(rows, ["left", "right", "winner", "annotator", "emotion"], orient="row")
+    with pytest.raises(descant.InputError, match="'emotion'"):
+        descant.read(table)
+    assert list(descant.read(table, question="emotion").questions) == ["joy", "fear"]

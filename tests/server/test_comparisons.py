@@ -1,12 +1,14 @@
 """Serving best-worst tuples and pairs."""
 
 import json
+import re
 import shutil
 
 import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+import descant
 from descant.core.errors import InputError
 from descant.server.refit import Refit
 from tests.server.browsing import MEDIA, begin, keys, on_desktop, on_phone, press
@@ -111,3 +113,27 @@ def test_composed_tuples_follow_the_even_round_and_their_members_cannot_be_edite
     assert answers(running)[1] == [("z", "best"), ("y", "worst")]
     with pytest.raises(InputError, match="'z' had the text 'war'"):
         compared("wx", budget=budget, items=TERMS | {"text": [*TERMS["text"][:3], "peace"]})
+
+
+def test_an_adaptive_study_is_screened_scaled_and_counted_on_its_even_round(compared):
+    control = {"item": ["k"], "labels": ["lovely|awful"], "options": ["awful|dull|lovely"]}
+    budget = {"allocation": "adaptive", "first_round": 1}
+    running = compared(
+        "wxy", "zyx", keys=control, budget=budget, questions=[VALENCE, {"name": "arousal", "kind": "comparison"}]
+    )
+    for name in ("ann", "bob", "cy"):
+        person = running.visitor(name)
+        page = person.start()
+        while page.step:
+            asked = dict.fromkeys(re.findall(r'name="([^"]+)\.best"', page.html))
+            page = person.send(
+                {"step": page.step} | {f"{q}.{end}": place for q in asked for end, place in (("best", 2), ("worst", 0))}
+            )
+        running.refit()
+    assert all(len(members) == 3 for members in running.app.refitter.latest.tuples)
+    assert running.rows("SELECT 1 FROM assignments WHERE item LIKE '%|%' AND NOT even_round")
+
+    result = descant.aggregate(running.folder)["valence"]
+    assert result.scale["shown"].sum() > 6
+    assert result.scale["item", "counting"].rows() == [("w", -1), ("x", 0.5), ("y", 0.5), ("z", -1)]
+    assert result.verdicts.tables["control_results"]["pass_rate"].to_list() == [1]

@@ -216,7 +216,7 @@ def pseudonymised(result: Conversion) -> Conversion:
         pseudonyms = {name: f"annotator{n}" for n, name in enumerate(people.sort("said", "annotator")["annotator"], 1)}
         answers = answers.with_columns(pl.col("annotator").replace_strict(pseudonyms))
         # Within an item, the answers stood in the order of the real ids.
-        answers = answers.sort(pl.col("item").rle_id(), "annotator", maintain_order=True)
+        answers = answers.sort(pl.coalesce("^item1?$").rle_id(), "annotator", maintain_order=True)
     tables = [answers, result.items, result.controls]
     text = pl.selectors.string().exclude("annotator")
     cells = pl.concat(column.unique() for table in tables if table is not None for column in table.select(text))

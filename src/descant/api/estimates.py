@@ -85,7 +85,7 @@ class Aggregation(Result):
     @property
     def answer_counts(self) -> Ints:
         """(items,) the kept answers about each item."""
-        return self.kept.shard.counts
+        return self.kept.shard.times_shown
 
     @cached_property
     def tally(self) -> Tally:

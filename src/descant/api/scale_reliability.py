@@ -21,7 +21,6 @@ from descant.measures.split_half import (
     tuple_codes,
     tuples_needed,
 )
-from descant.models.scaling.counting import times_shown
 
 USUAL_TARGET = 0.9
 
@@ -37,7 +36,7 @@ class OnTuples(Result):
     @cached_property
     def sizes(self) -> dict[str, int]:
         shard = self.answers.shard
-        items, tuples = int(np.count_nonzero(times_shown(shard))), int(tuple_codes(shard).max()) + 1
+        items, tuples = int(np.count_nonzero(shard.times_shown)), int(tuple_codes(shard).max()) + 1
         return {"answers": shard.n_answers, "tuples": tuples, "items": items}
 
     def opening(self) -> list[str]:
@@ -87,7 +86,7 @@ class SplitHalf(OnTuples):
         return "\n".join([*self.opening(), figures, method])
 
     def files(self) -> dict[str, Content]:
-        return {"reliability.csv": self.reliability, "agreement.json": self.facts()}
+        return {"agreement.csv": self.reliability, "agreement.json": self.facts()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,9 +10,8 @@ import polars as pl
 from descant import models
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Screened
-from descant.core.arrays import Ints
 from descant.core.errors import InputError, option, warn
-from descant.models.scaling.counting import counting_scores, linked_groups, times_shown
+from descant.models.scaling.counting import counting_scores, linked_groups
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,10 +44,6 @@ class Scaling(Aggregation):
     def intervals(self) -> None:
         """They are in `scale`."""
 
-    @cached_property
-    def answer_counts(self) -> Ints:
-        return times_shown(self.kept.shard)
-
     @property
     def groups(self) -> int:
         """How many sets of items never meet."""
@@ -61,7 +56,7 @@ class Scaling(Aggregation):
     @cached_property
     def short_items(self) -> pl.DataFrame:
         """Items that were shown fewer than `wanted_answers` times."""
-        given, left = times_shown(self.answers.shard), self.answer_counts
+        given, left = self.answers.shard.times_shown, self.answer_counts
         table = self.kept.items.select("item", answers=left, removed=given - left, missing=self.wanted_answers - left)
         return self._joined([table.filter(pl.col("missing") > 0, self.kept.items["ask"])])
 

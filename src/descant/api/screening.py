@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from descant.api.pipeline import Answers, Rule, given, read_and_screen
-from descant.core.arrays import Ints
+from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Dataset
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
@@ -57,7 +57,7 @@ class Screening(Result):
             "bar": self.verdicts.bar,
             "annotators": {verdict: int((self.annotators["verdict"] == verdict).sum()) for verdict in VERDICTS},
             "answers": {"kept": int(after.sum()), "screened_out": int(before.sum() - after.sum())},
-            "items_without_answers": int(((before > 0) & (after == 0)).sum()),
+            "items_without_answers": int((were_shown(self.answers) & ~were_shown(self.survivors)).sum()),
             "flagged_controls": flagged,
         }
 
@@ -84,6 +84,11 @@ class Screening(Result):
 
     def _typed(self, table: pl.DataFrame) -> pl.DataFrame:
         return next(iter(self.answers.questions.values())).codebook.typed(table)
+
+
+def were_shown(dataset: Dataset) -> Bools:
+    """(items,) in any question."""
+    return np.asarray(sum(question.shard.times_shown for question in dataset.questions.values())) > 0
 
 
 def answer_counts(dataset: Dataset) -> Ints:

@@ -25,4 +25,4 @@ def command(out: str, as_json: bool, **options: Any) -> None:
 
     result = aggregate(**options)
     result.write(out)
-    show(f"{result.summary()}\nWrote labels.csv and the other tables to {out}", result.run, as_json)
+    show(f"{result.summary()}\nWrote the tables to {out}", result.run, as_json)

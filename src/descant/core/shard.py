@@ -120,6 +120,13 @@ class Shard:
         return np.diff(self.starts)
 
     @property
+    def times_shown(self) -> Ints:
+        """(items,) `counts`, except that a comparison counts for each of its members."""
+        return (
+            self.counts if self.shown is None else np.bincount(self.shown.ravel() + 1, minlength=self.n_items + 1)[1:]
+        )
+
+    @property
     def comparisons(self) -> tuple[Ints, Ints]:
         """`shown` and `picks`."""
         assert self.shown is not None

@@ -36,7 +36,8 @@ def divides(cells: pl.Series, keys: pl.DataFrame) -> bool:
 
 
 def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_general: bool) -> None:
-    item = [column for column in rows.taken.get("item", ()) if column in sheet.columns]
+    members = rows.taken.get("shown", ())  # of comparisons
+    item = [column for column in members or rows.taken.get("item", ()) if column in sheet.columns]
     shown = [column for role in ("text", "media") for column in rows.taken.get(role, ()) if column in sheet.columns]
     left = [*shown, *(column for column in left_columns(rows, sheet) if not CIRCUMSTANCE.search(words(column.title)))]
     # A reader that makes rows of its own numbers them anew.
@@ -70,6 +71,8 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
         return
     key = [sheet.address(own) for own in item]
     readings: dict[str, Changes] = {"it is part of the item": {"item": [name] if column in shown else [*key, name]}}
+    if members:
+        readings.clear()
     if is_general and column not in shown:
         readings["it says what was asked"] = {"question": name}
     if len(values) <= MOST_SHOWN_VALUES:

@@ -10,7 +10,7 @@ import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
-from descant.core.errors import InputError, collected_warnings, warn
+from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.io import read
 from descant.io.files import Loader
@@ -53,6 +53,8 @@ def read_machines(
     sources: Sources, question: Question, name: str | None, scheme: Scheme | None, encoding: str | None = None
 ) -> Machines | None:
     """`name` is the question's, if it is one of several. None if no machine said anything about it."""
+    if question.shard.shown is not None:
+        raise InputError(f"Machines are not evidence on comparisons. Leave out {option('machines')}.")
     loader, labels = Loader(encoding), question.labels
     scheme = scheme or next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
     meanings = scheme.meanings | Scheme(labels).meanings

@@ -97,6 +97,8 @@ def accounted(rows: Rows, sheet: Sheet, layout: str) -> Rows:
     roles = {**rows.taken, "left": left_columns(rows, sheet)}
     titles = {role: [column.title or column.key for column in columns] for role, columns in roles.items()}
     ids = {role: own[0] for role in IDS if sheet.is_frame and len(own := rows.taken.get(role, ())) == 1}
+    if sheet.is_frame and (members := rows.taken.get("shown")):
+        ids["item"] = members[0]
     dtypes = {role: sheet[column].dtype for role, column in ids.items() if column in sheet.columns}
     typed = {role: dtype for role, dtype in dtypes.items() if dtype.is_numeric() or dtype in (pl.Categorical, pl.Enum)}
     return replace(rows, columns={sheet.name: {"layout": [layout]} | titles}, left_out=sheet.left_out, id_types=typed)

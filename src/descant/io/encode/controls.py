@@ -35,7 +35,7 @@ def encode_checks(
     controls: pl.DataFrame, answers: pl.DataFrame, scheme: Scheme, splitter: Splitter, lowest: float = 0.0
 ) -> Checks:
     """`controls` has one row each. `answers` has their codes in control and who, and what else `Rows` has."""
-    if "size" in answers:
+    if "size" in answers and answers["size"].count():
         controls, answers = as_extremes(controls, answers)
     typed = Splitter(f"{BAR}|{TYPED}", frozenset(scheme.meanings))
 

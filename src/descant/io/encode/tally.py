@@ -27,7 +27,7 @@ def tally_rows(rows: Rows, controls: pl.DataFrame | None) -> pl.DataFrame:
         .agg(count=pl.len().cast(pl.Int64), row=pl.min("row"))
         .collect()
     )
-    found = found.with_columns(as_text(found[name]).fill_null("") for name in keys if name != "value")
+    found = found.with_columns(as_text(found[name]).fill_null("") for name in keys if name not in ("value", "size"))
     question = pl.col("question") if "question" in found else pl.lit(ONLY_QUESTION)
     place = pl.col("file").cast(pl.Int64) * FILE_STEP + pl.col("row")
     return found.with_columns(question=question, place=place).drop("file", "row")

@@ -119,7 +119,13 @@ def compared(sheet: Sheet, members: Sequence[pl.Series], best: pl.Series | None,
     name_faults(sheet, reason, faults)
     picks = {end: place.alias(given.name) for end, place, given in zip(("best", "worst"), places, cells, strict=True)}
     shown = dict(zip(MEMBERS, ids, strict=False))
-    return {"item": ids[0], **shown, **picks, "size": size.alias(""), "reason": reason if reason.count() else None}
+    return {
+        "item": ids[0].alias(""),
+        **shown,
+        **picks,
+        "size": size.alias(""),
+        "reason": reason if reason.count() else None,
+    }
 
 
 def without_blanks(ids: pl.Series) -> pl.Series:

@@ -78,7 +78,7 @@ class Rows:
         tables, taken = [], {role: dict[Column, None]() for role in ROLES.values()}
         for part in parts:
             columns = {name: cells for name, cells in part.items() if cells is not None}
-            for name in columns.keys() & ROLES.keys():
+            for name in filter(ROLES.__contains__, columns):
                 taken[ROLES[name]] |= dict.fromkeys(sheet.sources(columns[name]))
             table = pl.DataFrame({"row": sheet.rows} | columns)
             tables.append(table.filter("shown").drop("shown") if "shown" in table else table)

@@ -15,11 +15,6 @@ def row_codes(rows: Ints) -> Ints:
     return table.select(pl.struct(pl.all()).rank("dense") - 1).to_series().to_numpy().astype(np.intp)
 
 
-def times_shown(shard: Shard) -> Ints:
-    shown, _ = shard.comparisons
-    return np.bincount(shown.ravel() + 1, minlength=shard.n_items + 1)[1:]
-
-
 def picked_items(shard: Shard) -> Ints:
     """(answers, 2) the best and the worst item, or -1."""
     shown, picks = shard.comparisons
@@ -29,7 +24,7 @@ def picked_items(shard: Shard) -> Ints:
 def counting_scores(shard: Shard) -> Floats:
     """(items,) from -1 to 1; NaN for an item that was never shown."""
     best, worst = (np.bincount(items + 1, minlength=shard.n_items + 1)[1:] for items in picked_items(shard).T)
-    shown = times_shown(shard)
+    shown = shard.times_shown
     scores: Floats = (best - worst) / np.where(shown, shown, np.nan)
     return scores
 

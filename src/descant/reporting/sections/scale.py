@@ -10,7 +10,6 @@ import polars as pl
 from descant import __version__
 from descant.core.arrays import Ints
 from descant.measures.split_half import SPLITS
-from descant.models.scaling.counting import times_shown
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Card, Figure
 from descant.reporting.colours import BELOW_ZERO, SERIES
@@ -32,7 +31,7 @@ class ScaleFindings(Findings):
 
     @cached_property
     def times_answered(self) -> Ints:
-        return times_shown(self.kept.shard)
+        return self.kept.shard.times_shown
 
     @property
     def colours(self) -> dict[str, str]:
@@ -134,7 +133,7 @@ def quality(found: ScaleFindings) -> Card:
 def methods(found: ScaleFindings) -> list[str]:
     given, method = found.aggregation.answers.shard, found.aggregation.method
     task = "one of two" if method["tuple_size"] == 2 else f"the best and the worst of up to {method['tuple_size']}"
-    items = count(int(np.count_nonzero(times_shown(given))), "item")
+    items = count(int(np.count_nonzero(given.times_shown)), "item")
     compared = f"{count(given.n_answers, 'comparison')} of {items}"
     data = f"The data is {compared} from {annotators_phrase(found)}, who picked {task}."
     scores = {
