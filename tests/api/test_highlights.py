@@ -89,7 +89,7 @@ def test_alpha_equals_an_independent_one():
 def test_impossible_offsets_are_refused(start, end, message):
     more = pl.DataFrame([("b", "di", start, end, "joy")], ANSWERS.columns, orient="row")
     with pytest.raises(descant.InputError, match=message):
-        descant.aggregate(pl.concat([ANSWERS, more], how="vertical_relaxed").drop("label"), ITEMS)
+        descant.aggregate(pl.concat([ANSWERS, more], how="vertical_relaxed"), ITEMS)
 
 
 def test_offsets_past_the_end_are_named_and_the_rest_is_kept():

@@ -25,7 +25,9 @@ def has_offsets(table: Table) -> bool:
     sheet = table.sample
     offsets = pl.DataFrame({"item": sheet[table.item[-1]], "start": sheet.get(titles[0]), "end": sheet.get(titles[1])})
     others = [column for column in table.spare if column not in map(sheet.find, (*titles, "question"))]
-    are_whole = all(offsets[end].str.contains(WHOLE_OR_BLANK).all() for end in ("start", "end"))
+    # Most cells decide, so that a slip is pointed out and does not make it another layout.
+    cells = pl.concat([offsets["start"], offsets["end"]]).drop_nulls()
+    are_whole = 2 * cells.str.contains(WHOLE_OR_BLANK).sum() >= len(cells)
     if not others or not are_whole:
         return not others
     are_labels = all(column.plain in LABEL_TITLES for column in others) and "media" not in table.details
