@@ -1,6 +1,18 @@
 import pytest
 
 
+def without_drawing():
+    with pytest.MonkeyPatch.context() as patch:
+        empty = '<svg width="1" height="1"><path/></svg>'
+        patch.setattr("descant.reporting.drawing.draw", lambda charts: [empty] * len(charts))
+        yield
+
+
+# Drawing takes a second for each page, so tests that read only its text and tables get empty charts.
+undrawn = pytest.fixture(without_drawing, name="undrawn")
+undrawn_module = pytest.fixture(without_drawing, name="undrawn_module", scope="module")
+
+
 @pytest.fixture
 def open_page(browser, tmp_path):
     """Opens a report's HTML from a file. The test fails on any console message, dialog or request."""

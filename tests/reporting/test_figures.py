@@ -12,7 +12,7 @@ import pytest
 
 import descant
 
-pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::descant.DescantWarning"), pytest.mark.usefixtures("undrawn_module")]
 
 LABELS = ["anger", "fear", "joy"]
 SPAMMER = "w0"
@@ -90,7 +90,7 @@ def test_counts(study):
         assert sentence in study.text
     rows = {what: row["Count"] for what, row in study.table("What became of every row").items()}
     assert rows["Rows read"] == str(len(study.answers))
-    assert (rows["Answers to control items"], rows["Answers behind the labels"]) == ("96", str(used))
+    assert (rows["Answers to control items"], rows["Answers behind the results"]) == ("96", str(used))
     workloads = Counter(person for _, person, _ in study.given)
     people = study.table("Each annotator")
     for person, pseudonym in study.report.files()["pseudonyms.csv"].iter_rows():

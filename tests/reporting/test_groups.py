@@ -6,7 +6,7 @@ import descant
 from descant.io.files import Loader
 from descant.measures.groups import compare_groups, read_groups
 
-pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::descant.DescantWarning"), pytest.mark.usefixtures("undrawn")]
 
 
 def study(sizes, lean=0.0, seed=0, items=30):

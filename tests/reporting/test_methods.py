@@ -10,7 +10,7 @@ import descant
 from descant.reporting.blocks import Passage
 from tests.reporting.test_page import assert_sound, crowd, item_table
 
-pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::descant.DescantWarning"), pytest.mark.usefixtures("undrawn_module")]
 
 
 def paragraph(report):

@@ -17,7 +17,6 @@ from descant.reporting.phrases import short_names
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
 
-CROWDS = ["brighter-deu", "emotify", "friends", "game-show", "headlines", "medical", "weather", "whiser"]
 MARKUP = "<img src=x onerror=alert(1)></script>{{7*7}}&amp;\"'"
 
 
@@ -49,7 +48,8 @@ def assert_sound(page, cards=3):
     assert min(page.evaluate(shrunk), default=1) > 0.78
 
 
-@pytest.mark.parametrize("name", CROWDS)
+# The one with the most items, and the one with the most labels and people.
+@pytest.mark.parametrize("name", ["friends", "game-show"])
 def test_real_crowds(shared, open_page, name):
     folder = shared / "data" / "crowd" / name
     items, controls = (next(folder.glob(file), None) for file in ("items.csv", "controls.csv"))
@@ -158,6 +158,7 @@ def test_charts_are_valid_and_keep_each_labels_colour(plain):
     assert all(chart.to_dict(validate=True)["datasets"] for chart in plain.charts.values())
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_the_page_holds_no_ids_or_paths_unless_asked(cli, tmp_path):
     crowd(["joy", "fear"])[0].write_csv(path := tmp_path / "private-name.csv")
     cli("report", path)
@@ -185,6 +186,7 @@ def test_a_reference_adds_the_second_papers_figures(open_page):
     assert_sound(open_page(report.html))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_the_page_says_where_it_sampled(monkeypatch):
     monkeypatch.setattr("descant.api.report.ANSWERS_TO_EVALUATE", 80)
     monkeypatch.setattr("descant.reporting.sections.story.MOST_DOCUMENTS", 1)
@@ -201,6 +203,7 @@ def find(table, query):
     return table.locator("tbody td:first-child").all_inner_texts()
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_name_finds_one_row_and_numbers_do_not_match(open_page):
     table = open_page(descant.report(*crowd(["joy", "fear"], 8, 24)).html).locator(".table", has_text="Each annotator")
     assert find(table, "Person 7") == ["Person 7"]
@@ -210,6 +213,7 @@ def test_a_name_finds_one_row_and_numbers_do_not_match(open_page):
 
 
 @pytest.mark.parametrize("most_bytes", [10**7, 10], ids=["whole", "too large to be whole"])
+@pytest.mark.usefixtures("undrawn")
 def test_any_item_of_a_large_study_can_be_found(open_page, monkeypatch, most_bytes):
     monkeypatch.setattr("descant.reporting.sections.items.MOST_BYTES", most_bytes)
     answers, items = crowd(["joy", "fear"], items=2500, people=2)

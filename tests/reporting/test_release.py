@@ -17,11 +17,13 @@ from descant.reporting.paper import latex_text, markdown_text
 from descant.reporting.release.demographics import safe_counts
 from descant.reporting.release.splits import draw_splits
 from tests.reporting.test_methods import questions, ratings
-from tests.reporting.test_page import CROWDS, MARKUP, crowd
+from tests.reporting.test_page import MARKUP, crowd
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::descant.DescantWarning", "ignore:ConjunctiveGraph", "ignore:The inplace"
 )
+
+CROWDS = ["brighter-deu", "emotify", "friends", "game-show", "headlines", "medical", "weather", "whiser"]
 
 
 def assert_loads(folder, cache):
@@ -113,7 +115,7 @@ def test_the_columns_equal_the_aggregation_and_the_individual_answers(study):
     def by_person(table):
         return table.sort("item").group_by("annotator").agg("labels").sort("annotator")["labels"].to_list()
 
-    # The same people's answers, under names whose order tells nothing, and which another seed changes.
+    # The same people's answers, under names whose order tells nothing.
     ours, real = (
         by_person(answers.with_columns(pl.col("labels").list.sort().list.join("|"))),
         by_person(study[0].with_columns(pl.col("labels").str.split("|").list.sort().list.join("|"))),
@@ -121,7 +123,8 @@ def test_the_columns_equal_the_aggregation_and_the_individual_answers(study):
     assert sorted(ours) == sorted(real)
     assert ours != real
     assert answers.group_by("item").agg("annotator")["annotator"].list.first().unique().to_list() == ["annotator-01"]
-    assert descant.release(study[0].reverse(), study[1]).files() == result.files()
+    renamed = study[0].reverse().with_columns(pl.col("annotator").hash(1).cast(pl.String))
+    assert descant.release(renamed, study[1]).answers.equals(answers)
 
 
 def test_held_out_labels_owe_nothing_to_text(study):

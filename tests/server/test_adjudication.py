@@ -86,6 +86,8 @@ def test_a_decision_stands_beside_the_answers(disputed, tmp_path):
     assert [pl.read_csv(written / name)["decision"][0] for name in ("labels.csv", "decisions.csv")] == ["anger"] * 2
     page = descant.report(running.folder).html
     assert page.count("An adjudicator decided 1 item") == 2 and "It is a threat" not in page
+    released = pl.concat(descant.release(running.folder).splits.values()).sort("item")
+    assert released["decision"].to_list() == ["anger", None, None] and "threat" not in released.write_json()
     assert "Save changes" not in revision_of(bo, "term 1").request().html
 
     decide(at(owner, "/adjudicate?item=i1"), undo=1)

@@ -19,7 +19,7 @@ VOTES = "votes"  # cells such as 'joy:3|trust:1'
 PROSE = "prose"
 COUNT = ",.0f"
 SHARE = ".0%"
-FINE_SHARE = ".1%"
+FINE_SHARE = "z.1%"
 DECIMAL = "z.2f"
 
 

@@ -1,13 +1,12 @@
 """The released columns of a question: those of its items, and those of its individual answers."""
 
-from hashlib import sha256
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
-from descant.core.dataset import Question
 from descant.models.votes import count_votes
 from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
@@ -70,6 +69,14 @@ def label_columns(found: LabelFindings) -> list[Columns]:
     return [*columns, count_column(found)]
 
 
+def decision_columns(found: Findings) -> list[Columns]:
+    """Without the adjudicators' names and reasons."""
+    if (decisions := found.aggregation.decisions) is None:
+        return []
+    decided = found.kept.items.select("item").join(decisions, "item", "left", maintain_order="left")["decision"]
+    return [one_column("decision", "What an adjudicator decided, if one did. It changes no other column.", decided)]
+
+
 def count_column(found: Findings) -> Columns:
     return one_column("answers", "How many answers the item has, after screening.", found.times_answered)
 
@@ -88,12 +95,17 @@ def thirds(values: Floats) -> Bools:
     return np.hstack([places <= 1 / 3, places > 2 / 3])
 
 
-def fresh_pseudonyms(question: Question, seed: int) -> pl.Series:
-    """For each annotator code. The order rests on who gave which answer, which only the study's owner knows."""
-    ids = question.codebook.annotators
-    secret = sha256("\n".join(ids).encode() + question.shard.annotator.tobytes()).digest()
-    numbers = np.random.default_rng([seed, *secret]).permutation(len(ids)) + 1
-    return "annotator-" + pl.Series(numbers).cast(pl.String).str.zfill(len(str(len(ids))))
+def fresh_pseudonyms(answers: Iterable[tuple[Ints, pl.DataFrame]], people: int, seed: int) -> pl.Series:
+    """For each annotator code, from each question's codes and released rows.
+
+    People are numbered by a hash of their released answers alone. So the numbers can be repeated, and yet hold no
+    trace of the real ids, even for someone who knows them all.
+    """
+    hashes = np.zeros(max(people, 1), np.uint64)
+    for annotator, rows in answers:
+        np.add.at(hashes, annotator, rows.hash_rows(seed).to_numpy())
+    numbers = pl.Series(hashes).rank("ordinal", descending=True)
+    return "annotator-" + numbers.cast(pl.String).str.zfill(len(str(np.count_nonzero(hashes))))
 
 
 def choice_answers(found: Findings) -> list[Columns]:

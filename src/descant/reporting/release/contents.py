@@ -99,6 +99,7 @@ class Contents:
             if self.helped:
                 helped = {each.name: each.table for each in released(found).items(self.helped[name])}
                 results = [self._helped_in_train(each, helped.get(each.name, each.table)) for each in results]
+            results += own.decision_columns(found)
             columns += [each._replace(table=each.table[self.rows]).prefixed(self.prefix(name)) for each in results]
         names = Counter(name for each in columns for name in each.table.columns)
         if twice := [name for name, times in names.items() if times > 1]:
@@ -115,18 +116,18 @@ class Contents:
     @cached_property
     def answer_columns(self) -> dict[str, list[Columns]]:
         """By question."""
-        pseudonyms = fresh_pseudonyms(self.first, self.seed)
-
-        def of_question(found: Findings) -> list[Columns]:
-            shard = found.kept.shard
-            item = one_column("item", ITEM_COLUMNS["item"], self.first.items["item"].gather(shard.item))
-            columns = [item] if released(found).one_item else []
-            if not shard.task.anonymous:
-                meaning = "A pseudonym that is used in this release only."
-                columns.append(one_column("annotator", meaning, pseudonyms.gather(shard.annotator)))
-            return [*columns, *released(found).answers(found)]
-
-        return {name: of_question(found) for name, found in self.questions.items()}
+        columns, shards = {}, {name: found.kept.shard for name, found in self.questions.items()}
+        for name, found in self.questions.items():
+            item = one_column("item", ITEM_COLUMNS["item"], self.first.items["item"].gather(shards[name].item))
+            columns[name] = [*[item] * released(found).one_item, *released(found).answers(found)]
+        if self.first.task.anonymous:
+            return columns
+        rows = ((shards[name].annotator, joined(said)) for name, said in columns.items())
+        pseudonyms = fresh_pseudonyms(rows, len(self.first.codebook.annotators), self.seed)
+        meaning = "A pseudonym that is used in this release only."
+        for name, said in columns.items():
+            said.append(one_column("annotator", meaning, pseudonyms.gather(shards[name].annotator)))
+        return columns
 
     @cached_property
     def folders(self) -> dict[str, list[Columns]]:

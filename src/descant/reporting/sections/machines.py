@@ -31,11 +31,13 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     else:
         yield alt_test_sentence(machines)
     yield from tables(found)
+    # One axis for all, so that the machines can be compared at a glance.
+    reach = max(machines.bias.select(pl.max_horizontal(pl.col("bias", "low", "high").abs()).max()).item() or 0, 0.01)
     for number, name in enumerate(machines.worth["machine"].head(MACHINES_IN_CHARTS), 1):
         own = machines.bias.filter(machine=name)[found.shown]
         figures = [own[column] for column in ("bias", "low", "high")]
         title = f"{name} minus people, in {found.mean_name}"
-        chart = charts.estimates(found.legend(), figures, title, found.words.axis_format)
+        chart = charts.estimates(found.legend(), figures, title, found.words.axis_format, domain=(-reach, reach))
         caption = "Right of zero, the machine gives the label more than people do. With 95% intervals."
         yield Figure(f"machine-bias-{number}", f"The bias of {name}", caption, chart)
 

@@ -85,7 +85,7 @@ def rows(questions: Collection[Findings]) -> Table:
         ("Rows kept", account.kept),
         *[("Answers to control items", to_controls)] * bool(to_controls),
         *[("Answers removed by screening", removed)] * bool(removed),
-        ("Answers behind the labels", used),
+        ("Answers behind the results", used),
     ]
     caption = "run.json has the options and the input files' checksums."
     if account.kept != to_controls + removed + used:

@@ -137,8 +137,9 @@ def methods(found: ScaleFindings) -> list[str]:
     compared = f"{count(given.n_answers, 'comparison')} of {items}"
     data = f"The data is {compared} from {annotators_phrase(found)}, who picked {task}."
     scores = {
-        "scaling": "by Luce's choice rule, which for pairs is the Bradley–Terry model, with a normal prior. The model "
-        "allows for position bias, and weighs annotators by how closely their choices follow the scores",
+        "scaling": "by a Luce choice model (the best of each tuple, then the worst of the rest; Bradley–Terry for "
+        "pairs) with a normal prior of fitted variance. It allows for position bias and for annotators' discernment, "
+        "and scores are centred on 0",
         "counting": f"by counting: {COUNTING}",
     }.get(model := found.aggregation.model, f"with the model “{model}”")
     sentences = {
