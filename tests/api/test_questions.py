@@ -82,6 +82,14 @@ def test_a_question_that_screening_empties_is_left_out(answers, crowd, result):
         assert set(descant.aggregate(fewer, controls=crowd.controls)) == {"emotion", "strength"}
 
 
+def test_the_one_question_that_is_left_heads_its_summary(answers, crowd):
+    machine = crowd.truth.select("item", "labels", question=pl.lit("emotion"))
+    with pytest.warns(descant.DescantWarning, match="left out"):
+        summary = descant.score(answers, machine, controls=crowd.controls).summary()
+    assert summary.startswith("emotion:\n")
+    assert "scored against" in summary
+
+
 def test_a_fault_in_the_options_stops_every_question(answers, crowd):
     with pytest.raises(descant.InputError, match="no start 'bogus'"):
         descant.aggregate(answers, controls=crowd.controls, model="ec", start="bogus")

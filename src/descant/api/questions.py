@@ -85,8 +85,10 @@ class ByQuestion(Result, Generic[R]):
         """The opening lines, which all questions share, are said once."""
         lines = [result.summary().splitlines() for result in self.questions.values()]
         shared = [same[0] for same in takewhile(lambda same: len(set(same)) == 1, zip(*lines, strict=False))]
+        if len(lines) == 1:  # the other questions were left out
+            shared = []
         own = ("\n  ".join([f"\n{name}:", *said[len(shared) :]]) for name, said in zip(self, lines, strict=True))
-        return "\n".join([*shared, *own])
+        return "\n".join([*shared, *own]).lstrip()
 
     def facts(self) -> dict[str, Any]:
         return {"questions": {name: result.facts() for name, result in self.questions.items()}}
