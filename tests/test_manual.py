@@ -70,3 +70,9 @@ def test_help_imports_no_numerical_library():
 def test_the_reference_is_that_of_the_docstrings():
     written = runpy.run_path(str(ROOT / "docs" / "write_reference.py"))["reference"]()
     assert (ROOT / "docs" / "reference.md").read_text("utf-8") == written, "Run python docs/write_reference.py"
+
+
+def test_the_site_builds(tmp_path):
+    command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", str(tmp_path)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
