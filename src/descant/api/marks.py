@@ -14,7 +14,6 @@ from descant.core.errors import InputError, option, warn
 from descant.engine import InMemory
 from descant.io.result import account_lines
 from descant.models.contract import Estimate, Fitted
-from descant.models.highlights import MarkedWords, estimate_shares
 
 HIGHLIGHT_MODELS = ("crowd", "vote")
 # One more answer counts as worth nothing once a text has this many.
@@ -126,6 +125,8 @@ def fit_highlights(screened: Screened, model: str, settings: dict[str, Any]) -> 
         raise InputError(
             f"These answers are highlights, which {model} cannot model. Give {option('model')} crowd or vote."
         )
+    from descant.models.highlights import MarkedWords, estimate_shares  # scipy is slow to import
+
     marked, options = MarkedWords(screened.kept), screened.options
     if wordless := len(marked.spans.filter(pl.col("first") >= pl.col("last"))):
         warn(f"Highlights that touch no word, such as a lone comma, count for nothing. There are {wordless:,}.")

@@ -8,25 +8,30 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import SEPARATOR, Codebook
 from descant.core.shard import Shard
+from descant.io.encode.codes import factorise
 from descant.models.contract import Estimate, Table
 from descant.models.plain import differs_from_vote
-from descant.models.votes import count_votes
+from descant.models.votes import Votes, count_votes
 
 
 def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """labels.csv. An item without answers has no row, since an empty set would say 'none of these'."""
     counts, votes = shard.counts, count_votes(shard)
-    chosen = np.asfortranarray(estimate.chosen)  # work across a few labels is several times as fast by column
+    # Few labels and answers make few distinct rows, and each need be spelt only once.
+    row, some = distinct_rows(2 * votes.counts + estimate.chosen, votes.voters)
+    # Work across a few labels is several times as fast by column.
+    chosen, tallied = np.asfortranarray(estimate.chosen[some]), np.asfortranarray(votes.counts[some])
+    differs = differs_from_vote(chosen, Votes(tallied, votes.voters.take(some, axis=0)), book.task)
     confidence = np.full(len(items), np.nan, np.float32) if estimate.confidence is None else estimate.confidence
     table = pl.DataFrame(
         {
             "item": items["item"],
-            "labels": book.join(chosen),
+            "labels": book.join(chosen).gather(row),
             "answers": counts,
             "confidence": confidence,
             "tied": estimate.tied,
-            "votes": vote_cells(book, votes.counts),
-            "differs": differs_from_vote(chosen, votes._replace(counts=np.asfortranarray(votes.counts)), book.task),
+            "votes": vote_cells(book, tallied).gather(row),
+            "differs": differs.take(row),
         }
         | {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)},
         nan_to_null=True,
@@ -34,17 +39,27 @@ def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Est
     return table if counts.all() else table.filter(pl.col("answers") > 0)
 
 
+def distinct_rows(*tables: Ints) -> tuple[Ints, Ints]:
+    """A code that rows share only if they are equal in all the tables, and a row for each code."""
+    every_row, base = np.arange(len(tables[0])), max(int(table.max(initial=0)) for table in tables) + 1
+    if base ** sum(table.shape[1] for table in tables) >= 2**63:
+        return every_row, every_row
+    key = np.zeros(len(every_row), np.int64)
+    for column in (column for table in tables for column in table.T):
+        key *= base
+        key += column
+    code, keys = factorise(pl.Series(key))
+    some = np.empty(len(keys), np.int64)
+    some[code] = every_row
+    return code, some
+
+
 def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
     """(items, labels) as cells such as 'joy:3|fear:1', most first, or as JSON if a label holds the separator."""
     as_json = any(SEPARATOR in label for label in book.labels)
     by_name = np.argsort(book.task.rank)
     names = pl.Series([json.dumps(book.labels[n], ensure_ascii=False) if as_json else book.labels[n] for n in by_name])
-    # Few labels and answers make few distinct rows, and each need be spelt only once.
     base = int(counts.max(initial=0)) + 1
-    row = np.arange(len(counts))
-    if base ** len(by_name) < 2**63:
-        _, first, row = np.unique(counts @ base ** np.arange(len(by_name)), return_index=True, return_inverse=True)
-        counts = counts[first]
     item, label = np.nonzero(counts[:, by_name] > 0)
     votes = counts[item, by_name[label]]
     order = np.argsort(item * base - votes, kind="stable")
@@ -53,7 +68,7 @@ def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
     joined = entries.group_by("item").agg("cell")
     cells = pl.repeat("", len(counts), eager=True)
     cells = cells.scatter(joined["item"], joined["cell"].list.join("," if as_json else SEPARATOR))
-    return ("{" + cells + "}" if as_json else cells).gather(row)
+    return "{" + cells + "}" if as_json else cells
 
 
 def has_intervals(estimate: Estimate) -> bool:

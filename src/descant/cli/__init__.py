@@ -1,5 +1,7 @@
 """The `descant` command. Each module here parses, calls and prints, and imports the library only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import warnings
@@ -16,6 +18,7 @@ COMMANDS = (
     "demo", "report", "release", "aggregate", "design", "serve", "invite", "admit", "pay", "forget", "prolific",
     "ask", "convert", "screen", "next", "agreement", "evaluate", "score", "alt-test", "lexicon", "simulate",
 )  # fmt: skip
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Refusal(click.ClickException):
@@ -59,3 +62,6 @@ class Descant(click.Group):
 def main() -> None:
     """Find what a crowd feels, without silencing those who differ."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # descant spreads its own work over the cores
+    # Collecting garbage while the libraries load, and again at the exit, took a fifth of a small command's time.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

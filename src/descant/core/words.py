@@ -1,7 +1,6 @@
 """The units of a text that people can mark."""
 
 import polars as pl
-import regex
 
 # Scripts written without spaces, in which each character stands alone.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -25,6 +24,8 @@ WORD = "|".join(
 
 def word_spans(text: str) -> list[tuple[int, int]]:
     """Each word's start and end, in code points, the end excluded."""
+    import regex  # slow to import
+
     return [word.span() for word in regex.finditer(WORD, text, regex.VERSION1)]
 
 

@@ -16,7 +16,7 @@ def item_sums(shard: Shard) -> tuple[Floats, Floats]:
     return shard.task.kind.sums(shard, shard.item, shard.n_items)
 
 
-def shuffled_places(shard: Shard, rng: np.random.Generator) -> Ints:
+def shuffled_places(shard: Shard, rng: "np.random.Generator") -> Ints:
     """(answers,) each answer's place, from 0, in a random order of its item's answers."""
     return np.asarray(np.argsort(shard.item + rng.random(shard.n_answers)) - shard.starts[shard.item])
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Ints
 from descant.core.shard import Shard
@@ -16,15 +15,26 @@ class Votes(NamedTuple):
 
 def count_votes(shard: Shard, informative: Bools | None = None) -> Votes:
     """The votes of all annotators, or of those marked in `informative` (annotators,)."""
-    counted = np.ones(shard.n_answers, np.int32) if informative is None else informative.take(shard.annotator)
+    counted = shard if informative is None else shard.keep(informative.take(shard.annotator))
+    if counted.values is None:
+        return Votes(count_ticks(counted, shard.task.sets.T, counted.choice), counted.counts[:, None])
+    values = counted.values.T
+    return Votes(
+        count_ticks(counted, values >= shard.task.thresholds[:, None]), count_ticks(counted, ~np.isnan(values))
+    )
 
-    def by_item(table: Bools, row: Ints) -> Ints:
-        """Adds up the row of `table` that each counted answer points to."""
-        answers = csr_array((counted.astype(np.int32, copy=False), row, shard.starts), (shard.n_items, len(table)))
-        return np.asarray(answers @ table.astype(np.int32))
 
-    if shard.values is None:
-        sets = shard.task.sets
-        return Votes(by_item(sets, shard.choice), by_item(np.ones((len(sets), 1), bool), shard.choice))
-    own_row = np.arange(shard.n_answers, dtype=np.int32)
-    return Votes(by_item(shard.values >= shard.task.thresholds, own_row), by_item(~np.isnan(shard.values), own_row))
+def count_ticks(shard: Shard, ticks: Bools, which: Ints | None = None) -> Ints:
+    """(items, labels) from (labels, rows) ticks. Answer n has row `which[n]`, by default row n.
+
+    Several labels are added at once, as the digits of one word. This spares small commands the import of scipy.
+    """
+    digit = np.min_scalar_type(shard.counts.max(initial=0))
+    per_word = 8 // digit.itemsize
+    digits = np.zeros((ticks.shape[1], -(-len(ticks) // per_word) * per_word), digit)
+    digits[:, : len(ticks)] = ticks.T
+    words, answered = digits.view(np.uint64), np.flatnonzero(shard.counts)
+    sums, starts = np.zeros((shard.n_items, words.shape[1]), np.uint64), shard.starts.take(answered)
+    for n, word in enumerate(words.T):
+        sums[answered, n] = np.add.reduceat(word if which is None else word.take(which), starts)
+    return sums.view(digit)[:, : len(ticks)].astype(np.int32)

@@ -11,7 +11,6 @@ from math import comb, log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Floats
 from descant.models.iteration import iterate
@@ -61,11 +60,8 @@ def expect(people: Histories, mixture: Mixture) -> Posterior:
     never, always, later = np.log(mixture.types)
 
     frequency = mixture.tail ** np.arange(len(SLIPS)) + RAREST_LEVEL
-    outcomes = csr_array(
-        (people.weight, people.outcome, np.append(people.starts, len(people.person))),
-        (len(people.starts), len(log_ratios)),
-    )
-    levels = outcomes @ log_ratios[:, :-1] + never + np.log(frequency / frequency.sum())
+    sums = [np.add.reduceat(level.take(people.outcome) * people.weight, people.starts) for level in log_ratios.T[:-1]]
+    levels = np.column_stack(sums) + never + np.log(frequency / frequency.sum())
 
     prior = np.repeat(later - np.log(np.maximum(people.sizes - 1, 1)), people.sizes)
     if people.order is None:  # nothing shows which answers came later

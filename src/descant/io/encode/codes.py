@@ -31,11 +31,13 @@ def factorise(column: pl.Series, seed: int = 0) -> tuple[Ints, pl.Series]:
     in_blocks(note, len(column))
     rows = row.take(used := np.flatnonzero(row >= 0))
     row[used] = np.arange(len(used), dtype=np.int32)
-    codes, values = recode(codes, row), column.gather(rows)
+    codes, values = recode(codes, row), column.gather(rows.view(np.uint32)).rechunk()
     if are_small:
         return codes, values
     held = values if cells.dtype == values.dtype else cells.gather(rows)
-    differs = pl.concat(in_blocks(lambda some: held.gather(codes[some]).ne_missing(cells[some]), len(column)))
+    differs = pl.concat(
+        in_blocks(lambda some: held.gather(codes[some].view(np.uint32)).ne_missing(cells[some]), len(column))
+    )
     if not differs.any():
         return codes, values
     later, more = factorise(column.filter(differs), seed + 1)

@@ -95,7 +95,8 @@ class Opening:
 
 def best_opening(data: bytes | mmap, path: Path, may_lack_header: bool) -> Opening:
     start = data[:OPENING_BYTES]
-    opening = max((Opening.from_bytes(start, mark, may_lack_header) for mark in DELIMITERS), key=Opening.merit)
+    marks = [mark for mark in DELIMITERS if mark == "," or mark.encode() in start]
+    opening = max((Opening.from_bytes(start, mark, may_lack_header) for mark in marks), key=Opening.merit)
     if has_quotes_as_text(data, path, opening):
         return Opening.from_bytes(start, opening.delimiter, may_lack_header, quoting=False)
     return opening

@@ -61,7 +61,8 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
     named = [column for pattern in request.answer for column in matches(sheet, pattern)]
     outer = table if named or not request.answer else Table(sheet, replace(request, answer=()))
     people = next((column for column in sheet.columns if PEOPLE.fullmatch(column.plain)), None)
-    has_lists = people is not None and any(len(value or ()) > 1 for value in sample(sheet, people, ","))
+    may_list = people is not None and sheet.head(SAMPLE).text(people).str.contains(rf"[,\[{JOINT}]").any()
+    has_lists = may_list and people is not None and any(len(value or ()) > 1 for value in sample(sheet, people, ","))
     if sheet.find(*ANNOTATOR) and not has_lists and request.format != "votes":
         return None
     if request.annotator not in (None, "none", "file") and not has_lists:

@@ -2,8 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard
@@ -31,6 +29,9 @@ def counting_scores(shard: Shard) -> Floats:
 
 def linked_groups(shard: Shard) -> Ints:
     """(items,) a number from 0 for each set of items that a chain of comparisons links."""
+    from scipy.sparse import csr_array  # slow to import
+    from scipy.sparse.csgraph import connected_components
+
     shown, _ = shard.comparisons
     answer, place = np.nonzero(shown[:, 1:] >= 0)
     links = np.ones(len(answer), bool), (shown[answer, 0], shown[answer, place + 1])

@@ -4,8 +4,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import aslinearoperator, cg
+import scipy  # its parts are slow to import, and load when they are first used
 
 from descant.core.arrays import Floats
 from descant.models.scaling import constants
@@ -31,10 +30,10 @@ class Meetings:
         self.columns = (pairs % self.size).astype(np.int32)
         self.starts = np.searchsorted(pairs, np.arange(self.size + 1) * self.size).astype(np.int32)
 
-    def matrix(self, entries: Floats) -> csr_array:
-        return csr_array((entries, self.columns, self.starts), (self.size, self.size))
+    def matrix(self, entries: Floats) -> "scipy.sparse.csr_array":
+        return scipy.sparse.csr_array((entries, self.columns, self.starts), (self.size, self.size))
 
-    def information(self, chances: list[Floats], weight: Floats) -> csr_array:
+    def information(self, chances: list[Floats], weight: Floats) -> "scipy.sparse.csr_array":
         """How much the answers say about the difference within each pair."""
         cells = [sum(step[one] * step[other] for step in chances) * weight for one, other in self.positions]
         return self.matrix(np.bincount(self.pair, np.concatenate(cells), len(self.columns)).astype(float, copy=False))
@@ -108,23 +107,25 @@ def doubt_damping(choices: Choices, variance: Floats, weight: Floats) -> Floats:
     return damping
 
 
-def both_ways(upper: csr_array, vector: Floats) -> Floats:
+def both_ways(upper: "scipy.sparse.csr_array", vector: Floats) -> Floats:
     """The product with the symmetric matrix whose upper half this is."""
     product: Floats = upper @ vector + upper.T @ vector
     return product
 
 
-def newton_step(shared: csr_array, precision: Floats, gradient: Floats) -> Floats:
+def newton_step(shared: "scipy.sparse.csr_array", precision: Floats, gradient: Floats) -> Floats:
     """By conjugate gradients, scaled by the diagonal."""
-    upper = aslinearoperator(shared)
-    hessian = aslinearoperator(diags_array(precision)) - upper - upper.T
-    step: Floats = cg(hessian, gradient, rtol=0.02, maxiter=200, M=diags_array(1 / precision))[0]
+    upper = scipy.sparse.linalg.aslinearoperator(shared)
+    hessian = scipy.sparse.linalg.aslinearoperator(scipy.sparse.diags_array(precision)) - upper - upper.T
+    step: Floats = scipy.sparse.linalg.cg(
+        hessian, gradient, rtol=0.02, maxiter=200, M=scipy.sparse.diags_array(1 / precision)
+    )[0]
     return step
 
 
-def marginal_variances(shared: csr_array, precision: Floats, prior_variance: float) -> Floats:
+def marginal_variances(shared: "scipy.sparse.csr_array", precision: Floats, prior_variance: float) -> Floats:
     """The diagonal of the Hessian's inverse, to second order: a comparison says less if the other item is in doubt."""
-    squares = csr_array((shared.data**2, shared.indices, shared.indptr), shared.shape)
+    squares = scipy.sparse.csr_array((shared.data**2, shared.indices, shared.indptr), shared.shape)
     variances: Floats = 1 / np.maximum(precision - both_ways(squares, 1 / precision), 1 / prior_variance)
     return variances
 
