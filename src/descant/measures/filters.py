@@ -162,12 +162,16 @@ def measure(task: Question, reference: Lexicon | None, name: str) -> Iterator[tu
     yield "control_f1", describe.control_f1(task)
     yield "distribution", describe.distribution(task, reference, rows)
     shards = InMemory(task.shard.split())
+    scored: dict[bytes, dict[str, pl.DataFrame]] = {}
     for rule, bar in track(list(settings(task)), f"Filtering {name}"):
         with warnings.catch_warnings():
             if bar and bar != RULES[rule][1]:  # a rule's warnings do not depend on its bar
                 warnings.simplefilter("ignore")
             verdicts = judge(shards, task.checks, task.codebook, rule, bar)
-        pieces = score(task, task.shard.keep(verdicts.kept(task.shard)), terms, reference, rows)
+        # Neighbouring bars often drop the very same people.
+        if (outcome := verdicts.cutoff.tobytes()) not in scored:
+            scored[outcome] = score(task, task.shard.keep(verdicts.kept(task.shard)), terms, reference, rows)
+        pieces = dict(scored[outcome])
         pieces["filters"] = pieces["filters"].with_columns(annotators_dropped=int((verdicts.cutoff == DROP_ALL).sum()))
         for table, piece in pieces.items():
             yield table, leading(piece, rule=pl.lit(rule), bar=pl.lit(bar, pl.Float64))

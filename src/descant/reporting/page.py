@@ -48,9 +48,13 @@ class Page:
             Section(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
             for parts, (anchor, name) in zip(own, self._anchors.items(), strict=True)
         ]
+        people = sections.build(sections.ON_ANNOTATORS, self.findings)
+        if len(own) > 1:
+            note = f"Counts and figures here are for the first question, “{next(iter(self.questions))}”."
+            people = [replace(section, blocks=[note, *section.blocks]) for section in people]
         return [
             *(folded if len(own) > 1 else own[0]),
-            *sections.build(sections.ON_ANNOTATORS, self.findings),
+            *people,
             Section("methods", "Methods", list(methods.blocks(self.questions))),
         ]
 

@@ -93,7 +93,7 @@ def spreads(found: Findings, table: pl.DataFrame) -> Iterator[Figure]:
             caption,
             charts.histogram(work, "Answers from one person, before screening", "People"),
         )
-    if "reliability" in table and len(reliability := table["reliability"].drop_nulls()) >= FEWEST_FOR_HISTOGRAM:
+    if "reliability" in table and (reliability := table["reliability"].drop_nulls()).n_unique() >= FEWEST_FOR_HISTOGRAM:
         chart = charts.histogram(reliability, "A person's reliability (1 is average)", "People", landmarks=(0, 1))
         yield Figure("reliability", "Reliability", "Near zero, a person's answers do not follow the items.", chart)
     if (seconds := found.aggregation.answers.shard.seconds) is not None and np.isfinite(seconds).any():
