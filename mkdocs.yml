@@ -41,6 +41,7 @@ nav:
       - scale.md
   - Use machines:
       - ask.md
+      - machines.md
       - comparing-machines.md
       - prevalence.md
   - Publish:

@@ -27,6 +27,8 @@ from .api.payments import Erasure as Erasure
 from .api.payments import Payments as Payments
 from .api.payments import forget as forget
 from .api.payments import pay as pay
+from .api.prediction import Prediction as Prediction
+from .api.prediction import predict as predict
 from .api.questions import Aggregations as Aggregations
 from .api.questions import ByQuestion as ByQuestion
 from .api.reading import read as read

@@ -80,7 +80,7 @@ def test_every_function_that_reads_takes_the_same_keywords(name):
 )
 def test_every_option_is_a_keyword(command):
     function = FUNCTIONS[{"next": "next_items"}.get(command, command).replace("-", "_")]
-    of_results = {"out", "as_json", "record", "reference", "filters"}  # the last two call compare_filters
+    of_results = {"out", "as_json", "save", "record", "reference", "filters"}  # the last two call compare_filters
     options = {parameter.name for parameter in main.get_command(None, command).params} - of_results
     assert options <= {*inspect.signature(function).parameters}
 

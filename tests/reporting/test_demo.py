@@ -23,13 +23,13 @@ def test_the_demo_runs_every_step_and_says_that_it_is_simulated(cli, tmp_path, o
         assert (folder / name).stat().st_size
     page = open_page((folder / "report.html").read_text("utf-8"))
     assert "simulated" in page.locator(".notice").inner_text()
-    assert page.locator("main > section").count() == 11
+    assert page.locator("main > section").count() == 13
 
     people = pl.read_csv(folder / "annotators.csv").join(pl.read_csv(folder / "truth_annotators.csv"), "annotator")
     assert ((people["verdict"] == "dropped") == (people["kind"] == "spammer")).all()
     # The folder is a real study, whose database gives the same labels.
     written = pl.read_csv(folder / "labels.csv")["labels"].fill_null("")
-    assert descant.aggregate(folder).labels["labels"].equals(written)
+    assert descant.aggregate(folder, machines=folder / "simulated_machine.csv").labels["labels"].equals(written)
     card = descant.release(folder).card
     assert all(
         words in card

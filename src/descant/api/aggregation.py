@@ -5,6 +5,7 @@ from typing import Literal
 
 from descant import models
 from descant.api.estimates import Aggregation
+from descant.api.helped import fit_with_machines
 from descant.api.marks import export_text, fit_highlights
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
 from descant.api.prevalence import estimate_prevalence
@@ -15,6 +16,7 @@ from descant.api.tally import count_items
 from descant.core.errors import InputError, TooFewAnswers, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
+from descant.io.files.sheet import listing
 from descant.io.options import Source, Sources, Where
 
 # The kinds whose results are not labels or ratings of whole items.
@@ -66,7 +68,8 @@ def aggregate(
             "mean", or one of "mv", "ol", "ec", "ec+" and "dawid-skene". docs/aggregate.md compares them.
             Comparisons take "scaling" (their default) or "counting".
         machines: Language models' or classifiers' answers: tables of answers, or of `item`, `annotator` and a
-            probability `p_<label>` for each label. Machines never count as people.
+            probability `p_<label>` for each label. Under "crowd" they inform the estimates as far as people's answers
+            bear them out, and predict the items that nobody answered. They never count as people.
         by: A column of the items, between whose groups the labels' prevalence is compared.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut: Give the labels whose share is at least this, in place of the model's own rule.
@@ -84,7 +87,8 @@ def aggregate(
         labels, scheme, scale, known, participants: See `read`.
 
     Returns:
-        The tables `.labels`, `.intervals`, `.annotators`, `.short_items` and `.parameters`, and the record `.run`.
+        The tables `.labels`, `.intervals`, `.annotators`, `.short_items`, `.predicted` and `.parameters`, and the
+        record `.run`. `.save(file)` keeps the fit for `predict`.
         With several questions, `result[name]` has those of each, and `.labels` joins them. Comparisons give `.scale`.
 
     Example:
@@ -116,13 +120,22 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
     settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}
     if own_fit := OWN_FITS.get(sharded.codebook.task.kind.name):
         return own_fit(screened, model, settings | {"text": False})
-    fit = models.fit(model, screened.shards, sharded.codebook.task, options)
+    fit, beyond = fit_with_machines(model, screened)
     if not fit.convergence.converged and not options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
     if "known" in arguments and not models.find(model).one_right_answer:
         users = " and ".join(name for name, each in models.all_models().items() if each.one_right_answer)
         warn(f"Only {users} use right answers, so {option('known')} changes nothing under {model}.")
+    if fit.copies:
+        names, others = sharded.codebook.annotators.gather(fit.copies[0]), len(fit.copies) - 1
+        warn(
+            f"The annotators {listing(names)} gave exactly the same answers to the same items"
+            f"{f', and {others:,} more groups did likewise' if others else ''}. Each still counts as a person. "
+            f"If they are one person, keep one. If they are a machine, give its answers with {option('machines')}."
+        )
     if not compared:
         warn("No item has two answers, so nothing shows how far people agree.")
     used_text = sharded.whole is not None and sharded.whole.shard.text is not None
-    return Aggregation(model, screened, fit, settings | {"text": used_text}, estimate_prevalence(screened, arguments))
+    return Aggregation(
+        model, screened, fit, settings | {"text": used_text}, estimate_prevalence(screened, arguments), beyond
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from descant.api.conversion import convert
@@ -33,6 +34,7 @@ PEOPLE = 24
 # Some places stay open, so that the study can be served and tried.
 PLACES = 30
 REWARD = 1.5
+MACHINE_NOISE, MACHINE_BIAS = 0.2, 0.15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,8 +101,16 @@ def demo(seed: int = 0) -> Demo:
     kind = pl.col("kind")
     in_b = (kind == "dissenter") | (kind == "honest") & (pl.int_range(pl.len()).over(kind) < 2)
     groups = crowd.annotators.select("annotator", group=pl.when(in_b).then(pl.lit("B")).otherwise(pl.lit("A")))
+    machines = simulated_machine(crowd, seed)
     result = report(
-        answers, study.items, study.controls, scheme=crowd.scheme, annotators=groups, by="group", title=TITLE
+        answers,
+        study.items,
+        study.controls,
+        machines=machines,
+        scheme=crowd.scheme,
+        annotators=groups,
+        by="group",
+        title=TITLE,
     )
     found = result.findings
     assert isinstance(found, LabelFindings)
@@ -112,6 +122,7 @@ def demo(seed: int = 0) -> Demo:
         "truth.csv": crowd.truth,
         "truth_annotators.csv": crowd.annotators,
         "groups.csv": groups,
+        "simulated_machine.csv": machines,
         "kept.csv": found.kept.table(),
     }
     steps = {
@@ -120,6 +131,15 @@ def demo(seed: int = 0) -> Demo:
         "pay": payments.summary(),
     }
     return Demo(replace(result, notice=NOTICE), steps, files)
+
+
+def simulated_machine(crowd: Simulation, seed: int) -> pl.DataFrame:
+    """Its probabilities follow the true shares loosely, and favour the first label."""
+    shares = crowd.truth.select("^p_.*$")
+    said = shares.to_numpy() + np.random.default_rng(seed).normal(0, MACHINE_NOISE, shares.shape)
+    said[:, 0] += MACHINE_BIAS
+    table = pl.DataFrame(said.clip(0, 1).round(2), shares.columns, orient="row")
+    return crowd.truth.select("item", annotator=pl.lit("simulated machine")).hstack(table)
 
 
 def collect(crowd: Simulation, study: Design, folder: Path) -> None:

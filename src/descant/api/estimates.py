@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,16 @@ import polars as pl
 from descant import __version__, models
 from descant.api.pipeline import Screened
 from descant.api.prevalence import Prevalence
+from descant.api.saving import save_fits
 from descant.api.sharding import Sharded
-from descant.api.tables import has_intervals, interval_table, label_table, parameter_table
+from descant.api.tables import has_intervals, interval_table, label_table, parameter_table, predicted_tables, unanswered
 from descant.api.tally import Tally, short_items, tally, usual_answers
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
 from descant.core.progress import track
+from descant.io.files.sheet import listing
 from descant.io.result import Result, account_lines
+from descant.io.stored import ONLY_QUESTION
 from descant.models.contract import Estimate, Fitted
 from descant.screening.verdicts import Verdicts
 
@@ -36,6 +41,8 @@ class Aggregation(Result):
     fit: Fitted
     settings: dict[str, Any]  # the arguments as run.json records them
     prevalence: Prevalence | None = None  # given machines, or groups of items
+    # If machines helped: the estimates for the items that only they name.
+    beyond: Estimate | None = None
 
     @cached_property
     def labels(self) -> pl.DataFrame:
@@ -48,6 +55,36 @@ class Aggregation(Result):
         return (
             self._joined(self._pieces(interval_table, "intervals")) if self.fit.estimates.total(has_intervals) else None
         )
+
+    @property
+    def predicted(self) -> pl.DataFrame | None:
+        """predicted.csv: the items that no person answered, if machines, text or context say anything of them."""
+        return self._predictions.get("predicted")
+
+    @property
+    def predicted_intervals(self) -> pl.DataFrame | None:
+        """predicted_intervals.csv: a 90% interval for each of those items and each label."""
+        return self._predictions.get("predicted_intervals")
+
+    @property
+    def items_beyond(self) -> pl.Series:
+        """The items that only machines name, if they helped."""
+        machines = None if self.beyond is None else self.screened.machines
+        return machines.items[len(self.answers.items) :] if machines else pl.Series("item", [], pl.String)
+
+    @cached_property
+    def _predictions(self) -> dict[str, pl.DataFrame]:
+        if self.fit.predictor is None:
+            return {}
+        parts = list(self._sharded.items.each(unanswered, self.screened.shards, self.fit.estimates))
+        parts += [] if self.beyond is None else [(self.items_beyond, self.beyond)]
+        items, book = pl.concat(items for items, _ in parts), self._sharded.codebook
+        tables = predicted_tables(book, items, Estimate.gather(estimate for _, estimate in parts)) if len(items) else {}
+        return {name: book.typed(table) for name, table in tables.items()}
+
+    def save(self, file: str | PathLike[str]) -> Path:
+        """Write the fit to a file, from which `predict` predicts new items. Returns its path."""
+        return save_fits({ONLY_QUESTION: (self.screened, self.fit)}, file)
 
     @cached_property
     def annotators(self) -> pl.DataFrame:
@@ -134,6 +171,7 @@ class Aggregation(Result):
             "text": self.settings["text"],
             "scales": dict(zip(book.labels, map(str, task.label_scales), strict=True)) if rated else None,
             "machines": list(self.screened.machines.names) if self.screened.machines else [],
+            "machines_shaped_labels": self.beyond is not None,
             "prevalence": self.prevalence.facts() if self.prevalence else None,
             "scale_assumed": task.scale_assumed,
             "uninformative": int((~self.annotators["informative"]).sum()) if "informative" in self.annotators else 0,
@@ -154,6 +192,7 @@ class Aggregation(Result):
             "labels": list(book.labels),
             "method": self.method,
             **self._item_facts(),
+            **({} if self.predicted is None else {"predicted": len(self.predicted)}),
             **({} if self.decisions is None else {"decided": len(self.decisions)}),
             "short_items": len(self.short_items),
             "answers": {
@@ -186,6 +225,13 @@ class Aggregation(Result):
                 "crowd described (see `informative` in annotators.csv). This is no verdict, and does not affect pay."
             )
         lines += [*self._label_lines(), *self._decision_lines()]
+        if self.screened.machines and self.beyond is not None:
+            lines.append(
+                f"Machines informed the estimates as far as people's answers bear them out (see context.csv): "
+                f"{listing(self.screened.machines.names)}. They count as no votes."
+            )
+        if self.predicted is not None:
+            lines.append(f"Items that no person answered, with a prediction in predicted.csv: {len(self.predicted):,}.")
         if self.prevalence:
             lines.append(self.prevalence.sentence())
         if len(self.short_items):
@@ -222,7 +268,7 @@ class Aggregation(Result):
             yield f"Ties, flagged in the column `tied`: {counts.tied:,}."
 
     def files(self) -> dict[str, Any]:
-        tables = self._item_files() | {"annotators": self.annotators}
+        tables = self._item_files() | {"annotators": self.annotators} | self._predictions
         if self.decisions is not None:
             tables["decisions"] = self.decisions
         if self.prevalence:

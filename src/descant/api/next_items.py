@@ -18,6 +18,7 @@ from descant.api.scaling import Scaling
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Account, Dataset, Question
 from descant.core.errors import InputError
+from descant.core.sampling import random_order
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
@@ -27,6 +28,7 @@ from descant.io.result import Result, account_lines
 from descant.models.contract import Estimate
 
 NAMED_IN_SUMMARY = 5
+RANDOM_EVERY = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +73,7 @@ def next_items(
     controls: Source | None = None,
     model: str | None = None,
     *,
+    machines: Sources | None = None,
     rule: Rule | None = None,
     bar: float | None = None,
     cut: float | None = None,
@@ -104,6 +107,7 @@ def next_items(
         answers: Files, frames, a study folder, or what `read` returned.
         items: The table of items. See `read`.
         controls: The control items' right answers, on which annotators are screened.
+        machines: See `aggregate`. People are then sent where the machines leave most doubt, and to a random share.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         model, cut, context, start, order, iterations, text, text_model, min_answers, stream, shards, scheduler:
             See `aggregate`.
@@ -124,7 +128,10 @@ def next_items(
             *fit_questions(read_and_screen(arguments, [model], may_stream=True), model, arguments).values()
         )
     except InputError:
-        if isinstance(answers, Dataset | Question) or (waiting := before_any_answer(answers, items)) is None:
+        if (
+            isinstance(answers, Dataset | Question)
+            or (waiting := before_any_answer(answers, items, "machines" in arguments)) is None
+        ):
             raise
         return waiting
 
@@ -137,7 +144,8 @@ def what_to_ask(*questions: Aggregation) -> NextItems | NextTuples:
 def rank_items(*questions: Aggregation) -> NextItems:
     """Rank the items of a finished aggregation, over all of its questions."""
     sharded = questions[0].screened.sharded
-    return ranked(sharded.codebook.typed(item_prices(*questions)), sharded.account)
+    helped = any(question.beyond is not None for question in questions)
+    return ranked(sharded.codebook.typed(item_prices(*questions)), sharded.account, helped)
 
 
 def item_prices(*questions: Aggregation) -> pl.DataFrame:
@@ -148,6 +156,10 @@ def item_prices(*questions: Aggregation) -> pl.DataFrame:
     first, *others = map(question_prices, questions)
     if not others:
         return first
+    if any(question.beyond is not None for question in questions):  # each may have items that only its machines name
+        every = pl.concat([first, *others]).select("item", "ask").unique("item", maintain_order=True)
+        joined = (every.join(table.drop("ask"), "item", "left", maintain_order="left") for table in (first, *others))
+        first, *others = (table.fill_null(0).fill_null(False) for table in joined)
     worth, done, answers = (
         np.stack([table[name] for table in (first, *others)]) for name in ("worth", "done", "answers")
     )
@@ -163,7 +175,11 @@ def question_prices(result: Aggregation) -> pl.DataFrame:
     fit, screened, task = result.fit, result.screened, result.screened.sharded.codebook.task
     if not fit.estimates.total(has_prices):
         fit = models.fit(task.kind.default_model, screened.shards, task, screened.options)
-    return pl.concat(screened.sharded.items.each(prices, screened.shards, fit.estimates))
+    table = pl.concat(screened.sharded.items.each(prices, screened.shards, fit.estimates))
+    if result.beyond is None:
+        return table
+    beyond = result.items_beyond.to_frame().with_columns(ask=True, worth=result.beyond.worth, done=False, answers=0)
+    return pl.concat([table, beyond], how="vertical_relaxed")
 
 
 def has_prices(estimate: Estimate) -> bool:
@@ -174,18 +190,30 @@ def prices(items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFram
     return items.with_columns(worth=estimate.worth, done=estimate.done, answers=shard.counts)
 
 
-def ranked(table: pl.DataFrame, account: Account) -> NextItems:
-    """A first answer is worth more than any other, since it gives an item its row in the results."""
+def ranked(table: pl.DataFrame, account: Account, by_machines: bool = False) -> NextItems:
+    """A first answer is worth more than any other, since it gives an item its row, unless machines predict the item."""
     unanswered, worth = pl.col("answers") == 0, pl.col("worth").cast(pl.Float64)
     # Rounded, so that items with equal evidence stay in reading order.
-    worth = (worth + unanswered * worth.max().ceil().clip(1)).round(6)
+    worth = (worth if by_machines else worth + unanswered * worth.max().ceil().clip(1)).round(6)
     table = table.filter("ask").with_columns(worth, done=pl.col("done") & ~unanswered)
     table = table.sort("worth", descending=True, maintain_order=True)
-    return NextItems(table.select("item", "worth", "done"), len(table.filter(unanswered)), account)
+    table = with_random_share(table) if by_machines else table
+    return NextItems(table.select("item", "worth", "done", "^random$"), len(table.filter(unanswered)), account)
 
 
-def before_any_answer(answers: Sources, items: Source | None) -> NextItems | None:
-    """All items in their given order, if they are known and nobody has answered one."""
+def with_random_share(table: pl.DataFrame) -> pl.DataFrame:
+    """Gives every fourth place to the next unanswered item of a fixed random order, which keeps prevalence valid."""
+    order = random_order(table["item"])
+    drawn = order[table["answers"].to_numpy()[order] == 0]
+    place, random = np.arange(len(table), dtype=float), np.zeros(len(table), bool)
+    # An item comes at the earlier of its two places.
+    by_draw = np.arange(len(drawn)) * (RANDOM_EVERY - 1) - 0.5
+    random[drawn], place[drawn] = by_draw < place[drawn], np.minimum(by_draw, place[drawn])
+    return table.with_columns(random=random)[np.argsort(place, kind="stable")]
+
+
+def before_any_answer(answers: Sources, items: Source | None, shuffled: bool) -> NextItems | None:
+    """All items in their given or a random order, if they are known and nobody has answered one."""
     sources = as_list(answers)
     paths = {fspath(source): "" for source in (*sources, items) if isinstance(source, str | PathLike)}
     if len(sources) == 1 and isinstance(sources[0], str | PathLike) and Path(sources[0], "study.toml").exists():
@@ -201,5 +229,6 @@ def before_any_answer(answers: Sources, items: Source | None) -> NextItems | Non
         started = any(len(read_table(source)) for source in sources)
     else:
         return None
+    listed = listed[random_order(listed["item"])] if shuffled else listed
     table = listed.with_columns(worth=0.0, done=False, answers=0)
     return None if started else ranked(table, Account(rows, rows, files=paths))

@@ -8,6 +8,7 @@ import polars as pl
 from descant.api.grouping import ItemColumns
 from descant.api.pipeline import Arguments, Screened
 from descant.core.errors import warn
+from descant.core.sampling import drawn_chances
 from descant.measures.prevalence import Sample, human_means, looks_random, prevalence_by_group, prevalence_table
 
 BASES = {
@@ -47,9 +48,12 @@ def estimate_prevalence(screened: Screened, arguments: Arguments) -> Prevalence 
     columns, human = ItemColumns(arguments, question.items, ids), human_means(question, len(ids))
     predicted = np.full_like(human, np.nan) if machines is None else machines.mean()
     chance = None if (chances := columns.chances()) is None else chances.to_numpy()
+    asked = np.pad(question.items["ask"].to_numpy(), (0, len(ids) - len(question.items)), constant_values=True)
+    if chance is None and (drawn := drawn_chances(ids.filter(asked), ~np.isnan(human[asked]).all(axis=1))) is not None:
+        chance = np.full(len(ids), np.nan)
+        chance[asked] = drawn
     if chance is not None:  # an item that was chosen for a reason says nothing of the others
         human[np.isnan(chance)] = np.nan
-    asked = np.pad(question.items["ask"].to_numpy(), (0, len(ids) - len(question.items)), constant_values=True)
     sample = Sample(human, predicted, chance).among(asked)
 
     items, sampled = len(sample.human), int((~np.isnan(sample.human).all(axis=1)).sum())

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import takewhile
 from operator import attrgetter
+from os import PathLike
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import polars as pl
 
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Screened
+from descant.api.saving import save_fits
 from descant.core.dataset import folder_names
 from descant.core.errors import InputError, TooFewAnswers, collected_warnings, warn
 from descant.io.result import Result
@@ -144,6 +147,10 @@ class Aggregations(ByQuestion[Aggregation]):
         own |= {f"{folder}/labels.csv": self[name].labels for name, folder in folder_names(self).items()}
         files = {"labels.csv": self.labels, **once, **own}
         return files | {"run.json": self.run | {"files": list(files)}}
+
+    def save(self, file: str | PathLike[str]) -> Path:
+        """Write the questions' fits to one file, from which `predict` predicts new items. Returns its path."""
+        return save_fits({name: (self[name].screened, self[name].fit) for name in self}, file)
 
     @property
     def _first(self) -> Aggregation:

@@ -17,9 +17,14 @@ from descant.server.refit import Refit
 ITEMS_SHOWN = 50
 
 
+def study_machines(folder: Path) -> Path | None:
+    """Machines' answers that lie in the study's folder help every fit."""
+    return path if (path := folder / "machines.csv").exists() else None
+
+
 def refit(folder: Path, adaptive: bool) -> Refit:
     try:
-        result = aggregate(folder)
+        result = aggregate(folder, machines=study_machines(folder))
     except NobodyLeft as error:  # there is nothing to estimate, but their items must be asked again
         return Refit(error.cutoffs)
     questions = list(result.questions.values()) if isinstance(result, Aggregations) else [result]
@@ -48,11 +53,11 @@ def refit(folder: Path, adaptive: bool) -> Refit:
 
 
 def result_tables(folder: Path) -> dict[str, pl.DataFrame]:
-    result = aggregate(folder)
+    result = aggregate(folder, machines=study_machines(folder))
     return {"labels.csv": result.labels, "annotators.csv": result.annotators}
 
 
 def report_page(folder: Path) -> str:
     from descant.api.report import report
 
-    return report(folder).html
+    return report(folder, machines=study_machines(folder)).html

@@ -54,6 +54,22 @@ def distinct_rows(*tables: Ints) -> tuple[Ints, Ints]:
     return code, some
 
 
+def predicted_tables(book: Codebook, items: pl.Series, estimate: Estimate) -> dict[str, pl.DataFrame]:
+    """predicted.csv, with the columns of labels.csv, and its intervals."""
+    figures = {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)}
+    table = pl.DataFrame({"item": items, "labels": book.join(estimate.chosen), "tied": estimate.tied} | figures).select(
+        "item",
+        "labels",
+        pl.lit(0, pl.Int32).alias("answers"),
+        pl.lit(None, pl.Float32).alias("confidence"),
+        "tied",
+        pl.lit("").alias("votes"),
+        pl.lit(False).alias("differs"),
+        *(pl.nth(3 + n) for n in range(len(figures))),
+    )
+    return {"predicted": table, "predicted_intervals": intervals_of(book, items, estimate)}
+
+
 def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
     """(items, labels) as cells such as 'joy:3|fear:1', most first, or as JSON if a label holds the separator."""
     as_json = any(SEPARATOR in label for label in book.labels)
@@ -77,15 +93,25 @@ def has_intervals(estimate: Estimate) -> bool:
 
 def interval_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:
     """intervals.csv: a row for each label of each answered item."""
-    rows, n_labels = np.flatnonzero(shard.counts), len(book.labels)
+    return intervals_of(book, items["item"].filter(shard.counts > 0), estimate.rows(shard.counts > 0))
+
+
+def intervals_of(book: Codebook, items: pl.Series, estimate: Estimate) -> pl.DataFrame:
+    rows, n_labels = np.arange(len(items)), len(book.labels)
     figures = {"estimate": estimate.shares, "low": estimate.low, "high": estimate.high}
     return pl.DataFrame(
         {
-            "item": items["item"].gather(np.repeat(rows, n_labels)),
+            "item": items.gather(np.repeat(rows, n_labels)),
             "label": pl.Series(book.labels).gather(np.tile(np.arange(n_labels), len(rows))),
         }
-        | {name: figure[rows].ravel() for name, figure in figures.items() if figure is not None}
+        | {name: figure.ravel() for name, figure in figures.items() if figure is not None}
     )
+
+
+def unanswered(items: pl.DataFrame, shard: Shard, estimate: Estimate) -> tuple[pl.Series, Estimate]:
+    """The items that are asked, and have no answer."""
+    rows = (shard.counts == 0) & items["ask"].to_numpy()
+    return items["item"].filter(rows), estimate.rows(rows)
 
 
 def parameter_table(book: Codebook, table: Table) -> pl.DataFrame:

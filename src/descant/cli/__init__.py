@@ -16,7 +16,7 @@ from descant.core.errors import DescantWarning, InputError, options_as_flags, ty
 
 COMMANDS = (
     "demo", "report", "release", "aggregate", "design", "serve", "invite", "admit", "pay", "forget", "prolific",
-    "ask", "convert", "screen", "next", "agreement", "evaluate", "score", "alt-test", "lexicon", "simulate",
+    "ask", "predict", "convert", "screen", "next", "agreement", "evaluate", "score", "alt-test", "lexicon", "simulate",
 )  # fmt: skip
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 

@@ -12,9 +12,10 @@ from descant.cli.options import aggregate_options, cut_option, json_option, mach
 @cut_option
 @machines_option()
 @click.option("--by", metavar="COLUMN", help="Compare the labels' prevalence between these groups of items.")
+@click.option("--save", metavar="FILE", help="Keep the fit, for descant predict.")
 @out_option()
 @json_option
-def command(out: str, as_json: bool, **options: Any) -> None:
+def command(out: str, as_json: bool, save: str | None, **options: Any) -> None:
     """Estimate each item's labels from a crowd's answers.
 
     \b
@@ -24,5 +25,8 @@ def command(out: str, as_json: bool, **options: Any) -> None:
     from descant.api.aggregation import aggregate
 
     result = aggregate(**options)
+    if save:
+        result.save(save)
     result.write(out)
-    show(f"{result.summary()}\nWrote the tables to {out}", result.run, as_json)
+    kept = f", and the fit to {save}" if save else ""
+    show(f"{result.summary()}\nWrote the tables to {out}{kept}", result.run, as_json)

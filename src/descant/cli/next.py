@@ -3,13 +3,14 @@ from typing import Any
 import click
 
 from descant.cli.inputs import input_options
-from descant.cli.options import aggregate_options, cut_option, json_option, out_option, show
+from descant.cli.options import aggregate_options, cut_option, json_option, machines_option, out_option, show
 
 
 @click.command("next")
 @input_options
 @aggregate_options
 @cut_option
+@machines_option()
 @out_option()
 @json_option
 def command(out: str, as_json: bool, **options: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from distributed import Client, Future
 
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.threads import in_order
 from descant.engine.parts import Parts, T, T_co
 
@@ -20,7 +20,7 @@ def connect(scheduler: str | Client) -> Client:
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}. Check --scheduler.") from error
+        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}. Check {option('scheduler')}.") from error
 
 
 def as_list(produce: Callable[[], Iterable[T]]) -> list[T]:

@@ -72,7 +72,7 @@ def read_machines(
     number = {spelling: names.index_of(spellings[fold(spelling)]) for spelling in who.unique()}
     if len(names) > MOST_MACHINES:
         raise InputError(f"The machines' answers name {len(names):,} machines, and {MOST_MACHINES} is the most.")
-    if not what.is_in(own.implode()).any():
+    if question.shard.n_answers and not what.is_in(own.implode()).any():
         raise InputError(f"No machine answered an item of the answers. Its ids are like {listing(what.head(3))}.")
     taken = own if question.checks is None else pl.concat([own, question.checks.controls["item"]])
     items = pl.concat([own, what.filter(~what.is_in(taken.implode())).unique().sort().alias("item")])

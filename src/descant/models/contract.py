@@ -1,14 +1,17 @@
 """What every model takes and gives. A model is a function `fit(shards, task, *, parameters) -> Fitted`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.engine import Parts
+
+if TYPE_CHECKING:
+    from descant.models.crowd.prediction import Predictor
 
 # Columns of equal length. Those named annotator, document, speaker, label or *_label hold codes (-1 for none), and
 # those named labels or *_labels hold rows of task.sets; the pipeline turns both into names.
@@ -41,6 +44,8 @@ class Options:
     # (annotators,) who met controls and was kept on them.
     passed: Bools | None = None
     control_answers: ControlAnswers | None = None
+    # (items, machines, labels) for each shard, with NaN for a gap.
+    machine_answers: Parts[Floats] | None = None
 
 
 class Estimate(NamedTuple):
@@ -55,8 +60,13 @@ class Estimate(NamedTuple):
     worth: Floats | None = None  # what one more answer is expected to gain, where the model can say
     done: Bools | None = None
 
+    def rows(self, chosen: Bools) -> "Estimate":
+        if chosen.all():
+            return self
+        return Estimate._make(None if column is None else column[chosen] for column in self)
+
     @classmethod
-    def gather(cls, parts: "Parts[Self]") -> Self:
+    def gather(cls, parts: Iterable[Self]) -> Self:
         """Every shard's rows, in order."""
         columns = zip(*parts, strict=True)
         return cls._make(None if column[0] is None else np.concatenate(column) for column in columns)
@@ -79,3 +89,7 @@ class Fitted:
     tables: dict[str, Callable[[], Table]] = field(default_factory=dict)
     # (annotators,) False for people whose answers say nothing about the items. None if the model does not tell.
     informative: Bools | None = None
+    # Groups of annotators who gave the same answers to the same items.
+    copies: list[Ints] = field(default_factory=list)
+    # What the fit says of items that nobody answered, if it has anything to go by. It is what `save` writes.
+    predictor: "Predictor | None" = None

@@ -14,6 +14,7 @@ from descant.models.crowd import constants
 from descant.models.crowd.annotators import fit_annotators
 from descant.models.crowd.components import Covariances, find_axes, variance_components
 from descant.models.crowd.evidence import gather_evidence
+from descant.models.crowd.prior import complete
 from descant.models.crowd.reliability import compare_with_peers
 from descant.models.crowd.shares import ShareModel
 
@@ -94,7 +95,7 @@ def test_the_fast_core_equals_its_equations(kind, labels, answers, seed):
     assert found.signal == close(literal.signal(evidence, precision))
 
     axes, prior = find_axes(found), rng.normal(0, 0.05, (labels, shard.n_items)).astype(np.float32)
-    shares = ShareModel(marginals, annotators, axes, None, pairs=np.inf).shares(np.zeros((5, 1, 1)), shard, prior)
+    shares = ShareModel(marginals, annotators, axes, None).shares(np.zeros((5, 1, 1)), shard, complete(prior))
     signal, noise = covariances(axes)
     k = np.diag(noise) / np.diag(signal)
     for i, item in enumerate(literal.items):

@@ -13,7 +13,7 @@ from descant.models.crowd import text as wording
 from descant.models.crowd.components import Axes
 from descant.models.crowd.evidence import Evidence
 from descant.models.text import embeddings
-from descant.models.text.ngrams import Spelling, count_characters, count_words
+from descant.models.text.ngrams import count_characters, count_words
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 CUES = ["うれしい", "こわい", "かなしい"]
@@ -70,7 +70,7 @@ def test_an_items_prediction_never_sees_its_own_answers(study):
     def predict(totals):
         evidence = InMemory([Evidence(totals, np.ones((1, 50)), None)])
         return next(
-            iter(wording.regress(shards, Axes(one, one, one), evidence, Spelling(count_characters, texts, True)))
+            iter(wording.regress(shards, Axes(one, one, one), evidence, wording.CHARACTERS, texts.to_list())[1])
         )[0]
 
     change = predict(totals + 10 * (np.arange(50) == 7)) - predict(totals)

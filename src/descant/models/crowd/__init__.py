@@ -3,35 +3,29 @@
     answer = overall mean + annotator's bias + annotator's slope * item's effect + noise
 
 Items' effects and the noise each have a full covariance across labels, and an effect's prior mean comes from the
-item's context. Everything is estimated from moments, in a fixed number of sweeps.
+item's context, its text and machines' answers. Everything is estimated from moments, in a fixed number of sweeps.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
-from descant.models.contract import Fitted, Table
-from descant.models.crowd.annotators import fit_annotators
-from descant.models.crowd.blocks import TINY, Marginals
-from descant.models.crowd.components import Axes, find_axes, variance_components
-from descant.models.crowd.context import explained_sums, fit_context
+from descant.models.contract import Estimate, Fitted, Table
+from descant.models.crowd import constants
+from descant.models.crowd.annotators import Annotators, fit_annotators
+from descant.models.crowd.blocks import Marginals
+from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import fit_nonlinearity
 from descant.models.crowd.evidence import Evidence, gather_evidence
 from descant.models.crowd.labels import Posterior, decide
+from descant.models.crowd.prediction import Predictor
+from descant.models.crowd.prior import Prior, PriorFit, fit_prior
 from descant.models.crowd.shares import ShareModel
-
-
-def no_prior(shard: Shard) -> Floats:
-    return np.zeros((1, shard.n_items), np.float32)
-
-
-def has_text(shard: Shard) -> bool:
-    return shard.text is not None
 
 
 def fit(
@@ -41,41 +35,62 @@ def fit(
     text_model: str | None = None,
     cut: float | None = None,
     passed: Bools | None = None,
+    machine_answers: Parts[Floats] | None = None,
 ) -> Fitted:
-    tables: dict[str, Callable[[], Table]] = {}
     # These shards hold only the answers of informative people.
     shards, marginals, annotators = fit_annotators(everyone, task, passed)
-    columns, informative = (annotators.columns, annotators.informative) if annotators else ({}, None)
+    informative = annotators.informative if annotators else None
+    evidence = shards.map(partial(gather_evidence, marginals, annotators))
+    prior = fit_prior(shards, task, marginals, annotators, evidence, text_model, machine_answers)
+
+    model = share_model(shards, marginals, annotators, prior)
+    shares = shards.map(partial(model.shares, model.fit_corrections(shards, prior.priors)), prior.priors)
+    posteriors = evidence.map(partial(posterior, model), prior.priors, shares)
+    estimates, cuts = decide(everyone, posteriors, task, informative, cut)
+
+    tables: dict[str, Callable[[], Table]] = {}
     if annotators:
         tables["bias"] = partial(annotators.biases.table, marginals)
+    predictor = None
+    if prior.context:
+        tables["context"] = prior.context.table
+        variances = (axes.posterior_variance(np.zeros(1, np.float32)) for axes in (prior.overall, prior.axes))
+        scales = marginals.low, marginals.span, marginals.mean
+        predictor = Predictor._make([prior.context, prior.machines, prior.texts, *scales, *variances, cuts[:, None]])
+        estimates = everyone.map(partial(with_predictions, predictor), prior.priors, estimates)
+    tables["shrinkage"] = partial(shrinkage_table, marginals, prior.axes, cuts)
+    fitted = Fitted(estimates, tables=tables, informative=informative, predictor=predictor)
+    return replace(fitted, annotators=annotators.columns, copies=annotators.copies) if annotators else fitted
 
-    evidence = shards.map(partial(gather_evidence, marginals, annotators))
-    covariances = variance_components(*evidence.total(attrgetter("sums")))
-    axes, texts = find_axes(covariances), {}
-    if shards.total(has_text):
-        from descant.models.crowd.text import predict  # scipy is slow to import
 
-        texts = predict(shards, axes, evidence, text_model)
-    if task.n_documents or texts:
-        context = fit_context(shards, task, axes, evidence, texts)
-        priors = shards.map(context.prior, evidence, *texts.values())
-        explained, weight = shards.total(explained_sums, evidence, priors)
-        axes, tables["context"] = find_axes(covariances.without(explained / (weight + TINY))), context.table
-    else:
-        priors = shards.map(no_prior)
-
+def share_model(
+    shards: Parts[Shard], marginals: Marginals, annotators: Annotators | None, prior: PriorFit
+) -> ShareModel:
+    widest = max(prior.axes.typical_prior_precision / prior.overall.typical_prior_precision, 1)
     nonlinearity = fit_nonlinearity(shards, marginals) if marginals.kind.binomial else None
-    model = ShareModel(marginals, annotators, axes, nonlinearity, float(covariances.pairs.mean()))
-    shares = shards.map(partial(model.shares, model.fit_corrections(shards, priors)), priors)
-    posteriors = evidence.map(partial(posterior, marginals, axes), shares)
-    decisions = decide(everyone, posteriors, task, informative, cut)
-    tables["shrinkage"] = partial(shrinkage_table, marginals, axes, decisions.cuts)
-    return Fitted(decisions.estimates, annotators=columns, tables=tables, informative=informative)
+    if nonlinearity is not None and prior.by_machines:
+        nonlinearity /= widest  # it speaks of the whole variation, of which the votes now decide only a part
+    unmeasured = marginals.kind.unmeasured * constants.PRIOR_PAIRS / (prior.pairs + constants.PRIOR_PAIRS)
+    return ShareModel(
+        marginals, annotators, prior.axes, nonlinearity, unmeasured * (1 - prior.by_machines) ** 2, widest
+    )
 
 
-def posterior(marginals: Marginals, axes: Axes, evidence: Evidence, shares: Floats) -> Posterior:
-    variance = axes.posterior_variance(evidence.precision)
+def posterior(model: ShareModel, evidence: Evidence, prior: Prior, shares: Floats) -> Posterior:
+    axes, marginals = model.axes, model.marginals
+    variance = axes.posterior_variance(evidence.precision, model.spread(prior))
     return Posterior(shares, variance, evidence.precision, axes.label_prior_precision, marginals.low, marginals.span)
+
+
+def with_predictions(predictor: Predictor, shard: Shard, prior: Prior, estimate: Estimate) -> Estimate:
+    """An item that nobody answered gets what a saved fit would predict of it."""
+    if not len(rows := np.flatnonzero(shard.counts == 0)):
+        return estimate
+    predicted = predictor.estimate(shard.task, prior.mean[:, rows], prior.lost[rows])
+    changed = {name: getattr(estimate, name).copy() for name, own in predicted._asdict().items() if own is not None}
+    for name, column in changed.items():
+        column[rows] = getattr(predicted, name)
+    return estimate._replace(**changed)
 
 
 def shrinkage_table(marginals: Marginals, axes: Axes, cuts: Floats) -> Table:

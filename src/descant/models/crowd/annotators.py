@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats
+from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.bias import Biases, fit_biases
 from descant.models.crowd.blocks import Marginals, measure_marginals
+from descant.models.crowd.copies import find_copies
 from descant.models.crowd.dissent import dissent_slopes
 from descant.models.crowd.informative import find_informative
 from descant.models.crowd.reliability import Comparison, compare_with_peers, reliability_posterior
@@ -62,6 +63,7 @@ class Annotators(NamedTuple):
     precision: Floats  # of one answer
     informative: Bools
     columns: dict[str, Floats]  # for annotators.csv
+    copies: list[Ints]
 
 
 def answers_by(people: Bools, shard: Shard) -> Shard:
@@ -78,6 +80,7 @@ def fit_annotators(
         return shards, marginals, None
     first = final = assess(shards, marginals)
     informative = find_informative(shards, marginals, first.people, first.reliability, first.dissent)
+    copies = find_copies(shards, first.people)
     if not informative.all():
         shards = shards.map(partial(answers_by, informative))
         marginals = measure_marginals(shards, task)
@@ -88,4 +91,4 @@ def fit_annotators(
         name: np.select([~active, informative], [np.nan, figure], before[name]).astype(np.float32)
         for name, figure in after.items()
     }
-    return shards, marginals, Annotators(fit_biases(shards, marginals), gain, precision, informative, columns)
+    return shards, marginals, Annotators(fit_biases(shards, marginals), gain, precision, informative, columns, copies)

@@ -139,8 +139,8 @@ class Marginals(NamedTuple):
             return np.ascontiguousarray(ticks.view(np.uint8).astype(np.float32).T) - self.mean
         return (np.ascontiguousarray(shard.values.take(answers, axis=0).T) - self.low) / self.span - self.mean
 
-    def total(self, statistics: Callable[[Block], T], shard: Shard) -> T:
-        return reduce(add, map(statistics, self.blocks(shard)))
+    def total(self, statistics: Callable[[Block], T], shard: Shard, only: Bools | None = None) -> T:
+        return reduce(add, map(statistics, self.blocks(shard, only)))
 
 
 def marginal_sums(uncentred: Marginals, shard: Shard) -> tuple[Floats, Floats, Ints, Ints]:

@@ -70,13 +70,13 @@ class Axes(NamedTuple):
         noise: Floats = (self.back**2).sum(1, keepdims=True)
         return noise / (self.back**2 @ (1 / self.prior_precision))
 
-    def posterior_mean(self, evidence: Floats, precision: Floats) -> Floats:
-        """(labels, groups)"""
-        return self.back @ (self.into @ evidence / (self.prior_precision + precision))
+    def posterior_mean(self, evidence: Floats, precision: Floats, spread: Floats | float = 1) -> Floats:
+        """(labels, groups). A group's prior variance is `spread` times the usual."""
+        return self.back @ (self.into @ evidence / (self.prior_precision / spread + precision))
 
-    def posterior_variance(self, precision: Floats) -> Floats:
+    def posterior_variance(self, precision: Floats, spread: Floats | float = 1) -> Floats:
         """(labels, groups)"""
-        return self.back**2 @ (1 / (self.prior_precision + precision))
+        return self.back**2 @ (1 / (self.prior_precision / spread + precision))
 
 
 def find_axes(covariances: Covariances, belief: tuple[float, float] = constants.ITEM_SIGNAL) -> Axes:

@@ -72,16 +72,20 @@ HIGHEST_STANDARD = 1.7
 # Nobody is at chance who has this slope as a dissenter, or whose ticks have this correlation with their peers'.
 DISSENT_SLOPE, RELATED_CORRELATION = 0.5, 0.35
 
-# Context and text
+# Context, text and machines
 
 # A line counts for this part of the line that is one nearer.
 DECAY = 0.6
 # A source's mean starts from so many average items.
 PRIOR_ITEMS = 2.0
 # The information that it takes to give a source half its weight.
-SOURCE_RIDGE = 2.0
+SOURCE_RIDGE = 8.0
 # Against a kernel whose texts have unit variance, and items of average weight.
 TEXT_RIDGE = 4.0
+# The information that it takes to tell machines' weights apart.
+EQUAL_MACHINES = 200.0
+# The ridge penalties to choose from, each as a number of average items.
+MACHINE_PENALTIES = (1, 3, 10, 30, 100, 300, 1000, 10_000)
 
 # Shares
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Floats, GroupSums, Ints
+from descant.core.arrays import Bools, Floats, GroupSums, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
@@ -20,7 +20,13 @@ from descant.models.crowd.components import Axes, group_weight
 from descant.models.crowd.evidence import Evidence
 
 BY_DOCUMENT = ("document", "nearby lines")
-BY_SPEAKER = ("speaker", "speaker in document", "speaker's nearby lines")
+SPEAKER, MACHINES = "speaker", "machines"
+BY_SPEAKER = (SPEAKER, "speaker in document", "speaker's nearby lines")
+
+
+def adds_up(task: Task) -> bool:
+    """Whether every answer is one label, so that an item's shares add up to 1."""
+    return bool((task.sets.sum(1) == 1).all())
 
 
 def group_others(rows: Floats, group: Ints) -> Floats:
@@ -49,6 +55,12 @@ def weighted_means(axes: Axes, evidence: Evidence) -> Floats:
     return np.vstack([axes.into @ evidence.total / precision, evidence.precision / precision])
 
 
+def item_means(axes: Axes, evidence: Evidence) -> tuple[Floats, Floats]:
+    """Each item's mean along the axes, and one weight for it."""
+    rows, labels = weighted_means(axes, evidence), len(axes.into)
+    return rows[:labels] / (rows[labels:] + TINY), rows[labels:].mean(0)
+
+
 def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
     rows, places = weighted_means(axes, evidence), shard.task.n_speakers + 1  # the last is no speaker
     totals = GroupSums(len(rows), places)
@@ -71,18 +83,18 @@ def surroundings(rows: Floats, speakers: Floats | None, shard: Shard) -> Iterato
         yield neighbours(rows, role, shard.position[order]).take(restore, 1)
 
 
-def sources(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats) -> Iterator[Floats]:
+def sources(axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *others: Floats) -> Iterator[Floats]:
     """(axes, items) each source's prediction."""
     for sums in surroundings(weighted_means(axes, evidence), speakers, shard):
         total, weight = np.split(sums, [shard.task.n_labels])
         yield total / (weight + constants.PRIOR_ITEMS)
-    yield from texts
+    yield from others
 
 
 def regression_sums(
-    axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *texts: Floats
+    axes: Axes, speakers: Floats | None, shard: Shard, evidence: Evidence, *others: Floats
 ) -> tuple[Floats, Floats, float]:
-    means = list(sources(axes, speakers, shard, evidence, *texts))
+    means = list(sources(axes, speakers, shard, evidence, *others))
     doubt = axes.prior_precision / (axes.prior_precision + evidence.precision)
     gram, fit = [], []
     for weight, target, *rows in zip(
@@ -92,12 +104,12 @@ def regression_sums(
         gram.append(predictions * weight @ predictions.T)
         fit.append(predictions @ target)
     # Shares that must add up to 1 cannot vary in the direction of their sum.
-    fixed = axes.back.sum(0) ** 2 * (shard.task.sets.sum(1) == 1).all()
+    fixed = axes.back.sum(0) ** 2 * adds_up(shard.task)
     variation = (1 - doubt).sum(1, dtype=float) @ (1 - fixed / (fixed.sum() + TINY**2))
     return np.sum(gram, 0), np.sum(fit, 0), float(variation)
 
 
-def blend(gram: Floats, fit: Floats, allowed: Floats) -> Floats:
+def blend(gram: Floats, fit: Floats, allowed: Floats | Bools) -> Floats:
     """Non-negative ridge regression on the `allowed` sources, by coordinate descent."""
     weights, gram = np.zeros(len(fit)), gram + constants.SOURCE_RIDGE * np.eye(len(fit))
     for _ in range(60):
@@ -114,15 +126,19 @@ class Context(NamedTuple):
     fit: Floats  # (sources,)
     variation: float  # of the items, in the units of `fit`
 
-    def regress(self, allowed: Floats) -> tuple[Floats, float]:
+    def regress(self, allowed: Floats | Bools) -> tuple[Floats, float]:
         """One weight for each source, and the share of the items' variation that they explain."""
         weights = blend(self.gram, self.fit, allowed)
         return weights, float(weights @ (2 * self.fit - self.gram @ weights)) / (self.variation + TINY)
 
-    def prior(self, shard: Shard, evidence: Evidence, *texts: Floats) -> Floats:
+    def contributions(self) -> Floats:
+        """(sources,) what each explains within the blend of all, in the units of `fit`."""
+        return self.regress(np.ones(len(self.names)))[0] * self.fit
+
+    def prior(self, shard: Shard, evidence: Evidence, *others: Floats) -> Floats:
         """(labels, items)"""
         weights = self.regress(np.ones(len(self.names)))[0].astype(np.float32)
-        means = sources(self.axes, self.speakers, shard, evidence, *texts)
+        means = sources(self.axes, self.speakers, shard, evidence, *others)
         prior: Floats = self.axes.back @ sum(map(np.multiply, weights, means))
         return prior
 
@@ -136,11 +152,11 @@ class Context(NamedTuple):
 
 
 def fit_context(
-    shards: Parts[Shard], task: Task, axes: Axes, evidence: Parts[Evidence], texts: dict[str, Parts[Floats]]
+    shards: Parts[Shard], task: Task, axes: Axes, evidence: Parts[Evidence], others: dict[str, Parts[Floats]]
 ) -> Context:
-    names = (*BY_DOCUMENT * bool(task.n_documents), *BY_SPEAKER * bool(task.n_speakers), *texts)
+    names = (*BY_DOCUMENT * bool(task.n_documents), *BY_SPEAKER * bool(task.n_speakers), *others)
     speakers = shards.total(partial(speaker_sums, axes), evidence) if task.n_speakers else None
-    sums = shards.total(partial(regression_sums, axes, speakers), evidence, *texts.values())
+    sums = shards.total(partial(regression_sums, axes, speakers), evidence, *others.values())
     return Context(names, axes, speakers, *sums)
 
 

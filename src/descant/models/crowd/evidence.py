@@ -34,15 +34,19 @@ class Evidence(NamedTuple):
     sums: tuple[Sums, Sums]  # over the answers, and over the items
 
 
+def pair_sums(block: Block, evidence: Floats, precision: Floats) -> tuple[Floats, Floats, tuple[Sums, Sums]]:
+    """Each item's evidence and precision, and the sums from which the covariances follow."""
+    weight, items = group_weight(block.counts), (block.by_item(evidence), block.by_item(precision))
+    return *items, (weighted_sums(evidence, precision, block.by_answer(weight)), weighted_sums(*items, weight))
+
+
 def gather_evidence(marginals: Marginals, annotators: Annotators | None, shard: Shard) -> Evidence:
     total = np.empty((len(marginals.mean), shard.n_items), np.float32)
     precision = np.empty((marginals.count_rows, shard.n_items), np.float32)
 
     def sums(block: Block) -> tuple[Sums, Sums]:
-        answers, weight = correct(annotators, block), group_weight(block.counts)
-        items = block.by_item(answers.evidence), block.by_item(answers.precision)
-        total[:, block.items], precision[:, block.items] = items
-        own = weighted_sums(answers.evidence, answers.precision, block.by_answer(weight))
-        return own, weighted_sums(*items, weight)
+        answers = correct(annotators, block)
+        total[:, block.items], precision[:, block.items], found = pair_sums(block, answers.evidence, answers.precision)
+        return found
 
     return Evidence(total, precision, marginals.total(sums, shard))

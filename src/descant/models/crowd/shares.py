@@ -13,6 +13,7 @@ from descant.models.crowd.blocks import TINY, Block, Marginals, mean_weight
 from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import look_up
 from descant.models.crowd.evidence import Corrected, correct
+from descant.models.crowd.prior import Prior
 
 
 class Prediction(NamedTuple):
@@ -27,14 +28,21 @@ class ShareModel(NamedTuple):
     annotators: Annotators | None
     axes: Axes
     nonlinearity: Floats | None  # of counts of votes
-    pairs: float  # of answers to one item, which show how far people agree
+    unmeasured: float = 0  # how far to fall back on the plain mean, for want of items with two answers
+    widest: float = 1  # the prior's variance without any source, against that with all
 
-    def predict(self, block: Block, answers: Corrected, prior: Floats, leave_out: bool) -> Prediction:
+    def spread(self, prior: Prior) -> Floats | float:
+        """(items,) each prior's variance against the usual."""
+        return 1 + prior.lost * np.float32(self.widest - 1) if prior.lost.any() else 1
+
+    def predict(self, block: Block, answers: Corrected, whole: Prior, leave_out: bool) -> Prediction:
         """For each item; or with `leave_out` for each answer, from its item's other answers."""
-        total, prior = (block.others, block.by_answer(prior)) if leave_out else (block.by_item, prior)
+        own = Prior._make(rows.take(block.items, -1) for rows in whole)
+        total, own = (block.others, Prior._make(map(block.by_answer, own))) if leave_out else (block.by_item, own)
+        prior = own.mean
         mean, precision = self.marginals.mean, total(answers.precision)
         surprise = total(answers.evidence) - precision * prior
-        effect = prior + self.axes.posterior_mean(surprise, precision)
+        effect = prior + self.axes.posterior_mean(surprise, precision, self.spread(own))
         nonlinear: Floats | float = 0.0
         if self.nonlinearity is not None:
             voters = total(block.seen)
@@ -64,20 +72,20 @@ class ShareModel(NamedTuple):
         rows = rows.swapaxes(0, 1)
         return (rows @ rows.mT).astype(float)
 
-    def regression_sums(self, shard: Shard, prior: Floats) -> tuple[Floats, Floats]:
+    def regression_sums(self, shard: Shard, prior: Prior) -> tuple[Floats, Floats]:
         """Products of the terms: for left-out answers, with their errors last; and for whole items."""
 
         def sums(block: Block) -> tuple[Floats, Floats]:
-            answers, priors = correct(self.annotators, block), prior.take(block.items, 1)
-            effect, _, terms, fading = self.predict(block, answers, priors, leave_out=True)
+            answers = correct(self.annotators, block)
+            effect, _, terms, fading = self.predict(block, answers, prior, leave_out=True)
             error = (answers.evidence - answers.precision * effect) / (answers.gain * fading)
             left_out = self.term_products((*terms, error), block.seen * block.by_answer(block.counts > 1) * fading)
-            _, _, terms, fading = self.predict(block, answers, priors, leave_out=False)
+            _, _, terms, fading = self.predict(block, answers, prior, leave_out=False)
             return left_out, self.term_products(terms, np.sqrt(block.counts) * fading)
 
         return self.marginals.total(sums, shard)
 
-    def fit_corrections(self, shards: Parts[Shard], priors: Parts[Floats]) -> Floats:
+    def fit_corrections(self, shards: Parts[Shard], priors: Parts[Prior]) -> Floats:
         """(terms, labels, 1) by ridge regression. All labels share the slopes, and no label's mean moves."""
         left_out, whole = shards.total(self.regression_sums, priors)
         (_, left_out), (means, whole) = centred(left_out), centred(whole)
@@ -87,16 +95,15 @@ class ShareModel(NamedTuple):
         slopes = np.linalg.solve(left_out[:-1, :-1] + constants.CORRECTION_ANSWERS * penalty, left_out[:-1, -1])
         return np.array(np.broadcast_arrays(-means @ slopes, *slopes), np.float32)[..., None]
 
-    def shares(self, corrections: Floats, shard: Shard, prior: Floats) -> Floats:
+    def shares(self, corrections: Floats, shard: Shard, prior: Prior) -> Floats:
         """(labels, items) on the scale from 0 to 1."""
-        mean = self.marginals.mean
-        unmeasured = self.marginals.kind.unmeasured * constants.PRIOR_PAIRS / (self.pairs + constants.PRIOR_PAIRS)
+        mean, unmeasured = self.marginals.mean, self.unmeasured
         # A prior worth about one answer is not worth the part of a minority's share that it would take.
         light_prior = self.axes.label_prior_precision**2 / (self.axes.label_prior_precision + 1)
         shares = np.empty((len(mean), shard.n_items), np.float32)
         for block in self.marginals.blocks(shard):
             answers = correct(self.annotators, block)
-            effect, nonlinear, terms, fading = self.predict(block, answers, prior.take(block.items, 1), leave_out=False)
+            effect, nonlinear, terms, fading = self.predict(block, answers, prior, leave_out=False)
             linear = effect - nonlinear
             effect += sum(map(np.multiply, corrections, terms)) * fading
 

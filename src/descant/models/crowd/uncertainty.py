@@ -44,7 +44,7 @@ class Beta(NamedTuple):
         def end(z: Floats) -> Floats:
             yes, no = np.maximum(self.yes + z * yes_pull, 0), np.maximum(self.no - z * no_pull, 0)
             yes, no = yes * yes * yes, no * no * no
-            share: Floats = yes / (yes + no)
+            share: Floats = yes / np.maximum(yes + no, 1e-30)
             return share
 
         return end(-reach), end(reach)

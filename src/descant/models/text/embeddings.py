@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Floats
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.core.progress import track
 
 EXTRA = ("onnxruntime", "tokenizers", "huggingface_hub")
 MAX_TOKENS = 128
 BATCH = 32
-EXPECTED = "--text-model takes a folder or a hub model that holds tokenizer.json and onnx/model.onnx (or model.onnx)"
+EXPECTED = "A text model is a folder or a hub model that holds tokenizer.json and onnx/model.onnx (or model.onnx)"
 
 
 def locate(name: str, file: str, *alternatives: str) -> str:
@@ -37,7 +37,9 @@ def locate(name: str, file: str, *alternatives: str) -> str:
 def load(name: str) -> tuple[Any, Any]:
     """A model's tokenizer and network, once for each process."""
     if not all(map(find_spec, EXTRA)):
-        raise InputError('--text-model needs the text extra. Run pip install ".[text]" in descant\'s folder.')
+        raise InputError(
+            f'{option("text_model")} needs the text extra. Run pip install ".[text]" in the source folder.'
+        )
     from onnxruntime import InferenceSession
     from tokenizers import Padding, Tokenizer, Truncation
 

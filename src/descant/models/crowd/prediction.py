@@ -1,0 +1,73 @@
+"""What a fit predicts of items that nobody answered. It holds nothing about any annotator, and can be saved."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from descant.core.arrays import Floats, Ints
+from descant.core.shard import Task
+from descant.kinds.choice import leader
+from descant.models.contract import Estimate
+from descant.models.crowd import constants
+from descant.models.crowd.blocks import TINY
+from descant.models.crowd.context import MACHINES, SPEAKER, Context, adds_up
+from descant.models.crowd.machines import MachineMap
+from descant.models.crowd.uncertainty import beta_with
+
+if TYPE_CHECKING:
+    from descant.models.crowd.text import TextMap
+
+
+def onto_simplex(shares: Floats) -> Floats:
+    """The nearest shares that are 0 or more and add up to 1 over the labels."""
+    surplus = (np.sort(shares, 0)[::-1].cumsum(0) - 1) / np.arange(1, len(shares) + 1, dtype=np.float32)[:, None]
+    nearest: Floats = np.maximum(shares - surplus.max(0), 0)
+    return nearest
+
+
+class Predictor(NamedTuple):
+    context: Context
+    machines: MachineMap | None
+    texts: Mapping[str, "TextMap"]
+    # (labels, 1) with means and variances on the scale from 0 to 1.
+    low: Floats
+    span: Floats
+    mean: Floats
+    variance: Floats  # of the items' shares
+    unexplained: Floats  # what all the sources leave of it
+    cuts: Floats  # from which a label is given, on its own scale
+
+    def estimate(self, task: Task, effect: Floats, lost: Floats) -> Estimate:
+        """From the (labels, items) prior, and (items,) the part of what the sources explain that each item lacks."""
+        shares = onto_simplex(self.mean + effect) if adds_up(task) else self.mean + effect
+        room = constants.LEAST_PRIOR_ANSWERS
+        shares = task.kind.normalise(np.clip(shares, room * self.mean, 1 - room * (1 - self.mean)), axis=0)
+        variance = self.unexplained + lost * np.maximum(self.variance - self.unexplained, 0)
+        concentration = np.maximum((self.mean * (1 - self.mean) - self.variance) / variance, 0.5)
+        low, high = beta_with(shares, concentration, TINY).interval()
+        values, low, high = (
+            (self.low + self.span * rows).T for rows in (shares, np.minimum(low, shares), np.maximum(high, shares))
+        )
+        chosen, tied = leader(values, task) if adds_up(task) else (values >= self.cuts.T, lost < 0)
+        return Estimate(values, chosen, tied, np.full(len(lost), np.nan, np.float32), low, high)
+
+    def predict(self, task: Task, said: Floats | None, texts: Mapping[str, pl.Series], speaker: Ints) -> Estimate:
+        """For new items: the machines' answers, the text for each source that reads it, and speakers' codes or -1."""
+        context = self.context
+        found = {name: (self.texts[name].predict(text), (text != "").to_numpy()) for name, text in texts.items()}
+        if self.machines and said is not None:
+            found[MACHINES] = self.machines.predict(context.axes, said), self.machines.coverage(said)
+        if context.speakers is not None and (known := speaker >= 0).any():
+            total, weight = np.split(context.speakers.take(speaker, 1) * known, [task.n_labels])
+            found[SPEAKER] = total / (weight + constants.PRIOR_ITEMS), known
+
+        weights, _ = context.regress(np.array([name in found for name in context.names]))
+        effect, explained = np.zeros((task.n_labels, len(speaker)), np.float32), np.zeros(len(speaker), np.float32)
+        for name, (means, present) in found.items():
+            source = context.names.index(name)
+            effect += weights[source] * means
+            explained += weights[source] * context.fit[source] * present
+        lost = np.clip(1 - explained / (context.contributions().sum() + TINY), 0, 1, dtype=np.float32)
+        return self.estimate(task, context.axes.back @ effect, lost)

@@ -1,0 +1,106 @@
+"""Each item's prior: its mean from context, text and machines, and the covariances that those leave unexplained."""
+
+from collections.abc import Mapping
+from functools import partial
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from descant.core.arrays import Floats
+from descant.core.shard import Shard, Task
+from descant.engine import Parts
+from descant.models.crowd.annotators import Annotators
+from descant.models.crowd.blocks import TINY, Block, Marginals
+from descant.models.crowd.components import Axes, Covariances, Sums, find_axes, variance_components
+from descant.models.crowd.context import MACHINES, Context, explained_sums, fit_context
+from descant.models.crowd.evidence import Evidence, correct, pair_sums
+from descant.models.crowd.machines import MachineMap, fit_machines
+
+if TYPE_CHECKING:
+    from descant.models.crowd.text import TextMap
+
+
+class Prior(NamedTuple):
+    mean: Floats  # (1 or labels, items) as a distance from the overall mean
+    # (items,) the part of what the sources explain that an item lacks, because machines skipped it.
+    lost: Floats
+
+
+class PriorFit(NamedTuple):
+    priors: Parts[Prior]
+    overall: Axes  # of the items' effects
+    axes: Axes  # of their distances from the prior mean
+    pairs: float  # of answers to one item
+    by_machines: float = 0  # the share of an answer's variance that is explained, if machines help
+    context: Context | None = None
+    machines: MachineMap | None = None
+    texts: Mapping[str, "TextMap"] = {}
+
+
+def no_prior(shard: Shard) -> Prior:
+    return Prior(np.zeros((1, shard.n_items), np.float32), np.zeros(shard.n_items, np.float32))
+
+
+def has_text(shard: Shard) -> bool:
+    return shard.text is not None
+
+
+def with_coverage(machines: MachineMap, part: float, mean: Floats, said: Floats) -> Prior:
+    return Prior(mean, (1 - machines.coverage(said)) * np.float32(part))
+
+
+def complete(mean: Floats) -> Prior:
+    return Prior(mean, np.zeros(mean.shape[1], np.float32))
+
+
+def residual_sums(
+    marginals: Marginals, annotators: Annotators | None, shard: Shard, mean: Floats, said: Floats
+) -> tuple[Sums, Sums]:
+    """Of answers' distances from their prior mean, on the items that a machine answered."""
+
+    def sums(block: Block) -> tuple[Sums, Sums]:
+        answers = correct(annotators, block)
+        residual = answers.evidence - answers.precision * block.by_answer(mean.take(block.items, 1))
+        return pair_sums(block, residual, answers.precision)[2]
+
+    return marginals.total(sums, shard, np.asarray(np.isfinite(said).any((1, 2))))
+
+
+def fit_prior(
+    shards: Parts[Shard],
+    task: Task,
+    marginals: Marginals,
+    annotators: Annotators | None,
+    evidence: Parts[Evidence],
+    text_model: str | None,
+    said: Parts[Floats] | None,
+) -> PriorFit:
+    covariances: Covariances = variance_components(*evidence.total(attrgetter("sums")))
+    overall, pairs = find_axes(covariances), float(covariances.pairs.mean())
+    texts: dict[str, TextMap] = {}
+    sources: dict[str, Parts[Floats]] = {}
+    machines = None
+    if shards.total(has_text):
+        from descant.models.crowd.text import fit_texts  # scipy is slow to import
+
+        for name, fitted in fit_texts(shards, overall, evidence, text_model).items():
+            texts[name], sources[name] = fitted
+    if said is not None:
+        machines, sources[MACHINES] = fit_machines(marginals, overall, evidence, said)
+    if not task.n_documents and not sources:
+        return PriorFit(shards.map(no_prior), overall, overall, pairs)
+
+    context = fit_context(shards, task, overall, evidence, sources)
+    means = shards.map(context.prior, evidence, *sources.values())
+    products, weight = shards.total(explained_sums, evidence, means)
+    explained = products / (weight + TINY)
+    part = float(context.contributions()[-1] / (context.contributions().sum() + TINY))
+    if machines is None or said is None or not part:
+        axes = find_axes(covariances.without(explained))
+        return PriorFit(means.map(complete), overall, axes, pairs, 0, context, machines, texts)
+    # Machines can explain so much that the rest is lost in the error of a difference. So it is measured anew.
+    axes = find_axes(variance_components(*shards.total(partial(residual_sums, marginals, annotators), means, said)))
+    by_machines = float(np.clip(part * np.trace(explained) / (np.trace(covariances.total) + TINY), 0, 1))
+    priors = means.map(partial(with_coverage, machines, part), said)
+    return PriorFit(priors, overall, axes, pairs, by_machines, context, machines, texts)
