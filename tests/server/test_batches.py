@@ -56,6 +56,16 @@ def test_someone_takes_a_longer_second_batch_and_each_is_paid_at_its_own_rate(ba
     assert read_study(main.folder).set_aside == {"consent withdrawn": 7}
 
 
+def test_someone_still_in_training_when_a_batch_begins_gets_the_length_that_they_are_paid_for(batch):
+    ann = batch("pilot", 2, 0.4).visitor("ann", "ann-1")
+    ann.send({"step": ann.request().step, "agree": 1})
+    main = batch("main", 6, 1.2)
+    ann = main.visitor("ann", "ann-1")
+    ann.send({"step": ann.request().step})
+    assert ann.finish(joy).code and main.visitor("bob").finish(joy).code
+    assert read_study(main.folder).answers["annotator"].to_list() == ["ann"] * 2 + ["bob"] * 6
+
+
 @pytest.mark.parametrize(("length", "per_person"), [(5, 1), (6, 2)])
 def test_someone_is_turned_away_past_their_batches_or_without_enough_new_items(batch, length, per_person):
     take(batch("pilot", 2, 1), "ann", "ann-1", 5)

@@ -192,6 +192,13 @@ def test_the_owner_can_say_that_a_bonus_in_doubt_was_not_made(api, served):
     assert_paid_once(api)
 
 
+def test_nothing_is_paid_while_the_reward_differs_from_prolifics(api, served, make_study):
+    make_study(pay={"reward": 2, "minutes": 10})  # at which nobody would seem to be owed a top-up
+    with pytest.raises(InputError, match=r"Set pay.reward to 1.20"):
+        pay(served.folder)
+    assert not api.rewards
+
+
 def test_a_sum_read_in_another_unit_is_not_paid(api, served):
     api.cents_per_unit = 10_000
     with pytest.raises(InputError, match="90 cents as 9000"):

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 import polars as pl
 
 import descant
+from descant.study.questionnaire import read_questionnaire
 from tests.server.test_several_questions import FORM, STORED
 from tests.server.whole_study import ITEMS, QUESTIONS
 
@@ -32,3 +33,15 @@ def test_it_is_shown_downloaded_paid_and_erased(study):
     descant.forget(running.folder, "ann")
     left = b"".join(path.read_bytes() for path in running.folder.glob("study.sqlite*"))
     assert b"of ann" not in left and b"Reason of bob" in left and b"Remark of bob" in left
+
+
+def test_the_questionnaire_names_each_rating_and_lacks_those_who_withdrew(study):
+    mood = {"name": "mood", "kind": "ratings", "prompt": "Today?", "labels": ["calm", "tired"], "when": "before"}
+    running = study(questionnaire=[mood])
+    for name in ("ann", "bob"):
+        person = running.visitor(name)
+        step = person.send({"step": person.request().step, "agree": 1}).step
+        person.send({"step": step, "about0.0": 4, "about0.1": 1})
+        person.start()
+    person.send({"decline": 1})
+    assert read_questionnaire(running.folder).rows() == [("ann", "calm:4|tired:1")]

@@ -174,11 +174,13 @@ def pay(
     """
     materials, client = read_materials(folder := Path(study).expanduser()), Client()
     name, currency = drafting.counterpart(folder)[1], materials.settings.pay.currency
+    reward = client.study(name)["reward"]
+    paying.check_reward(reward, materials.settings)
     submissions = syncing.sync_statuses(client, folder, name)
     paying.settle(folder, submissions, several(paid), several(unpaid))
     approvals, owed, review = paying.work_out_dues(materials, submissions)
     top_ups, total = owed if no_adjustment else [], f"{sum(due.amount for due in owed):,.2f} {currency}"
-    lines = [f"Approvals: {price(len(approvals), client.study(name)['reward'], currency)}."] if approvals else []
+    lines = [f"Approvals: {price(len(approvals), reward, currency)}."] if approvals else []
     lines += [f"Top-ups: {len(top_ups):,}, of {total} in all, plus Prolific's fees."] if top_ups else []
     if sent := bool(lines) and agreed(confirm, " ".join([*lines, "Pay?"])):
         paying.approve(client, folder, approvals)

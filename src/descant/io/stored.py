@@ -42,7 +42,8 @@ class Stored:
             if question.kind == SINGLE and scheme.neutral:  # one option among the others, so that it can win or lose
                 named = pl.col("labels").fill_null("").replace(["", JOINT], scheme.neutral[0])
                 table = table.with_columns(pl.when(question=name).then(named).otherwise("labels"))
-                controls = None if controls is None else controls.with_columns(named)
+                if controls is not None and not declared:  # they are judged on the first question
+                    controls = controls.with_columns(named)
                 scheme = replace(scheme, labels=(*scheme.labels, scheme.neutral[0]), neutral=())
             declared[name] = replace(question, scheme=scheme)
         rows = Rows(table, (self.name,), len(table), one_each=True, pattern=BAR, left_out=self.set_aside)

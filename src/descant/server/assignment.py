@@ -122,7 +122,10 @@ class Assigner:
         if not unseen:
             self.finish(sitting)
             return
-        plan = longest_plan(plan.length, plan.ratio, unseen, plan.groups)
+        # Someone who was still in training when a new batch began is paid for their own batch's length.
+        is_earlier = sitting.batch != self.settings.budget.batch and not sitting.invited
+        length = work.batch_length(self.db, sitting.batch) if is_earlier else plan.length
+        plan = longest_plan(length, plan.ratio, unseen, plan.groups)
         slots = list(enumerate(plan.slots(f"{self.settings.seed}/{sitting.number}"), sitting.first_turn))
         work.assign(self.db, sitting, [(turn, control, True, False) for turn, control in slots if control])
         if self.content.is_story or not self.pool.adaptive:

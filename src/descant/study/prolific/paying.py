@@ -15,6 +15,7 @@ from descant.study.payments.statement import work_out
 from descant.study.prolific.client import Client, Refused, Unanswered
 from descant.study.prolific.drafting import cents
 from descant.study.prolific.syncing import Submissions
+from descant.study.settings import Settings
 from descant.study.standing import Sitting
 from descant.study.store import database, people
 from descant.study.store import prolific as store
@@ -35,6 +36,14 @@ class Dues(NamedTuple):
     approvals: list[Due]
     top_ups: list[Due]
     review: list[tuple[str, str]]  # participant and reason
+
+
+def check_reward(reward_cents: int, settings: Settings) -> None:
+    if reward_cents != cents(settings.pay.reward):
+        raise InputError(
+            f"Prolific pays {reward_cents / 100:.2f}, but top-ups would be worked out from study.toml's "
+            f"{settings.pay.reward:.2f}. Set pay.reward to {reward_cents / 100:.2f}."
+        )
 
 
 def work_out_dues(materials: Materials, submissions: Submissions) -> Dues:

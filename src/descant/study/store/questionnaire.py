@@ -17,6 +17,8 @@ def save(db: Database, annotator: int, answers: Mapping[str, Sequence[Mark] | No
 
 
 def said(db: Database) -> list[tuple[str, str, str]]:
-    """Each person's id, a question and its marks as JSON, without what they preferred not to say."""
-    query = "SELECT id, question, marks FROM questionnaire JOIN annotators USING (annotator)"
-    return [tuple(row) for row in db.execute(f"{query} WHERE id NOT NULL AND marks NOT NULL")]
+    """Each person's id, a question and its marks as JSON, without those who withdrew or were left out."""
+    return db.execute(
+        "SELECT id, question, marks FROM questionnaire JOIN annotators USING (annotator)"
+        " WHERE marks NOT NULL AND annotator IN (SELECT annotator FROM sittings WHERE left_out IS NULL)"
+    ).fetchall()

@@ -71,6 +71,11 @@ def batch_form(db: Database, batch: str) -> tuple[int, int] | None:
     return form
 
 
+def batch_length(db: Database, batch: str) -> int:
+    length: int = value(db, "SELECT length FROM batches WHERE batch = ?", batch)
+    return length
+
+
 def save_batch(db: Database, batch: str, length: int, real_items: int, reward: float, minutes: float) -> None:
     db.execute("REPLACE INTO batches VALUES (?, ?, ?, ?, ?)", (batch, length, real_items, reward, minutes))
 
