@@ -203,7 +203,7 @@ class Reader:
             if lost:
                 lost = None if rows.has_answers else lost + rows.settle()[1]
             rows = under_own_ids(rows, self.setting.items)
-            yield replace(rows, table=rows.table.with_columns(map(compact, rows.table.select("^labels?$"))))
+            yield replace(rows, table=rows.table.with_columns(map(compact, rows.table.select("^(labels?|question)$"))))
         if lost:
             raise InputError(
                 f"{rows.name}: {lost}, so there are no answers. Check the file, and what {option('answer')} chose."

@@ -144,7 +144,8 @@ def presentable(table: pl.DataFrame) -> pl.DataFrame:
 
 def tidy(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.String | pl.Categorical | pl.Enum):
-        return guard(column.cast(pl.String)).replace("", None)
+        text = guard(column.cast(pl.String))
+        return text.replace("", None) if text.str.len_bytes().min() == 0 else text
     if column.dtype == pl.Float64 and column.name != "position":  # positions are the user's, and must stay apart
         column = column.round_sig_figs(DIGITS).zip_with(column.abs() < 10**DIGITS, column.round())
-    return column.fill_nan(None) if column.dtype.is_float() else column
+    return column.fill_nan(None) if column.dtype.is_float() and column.is_nan().any() else column

@@ -11,10 +11,12 @@ from mmap import mmap
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import polars as pl
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
+from descant.core.threads import in_blocks
 from descant.io.files.cells import unguard
 from descant.io.files.grid import OPENING_ROWS, filled, find_header, known_titles, without_empty_rows
 from descant.io.files.sheet import Sheet, plain
@@ -132,10 +134,17 @@ def read_delimited(
         bare = cells if opening.quoting else pl.DataFrame(list(map(unquote, cells)))
         bare = pl.DataFrame(list(map(unguard, bare))) if has_guards else bare
         sheet = replace(Sheet.from_cells(name, titles.to_list(), bare, row), null_is_missing=is_from_r)
-        if has_quotes:
+        if has_quotes and (size or count_lines(data) > len(cells) + opening.first):
             refuse_swallowed_rows(sheet, opening.delimiter)
         yield without_empty_rows(sheet)
         row, cells = row + len(cells), following
+
+
+def count_lines(data: bytes | mmap) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    return sum(in_blocks(lambda some: int(np.count_nonzero(codes[some] == ord("\n"))), len(codes))) + (
+        data[-1:] != b"\n"
+    )
 
 
 def has_quotes_as_text(data: bytes | mmap, path: Path, opening: Opening) -> bool:

@@ -167,7 +167,10 @@ class Sheet:
     def numbers(self, column: Column) -> pl.Series:
         """Float64, null where the cell is empty."""
         cells = self[column]
-        if cells.dtype == pl.String and cells.str.contains(",", literal=True).any():
+        if cells.dtype == pl.String:
+            plainly = cells.cast(pl.Float64, strict=False)
+            if plainly.null_count() == cells.null_count() and plainly.is_finite().all():
+                return plainly
             cells = without_grouping(cells)
         numbers = as_numbers(cells)
         if numbers.null_count() > cells.null_count():
