@@ -49,5 +49,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         demo = Path(scratch, "demo")
         print(f"demo: {processor_seconds(demo, 'demo'):.1f} s of processor time; {page_size(demo)}")
-        million(Path(scratch), 10, 2_000)
-        million(Path(scratch), 28, 100_000)
+        million(Path(scratch, "few"), 10, 2_000)
+        million(Path(scratch, "many"), 28, 100_000)
