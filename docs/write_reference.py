@@ -44,7 +44,11 @@ def describe_function(name: str, function: Any) -> Iterator[str]:
     parameters = inspect.signature(function).parameters
     positional = [each.name for each in parameters.values() if each.kind != each.KEYWORD_ONLY]
     keywords = ["*", "..."] * (len(positional) < len(parameters))
-    yield f"### {name}\n\n`descant.{name}({', '.join(positional + keywords)})`\n\n{linked(opening.strip())}"
+    # Only the names, since each version of Python prints a union in its own way.
+    classes = re.findall(r"\b(?!Union)[A-Z]\w+", str(inspect.signature(function).return_annotation))
+    returned = " | ".join(dict.fromkeys(classes))
+    call = f"descant.{name}({', '.join(positional + keywords)}) -> {returned}"
+    yield f"### {name}\n\n`{call}`\n\n{linked(opening.strip())}"
 
     def with_default(keyword: str) -> str:
         default = parameters[keyword].default

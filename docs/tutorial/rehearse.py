@@ -67,4 +67,7 @@ def take_part(person, address):
 
 if __name__ == "__main__":
     address = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8000"
-    print(sum(take_part(person, address) for person in range(1, PEOPLE + 1)), "simulated people finished.")
+    try:
+        print(sum(take_part(person, address) for person in range(1, PEOPLE + 1)), "simulated people finished.")
+    except httpx.ConnectError:
+        sys.exit(f"Nothing answers at {address}. Is `descant serve study` running in another terminal?")
