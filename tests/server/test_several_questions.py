@@ -124,6 +124,8 @@ def test_the_whole_study_is_analysed_and_its_texts_cannot_move(make_study, run, 
         "We won (joy)|Zoe\u0308 (anger)",
     )
     assert result["why"].texts["text"].to_list() == [" It says\nso. "] * 2
+    follow_up = result["intensity"].labels.row(0, named=True)
+    assert (follow_up["labels"], follow_up["confidence"], follow_up["value_joy"] > 2) == ("", None, True)
     assert "dropped" not in result.annotators["verdict"]
     assert {"words/words.csv", "why/texts.csv"} <= set(result.files())
     assert descant.agreement(folder).names == ["emotions", "intensity", "valence", "words"]

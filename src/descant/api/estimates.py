@@ -254,8 +254,9 @@ class Aggregation(Result):
 
     def _label_lines(self) -> Iterator[str]:
         book, counts = self._sharded.codebook, self.tally
-        if book.task.bipolar:
-            yield "The scale is bipolar, so items get values and no labels."
+        if book.task.values_only:
+            why = "People rated only the labels that they had chosen" if book.task.follow_up else "The scale is bipolar"
+            yield f"{why}, so items get values and no labels."
             return
         sizes = [*zip(book.labels, counts.labelled, strict=True), ("(no label)", counts.empty)]
         common = sorted((pair for pair in sizes if pair[1]), key=lambda pair: -pair[1])

@@ -104,7 +104,8 @@ def intervals_of(book: Codebook, items: pl.Series, estimate: Estimate) -> pl.Dat
             "item": items.gather(np.repeat(rows, n_labels)),
             "label": pl.Series(book.labels).gather(np.tile(np.arange(n_labels), len(rows))),
         }
-        | {name: figure.ravel() for name, figure in figures.items() if figure is not None}
+        | {name: figure.ravel() for name, figure in figures.items() if figure is not None},
+        nan_to_null=True,
     )
 
 

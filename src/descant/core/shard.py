@@ -43,6 +43,12 @@ class Task:
     mixed_scales: tuple[Scale, ...] = ()
     # Nobody said what the scale was, so a customary one was chosen.
     scale_assumed: bool = False
+    # People rated only the labels that they had chosen in an earlier question, which is what says if they are there.
+    follow_up: bool = False
+
+    @property
+    def values_only(self) -> bool:
+        return self.bipolar or self.follow_up
 
     @property
     def n_labels(self) -> int:
@@ -54,8 +60,8 @@ class Task:
 
     @property
     def thresholds(self) -> Floats:
-        """(labels,) the least rating at which each label is present; infinite for a bipolar one."""
-        return np.array([scale.threshold for scale in self.label_scales], np.float32)
+        """(labels,) the least rating at which each label is present; infinite for one that has only values."""
+        return np.array([np.inf if self.follow_up else scale.threshold for scale in self.label_scales], np.float32)
 
     def counting(self, annotators: int, documents: int, speakers: int) -> Self:
         """The same task for so many named annotators, documents and speakers."""

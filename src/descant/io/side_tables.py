@@ -31,6 +31,7 @@ class Declared:
     kind: Kind
     scheme: Scheme
     scale: Scale | None = None
+    follow_up: bool = False  # it offers only the labels chosen in an earlier question
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,9 +33,9 @@ def fit(shards: Parts[Shard], task: Task) -> Fitted:
 
 
 def least_values(share: float, task: Task) -> Floats:
-    """(labels,) the share or rating that lies `share` of the way up each label's scale; infinite for a bipolar one."""
-    least = [np.inf if bipolar else low + (share - TIE) * (high - low) for low, high, bipolar in task.label_scales]
-    return np.array(least)
+    """(labels,) the share or rating that lies `share` of the way up each label's scale; infinite if none does."""
+    least = [low + (share - TIE) * (high - low) for low, high, _ in task.label_scales]
+    return np.where(np.isinf(task.thresholds), np.inf, least)
 
 
 def cut_at(share: float, task: Task, estimate: Estimate) -> Estimate:

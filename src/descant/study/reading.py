@@ -35,7 +35,9 @@ def collected(db: database.Database, materials: Materials, export: Export | None
     answers = pl.concat(
         [table.with_columns(question=pl.lit(name)) for name, table in tables.items()], how="diagonal_relaxed"
     )
-    declared = {one.name: Declared(KINDS[one.kind], one.as_scheme(), one.scale) for one in questions}
+    declared = {
+        one.name: Declared(KINDS[one.kind], one.as_scheme(), one.scale, bool(one.labels_from)) for one in questions
+    }
     if len(questions) == 1:
         answers, declared = answers.drop("question"), {ONLY_QUESTION: declared[questions[0].name]}
     if materials.settings.budget.allocation == "fixed":

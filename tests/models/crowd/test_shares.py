@@ -98,7 +98,7 @@ def test_shards_and_names_change_nothing(kind):
         answers.with_columns(backwards), crowd.items.with_columns(backwards), shards=5, labels=crowd.scheme.labels[::-1]
     ).labels.with_columns(backwards)
     numbers = first.select(pl.selectors.float()).columns
-    assert second.sort("item")[numbers].to_numpy() == pytest.approx(first[numbers].to_numpy(), abs=1e-4)
+    assert second.sort("item")[numbers].to_numpy() == pytest.approx(first[numbers].to_numpy(), abs=1e-4, nan_ok=True)
 
 
 @pytest.mark.parametrize("missing", [0, 0.002, 0.4])
@@ -111,7 +111,7 @@ def test_ratings_stay_on_each_labels_own_scale(crowds, missing):
     noisy[rng.random(noisy.shape) < missing] = np.nan
     result = descant.aggregate(crowds.rated(item, who, centre + unit * noisy))
     plain = np.nansum(noisy.reshape(600, 4, 3), 1) / np.maximum(np.isfinite(noisy).reshape(600, 4, 3).sum(1), 1)
-    error = (((crowds.in_order(result) - centre) / unit - truth) ** 2).mean(0)
+    error = np.nanmean(((crowds.in_order(result) - centre) / unit - truth) ** 2, axis=0)
     assert (error < (0.75 if missing > 0.1 else 0.62) * ((plain - truth) ** 2).mean(0)).all()
 
 

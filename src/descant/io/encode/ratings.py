@@ -57,6 +57,7 @@ class RatingVocabulary(Vocabulary):
         scales = decide_scales(tally, given, scheme, rows.names)
         task = Task(RATINGS, np.zeros((1, len(scheme.labels)), bool), alphabetical_rank(scheme.labels), 1)
         task = task.rated_on(tuple(scales[name] for name in scheme.labels), scales.assumed)
+        task = replace(task, follow_up=bool(clues.declared and clues.declared.follow_up))
         return cls(task, scheme, Splitter.learn(cells.clear(), rows.pattern), cells, label, scales)
 
     def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:

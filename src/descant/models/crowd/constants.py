@@ -106,9 +106,11 @@ LEAST_PRIOR_ANSWERS = 0.05
 
 # Items are ranked for a label by the chance that a new panel, so many times as large as their own, would give it.
 PANEL = 2
-# A label may go to as many items as the vote gives it, plus a part of those that an endless crowd would give it:
-# this / (this + answers).
-SURPLUS_ANSWERS = 2
+# A label stops where an item's chance is this part of its best expected F1. The theory for exact chances says a half.
+LEAST_F1_PART = 0.45
+# Among sets, a label may go to as many items as the vote gives it, and to a surplus that fades as SURPLUS_ANSWERS /
+# (SURPLUS_ANSWERS + answers): of those that an endless crowd would give it, and of this part of the vote's.
+SURPLUS_ANSWERS, VOTE_SURPLUS = 2, 0.3
 # The model gives a label only if one person in so many gave it, or if it leads the vote for a single choice.
 LEAST_SUPPORT = 3
 # With few items for each label the covariances are in doubt too, which widens a share's variance by up to this factor.

@@ -31,7 +31,7 @@ def results(found: LabelFindings, rows: Ints) -> list[Column]:
     """These items as labels.csv has them."""
     table = found.kept.items[rows, ["item"]].join(found.aggregation.labels, "item", "left", maintain_order="left")
     answers = Column("Answers", table["answers"].fill_null(0), COUNT)
-    if found.kept.task.bipolar:
+    if found.kept.task.values_only:
         return [*found.describe(rows), answers]
     notes = [pl.when("tied").then(pl.lit("tied")), pl.when("differs").then(pl.lit("differs"))]
     return [
@@ -45,8 +45,8 @@ def results(found: LabelFindings, rows: Ints) -> list[Column]:
 
 
 def explain_results(found: LabelFindings) -> str:
-    if found.kept.task.bipolar:
-        return "A bipolar scale gives values and no labels."
+    if found.kept.task.values_only:
+        return "This question gives values and no labels."
     confidence = found.aggregation.labels["confidence"]
     text = f"A vote is {found.words.vote}."
     text += " “Differs” marks labels that are not the plain vote's." * found.aggregation.labels["differs"].any()

@@ -120,6 +120,9 @@ def estimation(found: LabelFindings) -> Iterator[str]:
 
 def labelling(found: LabelFindings) -> Iterator[str]:
     task, run = found.kept.task, found.aggregation.run
+    if task.follow_up:
+        yield "People rated only the labels that they had chosen, so items got values and no labels."
+        return
     bipolar = list(compress(found.kept.labels, np.isinf(task.thresholds)))
     if bipolar:
         yield f"Items got values and no labels for {listed(bipolar)}, since a bipolar scale runs between opposites."

@@ -107,7 +107,7 @@ def frequencies(found: LabelFindings) -> Iterator[Table]:
         columns.append(Column("Before screening", prevalence(given)[0][order], form))
         caption += f", and before screening over all {given.n_answers:,}"
     caption += "."
-    if not used.task.bipolar:
+    if not used.task.values_only:
         labelled = found.aggregation.estimate.chosen[found.answered].sum(axis=0)
         labelled = np.where(np.isinf(used.task.thresholds), np.nan, labelled)[order]
         columns += [

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from descant.models.crowd.constants import LEAST_F1_PART
 from descant.models.crowd.labels.clear_cases import fit_beta_prior, fit_two_points
 from descant.models.crowd.labels.cuts import least_chances, rank
 from descant.models.crowd.outcomes import VOTERS, VOTES, count_outcomes
@@ -18,7 +19,8 @@ def test_a_label_goes_down_its_ranking_until_its_quota_or_its_best_expected_f1(q
 
     queue = [*chance[guaranteed], *sorted(chance[eligible & ~guaranteed], reverse=True)]
     f1 = {n: 2 * sum(queue[:n]) / (n + chance.sum()) for n in range(guaranteed.sum(), len(queue) + 1)}
-    assert (guaranteed | eligible & (chance >= least)).sum() == pytest.approx(min(quota, max(f1, key=f1.get)), abs=1)
+    worth_giving = (guaranteed | eligible & (chance >= LEAST_F1_PART * max(f1.values()))).sum()
+    assert (guaranteed | eligible & (chance >= least)).sum() == pytest.approx(min(quota, worth_giving), abs=1)
 
 
 def test_both_priors_are_recovered_from_the_counts_of_votes():

@@ -43,3 +43,14 @@ def test_a_bipolar_scale_has_values_but_no_labels_or_confidence(intensities, cut
     assert labels["value_a"].max() > 1
     assert set(labels["labels"]) == {""}
     assert not labels["confidence"].count()
+
+
+@pytest.mark.parametrize("cut", [None, 0.1])
+def test_a_label_that_nobody_rated_on_an_item_has_no_value_and_costs_no_confidence(intensities, cut):
+    table = intensities[0].filter((pl.col("label") == "c") | (pl.col("item") % 2 == 0))
+    result = descant.aggregate(table, scale="0:3", cut=cut)
+    whole, partial = (result.labels.filter(pl.col("item") % 2 == parity) for parity in (0, 1))
+    assert (whole["value_a"].null_count(), partial["value_a"].count()) == (0, 0)
+    assert not result.intervals.filter(item=1, label="a")["low"].count()
+    assert set(partial["labels"]) <= {"", "c"}
+    assert partial["confidence"].mean() > whole["confidence"].mean()

@@ -60,8 +60,10 @@ def estimate_block(rule: Rule, summary: Summary, items: Items) -> Estimate:
             np.maximum(decision.high, posterior.shares),
         )
     )
+    if (unrated := ((items.voters == 0) & (answers > 0)).T).any():  # the prior alone is no estimate of a label left out
+        values[unrated] = low[unrated] = high[unrated] = np.nan
     # Until some item has two answers, nothing shows how far people agree.
-    measured = (answers > 0) & (summary.compared > 0) & (not rule.task.bipolar)
+    measured = (answers > 0) & (summary.compared > 0) & (not rule.task.values_only)
     confidence = np.where(measured, decision.confidence, np.nan).astype(np.float32)
     done = decision.done & (answers > 1)
     return Estimate(values, decision.chosen.T, decision.tied, confidence, low, high, decision.worth, done)

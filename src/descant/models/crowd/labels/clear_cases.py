@@ -96,8 +96,8 @@ def mixing_weight(outcomes: Ints, clear: Floats, graded: Floats) -> float:
     """The posterior mean of the part of all cases that are clear, from the two likelihoods of each outcome."""
     weights, seen = np.linspace(0.02, 0.98, 25), outcomes > 0
     log_prior = (1 / CLEAR_CASES - 2) * np.log(1 - weights)  # a beta distribution with the mean CLEAR_CASES
-    # From three voters on, the two points have one more parameter than the beta, which gains them 1/2 by chance.
-    log_prior -= weights * outcomes[:, VOTERS > 2].any(1).sum() / 2
+    # The two points have one more parameter than the beta. It gains them 1/2 by chance for each label that can use it.
+    log_prior -= weights * outcomes[:, (VOTERS > 2) & (VOTES > 1)].any(1).sum() / 2
     log_posterior = (
         log_prior + np.log(np.outer(weights, clear[seen]) + np.outer(1 - weights, graded[seen])) @ outcomes[seen]
     )

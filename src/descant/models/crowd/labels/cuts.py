@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descant.core.arrays import Bools, Floats, Ints
+from descant.models.crowd.constants import LEAST_F1_PART
 
 BINS = 1000
 
@@ -30,12 +31,12 @@ def rank(chance: Floats, open_cases: Bools, guaranteed: Bools, quota: Floats) ->
 
 
 def least_chances(ranking: Ranking) -> Floats:
-    """(labels, 1) A label goes down its ranking until it reaches its quota, or until its expected F1 would fall.
+    """(labels, 1) A label goes down its ranking until it reaches its quota, or is past its best expected F1.
 
     One more item raises F1 as long as its chance is over half of the best F1 (Lipton, Elkan and Naryanaswamy, 2014).
     """
     given, hits = (bins[:, ::-1].cumsum(1)[:, ::-1] for bins in (ranking.items, ranking.chances))
     best_f1 = (2 * hits / np.maximum(given + ranking.expected[:, None], 1)).max(1)
     at_quota = (np.abs(given - ranking.quota[:, None]).argmin(1) - 0.5) / BINS  # the bin's lower edge
-    least: Floats = np.maximum(best_f1 / 2, at_quota).clip(1 / BINS).astype(np.float32)
+    least: Floats = np.maximum(LEAST_F1_PART * best_f1, at_quota).clip(1 / BINS).astype(np.float32)
     return least[:, None]

@@ -26,7 +26,10 @@ class Rated(Rule):
         concentration = self.summary.concentration(items.posterior, np.inf)
         beta = self.beta(items.posterior.shares, concentration)
         chosen, tied, present = self.by_votes(items) if self.cut is None else self.by_values(items, beta)
-        confidence = chance_of_set(chosen, present * np.isfinite(self.task.thresholds)[:, None])
+        # A label that the item's raters all left out is not given, and confidence does not speak of it.
+        judged = np.isfinite(self.task.thresholds)[:, None] & ((items.voters > 0) | ~items.voters.any(0))
+        chosen = chosen & judged
+        confidence = chance_of_set(chosen, present * judged)
         return Decision(chosen, *beta.interval(), tied, confidence, *worth_of_ratings(items.posterior, concentration))
 
     def by_votes(self, items: Items) -> tuple[Bools, Bools, Floats]:

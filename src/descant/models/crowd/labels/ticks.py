@@ -11,7 +11,7 @@ from descant.core.shard import Task
 from descant.engine import Parts, add
 from descant.kinds.choice import leader
 from descant.models.crowd.blocks import TINY
-from descant.models.crowd.constants import CHANCE_OF_CHANGE, PANEL, SURPLUS_ANSWERS
+from descant.models.crowd.constants import CHANCE_OF_CHANGE, PANEL, SURPLUS_ANSWERS, VOTE_SURPLUS
 from descant.models.crowd.labels.clear_cases import ClearCases, fit_clear_cases
 from descant.models.crowd.labels.cuts import Ranking, least_chances, rank
 from descant.models.crowd.labels.items import Items, Summary
@@ -130,9 +130,10 @@ class SeveralLabels(Ranked):
     def quota(self, items: Items, lead: Floats, concentration: Floats) -> Floats:
         """The vote's count, with a tie as half an item, and a surplus for the labels that few votes miss."""
         half, answered = items.voters / np.float32(2), items.voters > 0
-        by_vote = np.count_nonzero(items.votes > half, axis=1) + ((items.votes == half) & answered).sum(1) / 2
-        surplus = answered * SURPLUS_ANSWERS / (np.float32(SURPLUS_ANSWERS) + items.voters)
-        quota: Floats = by_vote + (surplus * normal_cdf(lead * np.sqrt(concentration + 1))).sum(1, float)
+        by_vote = answered * (1 + np.sign(items.votes - half)) / 2
+        by_endless_crowd = answered * normal_cdf(lead * np.sqrt(concentration + 1))
+        fading = SURPLUS_ANSWERS / (np.float32(SURPLUS_ANSWERS) + items.voters)
+        quota: Floats = (by_vote + fading * (by_endless_crowd + VOTE_SURPLUS * by_vote)).sum(1, float)
         return quota
 
     def choose(self, items: Items, concentration: Floats) -> tuple[Bools, Bools]:
