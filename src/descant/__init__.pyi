@@ -23,12 +23,14 @@ from .api.marks import SpanAggregation as SpanAggregation
 from .api.marks import TextExport as TextExport
 from .api.next_items import NextItems as NextItems
 from .api.next_items import next_items as next_items
+from .api.next_tuples import NextTuples as NextTuples
 from .api.payments import Erasure as Erasure
 from .api.payments import Payments as Payments
 from .api.payments import forget as forget
 from .api.payments import pay as pay
 from .api.prediction import Prediction as Prediction
 from .api.prediction import predict as predict
+from .api.prolific import ProlificStep as ProlificStep
 from .api.questions import Aggregations as Aggregations
 from .api.questions import ByQuestion as ByQuestion
 from .api.reading import read as read
@@ -40,6 +42,9 @@ from .api.release import Release as Release
 from .api.release import release as release
 from .api.report import Report as Report
 from .api.report import report as report
+from .api.scale_reliability import SplitHalf as SplitHalf
+from .api.scale_reliability import TuplePlan as TuplePlan
+from .api.scaling import Scaling as Scaling
 from .api.screening import Screening as Screening
 from .api.screening import screen as screen
 from .api.serving import serve as serve
