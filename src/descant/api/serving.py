@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from ipaddress import ip_address
 from os import PathLike
 from pathlib import Path
@@ -22,6 +22,9 @@ class Links:
     owner: str
     preview: str
     completion_code: str
+
+    def facts(self) -> dict[str, str]:
+        return asdict(self)
 
     def summary(self) -> str:
         return (

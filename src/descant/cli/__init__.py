@@ -1,23 +1,29 @@
-"""The `descant` command. Each module here parses, calls and prints, and imports the library only when it runs."""
+"""The `descant` command. Each command parses, calls and prints. The library loads only when one runs."""
 
 import atexit
 import gc
 import os
 import signal
 import warnings
-from importlib import import_module
 from typing import Any
 
 import click
 
 from descant import __version__
+from descant.cli import labelling, measuring, prolific, simulating, studies
 from descant.cli.bar import progress_bar
 from descant.core.errors import DescantWarning, InputError, options_as_flags, typed_words
 
-COMMANDS = (
-    "demo", "report", "release", "aggregate", "design", "serve", "invite", "admit", "pay", "forget", "prolific",
-    "ask", "predict", "convert", "screen", "next", "agreement", "evaluate", "score", "alt-test", "lexicon", "simulate",
-)  # fmt: skip
+# In the order of the help.
+COMMANDS = {
+    str(command.name): command
+    for command in (
+        simulating.demo, labelling.report, labelling.release, labelling.aggregate, studies.design, studies.serve,
+        studies.invite, studies.admit, studies.pay, studies.forget, prolific.command, studies.ask, labelling.predict,
+        labelling.convert, measuring.screen, labelling.next_items, measuring.agreement, measuring.evaluate,
+        measuring.score, measuring.alt_test, labelling.lexicon, simulating.simulate,
+    )
+}  # fmt: skip
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -32,12 +38,6 @@ def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 class Descant(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"descant.cli.{cmd_name.replace('-', '_')}").command
-        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -57,7 +57,9 @@ class Descant(click.Group):
                 raise Refusal(str(error)) from error
 
 
-@click.group(cls=Descant, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=Descant, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(__version__, prog_name="descant")
 def main() -> None:
     """Find what a crowd feels, without silencing those who differ."""

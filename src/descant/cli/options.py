@@ -1,11 +1,11 @@
-"""Options that several commands share, named as the library names them, and how results are printed."""
+"""Options that several commands share, named as the library names them."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from descant.cli.printing import remember_json
 from descant.models.registry import MODELS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -36,7 +36,14 @@ def machines_option(required: bool = False) -> Decorator:
     return click.option("--machines", metavar="FILE", multiple=True, required=required, help=help)
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+json_option = click.option(
+    "--json", "as_json", is_flag=True, expose_value=False, callback=remember_json, help="Print the summary as JSON."
+)
+distance_option = click.option(
+    "--distance",
+    type=click.Choice(["nominal", "jaccard", "masi", "ordinal", "interval"], case_sensitive=False),
+    help="How far apart two answers are.  [default: nominal; masi for sets; interval for ratings]",
+)
 
 screening_options = together(
     click.option(
@@ -85,8 +92,3 @@ aggregate_options = together(
     click.option("--shards", type=click.IntRange(1), help="How many parts to work in.  [default: by size]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
-
-
-def show(summary: str, facts: dict[str, Any], as_json: bool) -> None:
-    """Print a command's result for a person, or for a program."""
-    click.echo(json.dumps(facts, ensure_ascii=False, allow_nan=False) if as_json else summary)

@@ -2,19 +2,18 @@ from typing import Any
 
 import click
 
-from descant.cli.options import json_option, show, together
+import descant
+from descant.cli.options import json_option, together
+from descant.cli.printing import show
 
 common = together(click.argument("study"), json_option)
 yes_option = click.option("--yes", is_flag=True, help="Spend the sum without asking.")
 
 
-def run(step: str, as_json: bool, **options: Any) -> None:
-    from descant.api import prolific
-
+def run(step: str, **options: Any) -> None:
     if "yes" in options:
         options["confirm"] = options.pop("yes") or (lambda question: click.confirm(question, err=True))
-    result = getattr(prolific, step)(**options)
-    show(result.summary(), result.facts(), as_json)
+    show(getattr(descant.prolific, step)(**options))
 
 
 @click.group("prolific")

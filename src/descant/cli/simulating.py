@@ -1,8 +1,29 @@
+"""The commands that make up a crowd."""
+
 from typing import Any
 
 import click
 
-from descant.cli.options import json_option, out_option, show
+import descant
+from descant.cli.options import json_option, out_option
+from descant.cli.printing import show, write_and_show
+
+
+@click.command("demo")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Draw another simulated crowd.")
+@out_option("descant-demo")
+@json_option
+def demo(seed: int, out: str) -> None:
+    """Run the whole pipeline on a bundled story and a simulated crowd.
+
+    \b
+    Example:
+      descant demo --out descant-demo
+    """
+    result = descant.demo(seed)
+    page = result.write(out) / "report.html"
+    closing = f"To answer the study yourself: descant serve {out}\nWrote every step's files to {out}. Open {page}"
+    show(result, f"\n{closing}")
 
 
 def count_or_file(text: str) -> int | str:
@@ -37,17 +58,13 @@ def count_or_file(text: str) -> int | str:
 @click.option("--seed", type=int, default=0)
 @out_option()
 @json_option
-def command(labels: tuple[str, ...], out: str, as_json: bool, **options: Any) -> None:
+def simulate(labels: tuple[str, ...], out: str, **options: Any) -> None:
     """Simulate a crowd whose truth is known.
 
     \b
     Example:
       descant simulate --items 500 --answers-per-item 5 --controls 6 --out crowd
     """
-    from descant.simulation import simulate
-
     counted = len(labels) == 1 and labels[0].isdecimal()
-    result = simulate(labels=int(labels[0]) if counted else labels, **options)
-    result.write(out)
-    written = ", ".join(name for name, table in result.files().items() if table is not None)
-    show(f"{result.summary()}\nWrote {written} to {out}", result.facts(), as_json)
+    result = descant.simulate(labels=int(labels[0]) if counted else labels, **options)
+    write_and_show(result, out)

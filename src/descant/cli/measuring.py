@@ -1,18 +1,64 @@
+"""The commands that judge annotators, models and machines."""
+
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+import descant
 from descant.cli.inputs import input_options
 from descant.cli.options import (
     cut_option,
+    distance_option,
     fitting_options,
     json_option,
+    machines_option,
+    model_option,
     out_option,
     screening_options,
-    show,
 )
+from descant.cli.printing import show, write_and_show
 from descant.models.registry import MODELS
+
+
+@click.command("screen")
+@input_options
+@screening_options
+@out_option()
+@json_option
+def screen(out: str, **options: Any) -> None:
+    """Judge annotators on controls, never on disagreement.
+
+    \b
+    Example:
+      descant screen answers.csv --controls controls.csv --out screened
+    """
+    write_and_show(descant.screen(**options), out, "annotators.csv and kept.csv")
+
+
+@click.command("agreement")
+@input_options
+@distance_option
+@model_option("The model whose labels' reliability is measured.  [default: crowd]")
+@screening_options
+@cut_option
+@fitting_options
+@out_option(None)
+@json_option
+def agreement(out: str | None, **options: Any) -> None:
+    """Measure agreement: Krippendorff's alpha with intervals.
+
+    With --out, also writes it by label, item and annotator.
+
+    \b
+    Example:
+      descant agreement answers.csv --distance masi --out out
+    """
+    result = descant.agreement(**options)
+    if out is None:
+        show(result)
+    else:
+        write_and_show(result, out, "agreement.csv and the other tables")
 
 
 class Several(click.Option):
@@ -59,7 +105,7 @@ class Several(click.Option):
 @fitting_options
 @out_option()
 @json_option
-def command(reference: tuple[str, ...], filters: bool, out: str, as_json: bool, **options: Any) -> None:
+def evaluate(reference: tuple[str, ...], filters: bool, out: str, **options: Any) -> None:
     """Compare models, group sizes or filters, and plan a study from a pilot.
 
     With --reference or --filters, each ANSWERS is a task of its own, and the tasks are shown side by side.
@@ -70,17 +116,13 @@ def command(reference: tuple[str, ...], filters: bool, out: str, as_json: bool, 
       descant evaluate pilot.csv --target 0.5 --price 0.04 --study-items 5000
       descant evaluate half.csv fifth.csv --controls controls.csv --reference lexicon.csv
     """
-    result: Any
+    result: descant.Result
     if reference or filters:
-        from descant.api.lexicons import compare_filters
-
-        result = compare_filters(options.pop("answers"), reference, **reading_only(options))
+        result = descant.compare_filters(options.pop("answers"), reference, **reading_only(options))
     else:
-        from descant.api.evaluation import evaluate
-
-        result = evaluate(**options)
+        result = descant.evaluate(**options)
     result.write(out)
-    show(f"{result.summary()}\n\nWrote {', '.join(result.files())} to {out}", result.facts(), as_json)
+    show(result, f"\nWrote {', '.join(result.files())} to {out}")
 
 
 def reading_only(options: dict[str, Any]) -> dict[str, Any]:
@@ -91,3 +133,37 @@ def reading_only(options: dict[str, Any]) -> dict[str, Any]:
         if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise click.UsageError(f"--{name.replace('_', '-')} does not apply to comparing filters. Leave it out.")
     return {name: value for name, value in options.items() if name in reading}
+
+
+@click.command("score")
+@input_options
+@machines_option(required=True)
+@click.option("--seed", type=int, default=0, show_default=True)
+@screening_options
+@out_option()
+@json_option
+def score(out: str, **options: Any) -> None:
+    """Score any predictions against the crowd, beside one person.
+
+    \b
+    Example:
+      descant score answers.csv --machines predictions.csv --out out
+    """
+    write_and_show(descant.score(**options), out)
+
+
+@click.command("alt-test")
+@input_options
+@machines_option(required=True)
+@click.option("--epsilon", type=float, default=0.1, show_default=True, help="0.2 for experts, 0.1 for a crowd.")
+@screening_options
+@out_option()
+@json_option
+def alt_test(out: str, **options: Any) -> None:
+    """Test whether a machine may replace the annotators.
+
+    \b
+    Example:
+      descant alt-test answers.csv --machines machines.csv --epsilon 0.1 --out out
+    """
+    write_and_show(descant.alt_test(**options), out)
