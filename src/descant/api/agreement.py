@@ -7,6 +7,7 @@ from typing import Literal
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
 from descant.api.scale_reliability import SplitHalf
+from descant.core.dataset import Question
 from descant.core.errors import InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
@@ -15,6 +16,11 @@ from descant.measures.agreement import Agreement, Distance, measure_agreement
 from descant.measures.highlights import SpanAgreement
 
 AnyAgreement = Agreement | SpanAgreement | SplitHalf
+# The kinds whose answers are not labels or ratings of whole items: their measure, and why it takes no distance.
+OWN_MEASURES: dict[str, tuple[Callable[[Question], AnyAgreement], str]] = {
+    "highlight": (SpanAgreement, "A word is marked or not, so highlights have no other distance."),
+    "comparison": (SplitHalf, "Comparisons have a split-half reliability, and no alpha."),
+}
 
 
 def agreement(
@@ -79,31 +85,10 @@ def agreement(
 
 
 def measure(question: Screened, distance: str | None, model: str, *, ordered: bool) -> AnyAgreement:
-    own = OWN_MEASURES.get(question.kept.task.kind.name)
-    return own(question, distance) if own else agreement_on(question, distance, model, ordered=ordered)
-
-
-def span_agreement(question: Screened, distance: str | None = None) -> SpanAgreement:
-    if question.distance(distance) not in (None, SpanAgreement.distance):
-        raise InputError(
-            f"A word is marked or not, so highlights have no other distance. Leave out {option('distance')}."
-        )
-    return SpanAgreement(question.kept.evenly_asked())
-
-
-def split_half(question: Screened, distance: str | None = None) -> SplitHalf:
-    if question.distance(distance) not in (None, SplitHalf.distance):
-        raise InputError(f"Comparisons have a split-half reliability, and no alpha. Leave out {option('distance')}.")
-    return SplitHalf(question.kept.evenly_asked())
-
-
-# The kinds whose answers are not labels or ratings of whole items.
-OWN_MEASURES: dict[str, Callable[[Screened, str | None], AnyAgreement]] = {
-    "highlight": span_agreement,
-    "comparison": split_half,
-}
-
-
-def agreement_on(question: Screened, distance: str | None, model: str, *, ordered: bool) -> Agreement:
-    distance = question.distance(distance)
-    return measure_agreement(question.answers, question.kept, distance, model, question.options, ordered)
+    distance, kept = question.distance(distance), question.kept
+    if (kind := kept.task.kind).name not in OWN_MEASURES:
+        return measure_agreement(question.answers, kept, distance, model, question.options, ordered)
+    own_measure, why_no_other = OWN_MEASURES[kind.name]
+    if distance not in (None, *kind.distances):
+        raise InputError(f"{why_no_other} Leave out {option('distance')}.")
+    return own_measure(kept.evenly_asked())

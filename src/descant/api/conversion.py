@@ -151,7 +151,7 @@ def convert(
     elif study.checks:
         spelling = spellings(rows, study.checks, setting.controls)
         spelling |= {label: label for question in study.questions.values() for label in question.labels}
-        answered = control_answers(first, study.checks, spelling, as_ratings="labels" not in table)
+        answered = control_rows(first, study.checks, spelling, as_ratings="labels" not in table)
         table = pl.concat([table, answered], how="diagonal_relaxed")
         accepted = [
             [as_cell(spelling.get(option, option) for option in key) for key in keys] for keys in study.checks.keys
@@ -194,7 +194,7 @@ def spellings(rows: Rows, checks: Checks, controls: pl.DataFrame | None) -> dict
     return {fold(option): option.strip() for option in options.sort(descending=True)}
 
 
-def control_answers(study: Question, checks: Checks, spelling: dict[str, str], as_ratings: bool) -> pl.DataFrame:
+def control_rows(study: Question, checks: Checks, spelling: dict[str, str], as_ratings: bool) -> pl.DataFrame:
     table = pl.DataFrame({"item": checks.controls["item"].gather(checks.control)})
     if not study.task.anonymous:
         table = table.with_columns(annotator=study.codebook.annotators.gather(checks.annotator))

@@ -16,7 +16,7 @@ from descant.io.files import Loader
 from descant.io.files.sheet import listing
 from descant.io.options import Source, Where, several
 from descant.kinds import COMPARISON
-from descant.measures.evaluation import BASELINES, Comparison, Evaluation, compare_models
+from descant.measures.evaluation import BASELINES, Evaluation, Setup, compare_models
 from descant.measures.evaluation.golds import read_truth
 from descant.models import all_models
 
@@ -102,7 +102,7 @@ def evaluate(
     if not 0 <= (price or 0) < inf or seed < 0:
         raise InputError(f"{option('price')} and {option('seed')} must be numbers, 0 or more.")
     questions = read_and_screen(arguments, [name for name in several(models) or all_models() if name not in BASELINES])
-    comparison = Comparison(
+    setup = Setup(
         several(models), np.ravel(sizes).tolist(), gold, groups, metric, target, price, study_items, max_answers, seed
     )
     if truth is not None and len(questions) > 1:
@@ -118,9 +118,7 @@ def evaluate(
                 raise InputError(f"Comparisons are planned by their reliability alone. Leave out {option(unused)}.")
             return TuplePlan(question.kept.evenly_asked(), metric, target, price, study_items, seed)
         right = None if truth is None else read_truth(truth, answers, choose_scheme(scheme, labels), Loader(encoding))
-        own = comparison._replace(
-            models=[name if name in BASELINES else question.model(name) for name in several(models)]
-        )
+        own = setup._replace(models=[name if name in BASELINES else question.model(name) for name in several(models)])
         if not question.alone and metric not in answers.task.kind.metrics and metric is not None:
             own = own._replace(metric=None, target=None)
         return compare_models(answers, question.kept, question.options, own, right)

@@ -1,6 +1,6 @@
 """`alt_test` and `score`: how machines' answers compare with a crowd's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,9 +60,6 @@ class AltTest(Result):
     def files(self) -> dict[str, pl.DataFrame]:
         return {"alt_test.csv": self.table, "alt_test_by_annotator.csv": self.people}
 
-    def input_paths(self) -> Iterable[str]:
-        return self.inputs
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores(Result):
@@ -106,9 +103,6 @@ class Scores(Result):
 
     def files(self) -> dict[str, pl.DataFrame]:
         return {f"machine_{name}.csv": getattr(self, name) for name in self.shown}
-
-    def input_paths(self) -> Iterable[str]:
-        return self.inputs
 
 
 def alt_test(

@@ -145,7 +145,7 @@ def fit_highlights(screened: Screened, model: str, settings: dict[str, Any]) -> 
     # One more answer shrinks the variance of a word's mean from 1 / n to 1 / (n + 1) of its spread.
     counts = screened.kept.shard.counts
     mean_spread = np.bincount(marked.item, spread, len(counts)) / np.maximum(np.diff(marked.first_word), 1)
-    fit = item_prices(screened, mean_spread / np.maximum(counts * (counts + 1), 1), counts >= ENOUGH_ANSWERS)
+    fit = prices_as_fit(screened, mean_spread / np.maximum(counts * (counts + 1), 1), counts >= ENOUGH_ANSWERS)
     columns = table.select("item", "start", "end", "label", "share", "word", "votes", "answers")
     agreed = table.select(agreed=rule).to_series()
     return SpanAggregation(model, screened, fit, settings, shares=columns, agreed=agreed)
@@ -153,10 +153,10 @@ def fit_highlights(screened: Screened, model: str, settings: dict[str, Any]) -> 
 
 def export_text(screened: Screened, model: str, settings: dict[str, Any]) -> Aggregation:
     items = screened.kept.shard.n_items
-    return TextExport("none", screened, item_prices(screened, np.zeros(items), np.ones(items, bool)), settings)
+    return TextExport("none", screened, prices_as_fit(screened, np.zeros(items), np.ones(items, bool)), settings)
 
 
-def item_prices(screened: Screened, worth: Any, done: Any) -> Fitted:
+def prices_as_fit(screened: Screened, worth: Any, done: Any) -> Fitted:
     """A fit that says of each item only what one more answer is worth, in the shards of `screened`."""
     ends = np.cumsum([shard.n_items for shard in screened.shards])[:-1]
     labels, estimates = len(screened.kept.labels), []

@@ -1,7 +1,6 @@
 """`predict`: a saved fit, applied to new items."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike, fspath
@@ -37,7 +36,7 @@ class Prediction(Result):
     items: pl.Series
     estimate: Estimate
     sources: list[str]
-    paths: list[str]
+    inputs: list[str]
 
     shown = ("predicted", "predicted_intervals")
 
@@ -63,9 +62,6 @@ class Prediction(Result):
 
     def files(self) -> dict[str, pl.DataFrame]:
         return {f"{name}.csv": table for name, table in self._tables.items()}
-
-    def input_paths(self) -> Iterable[str]:
-        return self.paths
 
 
 def predict(
@@ -97,9 +93,9 @@ def predict(
     questions, several = load(Path(fit).expanduser())
     table = pl.DataFrame(schema={"item": pl.String}) if items is None else read_items(items)
     table = table.filter("ask") if "ask" in table else table
-    paths = [fspath(path) for path in (fit, items, *as_list(machines)) if isinstance(path, str | PathLike)]
+    inputs = [fspath(path) for path in (fit, items, *as_list(machines)) if isinstance(path, str | PathLike)]
     results = {
-        name: apply(saved, table, machines, name if several else None, text_model, paths)
+        name: apply(saved, table, machines, name if several else None, text_model, inputs)
         for name, saved in questions.items()
     }
     return ByQuestion(results) if several else next(iter(results.values()))
@@ -137,7 +133,7 @@ def apply(
     machines: Sources | None,
     name: str | None,
     model: str | None,
-    paths: list[str],
+    inputs: list[str],
 ) -> Prediction:
     none, predictor = pl.Series(dtype=pl.String), saved.predictor
     book, said, sources = Codebook(saved.task, tuple(saved.labels), none, none, none), None, []
@@ -168,7 +164,7 @@ def apply(
         needs = " or ".join(what for what, used in usable.items() if used)
         raise InputError(f"Nothing tells these items apart. The fit needs {needs}.")
     with single_threaded_blas():
-        return Prediction(book, items["item"], predictor.predict(saved.task, said, texts, speaker), sources, paths)
+        return Prediction(book, items["item"], predictor.predict(saved.task, said, texts, speaker), sources, inputs)
 
 
 def machine_answers(

@@ -46,22 +46,20 @@ def each_question(questions: Mapping[str, Screened], analyse: Callable[[Screened
     return results
 
 
-def fit_for(questions: Mapping[str, Screened], needs: Callable[[Kind], object]) -> dict[str, Screened]:
-    """Those whose kind has what an analysis needs. Free text has no agreement, for one, and that needs no warning."""
-    kinds = {name: question.sharded.codebook.task.kind for name, question in questions.items()}
-    if not any(map(needs, kinds.values())):
-        answers = " and ".join(dict.fromkeys(kind.words.answers for kind in kinds.values()))
-        raise InputError(f"These answers are {answers}, which this does not take. Use `descant aggregate`.")
-    return {name: question for name, question in questions.items() if needs(kinds[name])}
-
-
 def by_question(
     questions: Mapping[str, Screened],
     analyse: Callable[[Screened], R],
     needs: Callable[[Kind], object] = attrgetter("metrics"),
 ) -> "R | ByQuestion[R]":
-    """One question's result stands alone."""
-    results = each_question(fit_for(questions, needs), analyse)
+    """One question's result stands alone.
+
+    Questions whose kind lacks what the analysis `needs` are passed over in silence: free text has no agreement.
+    """
+    kinds = {name: question.sharded.codebook.task.kind for name, question in questions.items()}
+    if not (suited := {name: questions[name] for name, kind in kinds.items() if needs(kind)}):
+        answers = " and ".join(dict.fromkeys(kind.words.answers for kind in kinds.values()))
+        raise InputError(f"These answers are {answers}, which this does not take. Use `descant aggregate`.")
+    results = each_question(suited, analyse)
     return ByQuestion(results) if len(questions) > 1 else next(iter(results.values()))
 
 

@@ -1,6 +1,6 @@
 """`release`: a data set to publish."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
@@ -107,9 +107,6 @@ class Release(Result):
             "tables.tex": card.latex(self.contents),
         }
         return {**emptied, **self._parquet, **texts}
-
-    def input_paths(self) -> Iterable[str]:
-        return self.inputs
 
 
 def release(

@@ -1,8 +1,7 @@
 """`report`: the labels and the whole analysis, on one page."""
 
-import warnings
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from html import escape
 from textwrap import fill
@@ -27,7 +26,7 @@ from descant.api.scale_reliability import SplitHalf
 from descant.api.scaling import Scaling
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Question
-from descant.core.errors import DescantWarning, InputError, option, warn
+from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files import Loader
@@ -35,7 +34,7 @@ from descant.io.options import Source, Sources, Where
 from descant.io.result import Result
 from descant.measures.agreement import Agreement, Distance
 from descant.measures.bootstrap import FEWEST_UNITS
-from descant.measures.evaluation import Comparison, Evaluation, compare_models, usual_models
+from descant.measures.evaluation import Evaluation, Setup, compare_models, usual_models
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
 from descant.reporting.findings import Findings, pseudonyms
@@ -78,9 +77,6 @@ class Report(Page, Result):
             files["pseudonyms.csv"] = pseudonyms
         del files["run.json"]
         return files | {"run.json": self.run | {"files": list(files)}}
-
-    def input_paths(self) -> Iterable[str]:
-        return self.inputs
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and the notebook's apart.
@@ -244,9 +240,9 @@ def learning_curves(screened: Screened, model: str) -> Evaluation | None:
     counts = shard.counts[(shard.counts > 1) & (True if shard.known is None else shard.known < 0)]
     if len(counts) < FEWEST_UNITS or np.quantile(counts, 0.25, method="higher") < 3:
         return None
-    comparison = Comparison([model, *usual_models(shard.task.kind.name, None)], max_answers=ANSWERS_TO_EVALUATE)
-    with quietly():
-        return compare_models(screened.answers, screened.kept, screened.options, comparison)
+    setup = Setup([model, *usual_models(shard.task.kind.name, None)], max_answers=ANSWERS_TO_EVALUATE)
+    with collected_warnings():  # aggregating has given them
+        return compare_models(screened.answers, screened.kept, screened.options, setup)
 
 
 def machine_findings(question: Screened) -> MachineFindings | None:
@@ -265,10 +261,5 @@ def filter_comparison(study: Question, reference: Source | None) -> FilterCompar
         return compare_filters(study, reference)
     if len(study.codebook.annotators) < 3 or (study.checks is None and "majority" not in study.task.kind.rules):
         return None
-    with quietly():
+    with collected_warnings():  # aggregating has given them
         return compare_filters(study)
-
-
-def quietly() -> AbstractContextManager[None]:
-    """Aggregating has given the warnings about these answers already."""
-    return warnings.catch_warnings(action="ignore", category=DescantWarning)

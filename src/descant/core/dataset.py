@@ -3,12 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Self
 
-import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
@@ -146,41 +145,7 @@ class Question:
         if not self.task.anonymous:
             columns["annotator"] = book.annotators.gather(shard.annotator)
         extras = {name: column for name in ("seconds", "order") if (column := getattr(shard, name)) is not None}
-        if book.contents is not None and shard.content is not None:
-            cells = book.contents.to_frame("labels").select(as_cells(pl.col("labels"))).to_series()
-            return pl.DataFrame(columns | {"labels": cells.gather(shard.content)} | extras).fill_nan(None)
-        if shard.shown is not None:
-            ids = book.typed(self.items.select("item"))["item"]
-            members, picks = (
-                [codes.set(codes < 0, None) for codes in map(pl.Series, rows.T)] for rows in shard.comparisons
-            )
-            del columns["item"]
-            return (
-                comparison_table([*map(ids.gather, members)], *picks).with_columns(**columns, **extras).fill_nan(None)
-            )
-        if shard.values is None:
-            columns["labels"] = book.join(self.task.sets).gather(shard.choice)
-            return pl.DataFrame(columns | extras).fill_nan(None)
-        answer, label = np.nonzero(~np.isnan(shard.values))
-        table = pl.DataFrame(columns | extras)[answer]
-        return table.with_columns(
-            label=pl.Series(book.labels).gather(label), value=shard.values[answer, label]
-        ).fill_nan(None)
-
-
-def as_cells(marks: pl.Expr) -> pl.Expr:
-    """Lists of marks as JSON, which is how a table's cell holds them."""
-    return marks.list.eval(pl.element().struct.json_encode()).list.join(",").str.replace(r"(?s)^.*$", "[$0]")
-
-
-def comparison_table(members: Sequence[pl.Series], best: pl.Series, worst: pl.Series) -> pl.DataFrame:
-    """item1 to itemK, best and worst, from the members' ids and the places that were picked. A tie has neither."""
-    table = pl.DataFrame({f"item{place}": ids for place, ids in enumerate(members, 1)})
-    shown, tied = table.select(pl.concat_list(pl.all())).to_series(), best.is_null() & worst.is_null()
-    ends = {"best": shown.list.get(best), "worst": shown.list.get(worst)}
-    return table.with_columns(
-        **{end: ids.cast(pl.String).set(tied, "tie") if tied.any() else ids for end, ids in ends.items()}
-    )
+        return self.task.kind.answer_table(self, pl.DataFrame(columns | extras)).fill_nan(None)
 
 
 def folder_names(questions: Iterable[str]) -> dict[str, str]:

@@ -162,7 +162,7 @@ class Shard:
         """About `parts` shards of about equal size, in order. The default depends on the data, not the machine."""
         if parts is None:
             # Each shard returns statistics for every annotator, which must stay small beside its answers.
-            statistics = self.task.n_annotators * self.task.n_labels ** (2 if self.task.kind.name == "single" else 1)
+            statistics = self.task.n_annotators * self.task.kind.statistics_per_annotator(self.task.n_labels)
             size = min(max(SHARD_ANSWERS, ANSWERS_PER_STATISTIC * statistics), MOST_SHARD_ANSWERS)
             parts = 1 if self.n_answers < SMALLEST_SPLIT else 2 * -(-self.n_answers // (2 * size))
         cuts = np.flatnonzero((np.diff(self.document) != 0) | (self.document[1:] < 0)) + 1

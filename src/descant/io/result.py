@@ -39,8 +39,8 @@ class Result:
         raise NotImplementedError
 
     def input_paths(self) -> Iterable[str]:
-        """The files that were read, which are never written over."""
-        return ()
+        """The files that were read, which are never written over. Many results list them as `inputs`."""
+        return getattr(self, "inputs", ())
 
     def write(self, out: str | PathLike[str]) -> Path:
         """Write all files into the folder `out`, or none if one fails. Returns the folder."""

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.io.authorship import ANALYSIS, RECORD, Entry, digest, read_record
 from descant.io.files.cells import guard
 
@@ -45,12 +45,14 @@ def write_files(
     files = {name: content for name, content in files.items() if content is not None or not is_input[name]}
     for name in files:
         if is_input[name]:
-            raise InputError(f"{folder / name} is an input, and would be overwritten. Choose another --out.")
+            raise InputError(f"{folder / name} is an input, and would be overwritten. Choose another {option('out')}.")
         if (folder / name).is_dir():
-            raise InputError(f"{folder / name} is a folder, and a file is to go there. Choose another --out.")
+            raise InputError(f"{folder / name} is a folder, and a file is to go there. Choose another {option('out')}.")
     if folder.exists() and not folder.is_dir():
         what = "an input" if any(map(folder.samefile, sources)) else "a file"
-        raise InputError(f"{folder} is {what}, but --out names the folder to write into. Choose another --out.")
+        raise InputError(
+            f"{folder} is {what}, but {option('out')} names the folder to write into. Choose another {option('out')}."
+        )
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,7 +67,7 @@ def write_files(
                 path.rmdir()
         if isinstance(error, OSError):
             raise InputError(
-                f"Nothing was written to {folder}: {error.strerror or error}. Choose another --out."
+                f"Nothing was written to {folder}: {error.strerror or error}. Choose another {option('out')}."
             ) from None
         raise
     return folder
@@ -92,7 +94,8 @@ def permitted(drafts: Drafts, folder: Path, writer: str, revised: Collection[str
         else:
             why = "has been changed since descant wrote it" if entry.writer == writer else "comes from another command"
         raise InputError(
-            f"{folder / lost[0]} {why}, and would be overwritten{others}. Choose another --out, or move it away."
+            f"{folder / lost[0]} {why}, and would be overwritten{others}. "
+            f"Choose another {option('out')}, or move it away."
         )
     drafts = {name: path for name, path in drafts.items() if name not in foreign}
     record = {name: entry for name, entry in record.items() if name not in drafts}

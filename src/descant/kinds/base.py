@@ -8,9 +8,13 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
+from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
+
+# The report's sections that follow the one on the labels, for answers that label or rate whole items.
+ITEM_SECTIONS = ("prevalence", "items", "groups", "agreement", "machines", "more_answers")
 
 
 class Words(NamedTuple):
@@ -60,16 +64,24 @@ class Kind(ABC):
     metrics: ClassVar[tuple[str, ...]]
     # What two halves of the answers are compared on, for the results' reliability.
     repeated: ClassVar[tuple[str, ...]]
-    # The rules that can screen people on such answers.
+    # The rules that suit such answers. Those that look at controls alone are allowed whatever the kind.
     rules: ClassVar[tuple[str, ...]]
 
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
         """(groups, labels) the total of each group's ticks or ratings, and how many answers each total is over."""
         raise InputError(f"These answers are {self.words.answers}, and this needs labels or ratings of whole items.")
 
-    @abstractmethod
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """From (items, labels) shares of the votes: the labels that win, and (items,) whether a tie decided."""
+        return np.zeros(shares.shape, bool), np.zeros(len(shares), bool)
+
+    def statistics_per_annotator(self, labels: int) -> int:
+        """About how many numbers a model keeps on each person."""
+        return labels
+
+    @abstractmethod
+    def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
+        """The answers as a plain table. `about` has each one's item, and any of annotator, seconds and order."""
 
     def answer_rows(self, responses: pl.DataFrame, scale: Scale | None) -> pl.DataFrame:
         """A study's stored responses as rows of a long table: this kind's own columns take the place of `marks`."""
@@ -87,3 +99,7 @@ class Kind(ABC):
     def normalise(self, shares: Floats, axis: int) -> Floats:
         """Makes estimates add up as the answers do. `axis` runs over the labels."""
         return shares
+
+
+def with_labels(about: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:
+    return about.select("item", "^annotator$", cells.alias("labels"), pl.exclude("item", "annotator"))

@@ -1,10 +1,12 @@
 """What single and multiple choices share: an answer is a row of `task.sets`."""
 
 import numpy as np
+import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.dataset import Question
 from descant.core.shard import Shard, Task
-from descant.kinds.base import Kind, ReportWords
+from descant.kinds.base import Kind, ReportWords, with_labels
 
 # Shares that differ by less than this are equal.
 TIE = 1e-5
@@ -29,6 +31,9 @@ class Choice(Kind):
     plain_model = "vote"
     metrics = ("f1", "smc", "jaccard", "exact", "macro-f1", "rmse")
     rules = ("evidence", "f1", "majority", "threshold")
+
+    def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
+        return with_labels(about, question.codebook.join(question.task.sets).gather(question.shard.choice))
 
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
         totals = sum_rows(group, groups, shard.task.sets.astype(float), shard.choice)

@@ -1,9 +1,10 @@
 """Answers that pick the best and the worst of a few items. They are the rows of `shard.shown` and `shard.picks`."""
 
-import numpy as np
+from collections.abc import Sequence
+
 import polars as pl
 
-from descant.core.arrays import Bools, Floats
+from descant.core.dataset import Question
 from descant.core.scale import Scale
 from descant.core.shard import Task
 from descant.kinds.base import Kind, Words
@@ -17,6 +18,16 @@ def both_places() -> tuple[pl.Expr, pl.Expr]:
     """The columns best and worst of a table's rows. Of a pair, either pick gives the other."""
     best, worst, is_pair = pl.col("best"), pl.col("worst"), (pl.col("size") == 2) & pl.col(MEMBERS[1]).is_not_null()
     return best.fill_null(pl.when(is_pair).then(1 - worst)), worst.fill_null(pl.when(is_pair).then(1 - best))
+
+
+def comparison_table(members: Sequence[pl.Series], best: pl.Series, worst: pl.Series) -> pl.DataFrame:
+    """item1 to itemK, best and worst, from the members' ids and the places that were picked. A tie has neither."""
+    table = pl.DataFrame({f"item{place}": ids for place, ids in enumerate(members, 1)})
+    shown, tied = table.select(pl.concat_list(pl.all())).to_series(), best.is_null() & worst.is_null()
+    ends = {"best": shown.list.get(best), "worst": shown.list.get(worst)}
+    return table.with_columns(
+        **{end: ids.cast(pl.String).set(tied, "tie") if tied.any() else ids for end, ids in ends.items()}
+    )
 
 
 class Comparison(Kind):
@@ -33,8 +44,12 @@ class Comparison(Kind):
     repeated = ("scores",)
     rules = ("evidence", "f1")
 
-    def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
-        return np.zeros(shares.shape, bool), np.zeros(len(shares), bool)
+    def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
+        ids = question.codebook.typed(question.items.select("item"))["item"]
+        members, picks = (
+            [codes.set(codes < 0, None) for codes in map(pl.Series, rows.T)] for rows in question.shard.comparisons
+        )
+        return comparison_table([*map(ids.gather, members)], *picks).with_columns(about.drop("item"))
 
     def answer_rows(self, responses: pl.DataFrame, scale: Scale | None) -> pl.DataFrame:
         """The marks list every member in the order shown, and label the best and the worst."""

@@ -5,14 +5,16 @@ Each is a row of `codebook.contents`, a list of marks, and `shard.content` says 
 
 from typing import ClassVar
 
-import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats
-from descant.core.dataset import as_cells
+from descant.core.dataset import Question
 from descant.core.scale import Scale
-from descant.core.shard import Task
-from descant.kinds.base import Kind, Words
+from descant.kinds.base import Kind, Words, with_labels
+
+
+def as_cells(marks: pl.Expr) -> pl.Expr:
+    """Lists of marks as JSON, which is how a table's cell holds them."""
+    return marks.list.eval(pl.element().struct.json_encode()).list.join(",").str.replace(r"(?s)^.*$", "[$0]")
 
 
 class Marks(Kind):
@@ -26,8 +28,12 @@ class Marks(Kind):
         own = pl.col("marks").list.eval(pl.struct(pl.element().struct.field(*self.fields)))
         return responses.with_columns(as_cells(own)).rename({"marks": "labels"})
 
-    def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
-        return shares >= 0.5, np.zeros(len(shares), bool)
+    def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
+        contents, content = question.codebook.contents, question.shard.content
+        assert contents is not None and content is not None
+        return with_labels(
+            about, contents.to_frame("marks").select(as_cells(pl.col("marks"))).to_series().gather(content)
+        )
 
 
 class Highlight(Marks):

@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.dataset import Question
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
-from descant.kinds.base import Kind, ReportWords, Words
+from descant.kinds.base import ITEM_SECTIONS, Kind, ReportWords, Words
 from descant.kinds.choice import TIE
 
 RULE = "An item has a label when more than half of its raters gave it at least a fifth of the scale."
@@ -26,7 +27,7 @@ class Ratings(Kind):
         plain_rule=RULE,
         crowd_rule=RULE,
     )
-    report_sections = ("story", "ratings", "prevalence", "items", "groups", "agreement", "machines", "more_answers")
+    report_sections = ("story", "ratings", *ITEM_SECTIONS)
     report_metrics = ("rmse",)
     prefix = column = "value"
     plain_model = "mean"
@@ -39,6 +40,11 @@ class Ratings(Kind):
         values = shard.vectors()
         rated = (~np.isnan(values)).astype(np.float32)
         return sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, rated)
+
+    def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
+        values = question.shard.vectors()
+        answer, label = np.nonzero(~np.isnan(values))
+        return about[answer].with_columns(label=pl.Series(question.labels).gather(label), value=values[answer, label])
 
     def answer_rows(self, responses: pl.DataFrame, scale: Scale | None) -> pl.DataFrame:
         """A row for each label. A control with options of its own is a choice, which stands as the top rating."""

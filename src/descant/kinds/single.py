@@ -2,7 +2,7 @@
 
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Task
-from descant.kinds.base import Words
+from descant.kinds.base import ITEM_SECTIONS, Words
 from descant.kinds.choice import CHOICE_WORDS, Choice, leader
 
 
@@ -10,22 +10,16 @@ class SingleChoice(Choice):
     name = "single"
     words = Words("single choices", "single choice", "chose one of", "labels", "share of answers", "prevalence")
     report_words = CHOICE_WORDS
-    report_sections = (
-        "story",
-        "single_choices",
-        "prevalence",
-        "items",
-        "groups",
-        "agreement",
-        "machines",
-        "more_answers",
-    )
+    report_sections = ("story", "single_choices", *ITEM_SECTIONS)
     report_metrics = ("f1",)
     distances = ("nominal", "ordinal", "interval", "jaccard", "masi")
     repeated = ("labels", "shares")
 
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         return leader(shares, task)
+
+    def statistics_per_annotator(self, labels: int) -> int:
+        return labels**2  # a confusion matrix
 
     def majority(self, shares: Floats) -> Floats:
         return self.normalise((shares == shares.max(1, keepdims=True)).astype(float), axis=1)

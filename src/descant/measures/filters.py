@@ -1,8 +1,8 @@
 """The comparison of Haralabopoulos et al. (2020): every filter across its settings, for several tasks side by side."""
 
-import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.dataset import Question
-from descant.core.errors import InputError, option
+from descant.core.errors import InputError, collected_warnings, option
 from descant.core.progress import track
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
@@ -91,9 +91,6 @@ class FilterComparison(Result):
         tables = {name: table for name, table in vars(self).items() if isinstance(table, pl.DataFrame)}
         return {f"{names.get(name, name)}.csv": table for name, table in tables.items()}
 
-    def input_paths(self) -> Iterable[str]:
-        return self.inputs
-
 
 def cell(figure: float | None) -> str:
     return "-" if figure is None else f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"
@@ -164,9 +161,8 @@ def measure(task: Question, reference: Lexicon | None, name: str) -> Iterator[tu
     shards = InMemory(task.shard.split())
     scored: dict[bytes, dict[str, pl.DataFrame]] = {}
     for rule, bar in track(list(settings(task)), f"Filtering {name}"):
-        with warnings.catch_warnings():
-            if bar and bar != RULES[rule][1]:  # a rule's warnings do not depend on its bar
-                warnings.simplefilter("ignore")
+        # A rule's warnings do not depend on its bar, so they are given at its default only.
+        with collected_warnings() if bar and bar != RULES[rule][1] else nullcontext():
             verdicts = judge(shards, task.checks, task.codebook, rule, bar)
         # Neighbouring bars often drop the very same people.
         if (outcome := verdicts.cutoff.tobytes()) not in scored:

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from descant.core.arrays import sum_rows
 from descant.core.dataset import Question
 from descant.io.result import Result, account_lines
+from descant.measures.agreement.disagreement import alpha, between_ticks
 from descant.measures.agreement.figures import with_interval
 from descant.measures.bootstrap import column_intervals
+from descant.measures.tallies import ratio
 from descant.models.highlights import MarkedWords
 
 
@@ -27,33 +30,21 @@ class SpanAgreement(Result):
     @cached_property
     def _table(self) -> pl.DataFrame:
         """A row for each label, and a last one for them all."""
-        marked, labels = (
-            MarkedWords(self.answers.keep(self.answers.shard.counts[self.answers.shard.item] > 1)),
-            self.answers.labels,
-        )
-        people, texts = marked.answers, self.answers.shard.n_items
-        observed, expected, prevalence, seconded = (
-            np.zeros((texts, len(labels))),
-            np.zeros((texts, len(labels))),
-            [],
-            [],
-        )
-        for column, label in enumerate(labels):
-            votes = marked.votes(marked.marks(label))
-            given, cells = votes.sum(), people.sum()
-            disagreeing = 2 * votes * (people - votes) / (people - 1)
-            by_chance = (votes * (cells - given) + (people - votes) * given) / max(cells - 1, 1)
-            observed[:, column], expected[:, column] = (
-                np.bincount(marked.item, x, texts) for x in (disagreeing, by_chance)
-            )
-            prevalence.append(given / cells if cells else None)
-            seconded.append(1 - disagreeing.sum() / (2 * given) if given else None)
-        observed, expected = (np.column_stack([sums, sums.sum(axis=1)]) for sums in (observed, expected))
-        low, high = column_intervals(observed, expected)
-        with np.errstate(invalid="ignore"):
-            alpha = 1 - observed.sum(axis=0) / expected.sum(axis=0)
-        columns = {"label": [*labels, None], "prevalence": [*prevalence, None], "positive_agreement": [*seconded, None]}
-        return pl.DataFrame(columns | {"alpha": alpha, "low": low, "high": high}, nan_to_null=True)
+        shard, labels = self.answers.shard, self.answers.labels
+        marked = MarkedWords(self.answers.keep(shard.counts[shard.item] > 1))
+        votes = np.column_stack([marked.votes(marked.marks(label)) for label in labels])
+        words = between_ticks(votes.astype(float), marked.answers)
+        observed, chance = (sum_rows(marked.item, shard.n_items, each) for each in (words.observed, words.chance))
+        by_label = {
+            "label": labels,
+            "prevalence": ratio(votes.sum(axis=0), marked.answers.sum()),
+            "positive_agreement": 1 - ratio(observed.sum(axis=0), 2 * votes.sum(axis=0)),
+        }
+        observed, chance = (np.column_stack([sums, sums.sum(axis=1)]) for sums in (observed, chance))
+        low, high = column_intervals(observed, chance)
+        alphas = {"alpha": alpha(observed.sum(axis=0), chance.sum(axis=0)), "low": low, "high": high}
+        table = pl.DataFrame(by_label)
+        return pl.concat([table, table.clear(1)]).with_columns(**alphas).fill_nan(None)
 
     @property
     def labels(self) -> pl.DataFrame:

@@ -6,7 +6,7 @@ import polars as pl
 from descant.core.dataset import Question
 from descant.io.lexicon import Lexicon
 from descant.measures.tallies import prevalence, ratio
-from descant.screening.controls import Options, closest_key, mark, passing
+from descant.screening.controls import OptionSet, closest_key, mark, passing
 
 
 def workloads(task: Question) -> pl.DataFrame:
@@ -48,7 +48,7 @@ def overview(task: Question, people: pl.DataFrame) -> pl.DataFrame:
 def control_f1(task: Question) -> pl.DataFrame:
     """Each label's F1 on the controls, and how many answers were to controls that have it as their key."""
 
-    def ticks(response: Options, keys: tuple[Options, ...]) -> list[list[bool]]:
+    def ticks(response: OptionSet, keys: tuple[OptionSet, ...]) -> list[list[bool]]:
         key = closest_key(response, keys)
         return [[label in ticked for label in task.labels] for ticked in (key, response, key & response)]
 

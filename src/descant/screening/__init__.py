@@ -1,6 +1,6 @@
 """Judges annotators."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 import numpy as np
 import polars as pl
@@ -11,8 +11,13 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.screening.verdicts import KEEP_ALL, Verdicts
 
-# Each rule's module, imported only when it is used, and its default bar.
-RULES = {"evidence": ("evidence", 0.9), "f1": ("paper", 1.0), "majority": ("paper", 0.7), "threshold": ("paper", 0.3)}
+# Each rule's function, imported only when it is used, and its default bar.
+RULES = {
+    "evidence": ("descant.screening.evidence:judge_evidence", 0.9),
+    "f1": ("descant.screening.paper:judge_f1", 1.0),
+    "majority": ("descant.screening.paper:judge_majority", 0.7),
+    "threshold": ("descant.screening.paper:judge_threshold", 0.3),
+}
 ON_CONTROLS = ("evidence", "f1")
 
 
@@ -42,10 +47,9 @@ def judge(
             f"The answers have no annotator ids, so nobody can be screened. "
             f"Name their column with {option('annotator')}."
         )
-    if rule not in task.kind.rules:
+    if rule not in (*ON_CONTROLS, *task.kind.rules):
         answers = task.kind.words.answers
         raise InputError(f"The rule {rule} counts equal choices, and these answers are {answers}. Screen on controls.")
-    module, default = RULES[rule]
-    apply = getattr(import_module(f"descant.screening.{module}"), f"judge_{rule}")
-    verdicts: Verdicts = apply(shards, checks, codebook, default if bar is None else bar)
+    function, default = RULES[rule]
+    verdicts: Verdicts = resolve_name(function)(shards, checks, codebook, default if bar is None else bar)
     return verdicts

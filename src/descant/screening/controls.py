@@ -12,18 +12,18 @@ from descant.core.arrays import Bools, Floats
 from descant.core.dataset import SEPARATOR, Checks
 
 T = TypeVar("T")
-Options = frozenset[str]
+OptionSet = frozenset[str]
 
 # A generous reader ticks related labels too: two, or a third of a long list, but never every one.
 RELATED_LABELS, RELATED_SHARE = 2, 1 / 3
 
 
-def passes(response: Options, keys: Iterable[Options], labels: Collection[str]) -> bool:
+def passes(response: OptionSet, keys: Iterable[OptionSet], labels: Collection[str]) -> bool:
     """Whether one of the keys is ticked, without so many other options that it could be by chance."""
     return any(key <= response and len(response - key) <= spare_ticks(key, labels) for key in keys)
 
 
-def spare_ticks(key: Options, labels: Collection[str]) -> int:
+def spare_ticks(key: OptionSet, labels: Collection[str]) -> int:
     """How many options may be ticked beside the key. The task's labels overlap in meaning; a control's own do not."""
     if not key or not key.issubset(labels):
         return min(len(key), 1)
@@ -36,13 +36,13 @@ def passing(checks: Checks, labels: Collection[str]) -> Bools:
     return mark(checks, partial(passes, labels=labels)).astype(bool)
 
 
-def closest_key(response: Options, keys: Iterable[Options]) -> Options:
+def closest_key(response: OptionSet, keys: Iterable[OptionSet]) -> OptionSet:
     return min(keys, key=lambda key: (len(key ^ response), -len(key), sorted(key)))
 
 
-def mark(checks: Checks, score: Callable[[Options, tuple[Options, ...]], T]) -> NDArray[Any]:
+def mark(checks: Checks, score: Callable[[OptionSet, tuple[OptionSet, ...]], T]) -> NDArray[Any]:
     """(answers to controls, ...) `score(response, keys)`, worked out once for each distinct case."""
-    distinct: dict[tuple[Options, ...], int] = {}
+    distinct: dict[tuple[OptionSet, ...], int] = {}
     key = np.array([distinct.setdefault(keys, len(distinct)) for keys in checks.keys], np.int64)
     keys, width = list(distinct), max(len(checks.responses), 1)
     case = key.take(checks.control) * width + checks.response
@@ -80,5 +80,5 @@ def control_results(checks: Checks, passed: Bools) -> pl.DataFrame:
     )
 
 
-def spell(options: Options) -> str:
+def spell(options: OptionSet) -> str:
     return SEPARATOR.join(sorted(options)) or "(none)"

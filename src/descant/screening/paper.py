@@ -11,7 +11,7 @@ from descant.core.dataset import Checks, Codebook
 from descant.core.errors import InputError, option
 from descant.core.shard import Shard
 from descant.engine import Parts
-from descant.screening.controls import Options, closest_key, control_results, mark, passing
+from descant.screening.controls import OptionSet, closest_key, control_results, mark, passing
 from descant.screening.verdicts import Verdicts, percent
 
 HAS_ANSWERS = pl.col("answers") > 0
@@ -21,7 +21,7 @@ def workloads(shard: Shard) -> Ints:
     return np.bincount(shard.annotator, minlength=shard.task.n_annotators)
 
 
-def overlap(response: Options, keys: tuple[Options, ...]) -> tuple[int, int]:
+def overlap(response: OptionSet, keys: tuple[OptionSet, ...]) -> tuple[int, int]:
     """The top and the bottom of F1: 2 TP, and 2 TP + FP + FN. 'None of these' counts as one option."""
     key, response = closest_key(response, keys) or frozenset([""]), response or frozenset([""])
     return 2 * len(key & response), len(key) + len(response)

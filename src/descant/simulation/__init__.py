@@ -65,9 +65,6 @@ class Simulation(Result):
             "{annotators:,} annotators ({dissenters:,} dissenting, {spammers:,} spamming)."
         ).format_map(self.facts())
 
-    def input_paths(self) -> tuple[str, ...]:
-        return self.inputs
-
 
 def simulate(
     items: int | Source = 200,

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Ints
-from descant.core.dataset import SEPARATOR, comparison_table
+from descant.core.dataset import SEPARATOR
 from descant.core.scheme import Scheme
 from descant.core.shard import Task
 from descant.io.encode.arrangement import Arrangement
@@ -18,7 +18,7 @@ from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.rows import Rows
 from descant.io.side_tables import Setting, is_real
 from descant.kinds import COMPARISON
-from descant.kinds.comparison import MEMBERS, both_places
+from descant.kinds.comparison import MEMBERS, both_places, comparison_table
 
 SCORE = Scheme(("score",))
 

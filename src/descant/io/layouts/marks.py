@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from descant.core.dataset import as_cells
 from descant.core.errors import option
 from descant.io.files.cells import JOINT, blank
 from descant.io.layouts.fields import answered
 from descant.io.layouts.long import question_names
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import Table, constant
+from descant.kinds.marks import as_cells
 
 OFFSET_TITLES = (("start", "end"), ("start offset", "end offset"), ("start char", "end char"), ("begin", "end"))
 LABEL_TITLES = ("label", "labels", "emotion", "tag", "category")

@@ -20,14 +20,14 @@ from descant.measures.evaluation.splits import choose_sizes, only, sample_items
 from descant.models import all_models
 from descant.models.contract import Options
 
-__all__ = ["Comparison", "Evaluation", "compare_models"]
+__all__ = ["Evaluation", "Setup", "compare_models"]
 
 BASELINES = ("vote", "mean", "shrinkage")
 # By default, groups are drawn until about this many items have been scored at each size.
 SCORINGS, MOST_GROUPS = 1000, 10
 
 
-class Comparison(NamedTuple):
+class Setup(NamedTuple):
     """What to compare and to plan for. `descant.evaluate` describes each field."""
 
     models: Sequence[str] = ()
@@ -43,10 +43,10 @@ class Comparison(NamedTuple):
 
 
 def compare_models(
-    study: Question, kept: Question, options: Options, comparison: Comparison, truth: Truth | None = None
+    study: Question, kept: Question, options: Options, setup: Setup, truth: Truth | None = None
 ) -> Evaluation:
     """`study` is the answers as read, and `kept` those left after screening."""
-    wanted, sizes, gold, groups, metric, target, price, study_items, max_answers, seed = comparison
+    wanted, sizes, gold, groups, metric, target, price, study_items, max_answers, seed = setup
     kind = study.task.kind
     metric = check_aim(metric or kind.metrics[0], kind.metrics, target)
     against = "truth" if truth else gold or "held-out"
