@@ -137,3 +137,11 @@ def test_an_adaptive_study_is_screened_scaled_and_counted_on_its_even_round(comp
     assert result.scale["shown"].sum() > 6
     assert result.scale["item", "counting"].rows() == [("w", -1), ("x", 0.5), ("y", 0.5), ("z", -1)]
     assert result.verdicts.tables["control_results"]["pass_rate"].to_list() == [1]
+
+
+def test_a_study_with_answers_is_not_taken_for_one_that_has_none(compared):
+    running = compared("zxwy")
+    (ann := running.visitor("ann")).start()
+    assert ann.send({"step": "page-1", "q1.best": "0", "q1.worst": "1"}).code
+    with pytest.raises(InputError, match="no model"):
+        descant.next_items(running.folder, model="bogus")

@@ -98,7 +98,10 @@ def aggregate(
         >>> folder = result.write("out")
     """
     arguments = given(aggregate, locals())
-    return gathered(fit_questions(read_and_screen(arguments, [model], may_stream=True), model, arguments))
+    results = fit_questions(read_and_screen(arguments, [model], may_stream=True), model, arguments)
+    if by and not any(result.prevalence for result in results.values()):
+        warn(f"Only labels and ratings are compared between groups, so {option('by')} changes nothing.")
+    return gathered(results)
 
 
 def gathered(results: Mapping[str, Aggregation]) -> Aggregation | Aggregations:

@@ -1,25 +1,19 @@
 """Finds the columns that sort annotators or items into groups."""
 
-from pathlib import Path
-
 import polars as pl
 
-from descant.api.pipeline import Arguments, paths_of
+from descant.api.pipeline import Arguments, study_folder
 from descant.core.errors import InputError, option
 from descant.io.files import Loader
 from descant.io.files.sheet import Sheet
 from descant.io.side_tables import item_column
 
 
-def study_folder(arguments: Arguments) -> Path | None:
-    return next((path for path in paths_of(arguments.get("answers")) if (path / "study.toml").exists()), None)
-
-
 def annotator_groups(arguments: Arguments, loader: Loader) -> Sheet | None:
     """The table of annotators that was given, or else a study's questionnaire if `by` is one of its questions."""
     if "annotators" in arguments:
         return loader.load(arguments["annotators"], "annotators")
-    if "by" in arguments and (folder := study_folder(arguments)):
+    if "by" in arguments and (folder := study_folder(arguments.get("answers"))):
         from descant.study.questionnaire import read_questionnaire
 
         if (sheet := loader.load(read_questionnaire(folder), "questionnaire")).has(arguments["by"]):
@@ -32,7 +26,7 @@ class ItemColumns:
 
     def __init__(self, arguments: Arguments, known: pl.DataFrame, ids: pl.Series) -> None:
         """`known` is the items as read. Columns come with a cell for each of `ids`."""
-        folder, loader = study_folder(arguments), Loader(arguments.get("encoding"))
+        folder, loader = study_folder(arguments.get("answers")), Loader(arguments.get("encoding"))
         source = arguments.get("items", folder and folder / "items.csv")
         self.sheets = [loader.load(each, "items") for each in (source, known) if each is not None]
         self.ids = ids

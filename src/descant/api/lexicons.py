@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from descant import models
 from descant.api.aggregation import fit_question
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, read_whole
 from descant.api.questions import ByQuestion, by_question
+from descant.api.scaling import Scaling
 from descant.core.errors import InputError
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
@@ -21,7 +23,6 @@ from descant.io.files import Loader
 from descant.io.options import Source, Sources, Where, as_list
 from descant.io.result import Result
 from descant.io.writing import Content, presentable
-from descant.kinds import COMPARISON
 from descant.measures.filters import FilterComparison, sweep_filters
 from descant.measures.lexicon import terms_of
 
@@ -40,15 +41,19 @@ class EmotionLexicon(Result):
 
     @cached_property
     def word_level(self) -> pl.DataFrame:
-        """term, label, and 1 if the label is in the term's set."""
-        kept, labels = self.aggregation.kept, self.aggregation.kept.labels
-        answered = np.flatnonzero(kept.shard.counts)
+        """term, label, and 1 if the label is in the term's set. On a bipolar scale, its estimated rating."""
+        kept, estimate = self.aggregation.kept, self.aggregation.estimate
+        labels, answered = kept.labels, np.flatnonzero(kept.shard.counts)
         entries = {
             "term": terms_of(kept.items).gather(np.repeat(answered, len(labels))),
             "label": pl.Series(labels).gather(np.tile(np.arange(len(labels)), len(answered))),
-            "value": self.aggregation.estimate.chosen[answered].ravel().astype(np.int8),
         }
-        return pl.DataFrame(entries).group_by("term", "label").max().sort("term", "label")
+        if kept.task.bipolar:  # no rating makes a label there
+            values, combined = estimate.shares, pl.mean("value").round(3)
+        else:
+            values, combined = estimate.chosen.astype(np.int8), pl.max("value")
+        table = pl.DataFrame(entries | {"value": values[answered].ravel()}, nan_to_null=True)
+        return table.group_by("term", "label").agg(combined).sort("term", "label")
 
     def _with_terms(self, table: pl.DataFrame) -> pl.DataFrame:
         items = self.aggregation.answers.items
@@ -121,7 +126,8 @@ def lexicon(
         items: The table of items. See `read`.
         controls: The control items' right answers, on which annotators are screened.
         model: "mv" gives the shares of the kept answers, as Haralabopoulos et al. (2020) do; "crowd" estimates
-            those of a large crowd. Comparisons take "scaling" (their default) or "counting".
+            those of a large crowd, and is the default for ratings. Comparisons take "scaling" (their default) or
+            "counting".
         rule, bar: See `screen`. Without controls, nobody is screened by default.
         cut, min_answers: See `aggregate`.
         item, annotator, answer, question, where, format, separator, encoding: See `read`.
@@ -139,9 +145,9 @@ def lexicon(
     questions = read_and_screen(arguments, [model])
 
     def build(question: Screened) -> EmotionLexicon:
-        if question.answers.task.kind == COMPARISON:
-            return ScoredLexicon(fit_question(question, arguments.get("model"), arguments))
-        return EmotionLexicon(fit_question(question, model, arguments))
+        suits = question.answers.task.kind.name in models.find(model).kinds
+        fitted = fit_question(question, model if suits else arguments.get("model"), arguments)
+        return ScoredLexicon(fitted) if isinstance(fitted, Scaling) else EmotionLexicon(fitted)
 
     return by_question(questions, build)
 
@@ -190,7 +196,7 @@ def compare_filters(
         f"{task}: {name}" if len(dataset) > 1 else task: question
         for task, dataset in datasets.items()
         for name, question in dataset.items()
-        if question.task.kind.metrics or len(dataset) == 1
+        if question.task.kind.metrics or not any(other.task.kind.metrics for other in dataset.values())
     }
     return sweep_filters(questions, {} if reference is None else named(reference), Loader(encoding))
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +12,7 @@ from descant import models
 from descant.api.aggregation import fit_questions
 from descant.api.estimates import Aggregation
 from descant.api.next_tuples import NextTuples, next_tuples
-from descant.api.pipeline import Answers, Rule, given, read_and_screen
+from descant.api.pipeline import Answers, Rule, given, read_and_screen, study_folder
 from descant.api.scaling import Scaling
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Account, Dataset, Question
@@ -157,7 +156,7 @@ def item_prices(*questions: Aggregation) -> pl.DataFrame:
     if not others:
         return first
     if any(question.beyond is not None for question in questions):  # each may have items that only its machines name
-        every = pl.concat([first, *others]).select("item", "ask").unique("item", maintain_order=True)
+        every = pl.concat(table["item", "ask"] for table in (first, *others)).unique("item", maintain_order=True)
         joined = (every.join(table.drop("ask"), "item", "left", maintain_order="left") for table in (first, *others))
         first, *others = (table.fill_null(0).fill_null(False) for table in joined)
     worth, done, answers = (
@@ -216,14 +215,14 @@ def before_any_answer(answers: Sources, items: Source | None, shuffled: bool) ->
     """All items in their given or a random order, if they are known and nobody has answered one."""
     sources = as_list(answers)
     paths = {fspath(source): "" for source in (*sources, items) if isinstance(source, str | PathLike)}
-    if len(sources) == 1 and isinstance(sources[0], str | PathLike) and Path(sources[0], "study.toml").exists():
+    if len(sources) == 1 and (folder := study_folder(answers)):
         from descant.study.reading import read_study
-        from descant.study.store import database
+        from descant.study.store import database, work
 
-        folder = Path(sources[0])
-        listed = read_items(folder / "items.csv")
-        given = read_study(folder).answers["item"] if database.exists(folder) else listed["item"].clear()
-        rows, started = len(given), given.is_in(listed["item"].implode()).any()
+        listed, rows, started = read_items(folder / "items.csv"), 0, False
+        if database.exists(folder):
+            with database.reading(folder) as db:
+                rows, started = len(read_study(folder).answers), work.has_answers(db)
     elif items is not None:
         listed, rows = read_items(items), 0
         started = any(len(read_table(source)) for source in sources)

@@ -129,7 +129,7 @@ def read_and_screen(
         controls = control_answers(question.checks, question.codebook.labels)
         options = Options(**chosen, passed=verdicts.passed, control_answers=controls)
         alone, machines = len(questions) == 1, None
-        if "machines" in arguments and question.whole is not None:
+        if "machines" in arguments and question.whole is not None and question.whole.task.kind.metrics:
             scheme = choose_scheme(arguments.get("scheme"))
             machines = read_machines(
                 arguments["machines"], question.whole, None if alone else name, scheme, arguments.get("encoding")
@@ -138,7 +138,10 @@ def read_and_screen(
 
     result = {name: screened(name, question) for name, question in questions.items()}
     if "machines" in arguments and not any(question.machines for question in result.values()):
-        warn(f"{option('machines')} holds no answers to these questions, so no machine takes part.")
+        warn(
+            f"{option('machines')} holds no answers to these questions, so no machine takes part. "
+            "Only choices and ratings count."
+        )
     return result
 
 
@@ -187,13 +190,16 @@ def with_study_read(answers: T, participants: Source | None) -> T | Stored:
     return read_study(folder, participants)
 
 
-def decisions_in(answers: object) -> dict[str, pl.DataFrame]:
-    for folder in paths_of(answers):
-        if folder.is_dir():
-            from descant.study.decisions import read_decisions
+def study_folder(answers: object) -> Path | None:
+    return next((path for path in paths_of(answers) if (path / "study.toml").exists()), None)
 
-            return read_decisions(folder)
-    return {}
+
+def decisions_in(answers: object) -> dict[str, pl.DataFrame]:
+    if (folder := study_folder(answers)) is None:
+        return {}
+    from descant.study.decisions import read_decisions
+
+    return read_decisions(folder)
 
 
 def paths_of(answers: object) -> list[Path]:

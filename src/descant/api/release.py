@@ -12,7 +12,7 @@ import polars as pl
 
 from descant.api.findings import analyse, findings_of
 from descant.api.grouping import annotator_groups
-from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, paths_of, read_and_screen
+from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, paths_of, read_and_screen, study_folder
 from descant.api.questions import each_question
 from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scale import ScaleOption
@@ -186,7 +186,7 @@ def release(
     helpers = list(dict.fromkeys(what for name, what in HELPERS.items() if name in arguments))
     helped = helped_questions(arguments, questions) if helpers else None
 
-    loader, folder = Loader(encoding), next((path for path in paths_of(answers) if path.is_dir()), None)
+    loader, folder = Loader(encoding), study_folder(answers)
     task = None if folder is None else served_task(folder)
     first, rows = next(iter(questions.values())).kept, answered_rows(questions)
     own = own_columns(arguments, folder, loader, first.items["item"].gather(rows))
@@ -278,7 +278,11 @@ def own_columns(arguments: Arguments, folder: Path | None, loader: Loader, ids: 
 def people_by(name: str, arguments: Arguments, loader: Loader, questions: Mapping[str, Findings]) -> pl.Series:
     """The group of each person whose answers are released."""
     sheet, first = annotator_groups({**arguments, "by": name}, loader), next(iter(questions.values())).kept
-    assert sheet is not None
+    if sheet is None:
+        raise InputError(
+            f"{option('by', name)} is no question of a study's questionnaire. Give a table of people that has this "
+            f"column with {option('annotators')}."
+        )
     codes = np.unique(np.concatenate([found.kept.shard.annotator for found in questions.values()]))
     groups, ids = read_groups(first, sheet, name).gather(codes), first.codebook.annotators.gather(codes).implode()
     gone = sheet.filter(withdrawals(sheet))

@@ -178,6 +178,8 @@ def report(
     on_labels = isinstance(analyses[next(iter(analyses))][1], Agreement)
     if by and not any(isinstance(agreement, Agreement) for _, agreement in analyses.values()):
         warn(f"Only labels and ratings are compared between groups, so {option('by')} changes nothing.")
+    if reference is not None and not on_labels:
+        warn(f"The first question has no labels or ratings, so {option('reference')} changes nothing.")
     filters = filter_comparison(first, reference) if on_labels else None
     names = None if show_ids else pseudonyms(first)
 

@@ -56,7 +56,10 @@ def stream(
             request = reader.batch_request(streaming.BATCH_ROWS)
     if request is None:
         if insist:
-            warn(f"Only long tables of one question can be streamed, so {option('stream')} changes nothing here.")
+            warn(
+                "Only long tables of one question can be streamed, and no highlights or free text, "
+                f"so {option('stream')} changes nothing here."
+            )
         return None
 
     pieces: Parts[Piece]

@@ -17,6 +17,7 @@ from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.combining import are_floats, combine
 from descant.io.encode import Vocabularies, encode, learn
 from descant.io.encode.controls import one_row_each, platform_controls
+from descant.io.encode.marks import holds_marks
 from descant.io.encode.tally import add_up, tally_rows
 from descant.io.files import Loader
 from descant.io.files.cells import as_text, compact
@@ -175,7 +176,7 @@ class Reader:
             return None
         is_by_file = request.annotator == "file" or (others and not request.annotator and "annotator" not in rows.table)
         ids = [own.table[name] for own in (rows, *more) for name in ("item", "annotator") if name in own.table]
-        if more and any(map(are_floats, ids)):
+        if holds_marks(rows.table) or (more and any(map(are_floats, ids))):
             return None
         if is_by_file or any(sheet.columns != first.columns for sheet in others):
             return None

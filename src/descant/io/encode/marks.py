@@ -142,6 +142,13 @@ def span_labels(spellings: pl.Series, clues: Clues) -> dict[str, str]:
     return {spelling: clues.scheme.meanings[fold(spelling)] for spelling in spellings}
 
 
+def holds_marks(rows: pl.DataFrame) -> bool:
+    """Whether some answer in these rows is a highlight or free text."""
+    if "labels" not in rows or rows["labels"].dtype.is_nested():
+        return False
+    return rows["labels"].unique().cast(pl.String).str.contains(f"{OWN_TEXT}|{OFFSETS}").any()
+
+
 def mark_vocabulary(tally: pl.DataFrame, clues: Clues) -> type[MarkVocabulary] | None:
     """The one for this question, if its cells hold marks."""
     if clues.declared:
