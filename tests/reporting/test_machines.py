@@ -36,6 +36,16 @@ def test_machines(open_page):
     assert all(words in paragraph(report) for words in ("2 machines (echo and grim)", "2 machines tested, echo passed"))
 
 
+@pytest.mark.parametrize(("model", "said"), [("crowd", "used as evidence"), ("vote", "did not shape")])
+def test_the_methods_say_whether_machines_shaped_the_labels(model, said):
+    answers, _ = crowd(["joy", "fear"], items=40, people=3)
+    machine = answers.filter(annotator="secret-0")[["item", "labels"]]
+    text = paragraph(report := descant.report(answers.filter(pl.col("item") != "i0"), model=model, machines=machine))
+    assert all(f"<td>{item}</td>" in report.html for item in report.facts()["next"]["first"])
+    assert said in text
+    assert ("Predictions for 1 item" in text) == (model == "crowd")
+
+
 def test_machines_that_cannot_be_tested_are_said_to_be_so():
     answers, _ = crowd(["joy", "fear"], items=12)
     assert (

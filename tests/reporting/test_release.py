@@ -127,13 +127,16 @@ def test_the_columns_equal_the_aggregation_and_the_individual_answers(study):
     assert descant.release(renamed, study[1]).answers.equals(answers)
 
 
-def test_held_out_labels_owe_nothing_to_text(study):
+@pytest.mark.parametrize("helper", ["the items' text", "machines' answers"])
+def test_held_out_labels_owe_nothing_to_text_or_machines(study, helper):
     answers = study[0].filter(pl.col("annotator").is_in(["secret-0", "secret-1"]))
-    plain, helped = (descant.release(answers, study[1], text=text) for text in (False, True))
+    machine = descant.aggregate(study[0], model="vote").labels.select("item", "labels")
+    options = {"text": True} if "text" in helper else {"machines": machine}
+    plain, helped = descant.release(answers, study[1]), descant.release(answers, study[1], **options)
     for split in ("validation", "test"):
         assert_frame_equal(plain.splits[split], helped.splits[split])
     assert not plain.splits["train"]["p_joy"].equals(helped.splits["train"]["p_joy"])
-    assert "In train, the model also drew on the items' text" in helped.card
+    assert f"In train, the model also drew on {helper}" in helped.card
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

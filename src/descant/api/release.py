@@ -259,7 +259,7 @@ def served_task(folder: Path) -> card.ServedTask:
 
     content = PageContent(read_materials(folder))
     prompts = {question.name: content.prompt(question) for question in content.settings.questions}
-    return card.ServedTask(content.settings, content.words["instructions"], prompts)
+    return card.ServedTask(content.settings, content.words["instructions"], prompts, (folder / "machines.csv").exists())
 
 
 def own_columns(arguments: Arguments, folder: Path | None, loader: Loader, ids: pl.Series) -> pl.DataFrame:

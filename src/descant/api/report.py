@@ -20,7 +20,7 @@ from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
 from descant.api.marks import MarkAggregation
 from descant.api.next_items import NextItems, what_to_ask
 from descant.api.next_tuples import NextTuples
-from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
+from descant.api.pipeline import Answers, Rule, Screened, given, paths_of, read_and_screen
 from descant.api.questions import Aggregations, ByQuestion, each_question
 from descant.api.scale_reliability import SplitHalf
 from descant.api.scaling import Scaling
@@ -97,7 +97,7 @@ def report(
     annotators: Source | None = None,
     by: str | None = None,
     reference: Source | None = None,
-    title: str = "Annotation report",
+    title: str | None = None,
     show_ids: bool = False,
     free_text: bool = False,
     rule: Rule | None = None,
@@ -138,7 +138,7 @@ def report(
         by: What sorts people into the groups to compare, such as "language": a column of `annotators`, or a question
             of the study's questionnaire. Or a column of the items, to compare groups of those.
         reference: A lexicon to score the screening rules against.
-        title: The page's title.
+        title: The page's title. By default, the study's.
         show_ids: Show real annotator ids on the page, in place of pseudonyms.
         free_text: Show free-text answers on the page. They can identify their writers.
         rule, bar: See `screen`. Without controls, nobody is screened by default.
@@ -207,13 +207,21 @@ def report(
     run = aggregation.run | {"inputs": aggregation.run["inputs"] | loader.files}
     return Report(
         questions=findings,
-        title=title,
+        title=title or study_title(answers),
         aggregation=aggregation,
         agreement=ByQuestion(agreements) if len(typed) > 1 or not agreements else next(iter(agreements.values())),
         ranking=replace(ranking, table=next(iter(typed.values())).answers.codebook.typed(ranking.table)),
         run=run,
         inputs=(*run["inputs"], *(filters.inputs if filters else ())),
     )
+
+
+def study_title(answers: Answers) -> str:
+    if folders := [path for path in paths_of(answers) if path.is_dir()]:
+        from descant.study.settings import load_settings  # slow to import
+
+        return load_settings(folders[0]).title
+    return "Annotation report"
 
 
 def in_callers_types(

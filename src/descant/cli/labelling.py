@@ -55,7 +55,7 @@ def aggregate(out: str, save: str | None, **options: Any) -> None:
     "--by", metavar="COLUMN", help="Compare groups: a column of --annotators or --items, or a questionnaire's question."
 )
 @click.option("--reference", metavar="LEXICON", help="A lexicon to score the filters against.")
-@click.option("--title", metavar="TEXT", default="Annotation report", show_default=True)
+@click.option("--title", metavar="TEXT", help="The page's title.  [default: the study's]")
 @click.option("--show-ids", is_flag=True, help="Show real annotator ids on the page, not pseudonyms.")
 @click.option("--free-text", is_flag=True, help="Show free-text answers on the page. They can identify people.")
 @out_option()

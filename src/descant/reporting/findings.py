@@ -104,11 +104,13 @@ class Findings:
     def rows_of(self, items: pl.Series) -> Ints:
         return items.replace_strict(self.kept.items["item"], range(len(self.kept.items))).cast(pl.Int64).to_numpy()
 
-    def describe(self, rows: Ints) -> list[Column]:
-        """Items as a reader knows them."""
-        items = self.kept.items[rows]
+    def describe(self, ids: pl.Series) -> list[Column]:
+        """Items as a reader knows them. One that only machines answered may be in no table of items."""
+        items = ids.to_frame("item").join(
+            self.kept.items.select("^(item|text)$"), "item", "left", maintain_order="left"
+        )
         has_text = "text" in items and not items["text"].equals(items["item"])
-        return [Column("Item", items["item"]), *([Column("Text", items["text"], PROSE)] if has_text else [])]
+        return [Column("Item", ids), *([Column("Text", items["text"], PROSE)] if has_text else [])]
 
 
 def answer_counts(questions: Collection[Findings]) -> tuple[int, int]:

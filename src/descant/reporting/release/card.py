@@ -26,6 +26,7 @@ class ServedTask(NamedTuple):
     settings: Settings
     instructions: str
     prompts: Mapping[str, str]  # by question
+    has_machines: bool  # whose answers steer adaptive collection
 
 
 class About(NamedTuple):

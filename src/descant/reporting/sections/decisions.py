@@ -22,4 +22,4 @@ def blocks(found: Findings) -> Iterator[Block]:
         yield from sentence(found)
         decided = Column("Decision", decisions["decision"].replace("", NO_LABEL))
         caption = "decisions.csv says who made each, and why."
-        yield Table("Decisions", caption, [*found.describe(found.rows_of(decisions["item"])), decided])
+        yield Table("Decisions", caption, [*found.describe(decisions["item"]), decided])

@@ -68,5 +68,5 @@ def on_items(found: LabelFindings, gaps: pl.DataFrame) -> Table:
         )
     else:
         caption += " The clear ones come first, and then the largest."
-    columns = [*found.describe(found.rows_of(shown["item"])), *columns_from(shown, layout)]
+    columns = [*found.describe(shown["item"]), *columns_from(shown, layout)]
     return Table("Items that groups read most differently", caption, columns)

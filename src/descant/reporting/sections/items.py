@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Ints
 from descant.reporting.blocks import Block
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
@@ -27,15 +26,15 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     yield from contested(found)
 
 
-def results(found: LabelFindings, rows: Ints) -> list[Column]:
+def results(found: LabelFindings, ids: pl.Series) -> list[Column]:
     """These items as labels.csv has them."""
-    table = found.kept.items[rows, ["item"]].join(found.aggregation.labels, "item", "left", maintain_order="left")
+    table = ids.to_frame("item").join(found.aggregation.labels, "item", "left", maintain_order="left")
     answers = Column("Answers", table["answers"].fill_null(0), COUNT)
     if found.kept.task.values_only:
-        return [*found.describe(rows), answers]
+        return [*found.describe(ids), answers]
     notes = [pl.when("tied").then(pl.lit("tied")), pl.when("differs").then(pl.lit("differs"))]
     return [
-        *found.describe(rows),
+        *found.describe(ids),
         Column("Labels", table["labels"], LABELS),
         Column("Votes", table["votes"], VOTES),
         answers,
@@ -59,12 +58,16 @@ def explain_results(found: LabelFindings) -> str:
 def every_item(found: LabelFindings) -> Table:
     counts = found.kept.shard.counts
     rows = np.flatnonzero((counts > 0) | found.kept.items["ask"].to_numpy())
-    figures = np.where(counts[rows, None] > 0, found.shares[rows], np.nan)
-    columns = [*results(found, rows), *found.shaded(figures)]
+    ids = found.kept.items["item"].gather(rows)
+    # Items that only machines answered come last, where people are still to be asked about them.
+    ids = pl.concat([ids, found.unsettled.filter(~found.unsettled.is_in(ids.implode()))])
+    figures = np.full((len(ids), len(found.kept.labels)), np.nan)
+    figures[: len(rows)] = np.where(counts[rows, None] > 0, found.shares[rows], np.nan)
+    columns = [*results(found, ids), *found.shaded(figures)]
     caption = f"Each label's column is the {found.estimate_name}. Sort by one to find its strongest items."
     caption += f" {explain_results(found)}"
-    if spare := spare_columns(columns, len(rows)):
-        whole = pl.Series(featured(found)[rows])
+    if spare := spare_columns(columns, len(ids)):
+        whole = ids.is_in(featured(found).implode())
         columns = [blanked(column, ~whole) if column in spare else column for column in columns]
         caption += (
             f" To keep the page small, some columns are filled only for each label's {EXTREMES} strongest and weakest "
@@ -93,14 +96,14 @@ def blanked(column: Column, rows: pl.Series) -> Column:
     return replace(column, values=pl.Series(column.values).set(rows, None))
 
 
-def featured(found: LabelFindings) -> Bools:
-    """(items,) the extremes of each label, and those that other tables name."""
-    rows = [found.rows_of(most_contested(found)["item"]), found.rows_of(found.unsettled.head(ASK_NEXT))]
+def featured(found: LabelFindings) -> pl.Series:
+    """The extremes of each label, and the items that other tables name."""
+    named = [most_contested(found)["item"], found.unsettled.head(ASK_NEXT)]
     if found.groups is not None and len(found.groups.items):
-        rows.append(found.rows_of(found.groups.items["item"]))
+        named.append(found.groups.items["item"])
     figures, last = found.shares[found.answered][:, found.shown], min(EXTREMES, len(found.answered)) - 1
-    rows += [found.answered[np.argpartition(sign * figures, last, axis=0)[: last + 1].ravel()] for sign in (1, -1)]
-    return np.isin(np.arange(found.kept.shard.n_items), np.concatenate(rows))
+    extremes = np.concatenate([np.argpartition(sign * figures, last, axis=0)[: last + 1].ravel() for sign in (1, -1)])
+    return pl.concat([*named, found.kept.items["item"].gather(found.answered[extremes])])
 
 
 def most_contested(found: LabelFindings) -> pl.DataFrame:
@@ -114,7 +117,7 @@ def contested(found: LabelFindings) -> Iterator[Table]:
     if len(items := most_contested(found)):
         rows = found.rows_of(items["item"])
         columns = [
-            *found.describe(rows),
+            *found.describe(items["item"]),
             Column("Answers", found.kept.shard.counts[rows], COUNT),
             Column("Alpha", items["alpha"], DECIMAL),
             *found.shaded(found.plain_means[rows]),
@@ -131,4 +134,4 @@ def ask_next(found: LabelFindings) -> Iterator[Table]:
         caption = "Those on which one more answer is worth most come first."
         if len(items) > ASK_NEXT:
             caption += f" These are {ASK_NEXT} of the {count(len(items), 'item')} that could change; next.csv has all."
-        yield Table("Items to ask next", caption, results(found, found.rows_of(items.head(ASK_NEXT))))
+        yield Table("Items to ask next", caption, results(found, items.head(ASK_NEXT)))

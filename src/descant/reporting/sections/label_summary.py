@@ -13,7 +13,7 @@ from descant.models.votes import count_votes
 from descant.reporting.blocks import Card
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count, listed
-from descant.reporting.sections.machines import alt_test_sentence
+from descant.reporting.sections.machines import alt_test_sentence, role_sentences
 from descant.reporting.summary import data_sentence, grade
 
 # A label on less than this share of the items is rare.
@@ -48,6 +48,8 @@ def quality(found: LabelFindings) -> Card:
     vectors = agreement.reliability.filter(of="shares").drop_nulls("reliability")["reliability"]
     if row["of"] == "labels" and len(vectors) and vectors[0] > row["reliability"] + 0.05:
         details.append(f"Each item's percentages repeat better ({vectors[0]:.2f}), so use those where you can.")
+    if found.aggregation.method["machines_shaped_labels"]:
+        details.append("Machines' answers helped to make the estimates. These figures are from people's alone.")
     if agreement.later:
         details.append("These figures are for the even first round, before the later answers to contested items.")
     return Card(heading, grade(row["reliability"]), [*details, people], "agreement")
@@ -72,7 +74,7 @@ def rare_labels(found: LabelFindings) -> list[str]:
     """Figures over all items hide a rare label, so the one that rests most on split votes is named."""
     votes, chosen = count_votes(found.kept.shard), found.aggregation.estimate.chosen[found.answered]
     split = (votes.counts > 0) & (votes.counts < votes.voters)
-    unsettled = found.rows_of(found.unsettled)
+    unsettled = found.kept.items["item"].is_in(found.unsettled.implode()).to_numpy()
     labelled, in_doubt = chosen.sum(axis=0), split[unsettled].sum(axis=0)
     doubt = np.where(labelled < RARE * len(chosen), in_doubt / (labelled + 1), 0)
     if not doubt.any():
@@ -172,6 +174,7 @@ def machines(found: LabelFindings) -> Iterator[str]:
         f"{count(len(names), 'machine')} ({listed(names)}) also answered. Machines were not counted as annotators, in "
         "the votes, the agreement or the screening."
     )
+    yield from role_sentences(found)
     if found.prevalence:
         yield "Prevalence was estimated by prediction-powered inference (Angelopoulos et al., 2023)."
     if found.machines and found.machines.alt_test is not None:

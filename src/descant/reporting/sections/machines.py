@@ -23,6 +23,7 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
         f"{count(len(names), 'machine')} also answered. A machine never counts as a person: not in the crowd "
         "described, the votes, the agreement or the screening."
     )
+    yield " ".join(role_sentences(found))
     if (machines := found.machines) is None:
         yield "No item has both a machine's answer and two people's, so they cannot be compared."
         return
@@ -40,6 +41,18 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
         chart = charts.estimates(found.legend(), figures, title, found.words.axis_format, domain=(-reach, reach))
         caption = "Right of zero, the machine gives the label more than people do. With 95% intervals."
         yield Figure(f"machine-bias-{number}", f"The bias of {name}", caption, chart)
+
+
+def role_sentences(found: LabelFindings) -> Iterator[str]:
+    if not found.aggregation.method["machines_shaped_labels"]:
+        yield "Their answers did not shape the estimates or the labels."
+        return
+    yield (
+        "Their answers were used as evidence for each item's estimate, as far as people's answers bore them out, and "
+        "so could decide between labels that people gave. The reliability reported is that of fits without them."
+    )
+    if predicted := found.aggregation.run.get("predicted"):
+        yield f"Predictions for {count(predicted, 'item')} that no person answered are kept apart from the labels."
 
 
 def alt_test_sentence(machines: MachineFindings) -> str:

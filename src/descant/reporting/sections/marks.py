@@ -147,7 +147,7 @@ def free_text(found: TextFindings) -> Iterator[Block]:
         return
     yield said
     columns = [
-        *found.describe(found.rows_of(found.texts["item"])),
+        *found.describe(found.texts["item"]),
         Column("What they wrote", found.texts["text"], PROSE),
     ]
     yield Table("Free text", "Long answers are cut short here, and whole in texts.csv.", columns)

@@ -65,6 +65,6 @@ def next_step(ranking: Ranking, advice: list[str]) -> Card:
     named = f"item{'s' * (len(first) > 1)} {listed(first)}"
     details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
     if facts["unanswered"]:
-        details.append(f"No answers at all remain for {count(facts['unanswered'], 'item')}.")
+        details.append(f"There is no usable answer from a person to {count(facts['unanswered'], 'item')}.")
     answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
     return Card(heading, answer, [*details, *advice], "answers")

@@ -66,7 +66,7 @@ def blocks(found: ScaleFindings) -> Iterator[Block]:
     layout |= {"counting": ("Counting", DECIMAL), "shown": ("Times shown", COUNT)}
     caption = f"Highest first. Counting is {COUNTING}"
     caption += ", in the even first round." if found.aggregation.method["adaptive"] else "."
-    columns = [*found.describe(found.rows_of(found.ranked["item"])), *columns_from(found.ranked, layout)]
+    columns = [*found.describe(found.ranked["item"]), *columns_from(found.ranked, layout)]
     yield Table("Each item's score", caption, columns)
 
 
