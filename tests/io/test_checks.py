@@ -35,19 +35,19 @@ def test_every_column_is_accounted_for(save, cli, tmp_path):
     assert '"left":["batch"]' in re.sub(r"\s", "", (tmp_path / "out/run.json").read_text())
 
 
-@pytest.mark.parametrize("title", ["system", "phase", "event"])
+@pytest.mark.parametrize("title", ["variant", "phase", "event"])
 def test_a_column_that_tells_repeats_apart_raises_a_question(title, save, read):
     with pytest.raises(InputError, match=f"again and again, and the column '{title}' .'A', 'B'."):
         read(save(crossed(title, "AB")))
 
 
 def test_suggestions_keep_the_command_and_each_works(save, cli):
-    files = [save(crossed("system", "AB"), name).name for name in ("one file.csv", "other.csv")]
+    files = [save(crossed("variant", "AB"), name).name for name in ("one file.csv", "other.csv")]
     typed = ["aggregate", *files, "--model", "vote", "--scheme=ekman", "--out", "o"]
     commands = suggested(cli(*typed))
     assert [words[len(typed) :] for words in commands] == [
-        ["--item", "item", "--item", "system"], ["--question", "system"],
-        ["--where", "system=A"], ["--where", "system=B"], ["--item", "item", "--format", "long"],
+        ["--item", "item", "--item", "variant"], ["--question", "variant"],
+        ["--where", "variant=A"], ["--where", "variant=B"], ["--item", "item", "--format", "long"],
     ]  # fmt: skip
     for words in commands:
         assert words[: len(typed)] == typed

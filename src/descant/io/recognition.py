@@ -13,11 +13,11 @@ from descant.core.scheme import fold
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.checking import check_repeats, left_columns
 from descant.io.files.sheet import Sheet, listing, plain
-from descant.io.files.titles import JUDGED, RATED, words
+from descant.io.files.titles import JUDGED, RATED, VALUE, words
 from descant.io.layouts import marks, wide
-from descant.io.layouts.columns import varies
 from descant.io.layouts.comparisons import comparisons, find_comparisons
 from descant.io.layouts.fields import Field, group, only
+from descant.io.layouts.keys import both_ways, check_item_column, check_rows_are_items, repeating, unknown_item
 from descant.io.layouts.long import LONG_LAYOUTS, long_layout
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import EMOTIONS, RATER, Table
@@ -94,7 +94,7 @@ def after_long(rows: Rows, table: Table, layout: str) -> Rows:
 
 def accounted(rows: Rows, sheet: Sheet, layout: str) -> Rows:
     """With the account of the sheet's columns, and the types of a frame's ids."""
-    roles = {**rows.taken, "left": left_columns(rows, sheet)}
+    roles = {**rows.taken, "left": [*left_columns(rows, sheet), *rows.taken.get("left", ())]}
     titles = {role: [column.title or column.key for column in columns] for role, columns in roles.items()}
     ids = {role: own[0] for role in IDS if sheet.is_frame and len(own := rows.taken.get(role, ())) == 1}
     if sheet.is_frame and (members := rows.taken.get("shown")):
@@ -126,6 +126,7 @@ def layout_of(table: Table) -> str:
     if table.pairs:
         return "items-per-row"
     if find_votes(table):
+        check_rows_are_items(table)
         return "votes"
     if not sheet.has_header and not (request.item and request.answer):
         raise without_header(table)
@@ -133,22 +134,30 @@ def layout_of(table: Table) -> str:
         return grid_layout(table, grid)
     if table.item and not table.annotator and (table.raters or has_votes_beside(table)):
         return "column-per-annotator"
-    if len(table.chosen) == 1 or (table.named_answer and not table.chosen) or (table.item and table.annotator):
-        check_item_column(table)
-        return long_layout(table)
-    if table.item and wide.counted_columns(table):
+    is_long = len(table.chosen) == 1 or (table.named_answer and not table.chosen)
+    if table.item and not table.annotator and (wide.total_column(table) or not is_long) and wide.counted_columns(table):
         return "counts"
+    check_item_column(table)
+    if is_long or (table.item and table.annotator):
+        return with_named_item(table)
     if table.item and table.question and len(wide.alike_fields(table)) > 1 and len(table.answers) > 1:
         return "column-per-annotator"
     if table.item and (request.annotator or sheet[table.item[-1]].drop_nulls().is_duplicated().any()):
         return without_annotators(table)
-    if table.annotator and 2 * sheet[table.annotator].n_unique() <= len(sheet):  # people have many rows
-        return long_layout(table)
+    people = sheet[table.annotator].n_unique() if table.annotator else len(sheet)
+    if 2 * people <= len(sheet) or (people < len(sheet) and sheet.find(*VALUE, "score")):  # people have many rows
+        return with_named_item(table)
     if len(table.fields) < 2 or not (table.item or table.annotator):
         if len(table.fields) < 2 or (not table.numeric and len(group(table.fields)) == len(table.fields)):
-            return long_layout(table)
+            return with_named_item(table)
         raise which(table, *["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item")
     return one_answer_a_cell(table)
+
+
+def with_named_item(table: Table) -> str:
+    if not table.item and (doubt := unknown_item(table)).readings:
+        raise doubt
+    return long_layout(table)
 
 
 def without_header(table: Table) -> Ambiguous:
@@ -161,6 +170,10 @@ def without_header(table: Table) -> Ambiguous:
         for item, person in permutations(columns[:0:-1]):
             chosen = {"item": item.name, "annotator": person.name, "answer": columns[0].name}
             readings[f"{item.name} is the item, and {person.name} the annotator"] = chosen
+    elif len(keys := both_ways(sheet, ids := repeating(sheet, sheet.columns))) == 2:
+        for meaning, key in keys.items():
+            for other in (column for column in ids if column.name not in key.values()):
+                readings[f"{meaning}; {other.name} is the answer"] = {**key, "answer": other.name}
     layouts = [*["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item"]
     readings = readings or {f"a cell is {MEANINGS[layout]}": {"format": layout} for layout in layouts}
     advice = f"Or add a header, or name the columns by position, as in {option('item', 'col1')}."
@@ -198,19 +211,6 @@ def has_votes_beside(table: Table) -> bool:
         }
         raise Ambiguous(f"{sheet.name}: are the columns {listing(columns, 6)} annotators? They hold:", readings)
     return len(alike) > 1
-
-
-def check_item_column(table: Table) -> None:
-    """An id that is different in every row, beside texts that repeat, numbers the rows and not the items."""
-    sheet, text = table.sheet, table.details.get("text")
-    if table.request.item or text is None or [column.plain for column in table.item] != ["id"]:
-        return
-    ids = sheet[table.item[0]]
-    if 2 * sheet[text].n_unique() <= len(sheet) == ids.n_unique() and varies(sheet[text], ids):
-        raise Ambiguous(
-            f"{sheet.name}: every row has its own id, but texts repeat. Which is the item?",
-            {"the text": {"item": text.title}, "the id": {"item": "id"}},
-        )
 
 
 def without_annotators(table: Table) -> str:

@@ -82,12 +82,14 @@ class Opening:
             "missing_columns": "insert",
         }
 
-    def merit(self) -> tuple[bool, float, bool, int]:
+    def merit(self) -> tuple[bool, float, bool, bool, int]:
         used = [record for record in self.records if filled(record)]
         split = sum(len(record) > 1 for record in used) / max(len(used), 1)
         is_titled = known_titles(self.titles) > 0 or not KNOWN.isdisjoint(map(plain, self.titles))
         is_first = not any(map(filled, self.records[: max(self.first - 1, 0)]))
-        return len(self.titles) > 1 and is_titled, round(split, 1), is_first, len(self.titles)
+        # Cells hold commas far more often than tabs.
+        is_tabbed = self.delimiter == "\t" and len(set(map(len, used))) == 1
+        return len(self.titles) > 1 and is_titled, round(split, 1), is_first, is_tabbed, len(self.titles)
 
     def is_padded(self) -> bool:
         """Whether it was typed as 'i1, w1, joy', so that the spaces belong to no cell."""

@@ -15,7 +15,8 @@ PEOPLE = ("annotator", "worker", "performer", "rater", "coder", "labeler", "judg
 ANNOTATOR = (
     *(name + ending for name in PEOPLE for ending in ("", " id", " name")),
     "prolific pid", "prolific id", "subject id", "subject nr", "subj id", "ann id", "turker", "turker id", "labeller",
-    "labeller id", "assessor", "assessor id", "evaluator", "evaluator id",
+    "labeller id", "assessor", "assessor id", "evaluator", "evaluator id", "assigned to", "annotated by",
+    "labeled by", "labelled by", "rated by",
 )  # fmt: skip
 ANSWER = ("labels", "label", "answer", "response", "annotation", "choice", "choices", "emotions", "emotion")
 VALUE = ("value", "rating", "intensity")
@@ -24,7 +25,8 @@ MEDIA = ("media", "image", "image url", "audio", "audio url", "video", "video ur
 # Columns that may say what a row's answer is about.
 QUESTION = (
     "question", "question name", "question id", "aspect", "dimension", "criterion", "attribute", "trait", "construct",
-    "scale", "measure", "metric", "variable", "label", "emotion", "category", "option", "tag",
+    "scale", "measure", "metric", "variable", "label", "emotion", "category", "option", "tag", "feeling", "criteria",
+    "criteria id", "criterion id",
 )  # fmt: skip
 KNOWN = frozenset(map(plain, (*ITEM, *ANNOTATOR, *ANSWER, *TEXT)))
 
@@ -36,13 +38,19 @@ JUDGED = re.compile(
     r"\b(label|answer|response|annotation|choice|judge?ment|vote|emotion|sentiment|polarity|stance|toxic\w*|offensive\w*"
     rf"|hate\w*|sarcas\w+|iron(y|ic)|q ?\d+)s?\b|{RATED.pattern}"
 )
-# About the row, the person or the software, and not an answer.
+# Worked out from the answers, or known beforehand.
+SUMMARY = re.compile(
+    r"\b(mean|avg|average|median|sd|std|stdev|stddev|variance|entropy|max|min|gold|truth|majority|maj|consensus|final"
+    r"|adjudicated|aggregated?|agreement|(n|num|number of) (vote|answer|response|rating|annotation|annotator|rater)s)\b"
+)
+# About the row, the person or the software, and not an answer. A title of six words or more is a question.
 BOOKKEEPING = re.compile(
+    r"^(?!(\S+ ){5}).*("
     r"\b(time\w*|\w+time|date|duration|rt|latency|ms|secs?|seconds|minutes|elapsed|created|updated|started|submitted|ended"
     r"|id|ids|uuid|index|idx|row|trial|order|position|page|block|batch|round|wave|session|phase|split|fold|condition"
     r"|version|source|file|url|status|approved|device|browser|platform|os|ip|country|language|lang|age|gender|sex"
-    r"|notes?|comments?|remarks?|gold|truth|majority|consensus|final|correct|predicted|prediction|agreement|weight"
-    r"|confidence)\b"
+    r"|notes?|comments?|remarks?|correct|predicted|prediction|weight|confidence)\b"
+    rf"|{SUMMARY.pattern})"
 )
 
 

@@ -13,6 +13,10 @@ SURE = 4
 # With this many pairs of answers, agreement would have shown.
 ENOUGH_PAIRS = 100
 MOST_CLASSES = 12
+# On a scale, two people who differ are at most this share of the usual distance apart.
+NEAR = 0.8
+# With fewer repeats than this, it may be chance that they all differ in a column.
+REPEATS_TO_BE_SURE = 8
 
 
 def sampled(item: pl.Series) -> pl.Series | None:
@@ -65,5 +69,9 @@ def agreement(item: pl.Series, cells: pl.Series) -> bool | None:
 def are_near_but_unequal(item: pl.Series, cells: pl.Series) -> bool:
     """Numbers that are points on a scale lie close together within an item. Codes of classes are equal or unrelated."""
     paired = pairs(item, cells)
-    unequal = paired.filter(pl.col("one") != pl.col("other"))
-    return 2 * len(unequal) > len(paired) and correlation(unequal) > max(0.5, SURE / sqrt(len(unequal)))
+    one, other = (as_numbers(paired[name]) for name in ("one", "other"))
+    gaps, chance = ((one - second).abs().replace(0, None).drop_nulls() for second in (other, other.shuffle(seed=0)))
+    if len(gaps) < 2 or len(chance) < 2 or 3 * len(gaps) < len(paired):
+        return False
+    near, usual, spread = gaps.to_numpy().mean(), chance.to_numpy().mean(), chance.to_numpy().std()
+    return bool(near < NEAR * usual and (usual - near) * sqrt(len(gaps)) > SURE * spread)

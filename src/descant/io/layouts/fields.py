@@ -103,6 +103,8 @@ class Field:
         title = words(self.name)
         if RATED.search(title) or (QUALITY.search(title) and len(points) > 2):
             return not set(points) <= {"0", "1"}
+        if len(points) > 3 and len([cell for cell in points if cell.startswith("-")]) > 1:  # -1 alone may be a code
+            return True
         if CLASSES.search(title):
             return len(points) > MOST_CLASSES and any("." in cell for cell in points)
         return len(points) > (MOST_CLASSES if alone else 2)
@@ -168,7 +170,10 @@ def closed(fields: Iterable[Field]) -> list[Field]:
 
     def is_free(field: Field) -> bool:
         lonely = sum(pooled[part] == 1 and not NUMBER.fullmatch(part) for part in field.choices)
-        return 8 <= field.choices.total() < 2 * lonely or bool(REMARKS.fullmatch(field.name))
+        # A stock remark may fill most cells.
+        typed = sum(pooled[part] == 1 and part.count(" ") >= 3 for part in field.choices)
+        is_typed = typed >= 8 and len(field.choices) < 2 * typed
+        return 8 <= field.choices.total() < 2 * lonely or is_typed or bool(REMARKS.fullmatch(field.name))
 
     return [field for field in used if not is_free(field)] or used
 

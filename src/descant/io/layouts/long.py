@@ -8,18 +8,17 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import option, warn
-from descant.io.ambiguity import Ambiguous
+from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, blank, is_one_of, ticked
 from descant.io.files.sheet import Column, listing
 from descant.io.files.titles import ANSWER, RATED, VALUE, words
 from descant.io.layouts.columns import PROSE, item_key, varies
-from descant.io.layouts.evidence import MOST_CLASSES, are_near_but_unequal, distinct, is_crossed
-from descant.io.layouts.fields import SAMPLE, Field, answerable, answered, only, rated
+from descant.io.layouts.evidence import MOST_CLASSES, REPEATS_TO_BE_SURE, are_near_but_unequal, distinct, is_crossed
+from descant.io.layouts.fields import CLASSES, SAMPLE, Field, answerable, answered, only, rated
 from descant.io.layouts.rows import SKIPPED, Blank, Part, Rows
 from descant.io.layouts.table import Table, constant
 
-# With fewer repeats than this, it may be chance that nobody repeats a label.
-REPEATS_TO_BE_SURE = 8
+FEWEST_POINTS_TO_ASK = 5
 FEWEST_BOXES_BESIDE_OTHERS = 3
 STEMMED = re.compile(r"(.+?)[.:/]+(.+)|(.+?)_(.+)")
 
@@ -32,7 +31,8 @@ def long_layout(table: Table) -> str:
         return "ratings"
     check_named_answer(table)
     fields = [Field.plain(sheet.head(SAMPLE * 10), column) for column in table.answers]
-    if len(fields) > 1 or (not table.named_answer and not table.chosen and len(table.boxes) > 1):
+    is_unnamed = not table.named_answer and not table.chosen
+    if len(fields) > 1 or (is_unnamed and len(table.boxes) > 1 and set(table.answers) <= set(table.boxes)):
         if set(table.answers) <= set(certain_boxes(table)):
             return "column-per-label" if len(box_groups(table)) < 2 else "long"
         are_numbers = all(field.numbers > 0.5 and field.columns[0].plain not in ANSWER for field in fields)
@@ -44,7 +44,7 @@ def long_layout(table: Table) -> str:
         if field.ticks == 1 and not (field.numbers and RATED.search(words(field.name))):
             return "row-per-label"
         return "ratings" if field.numbers > 0.9 else "long"
-    if not table.request.scheme and is_scale(table, field):
+    if is_scale(table, field, lambda: (item_key(table.sample, table.item), table.sample[field.columns[0]])):
         return "ratings"
     return "row-per-label" if has_a_row_per_label(table, field.columns[0]) else "long"
 
@@ -71,25 +71,36 @@ def box_groups(table: Table) -> dict[str, dict[Column, str]]:
 
 
 def on_one_scale(fields: list[Field]) -> bool:
-    """A few points from 1 up are no slider. A rare label on a slider has zeros."""
+    """A few points from 1 up are no slider, and no yes or no. A rare label on a slider has zeros."""
+    is_flag = [field.ticks == 1 for field in fields]
+    lacks_zero = [f.sample.total() > 2 * MOST_CLASSES and as_numbers(f.cells).min() != 0 for f in fields]
+    if any(is_flag) and any(lacks and not flag for lacks, flag in zip(lacks_zero, is_flag, strict=True)):
+        return False
     ends = [np.percentile(as_numbers(field.cells).drop_nulls().to_numpy(), [0, 90]) for field in fields]
     return not (
         any(1 <= low <= high <= MOST_CLASSES for low, high in ends) and max(high for _, high in ends) > 2 * MOST_CLASSES
     )
 
 
-def is_scale(table: Table, field: Field) -> bool:
-    """Under a title such as label, whole numbers are the codes of classes, unless they behave like a scale."""
-    (column,) = field.columns
-    if field.is_scale(alone=True):
+def is_scale(table: Table, field: Field, by_item: Callable[[], tuple[pl.Series, pl.Series]]) -> bool:
+    """A few whole numbers are the codes of classes, unless they behave like a scale in the cells `by_item`."""
+    if table.request.scheme or field.numbers <= 0.9:
+        return False
+    if table.request.scales.by_label or field.is_scale(alone=True):
         return True
-    are_many = field.numbers > 0.9 and len(field.sample) > MOST_CLASSES
-    if are_many and table.item and are_near_but_unequal(item_key(table.sample, table.item), table.sample[column]):
-        raise Ambiguous(
-            f"{table.sheet.name}: the answers under {column.title!r} look like a numeric scale. Are they:",
-            {"ratings": {"format": "ratings"}, "the codes of classes": {"format": "long"}},
-        )
-    return False
+    fewest = MOST_CLASSES + 1 if CLASSES.search(words(field.name)) else FEWEST_POINTS_TO_ASK
+    if len(field.sample) < fewest or not are_near_but_unequal(*(answers := by_item())):
+        return False
+    points = as_numbers(answers[1]).drop_nulls().unique().sort()
+    readings: dict[str, Changes] = {
+        "ratings": {"scale": f"{points[0]:g}:{points[-1]:g}"},
+        "the codes of classes": {"labels": [f"{point:g}" for point in points]},
+    }
+    if len(points) > MOST_CLASSES:
+        readings = {"ratings": {"format": "ratings"}, "the codes of classes": {"format": "long"}}
+    elif points[-1] - points[0] > 100:
+        return False
+    raise Ambiguous(f"{table.sheet.name}: the answers look like a numeric scale. Are they:", readings)
 
 
 def check_named_answer(table: Table) -> None:

@@ -12,7 +12,15 @@ from descant.io.files.cells import clock_as_seconds
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR, ANSWER, BOOKKEEPING, ITEM, JUDGED, PEOPLE, QUESTION, TEXT, VALUE, words
 from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotator_column, item_columns, item_key, select, varies
-from descant.io.layouts.evidence import MOST_CLASSES, agreement, distinct, is_crossed, sampled, tells_apart
+from descant.io.layouts.evidence import (
+    MOST_CLASSES,
+    REPEATS_TO_BE_SURE,
+    agreement,
+    distinct,
+    is_crossed,
+    sampled,
+    tells_apart,
+)
 from descant.io.layouts.fields import Field, closed
 from descant.io.layouts.rows import Part
 from descant.io.options import Request
@@ -25,7 +33,9 @@ NUMBERED = re.compile(r"(.*?)\.?(\d+)")
 RATER = re.compile(
     rf"(?:label)?(?:(?:{'|'.join(map(plain, ANNOTATOR))})(?:\d+|[a-z])|(?:ann|anno|annot)\d+)(?:{'|'.join(ANSWER)})?"
 )
-PERSON_ID = re.compile(rf"(\w+ )?({'|'.join(PEOPLE)}) (\w+ )?(id|code|number|nr|no)")
+# Within a title, as in 'Toxic (Expert 2)'.
+NUMBERED_PERSON = re.compile(rf"\b({'|'.join(PEOPLE)}|anotator|expert|reviewer|reader|human) (\d+|[a-z])\b")
+PERSON_ID = re.compile(rf"(\w+ )?({'|'.join(PEOPLE)}) (\w+ )?(ids?|code|number|nr|no)")
 TRIAL = re.compile(r"\b(trial|rt|stimulus)\b")
 ITEM_ID = re.compile(
     r"(pair|post|doc|document|article|image|img|clip|audio|video|file|sample|sent|utterance|message|record|review|unit"
@@ -43,6 +53,9 @@ DOCUMENT = (
     "dialogue id",
     "conversation id",
 )
+# The same source may be shown as each system rendered it.
+SYSTEM = ("system", "system id", "system name", "model", "model id", "model name")
+SECOND_HALF = {"premise": "hypothesis", "sentence1": "sentence2", "word1": "word2", "text1": "text2"}
 EMOTIONS = frozenset(label for scheme in SCHEMES.values() for label in scheme.meanings)
 MOST_QUESTIONS = 200
 
@@ -56,35 +69,56 @@ class Table:
 
     @cached_property
     def item(self) -> list[Column]:
-        """Where ids start again in each document, the document is part of the item."""
+        """Where ids start again in each document or system, that is part of the item."""
         sheet = self.sheet
         if self.request.item:
             return item_columns(sheet, self.request)
         first = sheet.find(*ITEM, *TEXT) or self.likely_item()
         if first is None:
             return []
-        other = sheet.find("id", *TEXT) or self.likely_item() if first.plain.startswith("question") else None
-        if other and sheet[first].n_unique() <= MOST_QUESTIONS and is_crossed(sheet[first], sheet[other]):
-            first = other if sheet[other].n_unique() < len(sheet) and other != self.annotator else first
-        document = sheet.find(*DOCUMENT)
-        if document and document != first and first.plain not in map(plain, TEXT):
-            ids = sheet[first]
-            if varies(ids, sheet[document]) and 20 * distinct(ids, sheet[document]) > 21 * ids.n_unique():
-                return [document, first]
-        return [first]
+        first = self.true_item(first) or first
+        if second := first.plain in SECOND_HALF and sheet.find(SECOND_HALF[first.plain]):
+            return [first, second]
+        ids = sheet[first]
+        groups = (None if first.plain in map(plain, TEXT) else sheet.find(*DOCUMENT), self.system)
+        groups_seen = [group for group in groups if group and group != first and varies(ids, sheet[group])]
+        return [*(group for group in groups_seen if 20 * distinct(ids, sheet[group]) > 21 * ids.n_unique()), first]
+
+    def true_item(self, titled: Column) -> Column | None:
+        """Another column, where 'question' says what was asked, 'task' names a source, or 'id' numbers the rows."""
+        sheet, cells = self.sheet, self.sheet[titled]
+        if titled.plain.startswith("question") and (other := sheet.find("id", *TEXT) or self.likely_item()):
+            is_asked = cells.n_unique() <= MOST_QUESTIONS and is_crossed(cells, sheet[other])
+            return other if is_asked and sheet[other].n_unique() < len(sheet) and other != self.annotator else None
+        if titled.plain == "task" and (text := sheet.find(*TEXT, "premise")):
+            is_source = cells.n_unique() <= MOST_CLASSES and varies(cells, sheet[text])
+            return sheet.find("id") or text if is_source else None
+        if titled.plain == "id" and self.annotator and (other := self.named_item()) and cells.is_unique().all():
+            is_shared = len(sheet) - sheet[other].n_unique() >= REPEATS_TO_BE_SURE
+            return other if is_shared and tells_apart(sheet[self.annotator], sheet[other]) else None
+        return None
+
+    def named_item(self) -> Column | None:
+        others = [column for column in self.sheet.columns if column != self.annotator]
+        named = [c for c in others if ITEM_ID.fullmatch(c.plain) or ENDS_AS_ITEM.search(words(c.title))]
+        named = named or [c for c in others if c.plain in SECOND_HALF and not self.numbered(ANSWER)]
+        return max(named, key=lambda column: self.sheet[column].n_unique(), default=None)
 
     def likely_item(self) -> Column | None:
         """Without a usual title: the column that a less usual one names, or the only one of sentences or files."""
         others = [column for column in self.sheet.columns if column != self.annotator]
-        if named := [c for c in others if ITEM_ID.fullmatch(c.plain) or ENDS_AS_ITEM.search(words(c.title))]:
-            return max(named, key=lambda column: self.sheet[column].n_unique())
+        ids = [column for column in others if words(column.title).endswith(" id")]
+        if named := self.named_item():
+            return next((column for column in ids if self.is_finer(column, named)), named)
         if self.request.format == "column-per-item" or (
             self.annotator and self.sheet[self.annotator].is_unique().all()
         ):
             return None
-        ids = [column for column in others if words(column.title).endswith(" id")]
         if self.annotator and len(ids := [c for c in ids if not self.sheet[c].is_unique().all()]) == 1:
-            return ids[0] if tells_apart(self.sheet[ids[0]], self.sheet[self.annotator]) else None
+            asked = [self.sheet[column] for column in (self.annotator, self.sheet.find(*QUESTION)) if column]
+            return ids[0] if tells_apart(self.sheet[ids[0]], *asked) else None
+        if not self.annotator and (own := [c for c in ids if self.sheet[c].is_unique().all()]) and self.has_raters:
+            return own[0]
         top = self.sheet.head(100)
         shown = [
             c
@@ -92,6 +126,23 @@ class Table:
             if 2 * top.text(c).str.contains(rf"^[^\[{{].*{PROSE}|^{PROSE}|{MEDIA_LINK}").sum() > len(top)
         ]
         return shown[0] if len(shown) == 1 and shown[0].plain not in ANSWER else None
+
+    def is_finer(self, ids: Column, named: Column) -> bool:
+        """Whether people share these ids, and the named column only sorts them into kinds."""
+        own, kinds = self.sheet[ids], self.sheet[named]
+        if not self.annotator or own.is_unique().all() or varies(own, kinds):
+            return False
+        return tells_apart(own, kinds, self.sheet[self.annotator])
+
+    @property
+    def system(self) -> Column | None:
+        """Beside a single answer from nobody, a model may be who answered."""
+        is_answerer = not self.annotator and self.sheet.find(*ANSWER, *VALUE, "score")
+        return None if is_answerer else self.sheet.find(*SYSTEM)
+
+    @property
+    def has_raters(self) -> bool:
+        return sum(bool(NUMBERED_PERSON.search(words(column.title))) for column in self.sheet.columns) > 1
 
     @cached_property
     def annotator(self) -> Column | None:
@@ -192,8 +243,9 @@ class Table:
             return True
         if not self.annotator or item.is_unique().all():
             return False
-        if 2 * distinct(*keys) <= len(item) and tells_apart(field.cells, *keys):  # a condition, or a kind of event
-            return False
+        repeats = len(item) - distinct(*keys)
+        if repeats >= min(len(item) / 2, 2 * REPEATS_TO_BE_SURE) and tells_apart(field.cells, *keys):
+            return False  # a condition, or a kind of event
         agrees = agreement(item, field.cells)
         is_plain_form = self.named_answer is not None and self.named_answer.plain == "labels"
         return not is_plain_form and len(field.choices) <= MOST_CLASSES if agrees is None else agrees
@@ -218,8 +270,16 @@ class Table:
 
     @cached_property
     def raters(self) -> list[Column]:
-        """Columns such as 'rater 1' and 'Coder B'."""
-        columns = [column for column in self.chosen or self.spare if RATER.fullmatch(column.plain)]
+        """Columns such as 'rater 1' and 'Coder B', or those of one question such as 'score (expert 1)'."""
+        free = self.chosen or self.spare
+        by_question: dict[str, list[Column]] = {}
+        for column in free:
+            asked, n = NUMBERED_PERSON.subn("", words(column.title))
+            if n and not BOOKKEEPING.search(asked):
+                by_question.setdefault(asked, []).append(column)
+        shared = [own for own in by_question.values() if len(own) > 1]
+        columns = [column for column in free if RATER.fullmatch(column.plain)]
+        columns = shared[0] if len(shared) == 1 and not columns else columns
         return columns if len(columns) > 1 and len(columns) >= len(self.chosen) else []
 
     def numbered(self, stems: Sequence[str]) -> dict[str, Column]:
@@ -269,8 +329,11 @@ class Table:
         sheet, first = self.sheet, Field.plain(self.sheet, self.sheet.columns[0])
         others = (field.choices.keys() for field in self.fields if field.columns != first.columns)
         is_apart = not first.numbers and all(choices.isdisjoint(first.choices) for choices in others)
-        is_key = not first.cells.has_nulls() and first.cells.is_unique().all() and first.columns[0] not in self.chosen
-        if is_key and (is_apart or (sheet.has_header and ASIDE.fullmatch(first.columns[0].plain))):
+        # A list of words may hold a few twice.
+        is_distinct = first.cells.n_unique() >= (0.9 if is_apart else 1) * len(sheet)
+        is_key = not first.cells.has_nulls() and is_distinct and first.columns[0] not in self.chosen
+        is_titled = sheet.has_header and (ASIDE.fullmatch(first.columns[0].plain) or "id" in words(first.name).split())
+        if is_key and (is_apart or is_titled):
             return Table(sheet, replace(self.request, item=(first.columns[0].name,)))
         # Among other files, an empty row must not move the items under it.
         names = "row" + (sheet.rows - sheet.first_row + 1).cast(pl.String) if self.request.among_others else None

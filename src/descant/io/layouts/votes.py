@@ -7,16 +7,20 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import polars as pl
 
 from descant.core.errors import InputError, option
-from descant.io.files.cells import JOINT
+from descant.io.ambiguity import Ambiguous, Changes
+from descant.io.files.cells import JOINT, blank
 from descant.io.files.records import as_cell, from_records
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR, ANSWER, JUDGED, RATED, words
 from descant.io.layouts.columns import matches
+from descant.io.layouts.evidence import MOST_CLASSES
+from descant.io.layouts.fields import CLASSES
 from descant.io.layouts.reshaping import read_as_long, read_stacked
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import Table
@@ -24,6 +28,8 @@ from descant.io.options import Request
 
 SAMPLE = 500
 NUMPY_LIST = re.compile(r"\[[-\d.\s]*\]")
+# Three or more, in any form of list.
+NUMBERS = r"""^[\[\s]*(?:["']?-?\d[\d.e-]*["']?(?:[,\s]+|\]|$|""" + JOINT + r")){3,}$"
 JOINERS = (",", ";", "|", "-", " ")
 LONGEST_JOINED_LABEL = 3  # words
 VOTES = re.compile(
@@ -32,7 +38,7 @@ VOTES = re.compile(
 PEOPLE = re.compile(r"(?:.*\.)?(?:(?:annotator|worker|rater|coder|judge|labell?er|user|turker|ann)s?(?:ids?|names?)?)")
 NOT_VOTES = re.compile(
     r"\b(soft|hard|tokens?|text|rationales?|options|choices|candidates|spans?|entities|tags|other"
-    r"|old|counts?|dist\w*)\b"
+    r"|old|counts?|dist\w*|norm\w*|prob\w*|logits?|b?box\w*|embeddings?|mask|ids|offsets?|indices|shape|size)\b"
 )
 
 
@@ -74,13 +80,59 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
         outer = Table(outer.sheet, replace(outer.request, annotator=None))
     taken = {*outer.item, *outer.details.values()}
     columns = named or [column for column in sheet.columns if column not in taken]
-    if nested := next((column for column in columns if holds_records(sheet, column)), None):
-        return partial(read_nested, outer, nested, replace(request, answer=() if named else request.answer))
+    nested = [column for column in columns if holds_records(sheet, column)]
+    if len(nested) > 1 and not request.answer:
+        readings: dict[str, Changes] = {repr(column.title): {"answer": sheet.address(column)} for column in nested}
+        raise Ambiguous(f"{sheet.name} holds several lists of answers. Choose one:", readings)
+    if nested:
+        return partial(read_nested, outer, nested[0], replace(request, answer=() if named else request.answer))
+    if voters := voters_by_label(sheet, columns):
+        return partial(read_voters, outer, voters)
     for joiner in (None, *JOINERS):
         lists = [column for column in columns if column != people and holds_votes(sheet, column, people, joiner)]
         if lists or (named and request.format == "votes" and joiner == JOINERS[0]):
             return partial(read_listed, outer, lists or named, people, joiner)
-    return numbered_votes(outer) if not request.answer or len(named) > 1 else None
+    if (by_number := numbered_votes(outer)) and (not request.answer or len(named) > 1):
+        return by_number
+    for joiner in (None, ","):
+        if lists := [column for column in columns if holds_ratings(sheet, column, joiner)]:
+            return partial(read_listed, outer, lists, None, joiner)
+    return None
+
+
+def holds_ratings(sheet: Sheet, column: Column, joiner: str | None) -> bool:
+    """Whatever its title, lists of a few numbers that repeat. Under a title such as label, they may be fractions."""
+    cells, title = sheet.head(SAMPLE).text(column).drop_nulls(), words(column.title)
+    if 2 * cells.str.contains(NUMBERS).sum() <= len(cells) or NOT_VOTES.search(title):
+        return False
+    lists = [list(map(str, own)) for own in sample(sheet, column, joiner) if isinstance(own, list)]
+    points = {vote for own in lists for vote in own}
+    if JUDGED.search(title) and any("." in point for point in points):
+        return len(set(map(len, lists))) > 1  # or else there may be one for each label
+    return 2 < len(points) <= MOST_CLASSES and 2 * sum(len(set(own)) < len(own) for own in lists) > len(lists)
+
+
+def voters_by_label(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
+    """An object that lists, under each label, who chose it. Unlike a label, a person is in one list of a row."""
+    keys = [c for c in columns if "." in c.title and JUDGED.search(words(c.title.partition(".")[0]))]
+    top = sheet.head(SAMPLE)
+    lists = {c: [parsed(cell) for cell in top.text(c)] for c in keys if top.text(c).str.contains(r"^\[").all()}
+    rows = [[str(who) for own in row for who in own or ()] for row in zip(*lists.values(), strict=True)]
+    are_apart = all(len(set(row)) == len(row) for row in rows) and any([] in own for own in lists.values())
+    return list(lists) if len(lists) > 1 and are_apart and len(rows) < sum(map(len, rows)) else []
+
+
+def read_voters(table: Table, columns: Sequence[Column]) -> Rows:
+    table = table.with_items()
+    said = [
+        (n, as_cell(who), column.title.partition(".")[2])
+        for column in columns
+        for n, people in enumerate(lists_in(table.sheet, column, None))
+        for who in people
+    ]
+    schema = {"source": pl.UInt32, "annotator": pl.String, "label": pl.String}
+    long = pl.DataFrame(said, schema, orient="row")
+    return read_as_long(table, long["source"], long.drop("source").to_dict(), {"annotator": columns, "label": columns})
 
 
 def holds_records(sheet: Sheet, column: Column) -> bool:
@@ -93,7 +145,11 @@ def holds_records(sheet: Sheet, column: Column) -> bool:
     records = [record for value in values if isinstance(value, list) for record in value if isinstance(record, dict)]
     if keys := {str(key) for record in records for key in record}:
         is_answer = any(plain(key) in map(plain, ANNOTATOR) or JUDGED.search(words(key)) for key in keys)
-        return is_answer and not {"start", "start_offset", "choices"} & keys
+        return (is_answer or bool(VOTES.search(words(column.title)))) and not {
+            "start",
+            "start_offset",
+            "choices",
+        } & keys
     said = [answer for value in values if isinstance(value, dict) for answer in value.values()]
     is_titled = VOTES.search(words(column.title.rpartition(".")[2])) or column.plain == "labels"
     return bool(is_titled) and any(str(answer).lower() not in ("true", "false") for answer in said)
@@ -116,6 +172,8 @@ def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str
     votes = [[str(vote) for vote in own if vote not in ("", None)] for own in lists]
     spelt = {vote for own in votes for vote in own}
     if not spelt or (joiner and max(len(vote.split()) for vote in spelt) > LONGEST_JOINED_LABEL):
+        return False
+    if joiner == " " and len(spelt) > MOST_CLASSES:  # the words of a text
         return False
     listed = [own for own in sample(sheet, people, joiner or ",") if isinstance(own, list)] if people else []
     if max(map(len, listed), default=0) > 1:
@@ -174,11 +232,17 @@ def lists_in(sheet: Sheet, column: Column, joiner: str | None) -> list[list[Any]
     return lists
 
 
+def inner_title(column: Column) -> str:
+    """Keeps what the title says of whether numbers are ratings or classes."""
+    title = words(column.title)
+    return "rating" if RATED.search(title) else "label" if CLASSES.search(title) else "answer"
+
+
 def read_listed(table: Table, columns: Sequence[Column], people: Column | None, joiner: str | None) -> Rows:
     table = table.with_items()
     sheet = table.sheet
     titles = {column: column.title.rpartition(".")[2] for column in columns} if len(columns) > 1 else {}
-    titles = titles or {columns[0]: "rating" if RATED.search(words(columns[0].title)) else "label"}
+    titles = titles or {columns[0]: inner_title(columns[0])}
     lists = {column: lists_in(sheet, column, joiner) for column in columns}
     lengths = pl.Series(map(len, lists[columns[0]]), dtype=pl.UInt32)
     if people and table.request.annotator != "none":
@@ -198,17 +262,21 @@ def read_listed(table: Table, columns: Sequence[Column], people: Column | None, 
 
 
 def numbered_votes(table: Table) -> Callable[[], Rows] | None:
-    """label1, label2 and so on, perhaps with annotator1, annotator2. The numbers are places, and not people."""
-    answers = table.numbered((*ANSWER, "vote", "judgment", "judgement", "rating", "annotations"))
+    """label1, label2 and so on, perhaps with annotator1. The numbers are places, unless gaps show them to be people."""
+    answers = table.numbered((*ANSWER, "vote", "judgment", "judgement", "rating", "annotations", "score"))
     if len(answers) < 2 or (table.chosen and set(table.chosen) != set(answers.values())):
         return None
     people = {} if table.request.annotator else table.numbered(ANNOTATOR)
-    title = "rating" if next(iter(answers.values())).plain.startswith("rating") else "label"
+    title = inner_title(next(iter(answers.values())))
     groups = {
         number: {title: column} | ({"annotator": people[number]} if people.keys() == answers.keys() else {})
         for number, column in answers.items()
     }
-    return lambda: read_stacked(table.with_items(), None, groups)
+    gaps = [blank(table.sheet.head(SAMPLE)[column]) for column in answers.values()]
+    skips = pl.DataFrame({str(n): gap & ~later for n, (gap, later) in enumerate(pairwise(gaps))})
+    are_people = 2 * skips.select(pl.any_horizontal(pl.all())).to_series().sum() > len(skips)
+    role = "annotator" if are_people and not (people or table.request.annotator) else None
+    return lambda: read_stacked(table.with_items(), role, groups)
 
 
 def votes(table: Table) -> Rows:

@@ -1,6 +1,7 @@
 """Tables with an answer in each cell: a column for each annotator or item, or for each of their labels; and counts."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,15 +12,19 @@ from descant.core.errors import InputError, option, warn
 from descant.io.files.cells import JOINT, as_numbers, blank
 from descant.io.files.sheet import Column, plain
 from descant.io.files.splitting import BAR
-from descant.io.files.titles import ANNOTATOR, words
-from descant.io.layouts.fields import Field, answered, group
-from descant.io.layouts.long import long
+from descant.io.files.titles import ANNOTATOR, PEOPLE, RATED, SUMMARY, words
+from descant.io.layouts.fields import SAMPLE, Field, answered, group
+from descant.io.layouts.long import is_scale, long
 from descant.io.layouts.reshaping import read_stacked
 from descant.io.layouts.rows import Part, Rows
-from descant.io.layouts.table import Table, constant, row_names
+from descant.io.layouts.table import NUMBERED, Table, constant, row_names
 from descant.io.limits import COUNTED_ALLOWANCE, MAX_COUNTED_ANSWERS, MAX_VOTES_PER_CELL
 
-TOTAL = ("total", "n", "answers", "votes", "sum", "count", "n votes", "num votes", "n annotators", "num annotators")
+COUNTED = ("votes", "answers", "responses", "ratings", "annotations", "judgments", "annotators", "raters")
+TOTAL = ("total", "n", "answers", "votes", "sum", "count")
+TOTAL_OF = tuple(f"{how} {what}" for how in ("n", "num", "number of", "total") for what in COUNTED)
+NAMES_PERSON = re.compile(rf"id|name|({'|'.join(PEOPLE)})( id| name| [a-z])?")
+COUNT = re.compile(r"\b(count\w*|votes|n|num)\b")
 DASHES = "-–—"
 # In a table with no blank cell, NA stands for one if it fills this share of the cells.
 USUAL_GAPS = 0.25
@@ -35,7 +40,7 @@ def column_per_annotator(table: Table) -> Rows:
     fields = without_na(table, [Field.plain(sheet, column) for column in table.raters] or alike_fields(table))
     if not fields:
         return long(table)
-    if table.question or is_scale(table, fields):
+    if table.question or are_ratings(table, fields):
         title = "answer" if table.question else "rating"
         return read_stacked(table, "annotator", {name: {title: field.columns[0]} for name, field in named(fields)})
     about = table.what()
@@ -51,7 +56,7 @@ def column_per_item(table: Table) -> Rows:
     unnamed = person is None and table.request.annotator is None
     who = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None}
     parts = [who | {"item": constant(sheet, name)} | shown(field) for name, field in named(fields)]
-    if is_scale(table, fields):
+    if are_ratings(table, fields, are_items=True):
         for part, field in zip(parts, fields, strict=True):
             value = sheet.numbers(field.columns[0])
             part |= {"labels": None, "label": constant(sheet, "rating"), "value": value, "shown": value.is_not_null()}
@@ -68,14 +73,31 @@ def alike_fields(table: Table) -> list[Field]:
         fields = others
     # In a survey of words, 'time' is an item like any other.
     said = {label for field in fields if not field.numbers for label in field.choices}
-    fields = [field for field in others if field in fields or field.choices.keys() <= said]
+    is_of_words = table.annotator is not None or table.request.format == "column-per-item"
+    further = [f for f in others if f.choices.keys() <= said and (is_of_words or not SUMMARY.search(words(f.name)))]
+    fields = [field for field in others if field in fields or field in further]
+    names = set(without_summary([field.name for field in fields]))
+    fields = [field for field in fields if field.name in names]
     groups = [list(own) for own in group(fields, overlap=0) if len(own) > 1]
     return groups[0] if len(groups) == 1 and not table.request.format else fields
 
 
-def is_scale(table: Table, fields: Sequence[Field]) -> bool:
-    pooled = Field("", (), pl.concat(field.cells.head(200) for field in fields))
-    return not table.request.scheme and pooled.is_scale(alone=True)
+def without_summary(names: list[str]) -> list[str]:
+    """Among mood, mood1 and mood2, only the numbered ones are somebody's own."""
+    stems = {name: parts[1] for name in names if (parts := NUMBERED.fullmatch(plain(name)))}
+    summed_up = {stem for stem, n in Counter(stems.values()).items() if n > 1} & set(map(plain, names))
+    return [name for name in names if stems.get(name) in summed_up] if summed_up else names
+
+
+def are_ratings(table: Table, fields: Sequence[Field], are_items: bool = False) -> bool:
+    title = "rating" if all(RATED.search(words(field.name)) for field in fields) and not are_items else ""
+
+    def by_item() -> tuple[pl.Series, pl.Series]:
+        rows = min(len(table.sheet), SAMPLE)
+        place = pl.int_range(rows * len(fields), eager=True)
+        return place // rows if are_items else place % rows, pl.concat(field.cells.head(rows) for field in fields)
+
+    return is_scale(table, Field(title, (), pl.concat(field.cells.head(200) for field in fields)), by_item)
 
 
 def without_na(table: Table, fields: Sequence[Field]) -> list[Field]:
@@ -99,7 +121,7 @@ def grid_of(table: Table) -> Groups:
     best: Groups = {}
     for pattern in (r"(.+)[_.:/ -]+(.+)", r"(.+?\d+)[_.:/ -]+(.+)", r"(.+?)[_.:/ -]+(.+)", r"(\D+)(\d+)"):
         groups: Groups = {}
-        for column in table.chosen or table.unclaimed:
+        for column in table.chosen or [c for c in table.unclaimed if not SUMMARY.search(words(c.title))]:
             if parts := re.fullmatch(pattern, column.title):
                 groups.setdefault(parts[1], {})[parts[2]] = column
         alike: dict[frozenset[str], Groups] = {}
@@ -119,16 +141,14 @@ def annotator_by_label(table: Table, reverse: bool = False) -> Rows:
     if not (groups := grid_of(table)):
         raise table.sheet.missing("Ann_joy", "Title the columns alike, as in Ann_joy,Ann_fear,Bob_joy,Bob_fear.")
     groups = transposed(groups) if reverse else groups
+    groups = {name: groups[name] for name in without_summary(list(groups))}
     if table.annotator and not table.item:
         return read_stacked(table, "item", groups)
-    names_people = any(words(title) in ("id", "name") for title in next(iter(groups.values())))
-    if names_people:  # as in annotator1_id and annotator1_label
-        groups = {
-            name: {"annotator" if words(title) in ("id", "name") else title: column for title, column in own.items()}
-            for name, own in groups.items()
-        }
-    has_own = names_people or any(plain(title) in map(plain, ANNOTATOR) for title in next(iter(groups.values())))
-    return read_stacked(table.with_items(), None if has_own else "annotator", groups)
+    titles = next(iter(groups.values()))
+    # As in annotator1_id and annotator1_label.
+    who = next((t for t in titles if NAMES_PERSON.fullmatch(words(t)) or plain(t) in map(plain, ANNOTATOR)), None)
+    groups = {name: {"annotator" if t == who else t: c for t, c in own.items()} for name, own in groups.items()}
+    return read_stacked(table.with_items(), None if who else "annotator", groups)
 
 
 def items_per_row(table: Table) -> Rows:
@@ -148,28 +168,32 @@ def items_per_row(table: Table) -> Rows:
 
 def counted_columns(table: Table) -> list[Column]:
     """Neighbouring columns of whole numbers that add up to a column of totals, or to the same in every row."""
-    sheet, total = table.sheet.head(1_000), table.sheet.find(*TOTAL)
-    columns = [column for column in table.chosen or table.numeric if column != total]
-    votes = pl.DataFrame([as_numbers(sheet[column]).fill_null(0) for column in columns]).to_numpy()
+    sheet, total = table.sheet.head(1_000), total_column(table)
+    numbers = {c: as_numbers(sheet[c]).fill_null(0) for c in table.chosen or table.numeric if c != total}
+    columns = [column for column, cells in numbers.items() if ((cells >= 0) & (cells % 1 == 0)).all()]
     if len(columns) < 2:
         return []
-    sums = np.column_stack([np.zeros(len(votes)), votes.cumsum(axis=1)])
-    spans = [(0, len(columns))]
-    if total:  # an index may stand before them, and the winning class after
-        spans += [(a, len(columns) - b) for a in range(3) for b in range(4) if 0 < a + b <= len(columns) - 2]
-    for first, last in spans:
-        own, added = votes[:, first:last], sums[:, last] - sums[:, first]
-        wanted = as_numbers(sheet[total]).to_numpy() if total else added[0]
-        is_telling = total or (len(added) >= ROWS_TO_SHOW_COUNTS and 1 < added[0] != 100)
-        if is_telling and (added == wanted).all() and (own >= 0).all() and (own % 1 == 0).all():
-            return columns[first:last]
-    return []
+    sums = np.cumsum([np.zeros(len(sheet)), *(numbers[column].to_numpy() for column in columns)], axis=0)
+    if not total:
+        are_shares = sums[-1, 0] == 100 and not all(COUNT.search(words(column.title)) for column in columns)
+        is_telling = len(sheet) >= ROWS_TO_SHOW_COUNTS and sums[-1, 0] > 1 and not are_shares
+        return columns if is_telling and (sums[-1] == sums[-1, 0]).all() else []
+    # An index may stand before them, and the winning class after.
+    ends, wanted = {own.tobytes(): n for n, own in enumerate(sums)}, as_numbers(sheet[total]).to_numpy()
+    spans = (columns[first : ends.get((own + wanted).tobytes(), 0)] for first, own in enumerate(sums))
+    return next((span for span in spans if len(span) > 1), [])
+
+
+def total_column(table: Table) -> Column | None:
+    """Among labels of one letter, N is one of them."""
+    are_letters = sum(len(column.plain) == 1 for column in table.sheet.columns) > 1
+    return table.sheet.find(*TOTAL_OF, *(name for name in TOTAL if name != "n" or not are_letters))
 
 
 def counts(table: Table) -> Rows:
     """Each vote becomes an answer of one label from no one in particular."""
     table = table.with_items()
-    sheet, total = table.sheet, table.sheet.find(*TOTAL)
+    sheet, total = table.sheet, total_column(table)
     columns = table.chosen or counted_columns(table) or [column for column in table.numeric if column != total]
     if not columns:
         raise sheet.missing("count", "Give a column of whole numbers for each label.")
@@ -189,15 +213,24 @@ def counts(table: Table) -> Rows:
         )
     about = table.what()
     about["reason"] = constant(sheet, "nameless").set(~blank(sheet[table.item[-1]]), None)
-    parts = (about | {"labels": constant(sheet, c.title or c.key).alias(c.key)} for c in columns)
+    labels = without_parent([column.title or column.key for column in columns])
+    parts = (about | {"labels": constant(sheet, n).alias(c.key)} for c, n in zip(columns, labels, strict=True))
     rows = Rows.from_parts(sheet, *parts, pattern=JOINT)
     return rows.take(np.repeat(np.arange(len(rows.table)), pl.concat(votes).to_numpy().astype(np.int64)))
 
 
 def named(fields: Sequence[Field]) -> list[tuple[str, Field]]:
     """A title that repeats names nothing, so the column's position does."""
-    repeats = pl.Series([field.name for field in fields], dtype=pl.String).is_duplicated()
-    return [(f"col{f.columns[0].position}" if twice else f.name, f) for f, twice in zip(fields, repeats, strict=True)]
+    names = pl.Series(without_parent([field.name for field in fields]), dtype=pl.String)
+    each = zip(fields, names, names.is_duplicated(), strict=True)
+    return [(f"col{field.columns[0].position}" if twice else name, field) for field, name, twice in each]
+
+
+def without_parent(titles: list[str]) -> list[str]:
+    """The keys of one JSON object, such as votes.joy and votes.fear, go by their own names."""
+    parents = {title.partition(".")[0] for title in titles}
+    is_object = len(parents) == 1 and len(titles) > 1 and all(re.fullmatch(r"[a-z_]+\.[^\W\d].*", t) for t in titles)
+    return [title.partition(".")[2] for title in titles] if is_object else titles
 
 
 def shown(field: Field) -> Part:

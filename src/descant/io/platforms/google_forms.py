@@ -26,7 +26,7 @@ def recognise(sheet: Sheet) -> bool:
         return False
     first = sheet.columns[0]
     times = sheet.text(first).head(50).drop_nulls()
-    return first.plain == "timestamp" or (len(times) > 0 and times.str.contains(TIMESTAMP).all())
+    return first.plain == "timestamp" or (sheet.has_header and len(times) > 0 and times.str.contains(TIMESTAMP).all())
 
 
 def read(sheet: Sheet, request: Request) -> Rows:

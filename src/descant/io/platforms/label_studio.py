@@ -14,8 +14,8 @@ from descant.io.files.records import from_records
 from descant.io.files.sheet import Column, Sheet, listing, plain
 from descant.io.files.titles import JUDGED, MEDIA, TEXT, words
 from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotators, item_content, varies
+from descant.io.layouts.evidence import REPEATS_TO_BE_SURE
 from descant.io.layouts.fields import Field
-from descant.io.layouts.long import REPEATS_TO_BE_SURE
 from descant.io.layouts.rows import Rows, reasons
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, item_of, record_of

@@ -1,0 +1,102 @@
+"""Which columns say what was answered and by whom, where their titles do not settle it."""
+
+from collections.abc import Sequence
+from itertools import combinations, permutations
+
+import polars as pl
+
+from descant.core.errors import option
+from descant.io.ambiguity import Ambiguous, Changes
+from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.titles import BOOKKEEPING, JUDGED, words
+from descant.io.layouts.columns import item_key, varies
+from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, SAMPLE_ROWS, distinct
+from descant.io.layouts.table import Table
+
+MOST_CANDIDATES = 12
+
+
+def repeating(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
+    """Those that could name items or people: they are always filled, and their values come again."""
+    filled = (column for column in columns if not sheet[column].has_nulls())
+    return [column for column in filled if 2 <= sheet[column].n_unique() <= len(sheet) / 2][:MOST_CANDIDATES]
+
+
+def are_key(sheet: Sheet, *columns: Column) -> bool:
+    return distinct(*(sheet[column] for column in columns)) == len(sheet)
+
+
+def candidates(table: Table, sheet: Sheet) -> list[Column]:
+    titled = {column: words(column.title) for column in table.spare if column not in table.chosen}
+    kept = [c for c, title in titled.items() if title.endswith(("id", "ids")) or not BOOKKEEPING.search(title)]
+    return repeating(sheet, [column for column in kept if not JUDGED.search(titled[column])])
+
+
+def both_ways(sheet: Sheet, columns: Sequence[Column]) -> dict[str, Changes]:
+    """Each pair that has one row for each of its combinations, as item and annotator."""
+    pairs = (map(sheet.address, pair) for pair in permutations(columns, 2) if are_key(sheet, *pair))
+    return {f"{item} is the item, and {who} the annotator": {"item": item, "annotator": who} for item, who in pairs}
+
+
+def unknown_item(table: Table) -> Ambiguous:
+    sheet = table.sheet.head(SAMPLE_ROWS)
+    columns = candidates(table, sheet)
+    if table.annotator:
+        single: list[tuple[Column, ...]] = [(column,) for column in columns if are_key(sheet, column, table.annotator)]
+        keys = single or [pair for pair in combinations(columns, 2) if are_key(sheet, *pair, table.annotator)]
+        names = [[sheet.address(column) for column in key] for key in keys if len(key) < len(table.spare)]
+        readings: dict[str, Changes] = {f"the item is {listing(key)}": {"item": key} for key in names}
+    else:
+        readings = {} if table.request.annotator else both_ways(sheet, columns)
+    cause = f"{sheet.name} has no item column. Its columns are {listing(column.title for column in sheet.columns)}."
+    advice = f"Name the column that tells items apart with {option('item')}."
+    return Ambiguous(cause, readings if len(sheet) >= REPEATS_TO_BE_SURE else {}, advice)
+
+
+def check_item_column(table: Table) -> None:
+    """A column called id may number the rows, or the people."""
+    sheet, text = table.sheet, table.details.get("text")
+    if table.request.item or [column.plain for column in table.item] != ["id"]:
+        return
+    ids = sheet[table.item[0]]
+    if text and 2 * sheet[text].n_unique() <= len(sheet) == ids.n_unique() and varies(sheet[text], ids):
+        raise Ambiguous(
+            f"{sheet.name}: every row has its own id, but texts repeat. Which is the item?",
+            {"the text": {"item": text.title}, "the id": {"item": "id"}},
+        )
+    if table.annotator or table.request.annotator or text or len(table.spare) < 2:
+        return
+    some = table.sample
+    if len(some) - some[table.item[0]].n_unique() < REPEATS_TO_BE_SURE or not repeating(some, table.item):
+        return
+    for other in candidates(table, some):
+        if readings := both_ways(some, [*table.item, other]):
+            raise Ambiguous(
+                f"{sheet.name}: each id has one row for each {other.title!r}. Does the id name items or people?",
+                readings,
+                f"If neither column names people, give {option('annotator', 'none')}.",
+            )
+
+
+def check_rows_are_items(table: Table) -> None:
+    """Where a row holds all of an item's votes, rows that share their item are likely different items."""
+    sheet = table.sample
+    if table.request.item or not table.item or table.annotator or table.question:
+        return
+    item = item_key(sheet, table.item)
+    if 3 * item.n_unique() > 2 * len(sheet):
+        return
+    key = [sheet.address(column) for column in table.item]
+    others = [c for c in (*table.details.values(), *table.spare) if c not in (*table.item, *table.chosen)]
+    worded = [column for column in others if is_worded(sheet.text(column)) and not JUDGED.search(words(column.title))]
+    if telling := [column for column in worded[:MOST_CANDIDATES] if are_key(sheet, *table.item, column)]:
+        names = map(sheet.address, telling)
+        readings: dict[str, Changes] = {f"{name!r} is part of the item": {"item": [*key, name]} for name in names}
+        raise Ambiguous(
+            f"{sheet.name}: several rows have the same {listing(key)}, and differ in other columns. Are they one item?",
+            readings | {"they are one item": {"item": key}},
+        )
+
+
+def is_worded(cells: pl.Series) -> bool:
+    return 2 * cells.str.contains(r"^\s*\pL").sum() > len(cells)
