@@ -86,6 +86,12 @@ def test_documents_named_in_the_answers_stay_whole(studies, tmp_path):
     assert_same(*(descant.aggregate(tmp_path / "wide.parquet", model="ec+", stream=stream) for stream in (False, True)))
 
 
+@pytest.mark.parametrize("kind", ["single", "ratings"])
+def test_batches_long_enough_to_hold_their_labels_as_categories(studies, kind, monkeypatch):
+    monkeypatch.setattr("descant.io.files.cells.SAMPLE_ROWS", 200)
+    assert_same(run(studies[kind], "crowd"), run(studies[kind], "crowd", stream=True))
+
+
 def test_frames_go_to_a_cluster_by_its_address(studies, client):
     answers = pl.read_parquet(studies["single"] / "answers.parquet")
     remote = descant.aggregate(answers, shards=3, scheduler=client.scheduler.address)
