@@ -85,7 +85,7 @@ class Reader:
             else:
                 rows = without_leavers(rows, participants, self.loader)
         (rows,) = self.prepared([rows])
-        return rows
+        return replace(rows, table=rows.table.with_columns(map(compact, rows.table.select("^(labels?|question)$"))))
 
     def only_reading(self) -> Rows:
         """Where the input is ambiguous, each reading is tried in full. If one alone works, it is taken."""
@@ -203,8 +203,7 @@ class Reader:
         for rows in batches:
             if lost:
                 lost = None if rows.has_answers else lost + rows.settle()[1]
-            rows = under_own_ids(rows, self.setting.items)
-            yield replace(rows, table=rows.table.with_columns(map(compact, rows.table.select("^(labels?|question)$"))))
+            yield under_own_ids(rows, self.setting.items)
         if lost:
             raise InputError(
                 f"{rows.name}: {lost}, so there are no answers. Check the file, and what {option('answer')} chose."

@@ -17,7 +17,7 @@ class Bins:
 
     def pack(self, table: pl.DataFrame, partition: Ints) -> dict[int, bytes]:
         """The slow half of storing a table, which any thread may do."""
-        table = table.cast({pl.Categorical: pl.String})  # each batch has categories of its own
+        table = table.cast({pl.Categorical: pl.String})  # a Parquet file's categories may differ by batch
         parts = table.with_columns(partition=partition).partition_by("partition", as_dict=True, include_key=False)
         return {
             n: part.write_ipc(None, compression="lz4").getvalue() for (n,), part in parts.items() if n in self.wanted
@@ -30,7 +30,9 @@ class Bins:
 
     def take(self, number: int, blank: pl.DataFrame) -> pl.DataFrame:
         """Reads a partition's rows, and removes their file."""
-        return pl.concat([blank.cast({pl.Categorical: pl.String}), *self.tables(self.path(number))], how="diagonal_relaxed")
+        return pl.concat(
+            [blank.cast({pl.Categorical: pl.String}), *self.tables(self.path(number))], how="diagonal_relaxed"
+        )
 
     def path(self, number: int) -> Path:
         return self.stem.with_suffix(f".{number}")
