@@ -38,6 +38,7 @@ JOBS = {
     "compare_filters": (None, ("multi",), {"tasks": "controlled.csv", "controls": "controls.csv"}),
     "report": ("report", ANY, STUDY),
     "release": ("release", (*CHOICES, "comparison", "highlight", "several"), STUDY),
+    "predict": ("predict", ("single",), {"fit": "fit.json", "machines": "machines.csv"}),
     "score": ("score", CHOICES, MACHINES),
     "alt_test": ("alt-test", CHOICES, MACHINES),
     "design": ("design", ("single",), {"items": "items.csv", "scheme": "ekman"}),
@@ -90,12 +91,15 @@ def save(kind, size, folder):
     if kind == "several":
         answers = answers.with_columns(valence=(pl.col("labels").hash() % 7 + noise % 3 + 1))
     answers.write_csv(folder / "answers.csv")
+    if kind == "single":
+        descant.aggregate(answers, machines=folder / "machines.csv").save(folder / "fit.json")
     return crowd.items.write_csv(folder / "items.csv")
 
 
 def keywords(job, kind, size, run):
     own = {
         "simulate": {"items": size // 10, "kind": kind},
+        "lexicon": {"model": "mean"} if kind == "ratings" else {},
         "forget": {"participant": f"earlier{run + 1}"},
     }
     as_text = {"format": "text", "answer": "written"} if kind == "text" else {}
@@ -116,7 +120,7 @@ def call(job, kind, size):
 def command(job, kind, size):
     words = [JOBS[job][0]]
     for name, value in keywords(job, kind, size, 1).items():
-        is_argument = name in ("answers", "study", "names", "participant") or (job, name) == ("design", "items")
+        is_argument = name in ("answers", "study", "fit", "names", "participant") or (job, name) == ("design", "items")
         words += [str(value)] if is_argument else [f"--{name}", str(value)]
     return ["descant", *words, *["--out", f"out-{job}"] * (job not in ("admit", "invite", "forget"))]
 
