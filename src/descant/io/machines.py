@@ -13,6 +13,7 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.io import read
+from descant.io.encode.codes import factorise
 from descant.io.files import Loader
 from descant.io.files.cells import as_numbers
 from descant.io.files.sheet import Sheet, listing, plain
@@ -64,30 +65,40 @@ def read_machines(
     ]
     if not parts:
         return None
-    who, what = (pl.concat(column) for column in list(zip(*parts, strict=True))[:2])
-    spellings = {
-        fold(spelling): spelling.strip() for spelling in who.value_counts().sort("count", "machine")["machine"]
-    }
+    (who, spelt), (what, ids) = (factorise(pl.concat(column)) for column in list(zip(*parts, strict=True))[:2])
+    by_use = pl.DataFrame({"count": np.bincount(who), "machine": spelt}).sort("count", "machine")["machine"]
+    spellings = {fold(spelling): spelling.strip() for spelling in by_use}
     names, own = pl.Series(sorted(spellings.values())), question.items["item"]
-    number = {spelling: names.index_of(spellings[fold(spelling)]) for spelling in who.unique()}
     if len(names) > MOST_MACHINES:
         raise InputError(f"The machines' answers name {len(names):,} machines, and {MOST_MACHINES} is the most.")
-    if question.shard.n_answers and not what.is_in(own.implode()).any():
-        raise InputError(f"No machine answered an item of the answers. Its ids are like {listing(what.head(3))}.")
+    if question.shard.n_answers and not ids.is_in(own.implode()).any():
+        raise InputError(
+            f"No machine answered an item of the answers. Its ids are like {listing(parts[0][1].head(3))}."
+        )
     taken = own if question.checks is None else pl.concat([own, question.checks.controls["item"]])
-    items = pl.concat([own, what.filter(~what.is_in(taken.implode())).unique().sort().alias("item")])
+    items = pl.concat([own, ids.filter(~ids.is_in(taken.implode())).sort().alias("item")])
 
-    size = len(names) * len(items)
-    totals, counts, unknown = np.zeros((size, len(labels))), np.zeros((size, len(labels))), np.zeros(size, bool)
-    for who, what, (code, table, nonsense) in parts:
-        item = places(what, items)
-        cell, code = (who.replace_strict(number).to_numpy() * len(items) + item)[item >= 0], code[item >= 0]
-        totals += sum_rows(cell, size, np.nan_to_num(table), code)
-        counts += sum_rows(cell, size, (~np.isnan(table)).astype(np.float32), code)
-        unknown[cell[nonsense[code]]] = True
-    shape = len(names), len(items)
-    values = np.divide(totals, np.where(counts > 0, counts, np.nan), dtype=np.float32).reshape(*shape, -1)
-    return Machines(tuple(names), items, values, (unknown & ~counts.any(axis=1)).reshape(shape), loader.files)
+    first_rows = np.cumsum([0, *(len(each.table) for *_, each in parts)])
+    code = np.concatenate([each.code + first for (*_, each), first in zip(parts, first_rows, strict=False)])
+    table, nonsense = (np.concatenate(column) for column in list(zip(*(each for *_, each in parts), strict=True))[1:])
+    machine = np.array([names.index_of(spellings[fold(spelling)]) for spelling in spelt]).take(who)
+    item, shape = places(ids, items).take(what), (len(names), len(items))
+    cell, code = (machine * len(items) + item)[item >= 0], code[item >= 0]
+    values, unknown = mean_rows(cell, shape[0] * shape[1], table, code), np.zeros(shape[0] * shape[1], bool)
+    strange = cell[nonsense.take(code)]
+    unknown[strange] = np.isnan(values[strange]).all(axis=1)
+    return Machines(tuple(names), items, values.reshape(*shape, -1), unknown.reshape(shape), loader.files)
+
+
+def mean_rows(cell: Ints, cells: int, table: Floats, code: Ints) -> Floats:
+    """(cells, labels) the mean of the rows `table[code]` that fall in each cell, where they are not NaN."""
+    row = np.full(cells, len(table))
+    row[cell] = code
+    if (row.take(cell) == code).all():  # no machine gave an item two different answers
+        return np.vstack([table, np.full(table.shape[1], np.nan)], dtype=np.float32).take(row, axis=0)
+    totals, counts = (sum_rows(cell, cells, rows, code) for rows in (np.nan_to_num(table), 1.0 - np.isnan(table)))
+    means: Floats = np.divide(totals, np.where(counts > 0, counts, np.nan), dtype=np.float32)
+    return means
 
 
 def places(ids: pl.Series, among: pl.Series) -> Ints:

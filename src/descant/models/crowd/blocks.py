@@ -18,7 +18,7 @@ from descant.engine import Parts, add
 from descant.models.crowd import constants
 
 T = TypeVar("T")
-BLOCK_CELLS = 300_000
+BLOCK_CELLS = 200_000
 TINY = 1e-9
 
 

@@ -93,6 +93,8 @@ MACHINE_PENALTIES = (1, 3, 10, 30, 100, 300, 1000, 10_000)
 PARAMETRIC_ITEMS, DECONVOLUTION_STEPS = 100, 30
 # A correction is believed by half after so many answers.
 CORRECTION_ANSWERS = 200
+# A larger study lends them about so many answers, if it has so many annotators by whom to pick the items.
+LARGE_STUDY, MANY_ANNOTATORS = 100_000, 100
 # A typical item's share * (1 - share), as a part of its label's mean * (1 - mean).
 TYPICAL_NOISE = 0.7
 # On items with more answers than about this, corrections only move a share towards the votes.

@@ -44,7 +44,9 @@ class MachineMap(NamedTuple):
 
     def coverage(self, said: Floats) -> Floats:
         """(items,) the part of the blend that each item has, from 0 to 1."""
-        present = np.isfinite(said).mean(2, np.float32)
+        if np.isfinite(said.sum() + self.centre.sum()):
+            return np.ones(len(said), np.float32)
+        present = np.isfinite(said + self.centre).mean(2, np.float32)
         own = present @ (self.weights + TINY) / (self.weights + TINY).sum()
         covered: Floats = own + (1 - own) * self.likeness(present.sum(1))
         return covered.astype(np.float32)

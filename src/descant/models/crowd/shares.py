@@ -72,6 +72,13 @@ class ShareModel(NamedTuple):
         rows = rows.swapaxes(0, 1)
         return (rows @ rows.mT).astype(float)
 
+    @property
+    def thinning(self) -> int:
+        """Corrections are learnt on one item in so many. Four coefficients do not need all of a huge study."""
+        workload = self.marginals.workload
+        many = np.count_nonzero(workload) >= constants.MANY_ANNOTATORS
+        return max(int(workload.sum(dtype=float)) // constants.LARGE_STUDY, 1) if many else 1
+
     def regression_sums(self, shard: Shard, prior: Prior) -> tuple[Floats, Floats]:
         """Products of the terms: for left-out answers, with their errors last; and for whole items."""
 
@@ -83,14 +90,17 @@ class ShareModel(NamedTuple):
             _, _, terms, fading = self.predict(block, answers, prior, leave_out=False)
             return left_out, self.term_products(terms, np.sqrt(block.counts) * fading)
 
-        return self.marginals.total(sums, shard)
+        # Items are picked by who answered them, which depends neither on the answers nor on the shards.
+        marks = np.random.default_rng(0).integers(2**20, size=shard.task.n_annotators).take(shard.annotator)
+        picked = np.bincount(shard.item, marks, shard.n_items).astype(np.int64) % self.thinning == 0
+        return self.marginals.total(sums, shard, picked)
 
     def fit_corrections(self, shards: Parts[Shard], priors: Parts[Prior]) -> Floats:
         """(terms, labels, 1) by ridge regression. All labels share the slopes, and no label's mean moves."""
         left_out, whole = shards.total(self.regression_sums, priors)
         (_, left_out), (means, whole) = centred(left_out), centred(whole)
         # The penalty is on the correction's size where it will be applied, with one more answer than it learnt from.
-        penalty = whole / (self.marginals.workload.sum() + 1)
+        penalty = whole / (self.marginals.workload.sum() / self.thinning + 1)
         penalty += np.diag(np.diag(penalty) / 4 + 1e-5)
         slopes = np.linalg.solve(left_out[:-1, :-1] + constants.CORRECTION_ANSWERS * penalty, left_out[:-1, -1])
         return np.array(np.broadcast_arrays(-means @ slopes, *slopes), np.float32)[..., None]
