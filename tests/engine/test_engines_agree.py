@@ -10,7 +10,7 @@ import time
 
 import polars as pl
 import pytest
-from distributed import Client, LocalCluster, wait
+from distributed import Client, LocalCluster
 from polars.testing import assert_frame_equal
 
 import descant
@@ -104,7 +104,7 @@ def test_a_worker_killed_mid_run_changes_nothing(studies, client, monkeypatch):
     def each_after_a_death(parts, *arguments):
         sweeps.append(None)
         if len(sweeps) == 6:
-            wait(parts.futures[:1])
+            parts.futures[0].result()
             holder = next(iter(client.who_has(parts.futures[:1]).values()))[0]
             killed.append(client.run(os.getpid, workers=[holder])[holder])
             os.kill(killed[0], signal.SIGKILL)

@@ -100,6 +100,8 @@ def test_the_fast_core_equals_its_equations(kind, labels, answers, seed):
     k = np.diag(noise) / np.diag(signal)
     for i, item in enumerate(literal.items):
         effect = posterior_mean(axes, prior[:, i], evidence[item].sum(0), precision[item].sum())
+        total, n = literal.x[item].sum(0), len(item)
+        effect += (total / (n + k**2 / (k + 1)) - total / (n + k)) * (n**4 / (n**4 + constants.FEW_ANSWERS**4)) ** 2
         plenty = len(item) ** 3 / (len(item) ** 3 + constants.PLENTY_ANSWERS**3)
         share = literal.mean + (1 - plenty) * effect + plenty * literal.x[item].sum(0) / (len(item) + k**2 / (k + 1))
         room = constants.LEAST_PRIOR_ANSWERS / (len(item) + 1)

@@ -108,8 +108,9 @@ class ShareModel(NamedTuple):
     def shares(self, corrections: Floats, shard: Shard, prior: Prior) -> Floats:
         """(labels, items) on the scale from 0 to 1."""
         mean, unmeasured = self.marginals.mean, self.unmeasured
-        # A prior worth about one answer is not worth the part of a minority's share that it would take.
-        light_prior = self.axes.label_prior_precision**2 / (self.axes.label_prior_precision + 1)
+        # With many answers, a prior worth about one is not worth the part of a minority's share that it would take.
+        usual_prior = self.axes.label_prior_precision
+        light_prior = usual_prior**2 / (usual_prior + 1)
         shares = np.empty((len(mean), shard.n_items), np.float32)
         for block in self.marginals.blocks(shard):
             answers = correct(self.annotators, block)
@@ -121,7 +122,9 @@ class ShareModel(NamedTuple):
             plain = total / np.maximum(count, 1)
             # With many answers a correction may only move a share towards the votes, or it would wear down minorities.
             guarded = np.minimum(np.maximum(effect, np.minimum(linear, plain)), np.maximum(linear, plain))
-            effect = guarded + (effect - guarded) / (1 + (count / constants.FEW_ANSWERS) ** 4)
+            many = count**4 / (count**4 + constants.FEW_ANSWERS**4)
+            guarded += total * (many / (count + light_prior) - many / (count + usual_prior))
+            effect += (guarded - effect) * many
             plenty = count**3 / (count**3 + constants.PLENTY_ANSWERS**3)
             effect += (total / (count + light_prior) - effect) * plenty
             effect += (plain - effect) * (np.minimum(count, 1) * unmeasured)

@@ -110,7 +110,7 @@ def test_confidence_and_next_speak_of_the_users_cut(crowds, cut):
     right = (crowds.in_order(result, "chosen") == (truth >= cut)).all(1)
     assert result.labels["confidence"].mean() == pytest.approx(right.mean(), abs=0.05)
     first = descant.next_items(table, cut=cut).table["item"].cast(int).head(50)
-    assert np.abs(crowds.in_order(result)[first] - cut).min(1).mean() < 0.05
+    assert np.abs(crowds.in_order(result)[first] - cut).min(1).mean() < 1 / 16  # half a vote
 
 
 def test_intervals_cover_the_shares_of_a_hundred_skewed_labels(crowds):
