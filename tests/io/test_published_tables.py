@@ -165,6 +165,12 @@ def test_a_flag_is_not_on_the_scale_beside_it(save):
     assert set(answers["label"].drop_nulls()) == {"enjoyment"}
 
 
+def test_a_condition_under_an_answers_title(save):
+    rows = [[n // 3, n % 3, ["music", "speech"][n % 3 % 2], 1 + n % 3, 1 + n % 5, 1 + n % 4] for n in range(30)]
+    answers = table(save([["item", "annotator", "emotion", "training", "anger", "fear"], *rows]))
+    assert set(answers["label"]) == {"anger", "fear"}
+
+
 def test_remarks_that_are_mostly_one_stock_phrase(save):
     rows = [[n // 3, n % 3, LABELS[n // 3 % 3], sentence(n) if n < 9 else "all fine"] for n in range(30)]
     assert "question" not in table(save([["item", "annotator", "label", "why"], *rows]))

@@ -247,7 +247,9 @@ def rated_columns(table: Table) -> list[Column]:
         return [column for column in table.numeric if column in table.answers]
     sheet = table.sample
     item = item_key(sheet, table.item)
-    return [c for c in table.numeric if c in table.answers or sheet[c].n_unique() < 3 or varies(item, sheet[c])]
+    traits = [c for c in table.numeric if sheet[c].n_unique() > 1 and table.is_condition(c)]
+    possible = [c for c in table.numeric if c not in traits and (sheet[c].n_unique() < 3 or varies(item, sheet[c]))]
+    return [column for column in table.numeric if column in table.answers or column in possible]
 
 
 def column_per_label(table: Table) -> Rows:

@@ -223,12 +223,22 @@ class Table:
             return [named]
         fields = closed(Field.plain(self.sample, column) for column in self.spare)
         found = [field.columns[0] for field in fields if field.columns[0] != named and self.is_answer(field)]
+        if named and found and self.is_condition(named):
+            return found
         if not named and not found:
             item = item_key(self.sample, self.item)
             likely = [f for f in fields if not BOOKKEEPING.search(words(f.name)) and not f.is_prose] or fields
             found = [field.columns[0] for field in likely if varies(item, field.cells)]
             found = found or (self.boxes if len(self.boxes) > 1 else [field.columns[0] for field in likely])
         return [column for column in self.spare if column in found or column == named]
+
+    def is_condition(self, column: Column) -> bool:
+        """The same in all of a person's many rows."""
+        if not self.annotator:
+            return False
+        people = self.sample[self.annotator]
+        is_often = len(people) - people.n_unique() >= 2 * REPEATS_TO_BE_SURE
+        return is_often and not varies(people, self.sample[column])
 
     def is_answer(self, field: Field) -> bool:
         """An answer is a property neither of the item nor of the person, and people agree on it beyond chance."""
