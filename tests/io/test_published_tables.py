@@ -54,6 +54,11 @@ def test_counts_among_other_numbers(content, save, said):
     assert said(save(content)) == ["s J", "s J", "s N", "t N"]
 
 
+def test_a_row_of_words_does_not_hide_counts(save):
+    with pytest.raises(InputError, match=r"row 2.*is not a number"):
+        table(save("text,joy,fear,n_votes,label\n-,n,n,n,-\ns,2,1,3,joy\nt,0,1,1,fear\nu,4,1,5,joy\n"))
+
+
 def test_the_keys_of_an_object_go_by_their_own_names(save):
     records = [{"id": n, "label_counts": {"joy": 10 * n, "fear": 100 - 10 * n}} for n in range(6)]
     assert table(save(records, "a.jsonl"))["labels"].value_counts(sort=True).rows() == [("fear", 450), ("joy", 150)]

@@ -179,7 +179,7 @@ def counted_columns(table: Table) -> list[Column]:
         is_telling = len(sheet) >= ROWS_TO_SHOW_COUNTS and sums[-1, 0] > 1 and not are_shares
         return columns if is_telling and (sums[-1] == sums[-1, 0]).all() else []
     # An index may stand before them, and the winning class after.
-    ends, wanted = {own.tobytes(): n for n, own in enumerate(sums)}, as_numbers(sheet[total]).to_numpy()
+    ends, wanted = {own.tobytes(): n for n, own in enumerate(sums)}, as_numbers(sheet[total]).fill_null(0).to_numpy()
     spans = (columns[first : ends.get((own + wanted).tobytes(), 0)] for first, own in enumerate(sums))
     return next((span for span in spans if len(span) > 1), [])
 
