@@ -88,3 +88,30 @@ def test_a_folder_that_cannot_be_written_is_named_by_its_keyword(tmp_path):
     (file := tmp_path / "taken").touch()
     with pytest.raises(InputError, match="Choose another `out=`"):
         descant.aggregate(table("single")).write(file)
+
+
+@pytest.mark.parametrize("kinds", ["single bipolar", "text highlight single"])
+def test_controls_whose_rows_name_no_question_still_screen(kinds):
+    controls = pl.DataFrame({"item": range(100, 108), "labels": "blue"})
+    given = [
+        {"item": item, "annotator": f"p{person}", "labels": "blue" if person else ("red", "green", "pink")[item % 3]}
+        for item in controls["item"]
+        for person in range(4)
+    ]
+    answers = pl.concat([table(kinds, people=4), pl.DataFrame(given)], how="diagonal_relaxed")
+    verdicts = descant.screen(answers, controls, items=ITEMS).annotators["verdict"]
+    assert verdicts.to_list() == ["dropped", "kept", "kept", "kept"]
+
+
+def test_a_report_takes_machines_that_name_further_items():
+    machines = table("single", people=1).with_columns(pl.col("item") + 3)
+    result = descant.report(table("single"), ITEMS, machines=machines)
+    assert result.sections and result.cards
+    assert sorted(result.ranking.table["item"]) == list(range(15))
+
+
+def test_a_dimension_with_one_comparison_does_not_stop_the_others():
+    rows = [("valence", n % 5, (n + 1) % 5, n % 5) for n in range(20)] + [("arousal", 0, 1, 0)]
+    pairs = pl.DataFrame(rows, ["question", "left", "right", "winner"], orient="row")
+    with pytest.warns(DescantWarning, match="'arousal' is left out"):
+        assert descant.agreement(pairs).names == ["valence"]

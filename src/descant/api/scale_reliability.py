@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.dataset import Question
-from descant.core.errors import InputError, option
+from descant.core.errors import InputError, TooFewAnswers, option
 from descant.io.result import Result, account_lines
 from descant.io.writing import Content
 from descant.measures.split_half import (
@@ -31,7 +31,7 @@ class OnTuples(Result):
 
     def __post_init__(self) -> None:
         if self.answers.shard.n_answers < 2:
-            raise InputError("Reliability compares two halves of the answers, and there are too few to split.")
+            raise TooFewAnswers("Reliability compares two halves of the answers, and there are too few to split.")
 
     @cached_property
     def sizes(self) -> dict[str, int]:

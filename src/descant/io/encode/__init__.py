@@ -109,8 +109,8 @@ def checks_of(
     if not judged:
         warn("Controls are judged on choices or ratings, and no question asks for those, so nobody is screened.")
         return None
-    if len(judged) < len(vocabularies):
-        asked = asked.filter(pl.any_horizontal(asks(asked, name) for name in judged))
+    if unjudged := [name for name in vocabularies if name not in judged]:  # a control's row may name no question
+        asked = asked.filter(~pl.any_horizontal(asks(asked, name) for name in unjudged))
 
     def keys_understood(name: str) -> int:
         vocabulary = vocabularies[name]
