@@ -5,7 +5,7 @@ from typing import Literal
 
 from descant import models
 from descant.api.estimates import Aggregation
-from descant.api.helped import fit_with_machines
+from descant.api.machine_evidence import fit_with_machines
 from descant.api.marks import export_text, fit_highlights
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
 from descant.api.prevalence import estimate_prevalence

@@ -12,7 +12,6 @@ import polars as pl
 
 from descant import __version__, models
 from descant.api.pipeline import Screened
-from descant.api.prevalence import Prevalence
 from descant.api.saving import save_fits
 from descant.api.sharding import Sharded
 from descant.api.tables import has_intervals, interval_table, label_table, parameter_table, predicted_tables, unanswered
@@ -23,6 +22,7 @@ from descant.core.progress import track
 from descant.io.files.sheet import listing
 from descant.io.result import Result, account_lines
 from descant.io.stored import ONLY_QUESTION
+from descant.measures.prevalence import Prevalence
 from descant.models.contract import Estimate, Fitted
 from descant.screening.verdicts import Verdicts
 
@@ -290,11 +290,9 @@ class Aggregation(Result):
             pl.col("decided").fill_null(False)
         )
 
-    def _decision_lines(self) -> list[str]:
-        decided = 0 if self.decisions is None else len(self.decisions)
-        return [f"Items that an adjudicator decided, in the column `decision` and decisions.csv: {decided:,}."] * bool(
-            decided
-        )
+    def _decision_lines(self) -> Iterator[str]:
+        if self.decisions is not None and (decided := len(self.decisions)):
+            yield f"Items that an adjudicator decided, in the column `decision` and decisions.csv: {decided:,}."
 
     def _joined(self, pieces: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return self._sharded.codebook.typed(pl.concat(pieces))

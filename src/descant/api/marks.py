@@ -36,13 +36,10 @@ class MarkAggregation(Aggregation):
         table = self.kept.items.select("item", answers=self.kept.shard.counts)
         return self._joined([self._with_decisions(table.filter(pl.col("answers") > 0))])
 
-    def own_files(self) -> dict[str, pl.DataFrame]:
-        raise NotImplementedError
-
     def files(self) -> dict[str, Any]:
         shared = {"annotators": self.annotators} | self.verdicts.tables
         shared |= {} if self.decisions is None else {"decisions": self.decisions}
-        files: dict[str, Any] = self.own_files() | {f"{name}.csv": table for name, table in shared.items()}
+        files = {f"{name}.csv": table for name, table in (self._item_files() | shared).items()}
         return files | {"run.json": self.run | {"files": list(files)}}
 
     def _opening(self, done: str) -> list[str]:
@@ -89,8 +86,8 @@ class SpanAggregation(MarkAggregation):
         options = self.screened.options
         return super().method | {"cut": options.cut, "context": ["words"] * (self.model == "crowd" and options.context)}
 
-    def own_files(self) -> dict[str, pl.DataFrame]:
-        return {"words.csv": self.words, "spans.csv": self.spans, "labels.csv": self.labels}
+    def _item_files(self) -> dict[str, Any]:
+        return {"words": self.words, "spans": self.spans, "labels": self.labels}
 
     def summary(self) -> str:
         words, texts = len(self.words) // len(self.kept.labels), self.tally.items
@@ -112,8 +109,8 @@ class TextExport(MarkAggregation):
         table = self.kept.table().select("item", "^annotator$")
         return self._joined([table.with_columns(text=book.contents.gather(shard.content).list.first().struct["text"])])
 
-    def own_files(self) -> dict[str, pl.DataFrame]:
-        return {"texts.csv": self.texts}
+    def _item_files(self) -> dict[str, Any]:
+        return {"texts": self.texts}
 
     def summary(self) -> str:
         done = f"Free text, listed in texts.csv: {self.tally.kept:,} answers on {self.tally.items:,} items."

@@ -1,41 +1,19 @@
 """Each label's share over all of a question's items, also those that only machines answered."""
 
-from typing import NamedTuple
-
 import numpy as np
-import polars as pl
 
 from descant.api.grouping import ItemColumns
 from descant.api.pipeline import Arguments, Screened
 from descant.core.errors import warn
 from descant.core.sampling import drawn_chances
-from descant.measures.prevalence import Sample, human_means, looks_random, prevalence_by_group, prevalence_table
-
-BASES = {
-    "all": "People answered every item.",
-    "random": "The intervals hold only if the items that people answered were drawn at random.",
-    "chances": "Answers are weighted by each item's known chance of being drawn.",
-    "not random": "No valid interval exists, since the items that people answered are not a random sample.",
-}
-
-
-class Prevalence(NamedTuple):
-    overall: pl.DataFrame  # label, estimate, low, high
-    by_group: pl.DataFrame | None
-    by: str | None
-    items: int
-    sampled: int
-    basis: str  # a key of BASES
-
-    def sentence(self) -> str:
-        counts = f"prevalence.csv is over {self.items:,} items, from people's answers to {self.sampled:,}."
-        return f"{counts} {BASES[self.basis]}"
-
-    def facts(self) -> dict[str, object]:
-        return {"items": self.items, "sampled": self.sampled, "basis": self.basis, "by": self.by}
-
-    def tables(self) -> dict[str, pl.DataFrame]:
-        return {"prevalence": self.overall} | ({} if self.by_group is None else {"prevalence_by_group": self.by_group})
+from descant.measures.prevalence import (
+    Prevalence,
+    Sample,
+    human_means,
+    looks_random,
+    prevalence_by_group,
+    prevalence_table,
+)
 
 
 def estimate_prevalence(screened: Screened, arguments: Arguments) -> Prevalence | None:

@@ -210,13 +210,6 @@ class Reader:
             )
 
 
-def encode_stored(stored: Stored) -> Dataset:
-    """As `read` would, but a study that has no answers yet is no fault."""
-    reader = Reader(stored, None, None, {})
-    reader.loader.files.update(stored.files)
-    return reader.encode_all(stored.opened(None)[0])
-
-
 def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
     from descant.io.participants import left_out
 

@@ -12,6 +12,7 @@ from descant.core.arrays import Bools, Floats
 from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.core.shard import Shard
+from descant.core.sorting import changes
 from descant.io.machines import Machines
 from descant.measures.agreement.disagreement import between_sets
 from descant.measures.agreement.sets import jaccard
@@ -58,7 +59,7 @@ LOSSES = {"p": choice_losses, "value": rating_losses}
 
 def compared_answers(shard: Shard) -> Shard:
     """Each person's first answer to an item, on the items that two people answered."""
-    shard = shard.keep((np.diff(shard.item, prepend=-1) != 0) | (np.diff(shard.annotator, prepend=-1) != 0))
+    shard = shard.keep(changes(shard.item, shard.annotator))
     return shard.keep(shard.counts[shard.item] > 1)
 
 

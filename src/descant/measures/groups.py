@@ -15,6 +15,7 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
 from descant.core.shard import Shard
+from descant.core.sorting import changes
 from descant.io.files.sheet import Sheet
 from descant.measures.tallies import item_sums, ratio
 
@@ -88,8 +89,7 @@ def compare_groups(answers: Question, membership: pl.Series, by: str) -> Groups:
 
 def _people(shard: Shard) -> Ints:
     """(items,) how many different people answered."""
-    new = (np.diff(shard.item, prepend=-1) != 0) | (np.diff(shard.annotator, prepend=-1) != 0)
-    return np.bincount(shard.item[new], minlength=shard.n_items)
+    return np.bincount(shard.item[changes(shard.item, shard.annotator)], minlength=shard.n_items)
 
 
 def _label_gaps(shard: Shard, inside: Bools, groups: int) -> dict[str, Floats | Bools]:

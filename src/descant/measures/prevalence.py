@@ -21,6 +21,33 @@ MOST_GROUPS = 1000
 SURELY_NOT_RANDOM = 4.5
 
 
+BASES = {
+    "all": "People answered every item.",
+    "random": "The intervals hold only if the items that people answered were drawn at random.",
+    "chances": "Answers are weighted by each item's known chance of being drawn.",
+    "not random": "No valid interval exists, since the items that people answered are not a random sample.",
+}
+
+
+class Prevalence(NamedTuple):
+    overall: pl.DataFrame  # label, estimate, low, high
+    by_group: pl.DataFrame | None
+    by: str | None
+    items: int
+    sampled: int
+    basis: str  # a key of BASES
+
+    def sentence(self) -> str:
+        counts = f"prevalence.csv is over {self.items:,} items, from people's answers to {self.sampled:,}."
+        return f"{counts} {BASES[self.basis]}"
+
+    def facts(self) -> dict[str, object]:
+        return {"items": self.items, "sampled": self.sampled, "basis": self.basis, "by": self.by}
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        return {"prevalence": self.overall} | ({} if self.by_group is None else {"prevalence_by_group": self.by_group})
+
+
 class Sample(NamedTuple):
     human: Floats  # (items, labels) the mean answer; NaN outside the sample
     predicted: Floats  # (items, labels); NaN where no machine answered

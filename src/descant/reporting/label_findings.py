@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,25 +14,12 @@ from descant.kinds.base import ReportWords
 from descant.measures.agreement import Agreement
 from descant.measures.evaluation import Evaluation
 from descant.measures.groups import Groups
+from descant.measures.prevalence import Prevalence
 from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
 from descant.reporting.phrases import listed
 from descant.reporting.tables import DECIMAL, FINE_SHARE, SHARE, Column, Shade
-
-
-class Prevalence(Protocol):
-    """What the report needs of `Aggregation.prevalence`."""
-
-    @property
-    def overall(self) -> pl.DataFrame: ...
-    @property
-    def by_group(self) -> pl.DataFrame | None: ...
-    @property
-    def by(self) -> str | None: ...
-    @property
-    def items(self) -> int: ...
-    def sentence(self) -> str: ...
 
 
 class MachineFindings(NamedTuple):

@@ -12,6 +12,7 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
+from descant.core.sorting import changes
 from descant.io.result import Result, account_lines
 from descant.measures.agreement.coefficients import Coefficients
 from descant.measures.agreement.pairs import Columns, Pairs
@@ -181,7 +182,7 @@ class Agreement(Result):
                 notes.append(f"Alpha is undefined for {', '.join(constant)}: the answers compared never differ on it.")
             if chance := self.labels.filter(pl.col("alpha") < NEAR_ZERO)["label"].to_list():
                 notes.append(f"Agreement on {', '.join(chance)} is no better than chance: alpha is zero or negative.")
-            again = np.count_nonzero((np.diff(shard.item) == 0) & (np.diff(shard.annotator) == 0))
+            again = np.count_nonzero(~changes(shard.item, shard.annotator))
             if again and not shard.task.anonymous:
                 notes.append(f"Answers to an item that the same person had answered count like any other ({again:,}).")
             if lone:
