@@ -88,11 +88,8 @@ class Findings:
 
     @cached_property
     def unsettled(self) -> pl.Series:
-        """The items that more answers could change, best first. Those that only machines name have no row here."""
-        own = self.kept.items["item"]
-        if self.ranking is None:
-            return own.clear()
-        return self.ranking.table.filter(~pl.col("done"), pl.col("item").is_in(own.implode()))["item"]
+        """The items that more answers could change, those first on which one more is worth most."""
+        return self.ranking.table.filter(~pl.col("done"))["item"] if self.ranking else self.kept.items["item"].clear()
 
     @property
     def annotator_names(self) -> pl.Series:
