@@ -143,6 +143,7 @@ def test_a_questionnaire_sorts_people_into_groups(tmp_path):
     with database.writing(folder, create=True) as db:
         for number, marks in enumerate([[{"label": "ja"}], None], 1):
             db.execute("INSERT INTO annotators (annotator, id) VALUES (?, ?)", (number, f"p{number}"))
+            db.execute("INSERT INTO sittings (annotator, status) VALUES (?, 'finished')", (number,))
             questionnaire.save(db, number, {"language": marks})
     sheet = annotator_groups({"answers": folder, "by": "Language"}, Loader())
     assert [sheet.get(name).to_list() for name in ("annotator", "language")] == [["p1"], ["ja"]]

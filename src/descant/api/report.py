@@ -20,7 +20,7 @@ from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
 from descant.api.marks import MarkAggregation
 from descant.api.next_items import NextItems, what_to_ask
 from descant.api.next_tuples import NextTuples
-from descant.api.pipeline import Answers, Rule, Screened, given, paths_of, read_and_screen
+from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, study_folder
 from descant.api.questions import Aggregations, ByQuestion, each_question
 from descant.api.scale_reliability import SplitHalf
 from descant.api.scaling import Scaling
@@ -217,10 +217,10 @@ def report(
 
 
 def study_title(answers: Answers) -> str:
-    if folders := [path for path in paths_of(answers) if path.is_dir()]:
+    if folder := study_folder(answers):
         from descant.study.settings import load_settings  # slow to import
 
-        return load_settings(folders[0]).title
+        return load_settings(folder).title
     return "Annotation report"
 
 

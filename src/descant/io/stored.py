@@ -36,7 +36,8 @@ class Stored:
         table = table.with_columns(pl.col("^value$").cast(pl.Float64), *map(as_text, table.select("^labels$")))
         if "question" not in table:
             table = table.with_columns(question=pl.lit(next(iter(self.questions))))
-        controls, declared = self.controls, {}
+        controls = self.controls
+        declared: dict[str, Declared] = {}
         for name, question in self.questions.items():
             scheme = choose_scheme(question.scheme, more.labels if more else ()) or question.scheme
             if question.kind == SINGLE and scheme.neutral:  # one option among the others, so that it can win or lose

@@ -75,13 +75,6 @@ def record_set(path: str, columns: Sequence[Columns]) -> dict[str, Any]:
 def data_type(dtype: Any) -> dict[str, Any]:
     if isinstance(dtype, pl.List):
         return data_type(dtype.inner) | {"repeated": True}
-    name = (
-        "Integer"
-        if dtype.is_integer()
-        else "Float"
-        if dtype.is_float()
-        else "Boolean"
-        if dtype == pl.Boolean
-        else "Text"
-    )
-    return {"dataType": f"sc:{name}"}
+    if dtype.is_numeric():
+        return {"dataType": "sc:Integer" if dtype.is_integer() else "sc:Float"}
+    return {"dataType": "sc:Boolean" if dtype == pl.Boolean else "sc:Text"}
