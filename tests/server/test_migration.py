@@ -124,7 +124,7 @@ with database.writing(Path(sys.argv[1])):
 
 
 @pytest.mark.parametrize("folder", ["ratings"], indirect=True)
-@pytest.mark.parametrize("statement", ["INSERT INTO responses", "PRAGMA user_version = 2"])
+@pytest.mark.parametrize("statement", ["INSERT INTO main.responses", "PRAGMA user_version = 2"])
 def test_a_migration_killed_halfway_loses_nothing(folder, run, statement):
     before = dump(folder / "study.sqlite")
     assert subprocess.run([sys.executable, "-c", KILLED, folder, statement]).returncode == -signal.SIGKILL

@@ -1,16 +1,15 @@
 """`aggregate`: from answers to labels."""
 
 from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
 from typing import Literal
 
 from descant import models
 from descant.api.estimates import Aggregation
 from descant.api.machine_evidence import fit_with_machines
-from descant.api.marks import export_text, fit_highlights
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, given, read_and_screen
 from descant.api.prevalence import estimate_prevalence
 from descant.api.questions import Aggregations, each_question
-from descant.api.scaling import fit_scale
 from descant.api.sharding import Scheduler
 from descant.api.tally import count_items
 from descant.core.errors import InputError, TooFewAnswers, option, warn
@@ -19,8 +18,12 @@ from descant.core.scheme import Scheme
 from descant.io.files.sheet import listing
 from descant.io.options import Source, Sources, Where
 
-# The kinds whose results are not labels or ratings of whole items.
-OWN_FITS = {"highlight": fit_highlights, "text": export_text, "comparison": fit_scale}
+# The kinds whose results are not labels or ratings of whole items. Each fit is imported only when it is used.
+OWN_FITS = {
+    "highlight": "descant.api.marks:fit_highlights",
+    "text": "descant.api.marks:export_text",
+    "comparison": "descant.api.scaling:fit_scale",
+}
 
 
 def aggregate(
@@ -122,7 +125,8 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
         raise InputError(f"{sharded.account}, but no answer to a real item is left. Give those answers too.")
     settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}
     if own_fit := OWN_FITS.get(sharded.codebook.task.kind.name):
-        return own_fit(screened, model, settings | {"text": False})
+        result: Aggregation = resolve_name(own_fit)(screened, model, settings | {"text": False})
+        return result
     fit, beyond = fit_with_machines(model, screened)
     if not fit.convergence.converged and not options.iterations:
         warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")

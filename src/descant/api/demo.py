@@ -60,7 +60,7 @@ class Demo(Result):
     def write(self, out: str | PathLike[str]) -> Path:
         folder = Path(out).expanduser()
         if (log := folder / f"{database.NAME}-wal").exists() and log.stat().st_size:
-            raise InputError(f"{folder} is being served, or holds answers in {log.name}. Choose another --out.")
+            raise InputError(f"{folder} is being served, or holds answers in {log.name}. Choose another folder.")
         return write_files(folder, earlier_tables(folder) | self.files(), writer=self.writer)
 
 

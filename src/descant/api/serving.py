@@ -3,17 +3,25 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from ipaddress import ip_address
 from os import PathLike
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from descant.api.refitting import refit, report_page, result_tables
 from descant.core.errors import warn
 from descant.server.app import App, listen, web_server
 from descant.server.refit import Analysis
 from descant.server.worker import Worker
 from descant.study.store import database
+
+
+def analyse(name: str, *arguments: Any) -> Any:
+    """Calls a function of `refitting`, so that only the worker's process imports the analysis."""
+    from descant.api import refitting
+
+    return getattr(refitting, name)(*arguments)
 
 
 @dataclass(frozen=True)
@@ -74,14 +82,13 @@ def serve(
         >>> descant.serve("study", port=8000)  # doctest: +SKIP
     """
     with listen(host, port) as listener, closing(Worker()) as worker:
-        app = App(
-            Path(study).expanduser(), Analysis(refit, result_tables, report_page, worker.run), accept_edits, new_secret
-        )
+        refit, tables, report = (partial(analyse, name) for name in ("refit", "result_tables", "report_page"))
+        app = App(Path(study).expanduser(), Analysis(refit, tables, report, worker.run), accept_edits, new_secret)
         app.on_stop.append(worker.close)
         host, port = listener.getsockname()[:2]
-        database.set_fact(app.db, "local address", links(app, host, port).owner.partition("owner?")[0])
+        database.set_fact(app.db, "local address", (made := links(app, host, port)).owner.partition("owner?")[0])
         if not ip_address(host).is_loopback and not proxy:
             warn("Other machines can now connect, and plain HTTP shows them answers and secrets. See docs/hosting.md.")
-        ready(links(app, host, port))
+        ready(made)
         with suppress(KeyboardInterrupt):
             web_server(app, proxy).run([listener])

@@ -10,10 +10,8 @@ from descant.core.arrays import Bools
 from descant.core.dataset import Dataset, Question
 from descant.core.errors import InputError
 from descant.core.scheme import Scheme
-from descant.io.encode.labels import ticks_of
 from descant.io.files import Loader
 from descant.io.options import ReadOptions, Source, Sources
-from descant.io.reader import Reader
 from descant.io.side_tables import parse_items, parse_keys
 from descant.io.stored import ONLY_QUESTION, Stored
 
@@ -28,6 +26,8 @@ def read(
 
     Answers that are encoded already pass through. docs/input.md describes the formats and the options.
     """
+    from descant.io.reader import Reader  # every layout and platform, which designing and serving do without
+
     if not isinstance(answers, Dataset | Question):
         return Reader(answers, items, controls, options).read()
     if items is not None or controls is not None:
@@ -63,5 +63,7 @@ def read_controls(source: Source) -> pl.DataFrame:
 
 def read_ticks(cells: pl.Series, labels: Sequence[str], scheme: Scheme | None = None, name: str = "") -> Bools:
     """(rows, labels) ticks of cells such as 'joy|trust'. `name` is the file's, for the message on an unknown label."""
+    from descant.io.encode.labels import ticks_of
+
     scheme = replace(scheme, labels=tuple(labels)) if scheme else Scheme(tuple(labels))
     return ticks_of(cells, scheme, name or "The table", pl.int_range(2, len(cells) + 2, eager=True))

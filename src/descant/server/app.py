@@ -11,7 +11,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.server.adjudication import Adjudication
 from descant.server.assets import STATIC, Assets
 from descant.server.content import Content
@@ -76,7 +76,8 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host.") from error
+        remedy = f"Choose another {option('port')} or {option('host')}."
+        raise InputError(f"Cannot listen on {host}, port {port}: {error}. {remedy}") from error
 
 
 def web_server(app: App, proxy: str | None = None) -> uvicorn.Server:

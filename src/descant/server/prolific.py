@@ -7,9 +7,8 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
-
-import jwt
 
 from descant.core.errors import InputError
 from descant.server.views import View, notice
@@ -29,7 +28,9 @@ log = logging.getLogger("descant.server")
 
 
 @cache
-def signing_keys(address: str) -> jwt.PyJWKClient:
+def signing_keys(address: str) -> Any:
+    import jwt
+
     return jwt.PyJWKClient(f"{address}/.well-known/study/jwks.json", timeout=10)
 
 
@@ -41,6 +42,8 @@ async def verify_link(
     known: Counterpart, query: Mapping[str, str], participant: str, submission: str | None
 ) -> View | None:
     """A refusal, unless Prolific sent this person to this study."""
+    import jwt
+
     if hmac.compare_digest(query.get(PROOF, "").encode(), proof(known, participant, submission).encode()):
         return None
     token, parts = query.get("prolific_token", ""), urlsplit(known.url)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
-import tomlkit
 
 from descant import io
 from descant.core.errors import InputError
@@ -12,7 +11,6 @@ from descant.io.files import Loader
 from descant.io.files.sheet import listing
 from descant.io.options import Source
 from descant.io.writing import as_csv
-from descant.study.design.items import load_items
 from descant.study.folder import Materials
 from descant.study.settings import load_settings
 
@@ -22,6 +20,8 @@ Setting = tuple[str | int, str]
 
 def settings_with(materials: Materials, values: Mapping[Setting, Any]) -> dict[str, str]:
     """study.toml with these values, and with its comments and layout."""
+    import tomlkit
+
     load_settings(materials.folder)  # explains a file that has been broken since it was served
     document: Any = tomlkit.parse((materials.folder / "study.toml").read_text("utf-8-sig"))
     for (table, name), value in values.items():
@@ -35,6 +35,8 @@ def settings_with(materials: Materials, values: Mapping[Setting, Any]) -> dict[s
 
 def new_items(materials: Materials, source: Source | Sequence[str]) -> tuple[pl.DataFrame, str]:
     """Items that can join the study, read as `design` reads them; and a sentence on how they were read."""
+    from descant.study.design.items import load_items
+
     if materials.tuples is not None:
         raise InputError("New items would be in no tuple. Add them to items.csv and tuples.csv, then apply the edits.")
     items, reading = load_items(source, (), Loader())

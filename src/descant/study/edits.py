@@ -3,7 +3,7 @@
 import polars as pl
 
 from descant.core.dataset import SEPARATOR
-from descant.core.errors import InputError
+from descant.core.errors import InputError, option
 from descant.kinds import HIGHLIGHT
 from descant.study.dealing import longest_plan
 from descant.study.folder import Materials
@@ -60,7 +60,7 @@ def check_items(db: Database, materials: Materials, now: pl.DataFrame, accept_ed
         return
     remedy = (
         "Undo the edit, and give new content a new id and document. If the answers still mean the same, as after "
-        f"mending a typo, run `descant serve {materials.folder} --accept-edits` once."
+        f"mending a typo, serve the study once with {option('accept_edits', True)}."
     )
     if materials.is_story:
         read = fixed.filter(~pl.col("control")).select("document", "control").unique()

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pymediainfo import MediaInfo
-
 from descant.core.errors import warn
 from descant.core.progress import track
 from descant.io.files.sheet import listing
@@ -36,6 +34,8 @@ def media_type(name: str) -> str:
 
 
 def playback(path: Path) -> Playback:
+    from pymediainfo import MediaInfo
+
     suffix = path.suffix.lower()
     if suffix not in MEDIA_TYPES:
         return Playback("image", f"the ending {suffix!r}")

@@ -22,16 +22,19 @@ from descant.study.store import database, people, work
 
 def collected(db: database.Database, materials: Materials, export: Export | None = None) -> Stored:
     """An export leaves people out of this reading only."""
-    sittings = people.sittings(db)
+    who = people.roster(db)
     if export:
-        sittings = [*apply_export(people.submissions(db), export)[0], *(one for one in sittings if one.invited)]
-    rows = [(sitting.number, sitting.id, sitting.left_out) for sitting in sittings]
-    who = pl.DataFrame(rows, {"sitting": pl.Int64, "annotator": pl.String, "left_out": pl.String}, orient="row")
+        judged, _ = apply_export(people.submissions(db), export, people.erased(db, export.listings))
+        reasons = {sitting.number: sitting.left_out for sitting in judged}
+        who = who.with_columns(
+            left_out=pl.col("sitting").replace_strict(reasons, default=pl.col("left_out"), return_dtype=pl.String)
+        )
     responses = work.responses(db).join(who, "sitting", maintain_order="left")
     responses = responses.with_columns(outcome=pl.coalesce("left_out", "outcome"))
     answered, questions = pl.col("outcome") == "answered", materials.settings.questions
     set_aside = dict(responses.filter(~answered).group_by("outcome").len().sort("outcome").rows())
-    tables = {one.name: answer_rows(responses.filter(answered), one) for one in questions}
+    usable = responses.filter(answered)
+    tables = {one.name: answer_rows(usable, one) for one in questions}
     answers = pl.concat(
         [table.with_columns(question=pl.lit(name)) for name, table in tables.items()], how="diagonal_relaxed"
     )

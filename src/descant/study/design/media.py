@@ -51,5 +51,5 @@ def copied(media: Mapping[str, Path], folder: Path) -> Iterator[None]:
             with suppress(OSError):
                 target.unlink()
         if isinstance(error, OSError):
-            raise InputError(f"Nothing was written to {folder}: {error.strerror}. Choose another --out.") from None
+            raise InputError(f"Nothing was written to {folder}: {error.strerror}. Choose another folder.") from None
         raise

@@ -3,12 +3,12 @@
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import count
 from json import JSONDecodeError
+from ssl import SSLContext
 from typing import Any
-from urllib.parse import urlsplit
-
-import httpx
+from urllib.parse import urlencode, urlsplit
 
 from descant.core.errors import InputError
 
@@ -34,6 +34,14 @@ def api_address() -> str:
     if not address.startswith("https://") and urlsplit(address).hostname not in ("127.0.0.1", "localhost", "::1"):
         raise InputError(f"{ADDRESS_VARIABLE} must start with https://, or the token would travel in the clear.")
     return address
+
+
+@cache
+def tls_context() -> SSLContext:
+    """Loading the certificates takes longer than a call."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 class Client:
@@ -77,7 +85,7 @@ class Client:
         """Pages shift as people arrive, so a row can come twice. The list ends with a page that has nothing new."""
         seen: set[str] = set()
         for page in count(1):
-            query = httpx.QueryParams(**filters, page=page, page_size=PAGE_SIZE)
+            query = urlencode(filters | {"page": page, "page_size": PAGE_SIZE})
             found = self._call("GET", f"{path}?{query}", may_be_missing=page > 1)
             rows = [row for row in found.get("results", ()) if row["id"] not in seen]
             seen.update(row["id"] for row in rows)
@@ -89,12 +97,14 @@ class Client:
         self, method: str, path: str, body: Json | None = None, *, repeatable: bool = True, may_be_missing: bool = False
     ) -> Json:
         """A throttled call was not carried out, so any may be tried again. A lost one, only if `repeatable`."""
-        headers = {"Authorization": f"Token {self._token}"}
+        import httpx
+
+        send = partial(httpx.request, headers={"Authorization": f"Token {self._token}"}, verify=tls_context())
         fault: InputError
         for pause in (0, *PAUSES):
             time.sleep(pause)
             try:
-                reply = httpx.request(method, self._address + path, json=body, headers=headers, timeout=TIMEOUT_SECONDS)
+                reply = send(method, self._address + path, json=body, timeout=TIMEOUT_SECONDS)
                 if reply.status_code == httpx.codes.TOO_MANY_REQUESTS:
                     fault = Refused("Prolific is busy. Run this again in a few minutes.")
                     continue

@@ -34,13 +34,12 @@ def connect(path: Path | None, access: str = "mode=rw") -> Database:
 
 
 def in_memory(original: Database | None = None) -> Database:
-    """An empty study, or a copy of one in the present format."""
+    """An empty study, or a copy of an older one that reads as the present format."""
     db = connect(None)
     if original:
         original.backup(db)
-        db.executescript("PRAGMA foreign_keys = OFF; PRAGMA secure_delete = OFF")  # for speed: it is only read
     with transaction(db):
-        migration.migrate(db, value(db, "PRAGMA user_version"))
+        migration.make_readable(db, value(db, "PRAGMA user_version"))
     return db
 
 

@@ -19,13 +19,14 @@ FROM people;
 INSERT INTO payments (sitting, kind) SELECT person, 'approval' FROM people WHERE approved;
 INSERT INTO payments (sitting, kind, amount) SELECT person, 'top-up', topped_up FROM people WHERE topped_up > 0;
 
-INSERT INTO assignments (annotator, turn, sitting, item, control, even_round, page, options, shown_at, seconds, outcome)
+-- The two large tables. These views hide the empty ones of schema.sql, and are enough for reading.
+CREATE TEMP VIEW assignments AS
 SELECT
-    person, turn, person, item, control, even_round, page,
-    '{"labels":[' || replace(nullif(json_quote(options), 'null'), '|', '","') || ']}', shown_at, seconds, outcome
+    person AS annotator, turn, person AS sitting, item, NULL AS members, control, even_round, NULL AS chance, page,
+    '{"labels":[' || replace(nullif(json_quote(options), 'null'), '|', '","') || ']}' AS options,
+    shown_at, seconds, outcome
 FROM questions;
 
-INSERT INTO responses SELECT person, turn, 'labels', marks(labels, ratings) FROM questions WHERE outcome = 'answered';
-
-DROP TABLE questions;
-DROP TABLE people;
+CREATE TEMP VIEW responses AS
+SELECT person AS annotator, turn, 'labels' AS question, marks(labels, ratings) AS marks
+FROM questions WHERE outcome = 'answered';

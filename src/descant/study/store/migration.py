@@ -13,12 +13,23 @@ APPLICATION = int.from_bytes(b"dsct")
 COPY = "study.sqlite.format1"
 
 
-def migrate(db: sqlite3.Connection, version: int) -> None:
-    """Runs inside the caller's transaction, so it happens whole or not at all. Version 0 is an empty database."""
+def make_readable(db: sqlite3.Connection, version: int) -> None:
+    """Makes a database read as the present format. Version 0 is an empty database."""
     run_script(db, "schema.sql")
     if version == 1:
         db.create_function("marks", 2, lru_cache(100_000)(marks), deterministic=True)
         run_script(db, "from_format1.sql")
+
+
+def migrate(db: sqlite3.Connection, version: int) -> None:
+    """Runs inside the caller's transaction, so it happens whole or not at all."""
+    make_readable(db, version)
+    if version == 1:
+        for table in ("assignments", "responses"):
+            db.execute(f"INSERT INTO main.{table} SELECT * FROM temp.{table}")
+            db.execute(f"DROP VIEW temp.{table}")
+        db.execute("DROP TABLE questions")
+        db.execute("DROP TABLE people")
     db.execute(f"PRAGMA application_id = {APPLICATION}")
     db.execute(f"PRAGMA user_version = {FORMAT}")
 

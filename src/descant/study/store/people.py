@@ -8,10 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
+import polars as pl
+
 from descant.io.participants import WITHDRAWN
 from descant.study.standing import Places, Sitting, count_places
 from descant.study.store import admission
-from descant.study.store.database import Database, fact, set_fact, value
+from descant.study.store.database import Database, fact, frame, set_fact, value
 
 PAID = "EXISTS (SELECT 1 FROM payments WHERE sitting = sittings.sitting AND kind = 'approval')"
 TOPPED_UP = "(SELECT round(total(amount), 2) FROM payments WHERE sitting = sittings.sitting AND kind = 'top-up')"
@@ -28,6 +30,14 @@ def select(db: Database, condition: str, *parameters: Any) -> list[Sitting]:
 def sittings(db: Database) -> list[Sitting]:
     """In order of arrival, without those of erased people."""
     return select(db, "id NOT NULL")
+
+
+def roster(db: Database) -> pl.DataFrame:
+    """Each sitting's number, its annotator's id, and why it is left out, if it is."""
+    query = (
+        "SELECT sitting, id AS annotator, left_out FROM sittings JOIN annotators USING (annotator) WHERE id NOT NULL"
+    )
+    return frame(db, query, {"sitting": pl.Int64, "annotator": pl.String, "left_out": pl.String})
 
 
 def submissions(db: Database) -> list[Sitting]:
