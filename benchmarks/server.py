@@ -60,7 +60,7 @@ def make_study(folder, items, earlier_answers, layout, questions=False):
         db.executemany("INSERT INTO sittings (annotator, status, consented_at) VALUES (?, 'finished', 0)", people)
         rows = [(n // LENGTH + 1, n % LENGTH + 1, f"i{n % items}") for n in range(earlier_answers)]
         db.executemany(
-            "INSERT INTO assignments VALUES (?1, ?2, ?1, ?3, NULL, 0, 1, NULL, ?2, ?4, 0, 4.0, 'answered')",
+            "INSERT INTO assignments VALUES (?1, ?2, ?1, ?3, 0, 1, ?2, ?4, 0, 4.0, 'answered')",
             [(*row, options) for row in rows],
         )
         db.executemany(

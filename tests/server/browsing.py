@@ -9,15 +9,23 @@ from axe_playwright_python.sync_playwright import Axe
 from descant.study.reading import read_study
 
 MEDIA = Path(__file__).parents[1] / "study" / "media"
+AXE = Axe().axe_script
+VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .map(({help, nodes}) => [help, nodes.map((node) => node.html)])"""
 WIDTHS = {"desktop": 1100, "phone": 320}
 on_desktop = pytest.mark.parametrize("page", ["desktop"], indirect=True)
 on_phone = pytest.mark.parametrize("page", ["phone"], indirect=True)
 
 
-@pytest.fixture(params=WIDTHS)
+def viewport(device):
+    return {"width": WIDTHS[device], "height": 760}
+
+
+@pytest.fixture
 def page(request, browser):
-    phone = request.param == "phone"
-    context = browser.new_context(viewport={"width": WIDTHS[request.param], "height": 760}, has_touch=phone)
+    """Unless a test names its device, it runs on the phone, and its pages are audited at both widths."""
+    devices = [request.param] if hasattr(request, "param") else ["desktop", "phone"]
+    context = browser.new_context(viewport=viewport(devices[-1]), has_touch=devices[-1] == "phone")
     page, troubles = context.new_page(), []
     page.set_default_timeout(15_000)
     page.on("pageerror", lambda error: troubles.append(error))
@@ -25,12 +33,14 @@ def page(request, browser):
     page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1", "data:")) or troubles.append(sent.url))
 
     def audit(name):
-        if folder := os.environ.get("DESCANT_SCREENSHOTS"):
-            page.evaluate("scrollTo(0, 0)")
-            page.screenshot(path=Path(folder, f"{name}-{request.param}.png"), full_page=True)
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
-        findings = Axe().run(page)
-        assert not findings.violations_count, findings.generate_report()
+        page.evaluate(AXE)
+        for device in devices:
+            page.set_viewport_size(viewport(device))
+            if folder := os.environ.get("DESCANT_SCREENSHOTS"):
+                page.evaluate("scrollTo(0, 0)")
+                page.screenshot(path=Path(folder, f"{name}-{device}.png"), full_page=True)
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
+            assert page.evaluate(VIOLATIONS) == [], f"{name} on the {device}"
 
     page.audit = audit
     yield page

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import descant
-from descant.server.content import Content
+from descant.server.content import PageContent
 from descant.study.dealing import SubmissionPlan
 from descant.study.folder import read_materials
 from descant.study.reading import read_study
@@ -152,7 +152,7 @@ def test_a_story_is_shown_in_order_with_its_narration(make_study, rows, page_siz
         {"item": str(n), "document": document, "position": n, "speaker": "Mara" if ask else "", "ask": ask}
         for n, (document, ask) in enumerate(rows)
     ]
-    content = Content(
+    content = PageContent(
         read_materials(make_study(Random(seed).sample(items, len(items)), KEYS, question={"lines_per_page": page_size}))
     )
     asked = [item for item in content.asked if whole or Random(f"{seed}{item}").random() < 0.5] or [content.asked[0]]

@@ -2,8 +2,10 @@ import re
 import socket
 from urllib.parse import quote
 
+import polars as pl
 import pytest
 
+import descant
 from descant.server.security import HEADER_BYTES
 from descant.study.reading import read_study
 from descant.study.settings import built_in_wording
@@ -301,3 +303,20 @@ def test_someone_who_typed_their_id_resumes_with_the_full_link(study, typed):
     assert running.rows("SELECT id, submission FROM annotators JOIN sittings USING (annotator)") == [
         (participant, "s1")
     ]
+
+
+def test_an_invented_submission_id_opens_no_sitting_that_the_panel_has_named(study):
+    running = study()
+    running.visitor("ann").start()
+    descant.pay(
+        running.folder, pl.DataFrame({"Participant id": "ann", "Submission id": "s1", "Status": "ACTIVE"}), record=True
+    )
+    assert running.visitor("ann", "invented").request().status == 403
+    assert running.visitor("ann", "s1").request().step == "page-1"
+
+
+def test_on_a_panel_without_submission_ids_only_the_browser_opens_a_sitting(study):
+    running = study(panel={"submission_parameter": ""})
+    running.visitor("ann").start()
+    for invented in ("=s1", "SESSION_ID=s1"):
+        assert running.visitor("ann").request(link=f"/?PROLIFIC_PID=ann&{invented}").status == 403

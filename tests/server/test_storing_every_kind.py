@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import polars as pl
 
 import descant
-from descant.study.questionnaire import read_questionnaire
+from descant.study.tables import read_questionnaire
 from tests.server.test_several_questions import FORM, STORED
 from tests.server.whole_study import ITEMS, QUESTIONS
 

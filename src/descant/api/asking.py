@@ -16,7 +16,7 @@ from descant.io.authorship import is_edited
 from descant.io.files.sheet import listing
 from descant.io.result import Result
 from descant.io.writing import Content
-from descant.server.content import Content as PageContent
+from descant.server.content import PageContent
 from descant.study.asking.endpoint import Endpoint, host_of
 from descant.study.asking.journal import Journal
 from descant.study.asking.prompts import item_prompts, system_prompt

@@ -20,10 +20,10 @@ from descant.io.result import Result, earlier_tables
 from descant.io.writing import write_files
 from descant.reporting.label_findings import LabelFindings
 from descant.server.assignment import Assigner
-from descant.server.content import Content
+from descant.server.content import PageContent
 from descant.simulation import Simulation, simulate_story
 from descant.study.checks import checked_catalogue
-from descant.study.edits import record_study
+from descant.study.consistency import record_study
 from descant.study.folder import read_materials
 from descant.study.store import database, people, work
 
@@ -151,7 +151,7 @@ def collect(crowd: Simulation, study: Design, folder: Path) -> None:
     materials, now = read_materials(folder), time.time()
     with database.writing(folder, create=True) as db:
         record_study(db, materials, checked_catalogue(materials), accept_edits=False)
-        people.add_consent(db, (content := Content(materials)).consent_version, content.consent)
+        people.add_consent(db, (content := PageContent(materials)).consent_version, content.consent)
         assigner, question = Assigner(db, content, lambda: now), materials.settings.question.name
         for (name,), own in answers.group_by("annotator", maintain_order=True):
             said = {

@@ -32,7 +32,7 @@ from descant.study.design.controls import choose_controls, options_of_controls
 from descant.study.design.costs import USUAL_FEE, USUAL_TAX, Costs, estimated_minutes, fair_reward
 from descant.study.design.disguise import disguise
 from descant.study.design.draft import WRITER, Draft, open_draft
-from descant.study.design.items import load_items, most_varied, opaque_ids
+from descant.study.design.items import load_items, most_varied, opaque_ids, with_other_columns
 from descant.study.design.media import copied, locate_media
 from descant.study.design.sequence import sequence, with_members
 from descant.study.folder import submission_plan
@@ -51,6 +51,7 @@ class Design(Result):
     inputs: tuple[str, ...]
     reading: str  # which column was taken for what
     draft: Draft
+    other_columns: pl.DataFrame  # item, and the columns of the owner's sheet that a study does not read
     tuples: pl.DataFrame | None = None
     costs: Costs | None = None
 
@@ -66,12 +67,9 @@ class Design(Result):
         budget, costs = self.settings.budget, self.costs
         plan = submission_plan(self.settings, with_tuples(self.items, self.tuples), self.controls)
         length, met = plan.length, plan.controls
-        optional = {} if self.tuples is None else {"tuples": len(self.tuples)}
-        money = (
-            {"cost": round(budget.places * costs.per_person, 2), "reward": costs.reward, "minutes": costs.minutes}
-            if costs
-            else {}
-        )
+        optional: dict[str, float] = {} if self.tuples is None else {"tuples": len(self.tuples)}
+        if costs:
+            optional.update(cost=round(budget.places * costs.per_person, 2), reward=costs.reward, minutes=costs.minutes)
         return {
             "items": int(self.items["ask"].sum()),
             "controls": self.controls["item"].n_unique(),
@@ -84,7 +82,6 @@ class Design(Result):
             "reading": self.reading,
             "added_cost": met / (length - met),
             **optional,
-            **money,
         }
 
     def summary(self) -> str:
@@ -119,7 +116,8 @@ class Design(Result):
         return "\n".join(lines)
 
     def files(self) -> dict[str, Content]:
-        tables = {"items.csv": self.items, "controls.csv": self.controls, "sequence.csv": self.sequence}
+        items = with_other_columns(self.items, self.other_columns)
+        tables = {"items.csv": items, "controls.csv": self.controls, "sequence.csv": self.sequence}
         return self.draft.files(self.settings) | tables | {"tuples.csv": self.tuples}
 
     def write(self, out: str | PathLike[str]) -> Path:
@@ -223,7 +221,7 @@ def design(
 
     loader, draft = Loader(encoding), open_draft(Path(keep_edits_in).expanduser() if keep_edits_in else None)
     chosen = choose_start(draft, template, choose_scheme(scheme, several(labels)), kind, tuple_size)
-    table, reading = load_items(items, several(column), loader)
+    table, others, reading = load_items(items, several(column), loader)
     draft.choose("title", title, "Study")
     draft.choose("seed", seed, 0)
     draft.choose("pay.currency", currency and currency.upper(), "GBP")
@@ -243,11 +241,9 @@ def design(
         minutes = draft.choose("pay.minutes", minutes, 0) or estimated_minutes(settings, table, plan)
         draft.forget("pay.reward")
         reward = draft.choose("pay.reward", None, fair_reward(minutes, hourly_rate, settings))
-        shares = (
-            as_share(USUAL_FEE if fee is None else fee, "fee"),
-            as_share(USUAL_TAX if tax is None else tax, "tax"),
-        )
-        costs = Costs(budget, reward, *shares, minutes, settings.pay.currency)
+        fee = USUAL_FEE if fee is None else as_share(fee, "fee")
+        tax = USUAL_TAX if tax is None else as_share(tax, "tax")
+        costs = Costs(budget, reward, fee, tax, minutes, settings.pay.currency)
     choose_places(draft, asked, plan, answers_per_item, costs)
     settings = draft.checked()
 
@@ -258,7 +254,7 @@ def design(
     else:
         checks = checks.with_columns(item=opaque_ids(checks["item"], "control"))
     table = locate_media(table, items, media)
-    result = Design(settings, table, checks, media, tuple(loader.files), reading, draft, tuples, costs)
+    result = Design(settings, table, checks, media, tuple(loader.files), reading, draft, others, tuples, costs)
     advise(result)
     return result
 

@@ -14,7 +14,7 @@ def annotator_groups(arguments: Arguments, loader: Loader) -> Sheet | None:
     if "annotators" in arguments:
         return loader.load(arguments["annotators"], "annotators")
     if "by" in arguments and (folder := study_folder(arguments.get("answers"))):
-        from descant.study.questionnaire import read_questionnaire
+        from descant.study.tables import read_questionnaire
 
         if (sheet := loader.load(read_questionnaire(folder), "questionnaire")).has(arguments["by"]):
             return sheet

@@ -10,7 +10,7 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.io.files.sheet import listing
-from descant.io.options import Source
+from descant.io.options import Source, several
 from descant.io.participants import WITHDRAWN, read_export
 from descant.io.result import Result
 from descant.io.writing import Content, write_files
@@ -63,10 +63,8 @@ class Payments(Result):
             "top_up_total": round(self.top_up["top_up"].sum(), 2),
             "currency": self.settings.pay.currency,
             "median_minutes": self.median_minutes,
-            "newly_left_out": {
-                now.id: now.left_out for was, now in self.changes if now.left_out not in (None, was.left_out)
-            },
-            "let_back_in": [now.id for was, now in self.changes if was.left_out and not now.left_out],
+            "newly_left_out": {one.now.id: one.now.left_out for one in self.changes if one.leaves_out},
+            "let_back_in": [one.now.id for one in self.changes if one.lets_back_in],
             "recorded": self.recorded,
         }
 
@@ -109,10 +107,9 @@ class Payments(Result):
         """
         if self.recorded:
             raise InputError("These lists are recorded already. Send them once.")
+        action = f"Recorded {len(self.approve):,} approvals and {len(self.top_up):,} top-ups."
         try:
-            with storing(
-                self.folder, self.changes, f"Recorded {len(self.approve):,} approvals and {len(self.top_up):,} top-ups."
-            ):
+            with storing(self.folder, self.changes, action):
                 self.recorded = True
                 if out := out or self.written_to:
                     self.write(out)
@@ -151,7 +148,7 @@ def pay(
         >>> descant.pay("study", "prolific_export.csv", out="pay", record=True)  # doctest: +SKIP
     """
     materials = read_materials(folder := Path(study).expanduser())
-    names = [name.strip() for name in ([reinstate] if isinstance(reinstate, str) else reinstate)]
+    names = [name.strip() for name in several(reinstate)]
     statement = work_out(materials, None if participants is None else read_export(participants), complete, names)
     inputs = [str(folder / name) for name in (*FILES, database.NAME)]
     inputs += [str(participants)] if isinstance(participants, str | PathLike) else []

@@ -197,7 +197,7 @@ def study_folder(answers: object) -> Path | None:
 def decisions_in(answers: object) -> dict[str, pl.DataFrame]:
     if (folder := study_folder(answers)) is None:
         return {}
-    from descant.study.decisions import read_decisions
+    from descant.study.tables import read_decisions
 
     return read_decisions(folder)
 

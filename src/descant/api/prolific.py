@@ -97,7 +97,7 @@ def publish(study: str | PathLike[str], *, confirm: Confirm = False) -> Prolific
         >>> descant.prolific.publish("study", confirm=True)  # doctest: +SKIP
     """
     settings, client = load_settings(folder := Path(study).expanduser()), Client()
-    draft = client.study(name := drafting.counterpart(folder)[1])
+    draft = client.study(name := drafting.require_counterpart(folder)[1])
     if draft["status"] != drafting.DRAFT:
         return ProlificStep(name, {"published": True}, [f"The study is published already, and {draft['status']}."])
     drafting.check_terms(draft, settings)
@@ -125,7 +125,7 @@ def sync(
         >>> descant.prolific.sync("study", cap=120, confirm=True)  # doctest: +SKIP
     """
     settings, client = load_settings(folder := Path(study).expanduser()), Client()
-    known, name = drafting.counterpart(folder)
+    known, name = drafting.require_counterpart(folder)
     submissions, lines = syncing.sync_statuses(client, folder, name), []
     syncing.leave_out(folder, several(leave_out))
     if cap is not None:
@@ -173,7 +173,7 @@ def pay(
         >>> descant.prolific.pay("study", confirm=True)  # doctest: +SKIP
     """
     materials, client = read_materials(folder := Path(study).expanduser()), Client()
-    name, currency = drafting.counterpart(folder)[1], materials.settings.pay.currency
+    name, currency = drafting.require_counterpart(folder)[1], materials.settings.pay.currency
     reward = client.study(name)["reward"]
     paying.check_reward(reward, materials.settings)
     submissions = syncing.sync_statuses(client, folder, name)

@@ -11,7 +11,7 @@ import polars as pl
 
 from descant.core.errors import InputError, option
 from descant.io.files.sheet import listing
-from descant.io.options import Source
+from descant.io.options import Source, several
 from descant.io.participants import read_ids
 from descant.io.result import Result
 from descant.study import invitations
@@ -76,7 +76,7 @@ def invite(
         ['Ana', 'Bo']
     """
     load_settings(folder := Path(study).expanduser())
-    names = invitations.tidy_names([names] if isinstance(names, str) else names)
+    names = invitations.tidy_names(several(names))
     if revoke and (not names or adjudicator is not None):
         raise InputError(f"{option('revoke', True)} takes the names of those whose links are to end, and no role.")
     if address is not None and not address.startswith(("https://", "http://")):
@@ -155,7 +155,6 @@ def admit(
     added = {name: ids_for(name, source) for name, source in (("allow", allow), ("block", block)) if source is not None}
     if added.get("allow") == []:
         raise InputError(f"{option('allow')} names nobody who may take part, so it would turn everyone away.")
-    remove = [remove] if isinstance(remove, str) else remove
     with opened(folder, bool(added or remove or clear)) as db:
         if clear:
             admission.clear(db, clear)
@@ -163,7 +162,7 @@ def admit(
         for name, ids in added.items():
             admission.add(db, name, ids)
             log.add(db, f"Added {len(ids):,} to the {name} list.")
-        for participant in remove:
+        for participant in several(remove):
             if not admission.remove(db, participant.strip()):
                 raise InputError(f"{participant!r} is on neither list. Check the id.")
             log.add(db, "Took one person off the lists.")

@@ -255,7 +255,7 @@ def helped_questions(arguments: Arguments, unhelped: Mapping[str, Findings]) -> 
 
 
 def served_task(folder: Path) -> card.ServedTask:
-    from descant.server.content import Content as PageContent  # slow to import
+    from descant.server.content import PageContent  # slow to import
 
     content = PageContent(read_materials(folder))
     prompts = {question.name: content.prompt(question) for question in content.settings.questions}

@@ -1,7 +1,7 @@
 """The ways to name input, and to say how it is to be read."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, Protocol, Self, TypedDict
@@ -99,5 +99,5 @@ def as_list(sources: object) -> list[Any]:
     return list(sources) if isinstance(sources, list | tuple) else [sources]
 
 
-def several(names: str | Sequence[str] | None) -> tuple[str, ...]:
+def several(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return () if names is None else (names,) if isinstance(names, str) else tuple(map(str, names))

@@ -10,7 +10,7 @@ from starlette.responses import RedirectResponse, Response
 from descant.server.content import media_files
 from descant.server.forms import FORMS, Form, Line
 from descant.server.forms.item import ItemForm, item_form
-from descant.server.security import PRIVATE, OwnerGuard, address
+from descant.server.security import PRIVATE, OwnerGuard
 from descant.server.served import ServedStudy
 from descant.server.views import View, notice
 from descant.study.invitations import PARAMETER
@@ -41,8 +41,7 @@ class Adjudication:
         member, entrance = team.member_by_token(self.db, request.query_params[PARAMETER]), self.study.entrance
         if member and member.role == "adjudicator":
             return await self._respond(member, request)
-        is_allowed = entrance.requests.allows(address(request))
-        return entrance.pages.render(notice("link_ended", 403) if is_allowed else notice("slow_down", 429))
+        return entrance.pages.render(entrance.unknown_invitation(request))
 
     async def _respond(self, member: team.Member | None, request: Request) -> Response:
         entrance, query = self.study.entrance, dict(request.query_params)
@@ -125,12 +124,10 @@ class Adjudication:
         elif faults or not reply.responses:
             return self._item_view(item, queue, form, faults=faults, problem="Give your answer to decide this item.")
         elif not 0 < len(reason.strip()) <= REASON_LENGTH:
-            return self._item_view(
-                item, queue, form, problem="Say why, in a few words. It is stored with the decision."
-            )
-        review.decide(
-            self.db, item, reply.responses, member.annotator if member else None, reason.strip(), self.assigner.clock()
-        )
+            problem = "Say why, in a few words. It is stored with the decision."
+            return self._item_view(item, queue, form, problem=problem)
+        annotator = member.annotator if member else None
+        review.decide(self.db, item, reply.responses, annotator, reason.strip(), self.assigner.clock())
         return None
 
     def _form(self, item: str) -> ItemForm:
@@ -141,14 +138,8 @@ class Adjudication:
     def _decision(self, item: str) -> dict[str, Any]:
         decisions = review.decisions_on(self.db, item)
         reply = Reply("answered", {one.question: one.marks for one in decisions})
-        said = self._form(item).in_words(reply)
-        return {
-            "item": item,
-            "line": self.assigner.content.line(item),
-            "reply": reply,
-            "said": said,
-            "made": decisions[:1],
-        }
+        line, said = self.assigner.content.line(item), self._form(item).in_words(reply)
+        return {"item": item, "line": line, "reply": reply, "said": said, "made": decisions[:1]}
 
     def _lines(self, item: str) -> list[Line]:
         """The item, after the lines that lead up to it in a story."""

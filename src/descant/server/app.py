@@ -14,7 +14,7 @@ from starlette.routing import Mount, Route
 from descant.core.errors import InputError, option
 from descant.server.adjudication import Adjudication
 from descant.server.assets import STATIC, Assets
-from descant.server.content import Content
+from descant.server.content import PageContent
 from descant.server.owner.manage import UPLOAD_BYTES, Manage
 from descant.server.owner.overview import Owner
 from descant.server.prolific import keep_in_step
@@ -67,7 +67,7 @@ class App:
         self.db.close()
 
 
-def body_limit(content: Content) -> int:
+def body_limit(content: PageContent) -> int:
     """A character of free text takes up to 12 bytes in a form."""
     return BODY_BYTES + 12 * content.page_size * sum(question.max_length for question in content.settings.questions)
 

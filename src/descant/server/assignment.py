@@ -10,7 +10,7 @@ from typing import Any
 from descant.core.dataset import SEPARATOR
 from descant.io.participants import WITHDRAWN
 from descant.screening.verdicts import KEEP_ALL
-from descant.server.content import Content
+from descant.server.content import PageContent
 from descant.study.dealing import longest_plan
 from descant.study.pool import Pool
 from descant.study.settings import QuestionSettings
@@ -22,14 +22,14 @@ from descant.study.store.work import Reply
 class Assigner:
     """Keeps the pool's counts in step with the store. Every method runs inside `transaction`."""
 
-    def __init__(self, db: database.Database, content: Content, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, db: database.Database, content: PageContent, clock: Callable[[], float] = time.time) -> None:
         self.db, self.clock, self.opened_at = db, clock, clock()
         # For each annotator whom the screen drops, the turn from which their work no longer counts.
         self.cutoffs: dict[int, int] = {}
         self.composed: deque[str] = deque()  # new tuples from the last fit, the most useful first
         self.serve(content)
 
-    def serve(self, content: Content) -> None:
+    def serve(self, content: PageContent) -> None:
         """Between transactions. The next one counts the work afresh."""
         self.content, self.settings = content, content.settings
         self.pool = Pool(content.asked.to_list(), self.settings, content.page_size if content.is_story else None)
@@ -100,12 +100,14 @@ class Assigner:
         """`step` counts the pages of instructions and training that they need not see."""
         if (earlier := self.find(participant)) and earlier.status == "active":
             self.set_status(earlier, "abandoned")
-        now, batch, consent = self.clock(), self.settings.budget.batch, self.content.consent_version
-        columns = {"submission": submission, "browser": browser, "consent_version": consent, "batch": batch}
+        now = self.clock()
         people.begin_sitting(
             self.db,
             participant,
-            **columns,
+            submission=submission,
+            browser=browser,
+            batch=self.settings.budget.batch,
+            consent_version=self.content.consent_version,
             signs_disclosed=self.settings.pages.record_signs,
             step=step,
             consented_at=now,
@@ -162,7 +164,8 @@ class Assigner:
     def record(self, sitting: Sitting, replies: Mapping[int, Reply], seconds: float) -> None:
         """Store a page's replies, each with an equal share of the page's time."""
         with self._recounting(sitting.annotator, range(min(replies), max(replies) + 1)):
-            work.save_replies(self.db, sitting, replies, round(seconds / len(replies), 3))
+            for turn, reply in replies.items():
+                work.save_reply(self.db, sitting.annotator, turn, reply, round(seconds / len(replies), 3))
 
     def revise(self, sitting: Sitting, turn: int, reply: Reply) -> None:
         with self._recounting(sitting.annotator, range(turn, turn + 1)):

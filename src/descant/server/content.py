@@ -8,7 +8,7 @@ from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.server.forms import FORMS, Line
 from descant.study.folder import Materials
-from descant.study.settings import QuestionSettings, built_in_wording
+from descant.study.settings import QuestionSettings
 
 LINES_BEFORE_PASSAGE = 2
 
@@ -19,7 +19,7 @@ def media_files(lines: Sequence[Line]) -> dict[str, str | None]:
     return files | {f"{row}.{n}": one.media for row, line in enumerate(lines) for n, one in enumerate(line.members)}
 
 
-class Content:
+class PageContent:
     def __init__(self, materials: Materials) -> None:
         self.folder, self.settings, self.is_story = materials.folder, materials.settings, materials.is_story
         table = materials.catalogue
@@ -38,10 +38,9 @@ class Content:
         self.length = self.plan.length
         self.page_size = self.settings.pages.lines_per_page if self.is_story else 1
 
-        own = {name: text for name, text in self.settings.wording if text}
-        words = built_in_wording(self.settings.language) | own
+        words, own = self.settings.words, dict(self.settings.wording)
         for name in ("progress", "progress_range") if len(self.settings.questions) > 1 else ():
-            words[name] = own.get(name, words[f"item_{name}"])
+            words[name] = own.get(name) or words[f"item_{name}"]
         for end in ("lowest", "highest"):  # the owner's names for a scale's ends hold for every scale
             words[f"bipolar_{end}"] = own.get(f"bipolar_{end}") or own.get(end) or words[f"bipolar_{end}"]
         self.words = {name: text.replace("{total}", str(self.length)) for name, text in words.items()}

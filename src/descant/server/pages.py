@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
 from descant.server.assets import STATIC
-from descant.server.content import Content
+from descant.server.content import PageContent
 from descant.server.forms import Fields
 from descant.server.markdown import markdown
 from descant.server.participant.questions import NOTE_LENGTH
@@ -23,8 +23,8 @@ def fill(text: str, **numbers: float) -> str:
     return text
 
 
-class Pages:
-    def __init__(self, content: Content, media_elements: Mapping[str, str]) -> None:
+class Renderer:
+    def __init__(self, content: PageContent, media_elements: Mapping[str, str]) -> None:
         self.templates = Environment(
             loader=PackageLoader("descant.server"),
             autoescape=True,
@@ -34,15 +34,18 @@ class Pages:
             auto_reload=False,
         )
         self.templates.filters.update(markdown=markdown, fill=fill, media_element=media_elements.__getitem__)
-        settings = content.settings
+        settings, several = content.settings, len(content.settings.questions) > 1
         self.templates.globals.update(
-            words=content.words, settings=settings, total=content.length, story=content.is_story, static=STATIC
-        )
-        several = len(settings.questions) > 1
-        heading = content.words["prompt_several"] if several else content.prompt(settings.question)
-        self.templates.globals.update(prompt=content.prompt, heading=heading, several=several, note_length=NOTE_LENGTH)
-        self.templates.globals["has_texts"] = any(
-            "max_length" in question.applicable for question in settings.questions
+            words=content.words,
+            settings=settings,
+            total=content.length,
+            story=content.is_story,
+            static=STATIC,
+            prompt=content.prompt,
+            heading=content.words["prompt_several"] if several else content.prompt(settings.question),
+            several=several,
+            note_length=NOTE_LENGTH,
+            has_texts=any("max_length" in question.applicable for question in settings.questions),
         )
         # The boxes are most of a page, and mostly the same for everyone.
         self.templates.globals["blank_inputs"] = lru_cache(4096)(self._blank_inputs)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from descant.io.writing import write_files
 from descant.server.assignment import Assigner
-from descant.server.content import Content
-from descant.server.pages import Pages
+from descant.server.content import PageContent
+from descant.server.pages import Renderer
 from descant.server.participant.entrance import Entrance
 from descant.server.participant.flow import Flow
 from descant.server.refit import Analysis, Refitter
 from descant.study.checks import checked_catalogue
-from descant.study.edits import record_study
+from descant.study.consistency import record_study
 from descant.study.folder import FILES, Materials, read_materials
 from descant.study.playback import check_playback
 from descant.study.store import database, log, people
@@ -24,8 +24,8 @@ from descant.study.store import database, log, people
 
 class Loaded(NamedTuple):
     materials: Materials
-    content: Content
-    pages: Pages
+    content: PageContent
+    pages: Renderer
     secret: str
     code: str
     file_times: dict[str, int | None]
@@ -38,9 +38,9 @@ def file_times(folder: Path) -> dict[str, int | None]:
 def load(folder: Path, accept_edits: bool = False, new_secret: bool = False, action: str = "") -> Loaded:
     """Reads and checks the study's files, and notes in the store that they are served."""
     times, materials = file_times(folder), read_materials(folder)
-    content, catalogue = Content(materials), checked_catalogue(materials)
+    content, catalogue = PageContent(materials), checked_catalogue(materials)
     media = catalogue["media"].drop_nulls().unique(maintain_order=True)
-    pages = Pages(content, check_playback({name: folder / name for name in media}))
+    pages = Renderer(content, check_playback({name: folder / name for name in media}))
     with database.writing(folder, create=True) as db:
         record_study(db, materials, catalogue, accept_edits)
         people.add_consent(db, content.consent_version, content.consent)
@@ -48,7 +48,7 @@ def load(folder: Path, accept_edits: bool = False, new_secret: bool = False, act
             database.set_fact(db, "secret", secrets.token_urlsafe(24))
         if action:
             log.add(db, action)
-        code = materials.settings.panel.completion_code.strip() or database.completion_code(db)
+        code = database.completion_code(db, materials.settings.panel.completion_code)
         return Loaded(materials, content, pages, database.fact(db, "secret"), code, times)
 
 

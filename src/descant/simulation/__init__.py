@@ -21,8 +21,8 @@ from descant.io.options import Source
 from descant.io.result import Result
 from descant.kinds import KINDS
 from descant.simulation.comparisons import compared
-from descant.simulation.lines import Lines, intended, invented, numbered
-from descant.simulation.people import ROLES, People, dissenting_share, recruit, schedule, turns, waits
+from descant.simulation.lines import ItemRates, intended, invented, numbered
+from descant.simulation.people import ROLES, Annotators, dissenting_share, recruit, schedule, turns, waits
 from descant.simulation.responses import RESPONSES, Ticks
 
 BATCH = 25_000
@@ -155,10 +155,10 @@ def simulate(
     task = Task(KINDS[kind], np.empty((0, len(scheme.labels)), bool), np.argsort(np.argsort(scheme.labels)), annotators)
     book = Codebook(task, scheme.labels, numbered("w", annotators), pl.Series(), pl.Series())
     item, who = schedule(len(asked), answers_per_item, len(keys), annotators, rng)
-    pulls = response.control_pulls(
+    rates = response.control_rates(
         read_ticks(keys["labels"], scheme.labels, scheme, "controls").reshape(-1, task.n_labels)
     )
-    questions = Lines(lines.table, np.vstack([lines.pull, pulls]), np.vstack([lines.dissent, pulls]))
+    questions = ItemRates(lines.table, np.vstack([lines.rate, rates]), np.vstack([lines.dissent, rates]))
     table = turns(pl.concat([asked, keys["item"]]), people, item, who, rng)
     batches = track([slice(first, first + BATCH) for first in range(0, len(who), BATCH)], "Simulating")
     responses = [response.respond(waits(questions, item[batch], people, who[batch], rng)) for batch in batches]
@@ -186,7 +186,7 @@ def simulation(
     items: pl.DataFrame,
     truth: pl.DataFrame,
     controls: pl.DataFrame,
-    people: People,
+    people: Annotators,
     scheme: Scheme,
     facts: dict[str, Any],
     inputs: tuple[str, ...],
@@ -231,7 +231,7 @@ def check_size(answers: int, n_labels: int) -> None:
         raise InputError(f"One simulation holds at most {most:,} answers with {n_labels} labels. Ask for fewer.")
 
 
-def given_lines(source: Source, scheme: Scheme, rng: np.random.Generator) -> Lines:
+def given_lines(source: Source, scheme: Scheme, rng: np.random.Generator) -> ItemRates:
     name = str(source) if isinstance(source, str | PathLike) else "items"
     table, cells = read_items(source), read_table(source)
     if "labels" not in cells:
@@ -256,7 +256,7 @@ def control_table(controls: int | Source, scheme: Scheme, asked: pl.Series) -> p
     return table
 
 
-def truth_table(book: Codebook, items: pl.Series, lines: Lines, dissenting: float, response: Ticks) -> pl.DataFrame:
-    means = (1 - dissenting) * response.expected(lines.pull) + dissenting * response.expected(lines.dissent)
+def truth_table(book: Codebook, items: pl.Series, lines: ItemRates, dissenting: float, response: Ticks) -> pl.DataFrame:
+    means = (1 - dissenting) * response.expected(lines.rate) + dissenting * response.expected(lines.dissent)
     columns = {f"{book.task.kind.prefix}_{label}": means[:, n] for n, label in enumerate(book.labels)}
     return pl.DataFrame({"item": items, "labels": book.join(response.true_labels(means))} | columns)

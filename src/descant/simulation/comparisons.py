@@ -10,7 +10,7 @@ import polars as pl
 from descant.core.arrays import Floats, Ints
 from descant.core.dataset import SEPARATOR
 from descant.simulation.lines import CONTESTED, numbered
-from descant.simulation.people import DISSENTER, SPAMMER, People, schedule, turns
+from descant.simulation.people import DISSENTER, SPAMMER, Annotators, schedule, turns
 from descant.study.design.tuples import balanced_tuples
 
 # The means of what `scaling` fits to four public sets, whose scores' spreads run from 0.8 to 2.3.
@@ -28,7 +28,7 @@ def choose(scores: Floats, rng: np.random.Generator) -> tuple[Ints, Ints]:
 
 
 def compared(
-    items: int, size: int, answers_per_tuple: int, controls: int, people: People, rng: np.random.Generator
+    items: int, size: int, answers_per_tuple: int, controls: int, people: Annotators, rng: np.random.Generator
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The answers, the items' true scores, and the controls."""
     score = rng.normal(0, SCORE_SPREAD, items)

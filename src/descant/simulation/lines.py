@@ -1,4 +1,4 @@
-"""The items of a simulated study, and how strongly each one calls for each label."""
+"""The items of a simulated study, and the rate at which each brings each label to mind."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import polars as pl
 
 from descant.core.arrays import Bools, Floats
 
-# Standard deviations of what makes up a line's log pull.
+# Standard deviations of what makes up a line's log rate.
 PREVALENCE, TENDENCY, PERSONALITY, MOOD, OWN = 0.5, 0.7, 0.8, 1.2, 1.0
 CARRY_OVER = 0.7
 # How much of its neighbour in the scheme each label takes on.
@@ -16,15 +16,15 @@ CONTESTED = 0.5
 FAINT, CLEAR = 0.035, 1.7
 
 
-class Lines(NamedTuple):
-    """A pull of r gets a label ticked by 1 - exp(-r) of a crowd; in a single choice, labels win in proportion to it."""
+class ItemRates(NamedTuple):
+    """A rate of r gets a label ticked by 1 - exp(-r) of a crowd; in a single choice, labels win in proportion to it."""
 
     table: pl.DataFrame
-    pull: Floats  # (asked items, labels)
-    dissent: Floats  # the pull as the dissenters feel it
+    rate: Floats  # (asked items, labels)
+    dissent: Floats  # the dissenters' rates
 
 
-def invented(count: int, n_labels: int, documents: int, speakers: int, rng: np.random.Generator) -> Lines:
+def invented(count: int, n_labels: int, documents: int, speakers: int, rng: np.random.Generator) -> ItemRates:
     """Stories in which documents have tendencies, speakers have personalities and moods carry over."""
 
     def draw(rows: int, spread: float) -> Floats:
@@ -41,24 +41,24 @@ def invented(count: int, n_labels: int, documents: int, speakers: int, rng: np.r
         speaker = rng.integers(speakers, size=count)
         feeling += draw(speakers, PERSONALITY)[speaker]
         table = table.with_columns(speaker=numbered("s", speakers).gather(speaker))
-    pull = np.exp(feeling + np.float32(KINSHIP) * np.roll(feeling, 1, axis=1))
-    pull *= rng.lognormal(0.9, 0.35, (count, 1)) / pull.sum(1, keepdims=True)
-    return Lines(table, pull, contested(pull, rng))
+    rate = np.exp(feeling + np.float32(KINSHIP) * np.roll(feeling, 1, axis=1))
+    rate *= rng.lognormal(0.9, 0.35, (count, 1)) / rate.sum(1, keepdims=True)
+    return ItemRates(table, rate, contested(rate, rng))
 
 
-def intended(table: pl.DataFrame, meant: Bools, other: Bools | None, rng: np.random.Generator) -> Lines:
-    """Given items that pull hard towards the labels `meant`, and for dissenters towards any `other` labels."""
+def intended(table: pl.DataFrame, meant: Bools, other: Bools | None, rng: np.random.Generator) -> ItemRates:
+    """Given items with high rates for the labels `meant`, and for dissenters for any `other` labels."""
     scatter = rng.lognormal(0, 1, meant.shape).astype(np.float32)
     faint, clear = np.minimum(FAINT * scatter, 0.4), CLEAR * scatter**0.15
-    pull = np.where(meant, clear, faint)
+    rate = np.where(meant, clear, faint)
     if other is None:
-        return Lines(table, pull, contested(pull, rng))
-    return Lines(table, pull, np.where(other.any(1, keepdims=True), np.where(other, clear, faint), pull))
+        return ItemRates(table, rate, contested(rate, rng))
+    return ItemRates(table, rate, np.where(other.any(1, keepdims=True), np.where(other, clear, faint), rate))
 
 
-def contested(pull: Floats, rng: np.random.Generator) -> Floats:
+def contested(rate: Floats, rng: np.random.Generator) -> Floats:
     """On some items, dissenters all read each label as the one half way round the scheme."""
-    return np.where(rng.random((len(pull), 1)) < CONTESTED, np.roll(pull, pull.shape[1] // 2, axis=1), pull)
+    return np.where(rng.random((len(rate), 1)) < CONTESTED, np.roll(rate, rate.shape[1] // 2, axis=1), rate)
 
 
 def carried(shocks: Floats, position: np.ndarray) -> Floats:

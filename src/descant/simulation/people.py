@@ -6,22 +6,22 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Floats, Ints
-from descant.simulation.lines import Lines, numbered
+from descant.simulation.lines import ItemRates, numbered
 
 ROLES = ("honest", "dissenter", "spammer")
 HONEST, DISSENTER, SPAMMER = range(3)
 
 
-class People(NamedTuple):
+class Annotators(NamedTuple):
     role: Ints
     reluctance: Floats  # (annotators, labels)
-    habit: Floats  # (annotators, labels): the pull that a spammer feels, whatever the item
+    habit: Floats  # (annotators, labels): a spammer's rates, whatever the item
     pace: Floats  # typical seconds for an answer
 
 
 def recruit(
     count: int, n_labels: int, common: int, dissenters: float, spammers: float, rng: np.random.Generator
-) -> People:
+) -> Annotators:
     edges = np.round(np.array([dissenters, dissenters + spammers]) * count)
     role = np.array([DISSENTER, SPAMMER, HONEST])[np.searchsorted(edges, rng.permutation(count), side="right")]
     reluctance = rng.gamma(common, size=(count, 1)) + rng.gamma(5 - common, size=(count, n_labels))
@@ -29,7 +29,7 @@ def recruit(
     favourite = np.where(rng.integers(n_labels, size=(count, 1)) == np.arange(n_labels), 1e6, 1e-6)
     habit = np.where((np.cumsum(role == SPAMMER) % 2 == 0)[:, None], favourite, 1.5 / n_labels)
     pace = rng.lognormal(np.log(np.where(role == SPAMMER, 2.5, 8)), 0.3)
-    return People(role, reluctance.astype(np.float32), habit.astype(np.float32), pace)
+    return Annotators(role, reluctance.astype(np.float32), habit.astype(np.float32), pace)
 
 
 def assign(n_items: int, answers_per_item: int, n_annotators: int, rng: np.random.Generator) -> Ints:
@@ -38,16 +38,16 @@ def assign(n_items: int, answers_per_item: int, n_annotators: int, rng: np.rando
     return (gaps + np.arange(answers_per_item) + rng.integers(n_annotators, size=(n_items, 1))) % n_annotators
 
 
-def waits(lines: Lines, item: Ints, people: People, who: Ints, rng: np.random.Generator) -> Floats:
+def waits(lines: ItemRates, item: Ints, people: Annotators, who: Ints, rng: np.random.Generator) -> Floats:
     """(answers, labels) how long each label takes to come to mind. Spammers feel their habit instead of the item."""
-    pull = lines.pull.take(item, axis=0)
+    rate = lines.rate.take(item, axis=0)
     dissenting, spamming = people.role[who] == DISSENTER, people.role[who] == SPAMMER
-    pull[dissenting], pull[spamming] = lines.dissent[item[dissenting]], people.habit[who[spamming]]
-    luck = 1 - np.sqrt(np.sqrt(rng.random(pull.shape, np.float32)))
-    return np.asarray(luck * people.reluctance.take(who, axis=0) / pull)
+    rate[dissenting], rate[spamming] = lines.dissent[item[dissenting]], people.habit[who[spamming]]
+    luck = 1 - np.sqrt(np.sqrt(rng.random(rate.shape, np.float32)))
+    return np.asarray(luck * people.reluctance.take(who, axis=0) / rate)
 
 
-def dissenting_share(people: People) -> float:
+def dissenting_share(people: Annotators) -> float:
     """Among those who read."""
     return float((people.role == DISSENTER).sum() / max((people.role != SPAMMER).sum(), 1))
 
@@ -64,7 +64,7 @@ def schedule(
     return np.concatenate([item, control])[order], who[order]
 
 
-def turns(names: pl.Series, people: People, item: Ints, who: Ints, rng: np.random.Generator) -> pl.DataFrame:
+def turns(names: pl.Series, people: Annotators, item: Ints, who: Ints, rng: np.random.Generator) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "item": names.gather(item),

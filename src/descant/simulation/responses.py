@@ -1,6 +1,6 @@
 """How simulated people give each kind of answer.
 
-Each label comes to a person's mind after a wait of `reluctance * luck / pull`. They tick the labels that come within
+Each label comes to a person's mind after a wait of `reluctance * luck / rate`. They tick the labels that come within
 one unit of time, or choose the first. Reluctance is their own, Gamma(5), and luck is fresh for each answer,
 Beta(1, 4). The product of the two is exactly exponential, so a large crowd's shares are known in closed form.
 """
@@ -18,22 +18,22 @@ CONTROL_SLIP = 0.015
 class Ticks:
     # Of the five parts of a person's reluctance, these are common to all labels: some people tick more than others.
     common_reluctance = 2
-    control_pull = 8
+    control_rate = 8
 
     def respond(self, wait: Floats) -> Bools | Ints:
         """(answers, labels) from each label's wait."""
         return wait < 1
 
-    def expected(self, pull: Floats) -> Floats:
+    def expected(self, rate: Floats) -> Floats:
         """(items, labels) the mean answer of endless people."""
-        return -np.expm1(-pull)
+        return -np.expm1(-rate)
 
     def true_labels(self, means: Floats) -> Bools:
         return means >= 0.5
 
-    def control_pulls(self, keys: Bools) -> Floats:
-        """(controls, labels) pulls that nearly every attentive person follows."""
-        return np.where(keys, self.control_pull, CONTROL_SLIP / keys.shape[1]).astype(np.float32)
+    def control_rates(self, keys: Bools) -> Floats:
+        """(controls, labels) rates that nearly every attentive person follows."""
+        return np.where(keys, self.control_rate, CONTROL_SLIP / keys.shape[1]).astype(np.float32)
 
     def with_answers(self, table: pl.DataFrame, responses: np.ndarray, book: Codebook) -> pl.DataFrame:
         return table.insert_column(2, book.join(responses))
@@ -41,13 +41,13 @@ class Ticks:
 
 class FirstChoice(Ticks):
     common_reluctance = 0
-    control_pull = 1
+    control_rate = 1
 
     def respond(self, wait: Floats) -> Bools:
         return np.asarray(wait.argmin(1)[:, None] == np.arange(wait.shape[1]))
 
-    def expected(self, pull: Floats) -> Floats:
-        return np.asarray(pull / pull.sum(1, keepdims=True))
+    def expected(self, rate: Floats) -> Floats:
+        return np.asarray(rate / rate.sum(1, keepdims=True))
 
     def true_labels(self, means: Floats) -> Bools:
         return np.asarray(means == means.max(1, keepdims=True))
@@ -61,16 +61,16 @@ class Intensities(Ticks):
     def respond(self, wait: Floats) -> Ints:
         return np.asarray(sum((wait < end).astype(np.int8) for end in self.deadlines))
 
-    def expected(self, pull: Floats) -> Floats:
-        return -np.asarray(sum(np.expm1(-end * pull) for end in self.deadlines))
+    def expected(self, rate: Floats) -> Floats:
+        return -np.asarray(sum(np.expm1(-end * rate) for end in self.deadlines))
 
     def true_labels(self, means: Floats) -> Bools:
         return means >= len(self.deadlines) / 2
 
-    def control_pulls(self, keys: Bools) -> Floats:
+    def control_rates(self, keys: Bools) -> Floats:
         if len(keys):
             raise InputError(f"Simulated ratings have no controls. Leave out {option('controls')}.")
-        return super().control_pulls(keys)
+        return super().control_rates(keys)
 
     def with_answers(self, table: pl.DataFrame, responses: np.ndarray, book: Codebook) -> pl.DataFrame:
         answer, label = np.indices(responses.shape).reshape(2, -1)

@@ -15,10 +15,10 @@ from descant.study.folder import Materials
 from descant.study.settings import load_settings
 
 # A setting's table and name. A question's table is given by its place among the questions.
-Setting = tuple[str | int, str]
+SettingName = tuple[str | int, str]
 
 
-def settings_with(materials: Materials, values: Mapping[Setting, Any]) -> dict[str, str]:
+def settings_with(materials: Materials, values: Mapping[SettingName, Any]) -> dict[str, str]:
     """study.toml with these values, and with its comments and layout."""
     import tomlkit
 
@@ -35,11 +35,11 @@ def settings_with(materials: Materials, values: Mapping[Setting, Any]) -> dict[s
 
 def new_items(materials: Materials, source: Source | Sequence[str]) -> tuple[pl.DataFrame, str]:
     """Items that can join the study, read as `design` reads them; and a sentence on how they were read."""
-    from descant.study.design.items import load_items
+    from descant.study.design.items import load_items, with_other_columns
 
     if materials.tuples is not None:
         raise InputError("New items would be in no tuple. Add them to items.csv and tuples.csv, then apply the edits.")
-    items, reading = load_items(source, (), Loader())
+    items, others, reading = load_items(source, (), Loader())
     known = materials.catalogue
     repeated = items["item"].is_in(known["item"].implode())
     if "text" in items and not materials.is_story:
@@ -47,7 +47,7 @@ def new_items(materials: Materials, source: Source | Sequence[str]) -> tuple[pl.
     if repeated.any():
         shown = items.filter(repeated)["text" if "text" in items else "item"]
         raise InputError(f"The study has the ids or texts of these already: {listing(shown, 5)}. Take them out.")
-    return items, reading
+    return with_other_columns(items, others), reading
 
 
 def items_with(materials: Materials, added: pl.DataFrame) -> dict[str, str]:

@@ -13,7 +13,7 @@ from descant.io.options import Source
 from descant.io.participants import Export, read_export
 from descant.io.stored import ONLY_QUESTION, Declared, Stored
 from descant.kinds import KINDS
-from descant.study.edits import check_items, check_questions
+from descant.study.consistency import check_items, check_questions
 from descant.study.folder import FILES, Materials, read_materials
 from descant.study.panel import apply_export
 from descant.study.settings import QuestionSettings

@@ -1,6 +1,5 @@
 """Who holds a place, and how many are free. The entrance, the owner's page and `pay` all ask here."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,9 +16,9 @@ class Places(NamedTuple):
     finished: int
     working: int
     paid: int  # but unfinished or left out: the money is gone all the same
+    state: str  # open, or paused or closed by the owner
+    invited_only: bool
     work_left: bool = True
-    state: str = "open"  # or paused or closed, by the owner
-    invited_only: bool = False
 
     @property
     def spent(self) -> int:
@@ -34,15 +33,6 @@ class Places(NamedTuple):
     def free(self) -> int:
         """The places that a newcomer can take."""
         return max(self.unfilled, 0) if self.work_left and self.state == "open" and not self.invited_only else 0
-
-
-def count_places(total: int, people: Mapping[tuple[str, bool, bool], int]) -> Places:
-    """`people` says how many there are with each of `standing`'s arguments."""
-    held = dict.fromkeys(("finished", "working", "paid"), 0)
-    for group, number in people.items():
-        if name := standing(*group):
-            held[name] += number
-    return Places(total, held["finished"], held["working"], held["paid"])
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,15 @@
 """What the store holds, as tables for the study's owner."""
 
+import json
+from pathlib import Path
+
 import polars as pl
 
 from descant.core.dataset import SEPARATOR
-from descant.study.settings import Settings
-from descant.study.store import people, work
+from descant.io.stored import ONLY_QUESTION
+from descant.kinds import KINDS
+from descant.study.settings import Settings, load_settings
+from descant.study.store import database, people, questionnaire, review, work
 from descant.study.store.database import Database
 
 PEOPLE = {
@@ -23,8 +28,7 @@ def people_table(db: Database) -> pl.DataFrame:
     """A row for each sitting, in order of arrival."""
     rows = [
         vars(sitting)
-        | {"annotator": sitting.id, "approved": bool(sitting.paid)}
-        | {"questions_done": work.next_turn(db, sitting) - sitting.first_turn}
+        | {"annotator": sitting.id, "approved": bool(sitting.paid), "questions_done": work.turns_done(db, sitting)}
         for sitting in people.sittings(db)
     ]
     return with_dates(pl.from_dicts(rows, PEOPLE))
@@ -53,3 +57,36 @@ def questions_table(db: Database, settings: Settings) -> pl.DataFrame:
     )
     table = with_dates(table).rename({"sitting": "annotator"})
     return table.select(pl.exclude("marks", *["question"] * (len(names) == 1)), "marks")
+
+
+def read_questionnaire(folder: Path) -> pl.DataFrame:
+    """annotator, then a column for each question. A cell is empty for someone who preferred not to say."""
+    columns = ["annotator", *(question.name for question in load_settings(folder).questionnaire)]
+    rows: dict[str, dict[str, str]] = {}
+    with database.reading(folder) as db:
+        for annotator, question, stored in questionnaire.said(db):
+            marks = json.loads(stored)
+            is_one_rating = len(marks) == 1 and "value" in marks[0]
+            cell = str(marks[0]["value"]) if is_one_rating else SEPARATOR.join(sorted(map(as_cell, marks)))
+            rows.setdefault(annotator, {"annotator": annotator})[question] = cell
+    return pl.DataFrame(list(rows.values()), dict.fromkeys(columns, pl.String))
+
+
+def read_decisions(folder: Path) -> dict[str, pl.DataFrame]:
+    """Adjudicators' decisions: item, decision, decided_by, reason and decided_at, by question."""
+    with database.reading(folder) as db:
+        table = with_dates(review.decision_table(db))
+    questions, decisions = load_settings(folder).questions, {}
+    for question in questions:
+        if len(own := table.filter(question=question.name)):
+            nothing = "" if KINDS[question.kind].fewest_labels == 0 else question.neutral
+            cells = [SEPARATOR.join(map(as_cell, json.loads(marks))) or nothing for marks in own["marks"]]
+            name = question.name if len(questions) > 1 else ONLY_QUESTION
+            decisions[name] = own.select("item", pl.Series("decision", cells), "decided_by", "reason", "decided_at")
+    return decisions
+
+
+def as_cell(mark: work.Mark) -> str:
+    """A label as 'joy', a rating as 'joy:3', a highlight as '0-6:joy', and text as it is."""
+    place = f"{mark['start']}-{mark['end']}" if "start" in mark else None
+    return ":".join(str(part) for part in (place, *map(mark.get, ("label", "value", "text"))) if part is not None)

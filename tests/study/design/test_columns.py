@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import descant
@@ -41,7 +42,10 @@ def test_a_script_keeps_its_order_and_speakers(read, text):
 def test_chapters_are_documents_within_their_story(read):
     study = read(f"Story,Chapter,Sentence,Notes\nx,1,{A},\nx,1,{B},ok\ny,1,{C},\nx,2,{C},")
     assert study.items["document", "position"].rows() == [("x / 1", 1), ("x / 1", 2), ("y / 1", 1), ("x / 2", 1)]
-    assert "Columns: document from 'Story' and 'Chapter', text from 'Sentence'; not used: 'Notes'." in study.summary()
+    assert (
+        "Columns: document from 'Story' and 'Chapter', text from 'Sentence'; kept but not shown: 'Notes'."
+        in study.summary()
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,3 +91,14 @@ def test_the_encoding_can_be_named(cli, name, header):
     Path(name).write_text(f"{header}радость\nвойна\n", "cp1251")
     assert cli("design", name, "--scheme", "ekman", "--control-ratio", 0, "--encoding", "cp1251").exit_code == 0
     assert "радость" in Path("study/items.csv").read_text("utf-8")
+
+
+def test_other_columns_stay_beside_their_items_and_take_no_role(tmp_path):
+    sheet = {"Word": ["gift", "", "war", "gift"], "Genre": ["a", "b", "c", "d"], "speaker": ["Al", "Bo", "Cy", "Di"]}
+    with pytest.warns(DescantWarning):
+        folder = descant.design(pl.DataFrame(sheet), "ekman", column=["speaker="]).write(tmp_path)
+    written = pl.read_csv(folder / "items.csv")
+    assert written["item", "genre", "source_speaker"].rows() == [("gift", "a", "Al"), ("war", "c", "Cy")]
+    assert "speaker" not in written and "genre" not in pl.read_csv(folder / "sequence.csv")
+    descant.design(folder / "items.csv", "ekman", control_ratio=0).write(tmp_path / "again")
+    assert pl.read_csv(tmp_path / "again" / "items.csv").equals(written)

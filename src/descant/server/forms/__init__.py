@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from descant.server.forms.base import Fault, Fields, Form, Line
-from descant.server.forms.comparisons import Comparison
+from descant.server.forms.comparisons import BestWorst
 from descant.server.forms.highlights import Highlights
 from descant.server.forms.options import Checkboxes, RadioButtons
-from descant.server.forms.scales import Scales
+from descant.server.forms.scales import RatingScales
 from descant.server.forms.text import TextBox
 from descant.study.settings import QuestionSettings
 
@@ -15,10 +15,10 @@ __all__ = ["FORMS", "Fault", "Fields", "Form", "Line", "question_fields"]
 FORMS: dict[str, type[Fields]] = {
     "multi": Checkboxes,
     "single": RadioButtons,
-    "ratings": Scales,
+    "ratings": RatingScales,
     "highlight": Highlights,
     "text": TextBox,
-    "comparison": Comparison,
+    "comparison": BestWorst,
 }
 
 

@@ -15,7 +15,7 @@ ENDS = ("best", "worst")
 
 
 @dataclass(frozen=True)
-class Comparison(Fields):
+class BestWorst(Fields):
     template = "forms/best_worst.html"
     prompt = story_prompt = "prompt_comparison"
     can_be_decided = False
@@ -55,7 +55,7 @@ class Comparison(Fields):
         return marks if sum("label" in mark for mark in marks) == 2 else Fault("same_twice")
 
 
-class Pair(Comparison):
+class Pair(BestWorst):
     template = "forms/pair.html"
 
     def answer(self, form: Form, offered: Collection[str]) -> list[Mark] | Fault | None:

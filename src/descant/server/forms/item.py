@@ -26,11 +26,9 @@ class ItemForm(NamedTuple):
 
     def parse(self, form: Form) -> Parsed:
         if passes := set(form.get(self.name, ())).intersection(self.passes):
-            return (
-                Parsed(PASSES[passes.pop()], {})
-                if len(passes) == 1
-                else Parsed(TIMED_OUT, {self.name: Fault("conflict")})
-            )
+            if len(passes) > 1:
+                return Parsed(TIMED_OUT, {self.name: Fault("conflict")})
+            return Parsed(PASSES[passes.pop()], {})
         responses: dict[str, list[Mark]] = {}
         faults = {}
         for fields in self.parts:

@@ -7,7 +7,7 @@ from descant.server.forms.base import Fault, Fields, Form
 from descant.study.store.work import Mark
 
 
-class Options(Fields):
+class LabelOptions(Fields):
     template = "forms/options.html"
     input_type: ClassVar[str]
 
@@ -28,12 +28,12 @@ class Options(Fields):
         return {self.name: [str(self.options.index(mark["label"])) for mark in marks] or ["none"]}
 
 
-class Checkboxes(Options):
+class Checkboxes(LabelOptions):
     prompt, story_prompt = "prompt_multi", "prompt_story"
     input_type = "checkbox"
 
 
-class RadioButtons(Options):
+class RadioButtons(LabelOptions):
     prompt = story_prompt = "prompt_single"
     input_type = "radio"
 

@@ -9,7 +9,7 @@ from descant.study.settings import QuestionSettings
 from descant.study.store.work import Mark
 
 
-class Scales(Fields):
+class RatingScales(Fields):
     template = "forms/scales.html"
     prompt = story_prompt = "prompt_ratings"
 
@@ -17,10 +17,6 @@ class Scales(Fields):
     def for_line(cls, question: QuestionSettings, name: str, options: tuple[str, ...], line: Line) -> Fields:
         has_own_options = set(options) != set(question.labels)  # as a control may
         return (RadioButtons if has_own_options else cls)(question, name, options)
-
-    @property
-    def points(self) -> range:
-        return range(self.question.lowest, self.question.highest + 1)
 
     @property
     def rows(self) -> dict[str, str]:
@@ -49,4 +45,4 @@ class Scales(Fields):
         return set(self.in_words(marks)) >= set(expected)
 
     def _is_point(self, given: list[str]) -> bool:
-        return len(given) == 1 and bool(re.fullmatch(r"-?\d{1,9}", given[0])) and int(given[0]) in self.points
+        return len(given) == 1 and bool(re.fullmatch(r"-?\d{1,9}", given[0])) and int(given[0]) in self.question.ratings

@@ -11,10 +11,9 @@ import polars as pl
 from descant.core.errors import InputError
 from descant.io.writing import Content, write_files
 from descant.study.folder import Materials
-from descant.study.questionnaire import read_questionnaire
 from descant.study.reading import collected
 from descant.study.store import database, log, review, signs
-from descant.study.tables import people_table, questions_table, with_dates
+from descant.study.tables import people_table, questions_table, read_questionnaire, with_dates
 
 
 def archive(materials: Materials, results: Callable[[Path], dict[str, pl.DataFrame]]) -> bytes:

@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +13,7 @@ from starlette.responses import RedirectResponse, Response
 from descant.core.errors import InputError, collected_warnings
 from descant.server.owner.actions import ACTIONS
 from descant.server.owner.actions.files import wording
-from descant.server.owner.actions.proposals import Fields, Proposal, edited_files
+from descant.server.owner.actions.proposals import OwnerForm, Proposal, edited_files
 from descant.server.security import PRIVATE, OwnerGuard
 from descant.server.served import ServedStudy
 from descant.server.views import View
@@ -60,29 +59,18 @@ class Manage:
     def _propose(self, form: FormData) -> Proposal:
         if not (action := ACTIONS.get(str(form.get("action")))):
             raise InputError("There is no such action. Reload this page.")
-        texts, upload, path = (
-            {name: text for name, text in form.items() if isinstance(text, str)},
-            form.get("file"),
-            None,
-        )
+        texts, upload = {name: text for name, text in form.items() if isinstance(text, str)}, form.get("file")
+        filename = upload.filename or "" if isinstance(upload, UploadFile) else ""
+        suffixes = "".join(suffix for suffix in Path(filename).suffixes[-2:] if suffix[1:].isalnum())
         with TemporaryDirectory() as scratch, collected_warnings() as warnings:
-            if isinstance(upload, UploadFile) and upload.filename:
-                suffixes = "".join(filter(lambda suffix: suffix[1:].isalnum(), Path(upload.filename).suffixes[-2:]))
-                with (path := Path(scratch, f"upload{suffixes[-20:]}")).open("wb") as file:
-                    shutil.copyfileobj(upload.file, file)
-
-            def named(message: str) -> str:
-                return (
-                    message.replace(str(path), str(upload.filename))
-                    if path and isinstance(upload, UploadFile)
-                    else message
-                )
-
+            path = Path(scratch, f"upload{suffixes[-20:]}")
+            if isinstance(upload, UploadFile):
+                path.write_bytes(upload.file.read())
             try:
-                proposal = action(self.study, Fields(texts, path))
+                proposal = action(self.study, OwnerForm(texts, path if filename else None))
             except InputError as error:
-                raise InputError(named(str(error))) from error
-        return proposal._replace(effects=[named(text) for text in (*proposal.effects, *warnings)])
+                raise InputError(str(error).replace(str(path), filename)) from error
+        return proposal._replace(effects=[text.replace(str(path), filename) for text in (*proposal.effects, *warnings)])
 
     def _forms(self, request: Request, error: str = "", status: int = 200) -> Response:
         db, loaded = self.study.assigner.db, self.study.loaded

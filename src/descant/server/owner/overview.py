@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -20,7 +21,7 @@ from descant.server.participant.entrance import Entrance
 from descant.server.participant.flow import Flow
 from descant.server.security import PRIVATE
 from descant.server.served import ServedStudy
-from descant.server.views import View
+from descant.server.views import View, number_in
 from descant.study.pool import ANSWERED
 from descant.study.settings import load_settings
 from descant.study.store import database, people, signs, team, work
@@ -62,25 +63,16 @@ class Owner:
         return await self.preview_entrance.respond(request)
 
     async def texts(self, request: Request) -> Response:
-        asked, content = request.query_params.get("page", ""), self.assigner.content
-        page = max(int(asked), 1) if asked.isdecimal() and len(asked) < 9 else 1
-
-        def read() -> list[tuple[str, str, str, str]]:
-            with database.reading(self.study.folder) as db:
-                return work.texts(db, TEXTS_SHOWN + 1, (page - 1) * TEXTS_SHOWN)
-
-        found = await run_in_threadpool(read)
+        page, content = max(number_in(request.query_params.get("page", "")), 1), self.assigner.content
+        found = await run_in_threadpool(self._read, work.texts, TEXTS_SHOWN + 1, (page - 1) * TEXTS_SHOWN)
         lines = {item: content.lines[content.rows[item]] for item, *_ in found}
         rows = [(item, lines[item].text or lines[item].media or item, *rest) for item, *rest in found[:TEXTS_SHOWN]]
         context = {"rows": rows, "page": page, "has_more": len(found) > TEXTS_SHOWN}
         return self.entrance.pages.render(View("owner/texts", context))
 
     async def signs(self, request: Request) -> Response:
-        def read() -> pl.DataFrame:
-            with database.reading(self.study.folder) as db:
-                return signs.table(db)
-
-        table = (await run_in_threadpool(read)).sort(pl.sum_horizontal(*signs.SIGNS) / pl.col("pages"), descending=True)
+        table = await run_in_threadpool(self._read, signs.table)
+        table = table.sort(pl.sum_horizontal(*signs.SIGNS) / pl.col("pages"), descending=True)
         context = {"rows": table.head(TEXTS_SHOWN).rows(), "titles": signs.SIGNS.values()}
         return self.entrance.pages.render(View("owner/signs", context))
 
@@ -99,6 +91,11 @@ class Owner:
         content = await run_in_threadpool(analysis.run, partial(archive, self.study.loaded.materials, analysis.tables))
         headers = PRIVATE | {"Content-Disposition": 'attachment; filename="study.zip"'}
         return Response(content, headers=headers, media_type="application/zip")
+
+    def _read(self, query: Callable[..., Any], *arguments: Any) -> Any:
+        """On a connection of its own, so that it can run in another thread."""
+        with database.reading(self.study.folder) as db:
+            return query(db, *arguments)
 
     def _progress(self) -> dict[str, Any]:
         places, pool, db = self.assigner.places(), self.assigner.pool, self.assigner.db
@@ -127,7 +124,7 @@ class Owner:
         """The latest arrivals, but first those whose answers the screen drops."""
         db, refit = self.assigner.db, self.refitter.latest
         rows = [
-            (sitting, work.next_turn(db, sitting) - sitting.first_turn, *refit.verdicts.get(sitting.id, ("", "")))
+            (sitting, work.turns_done(db, sitting), *refit.verdicts.get(sitting.id, ("", "")))
             for sitting in people.latest(db, list(refit.cutoffs), PEOPLE_SHOWN)
         ]
         verdicts = Counter(verdict for verdict, _ in refit.verdicts.values())

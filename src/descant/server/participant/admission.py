@@ -18,11 +18,11 @@ class Visitor(NamedTuple):
     def is_same_as(self, sitting: Sitting) -> bool:
         """Participant ids are no secret. The panel's submission id is, so the full link works in another browser.
 
-        Someone who began by typing their id has no submission id yet, and the first full link gives them one.
+        Someone who began without one gets it from the first full link, unless the panel has named another.
         """
         if self.invited or sitting.invited:
             return self.invited
-        has_full_link = self.submission is not None and sitting.submission in (self.submission, None)
+        has_full_link = self.submission is not None and sitting.paid_submission in (self.submission, None)
         return has_full_link or sitting.browser == self.browser
 
 

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 
 from descant.server.commits import Commits
-from descant.server.pages import Pages
+from descant.server.pages import Renderer
 from descant.server.participant.admission import Visitor
 from descant.server.participant.flow import Flow
 from descant.server.prolific import PROOF, proof, verify_link
@@ -36,11 +36,11 @@ def tidy_id(typed: str) -> str:
 
 
 class Entrance:
-    def __init__(self, flow: Flow, pages: Pages, preview: bool = False) -> None:
+    def __init__(self, flow: Flow, pages: Renderer, preview: bool = False) -> None:
         self.preview, self.commits = preview, Commits(flow.assigner.transaction)
         self.serve(flow, pages)
 
-    def serve(self, flow: Flow, pages: Pages) -> None:
+    def serve(self, flow: Flow, pages: Renderer) -> None:
         self.flow, self.pages, settings = flow, pages, flow.assigner.settings
         self.id_parameter = "" if self.preview else settings.panel.id_parameter
         self.submission_parameter = settings.panel.submission_parameter
@@ -50,21 +50,23 @@ class Entrance:
     async def respond(self, request: Request) -> Response:
         token = request.cookies.get(COOKIE) or secrets.token_urlsafe(24)
         query = request.query_params
-        link = {name: query[name].strip() for name in (self.id_parameter, self.submission_parameter) if name in query}
+        names = filter(None, (self.id_parameter, self.submission_parameter))
+        link = {name: query[name].strip() for name in names if name in query}
         if "typed" in query and self.id_parameter in link:
             link[self.id_parameter] = tidy_id(link[self.id_parameter])
         browser = sha256(token.encode()).hexdigest()
         submission = link.get(self.submission_parameter, "")
         participant = link.get(self.id_parameter, "") if self.id_parameter else f"p{browser[:12]}"
-        visitor = Visitor(participant, submission if is_valid_id(submission) else None, browser)
+        visitor: Visitor | None = Visitor(participant, submission if is_valid_id(submission) else None, browser)
         member = None
         try:
             if PARAMETER in query:
                 link = {name: query[name].strip() for name in (PARAMETER, "answers") if name in query}
                 member = team.member_by_token(self.flow.assigner.db, link[PARAMETER])
-                result = await self._act_invited(request, member, link, browser)
-            else:
-                result = await self._act(request, visitor, link)
+                visitor = (
+                    Visitor(member.id, None, browser, invited=True, reviews=link.get("answers")) if member else None
+                )
+            result = await self._act(request, visitor, link) if visitor else self.unknown_invitation(request)
         except database.Error as error:
             log.error("Could not save to the database: %s. Participants are asked to try again.", error)
             result = notice("not_saved", 503)
@@ -84,13 +86,7 @@ class Entrance:
             set_cookie(response, request, COOKIE, token)
         return response
 
-    async def _act_invited(
-        self, request: Request, member: team.Member | None, link: dict[str, str], browser: str
-    ) -> View | Response | None:
-        if member:
-            return await self._act(
-                request, Visitor(member.id, None, browser, invited=True, reviews=link.get("answers")), link
-            )
+    def unknown_invitation(self, request: Request) -> View:
         return notice("link_ended", 403) if self.requests.allows(address(request)) else notice("slow_down", 429)
 
     async def _act(self, request: Request, visitor: Visitor, link: dict[str, str]) -> View | Response | None:

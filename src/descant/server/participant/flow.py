@@ -98,12 +98,7 @@ class Flow:
                 return self.assigner.find(visitor.id)
             if self.assigner.places().unfilled <= 0:  # their own items may be the work that is left
                 minutes = self.assigner.settings.budget.abandon_minutes
-                return notice(
-                    "place_lost",
-                    409,
-                    minutes=minutes,
-                    done=work.next_turn(self.assigner.db, sitting) - sitting.first_turn,
-                )
+                return notice("place_lost", 409, minutes=minutes, done=work.turns_done(self.assigner.db, sitting))
             self.assigner.set_status(sitting, "active")
             return self.assigner.find(visitor.id)
         return sitting

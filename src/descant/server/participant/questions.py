@@ -7,7 +7,7 @@ from descant.server.forms import Fault, Form, Line
 from descant.server.forms.item import TIMED_OUT, ItemForm, item_form
 from descant.server.participant.returned import ReturnedForms
 from descant.server.participant.timing import PageTime, page_time
-from descant.server.views import View, notice
+from descant.server.views import View, notice, number_in
 from descant.study.standing import Sitting
 from descant.study.store import review, signs, work
 from descant.study.store.work import Reply
@@ -59,8 +59,7 @@ class QuestionPages:
         return View("questions", context, 422 if faults else 200)
 
     def submit(self, sitting: Sitting, step: str, form: Form) -> View | None:
-        number = step.removeprefix("page-")
-        first = int(number) if number.isdecimal() and len(number) < 9 else 0
+        first = number_in(step, "page-")
         if (page := self.page(sitting, first)) is None:
             return notice("stale", 409)
         replies, faults = page.parse(form)

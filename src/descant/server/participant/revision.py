@@ -7,7 +7,7 @@ from descant.server.forms import Form
 from descant.server.forms.item import item_form
 from descant.server.participant.questions import Page, QuestionPages
 from descant.server.participant.returned import ReturnedForms
-from descant.server.views import View, notice
+from descant.server.views import View, notice, number_in
 from descant.study.standing import Sitting
 from descant.study.store import admission, people, review, team, work
 
@@ -22,7 +22,7 @@ class RevisionPages:
 
     def show(self, sitting: Sitting, place: str) -> View:
         if (page := self._answered_page(sitting, place)) is None:
-            return self._list(sitting, max(number_in(place, "list"), 1))
+            return self._list(sitting, max(number_in(place, "list-"), 1))
         saved = self._saved_form(sitting, page)
         form = self.returned.find(sitting, step := step_of(page, saved))
         faults = page.parse(form)[1] if form else {}
@@ -64,7 +64,7 @@ class RevisionPages:
         return self.assigner.items_for(sitting) + waiting
 
     def _answered_page(self, latest: Sitting, place: str) -> Page | None:
-        first = number_in(place, "page")
+        first = number_in(place, "page-")
         own = [one for one in people.sittings_of(self.db, latest.id) if one.first_turn <= first <= (one.last_turn or 0)]
         page = self.questions.page(own[0], first) if own else None
         return page if page and self._saved(latest, first).outcome else None
@@ -93,8 +93,3 @@ class RevisionPages:
 def step_of(page: Page, saved: Form) -> str:
     """It changes with what is stored, so that a form cannot undo a revision that it has not seen."""
     return f"revision-{page.rows[0].turn}-{sha256(repr(saved).encode()).hexdigest()[:12]}"
-
-
-def number_in(place: str, name: str) -> int:
-    number = place.removeprefix(f"{name}-")
-    return int(number) if number.isdecimal() and len(number) < 9 else 0

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from descant.study.asking.slots import Chances, Option, Path, Slots
+from descant.study.asking.slots import Chances, Option, SlotPath, Slots
 
 STRING = re.compile(rb'("(?:[^"\\]|\\.)*")(\s*:)?')
 
@@ -40,7 +40,7 @@ def read_reply(content: str, tokens: Sequence[Token], questions: Sequence[Slots]
     return rows
 
 
-def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+def leaves(value: Any, path: SlotPath = ()) -> Iterator[tuple[SlotPath, Any]]:
     """Every key with its value, in the order written."""
     for key, inner in value.items() if isinstance(value, dict) else ():
         yield (*path, key), inner
@@ -48,7 +48,7 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 
 def slot_chances(
-    text: str, tokens: Sequence[Token], keys: Sequence[Path], options: Mapping[Path, Sequence[Option]]
+    text: str, tokens: Sequence[Token], keys: Sequence[SlotPath], options: Mapping[SlotPath, Sequence[Option]]
 ) -> Chances:
     """Empty if the tokens do not spell the reply."""
     written = b"".join(token.text for token in tokens)

@@ -8,9 +8,9 @@ from descant.study.settings import QuestionSettings
 
 Option = str | int
 # The keys that lead to a slot: the question's name and, if it has a slot for each label, the label.
-Path = tuple[str, ...]
+SlotPath = tuple[str, ...]
 # For each slot, its options' probabilities in their order.
-Chances = Mapping[Path, Sequence[float]]
+Chances = Mapping[SlotPath, Sequence[float]]
 
 
 class Slots:
@@ -24,7 +24,7 @@ class Slots:
         return [False, True]
 
     @property
-    def paths(self) -> list[Path]:
+    def paths(self) -> list[SlotPath]:
         return [(self.question.name, label) for label in self.question.labels]
 
     def how(self) -> str:
@@ -36,22 +36,22 @@ class Slots:
     def slot_schema(self) -> dict[str, Any]:
         return {"type": "boolean"}
 
-    def chosen(self, values: Mapping[Path, Option]) -> list[str]:
+    def chosen(self, values: Mapping[SlotPath, Option]) -> list[str]:
         return [path[-1] for path, value in values.items() if value]
 
-    def cells(self, values: Mapping[Path, Option], chances: Chances) -> dict[str, Any]:
+    def cells(self, values: Mapping[SlotPath, Option], chances: Chances) -> dict[str, Any]:
         """The answer's part of a row of machines.csv."""
         shares = {f"p_{path[-1]}": chances[path][1] for path in values} if chances else {}
         return {"labels": SEPARATOR.join(self.chosen(values))} | shares
 
 
-class OneChoice(Slots):
+class ChoiceSlot(Slots):
     @property
     def options(self) -> Sequence[Option]:
         return [*self.question.labels, *filter(None, [self.question.neutral])]
 
     @property
-    def paths(self) -> list[Path]:
+    def paths(self) -> list[SlotPath]:
         return [(self.question.name,)]
 
     def how(self) -> str:
@@ -60,19 +60,19 @@ class OneChoice(Slots):
     def schema(self) -> dict[str, Any]:
         return {"type": "string", "enum": self.options}
 
-    def chosen(self, values: Mapping[Path, Option]) -> list[str]:
+    def chosen(self, values: Mapping[SlotPath, Option]) -> list[str]:
         return [str(value) for value in values.values() if value != self.question.neutral]
 
-    def cells(self, values: Mapping[Path, Option], chances: Chances) -> dict[str, Any]:
+    def cells(self, values: Mapping[SlotPath, Option], chances: Chances) -> dict[str, Any]:
         ((path, value),) = values.items()
         shares = zip(self.options, chances[path], strict=True) if chances else ()
         return {"labels": value} | {f"p_{option}": share for option, share in shares}
 
 
-class Ratings(Slots):
+class RatingSlots(Slots):
     @property
     def options(self) -> Sequence[Option]:
-        return range(self.question.lowest, self.question.highest + 1)
+        return self.question.ratings
 
     def how(self) -> str:
         question = self.question
@@ -84,7 +84,7 @@ class Ratings(Slots):
             return {"type": "integer", "minimum": self.question.lowest, "maximum": self.question.highest}
         return {"type": "integer", "enum": list(self.options)}
 
-    def cells(self, values: Mapping[Path, Option], chances: Chances) -> dict[str, Any]:
+    def cells(self, values: Mapping[SlotPath, Option], chances: Chances) -> dict[str, Any]:
         """With probabilities, the expected rating. A slider has too many steps for the few that an endpoint gives."""
         if not chances or self.question.slider:
             return {f"value_{path[-1]}": float(value) for path, value in values.items()}
@@ -97,7 +97,7 @@ class Ratings(Slots):
 
 
 # The kinds of question that machines can help with.
-SLOTS: dict[str, type[Slots]] = {"multi": Slots, "single": OneChoice, "ratings": Ratings}
+SLOTS: dict[str, type[Slots]] = {"multi": Slots, "single": ChoiceSlot, "ratings": RatingSlots}
 
 
 def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:

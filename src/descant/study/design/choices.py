@@ -14,7 +14,7 @@ from descant.core.scheme import SCHEMES, Scheme, choose_scheme, fold
 from descant.kinds import KINDS
 from descant.study.dealing import SubmissionPlan, longest_plan
 from descant.study.design.costs import Costs
-from descant.study.design.draft import Draft, table_of
+from descant.study.design.draft import Draft, locate
 from descant.study.design.templates import NAMES, read_template, template_controls
 from descant.study.design.terms import FEELINGS, VALENCE_NAMES
 from descant.study.design.tuples import balanced_tuples
@@ -22,7 +22,7 @@ from descant.study.items import is_japanese, is_story
 from descant.study.settings import Settings, built_in_wording
 from descant.study.settings.questions import KIND_SETTINGS, MOST_BUTTONS
 
-MAX_QUESTIONS = 20_000_000
+MAX_TURNS = 20_000_000
 # For pairs, and for larger tuples.
 PROMPTS = ("Which is more associated with {}?", "Which is most associated with {}, and which least?")
 VALENCE_PROMPTS = ("Which is more positive?", "Which is the most positive, and which the least?")
@@ -109,7 +109,7 @@ def choose_question(
 
 def forget_labels(template: dict[str, Any], scheme: Scheme) -> None:
     """Takes from a template what it says of labels that the scheme lacks."""
-    question = table_of(template, "question", "labels")
+    question, _ = locate(template, "question.labels")
     earlier = question.get("labels") or getattr(SCHEMES.get(question.get("scheme")), "labels", ())
     question.pop("scheme", None)
     for name in ("definitions", "examples"):
@@ -146,8 +146,8 @@ def choose_places(
         raise InputError(
             f"The budget pays for {costs.places:,} people, and study.toml has {places:,} places. Change one."
         )
-    if (total := places * plan.length) > MAX_QUESTIONS:
-        raise InputError(f"The study has {total:,} questions, and the limit is {MAX_QUESTIONS:,}. Split it.")
+    if (total := places * plan.length) > MAX_TURNS:
+        raise InputError(f"The study has {total:,} questions, and the limit is {MAX_TURNS:,}. Split it.")
 
 
 def in_language(scheme: Scheme, language: str) -> Scheme:

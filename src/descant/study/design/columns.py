@@ -124,5 +124,5 @@ def describe_roles(sheet: Sheet, roles: Roles) -> str:
     titles = {role: " and ".join(repr(column.title) for column in columns) for role, columns in roles.items()}
     taken = [role if title == repr(role) else f"{role} from {title}" for role, title in titles.items()]
     used = [column for columns in roles.values() for column in columns]
-    left = [column.title or column.key for column in sheet.columns if column not in used]
-    return f"Columns: {', '.join(taken)}" + (f"; not used: {listing(left)}." if left else ".")
+    left = [column.title or column.key for column in sheet.columns if column not in used and len(filled(sheet, column))]
+    return f"Columns: {', '.join(taken)}" + (f"; kept but not shown: {listing(left)}." if left else ".")

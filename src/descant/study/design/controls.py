@@ -32,6 +32,10 @@ def usual_kind(items: pl.DataFrame) -> str:
     return "passage" if is_story(items) or ("text" in items and not are_terms(items["text"])) else "term"
 
 
+def folded_texts(items: pl.DataFrame) -> set[str]:
+    return set(map(fold, items["text"].drop_nulls())) if "text" in items else set()
+
+
 def choose_controls(
     given: Source | None,
     items: pl.DataFrame,
@@ -76,7 +80,7 @@ def choose_controls(
 def written_controls(items: pl.DataFrame, scheme: Scheme, language: str) -> pl.DataFrame:
     """A few for each label. A word that is a real item, or that another label has taken, is passed over."""
     kind, rows = usual_kind(items), []
-    taken = {fold(text) for text in items["text"].drop_nulls()} if "text" in items else set()
+    taken = folded_texts(items)
     for turn, label in enumerate(scheme.labels):
         texts = control_terms(label, language) if kind == "term" else control_passages(label, language, turn)
         others = {fold(other) for other in scheme.labels if other != label}
@@ -93,7 +97,7 @@ def written_controls(items: pl.DataFrame, scheme: Scheme, language: str) -> pl.D
 def written_comparisons(items: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Tuples with one obvious best among dull things. Any of those may be the worst, unless one is obviously that."""
     kind, size, random = usual_kind(items), settings.question.tuple_size, Random(settings.seed)
-    taken = {fold(text) for text in items["text"].drop_nulls()} if "text" in items else set()
+    taken = folded_texts(items)
 
     def texts(label: str) -> list[str]:
         found = control_terms(label, "en") if kind == "term" else control_passages(label, "en", 0)

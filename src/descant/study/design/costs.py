@@ -9,6 +9,7 @@ from descant.core.errors import InputError, option
 from descant.core.scheme import fold
 from descant.study.dealing import SubmissionPlan
 from descant.study.settings import HOURLY_MINIMUMS, QuestionSettings, Settings
+from descant.study.settings.questions import KIND_SETTINGS
 
 # Prolific recommends this multiple of its minimum: 9 GBP or 12 USD an hour.
 RECOMMENDED_PAY = 1.5
@@ -19,7 +20,6 @@ USUAL_FEE, USUAL_TAX = 1 / 3, 0.2
 INTRODUCTION_SECONDS = 120
 CHARACTERS_A_SECOND = 17
 MEDIA_SECONDS = 5
-SECONDS_TO_ANSWER = {"multi": 5, "single": 3, "ratings": 3, "highlight": 10, "text": 20, "comparison": 6}
 LABELS_TICKED = 1.5
 
 
@@ -60,7 +60,7 @@ class Costs:
 
 def seconds_to_answer(question: QuestionSettings) -> float:
     rows = 1 if not question.scale else LABELS_TICKED if question.labels_from else len(question.labels)
-    return SECONDS_TO_ANSWER[question.kind] * rows
+    return KIND_SETTINGS[question.kind].seconds * rows
 
 
 def estimated_minutes(settings: Settings, items: pl.DataFrame, plan: SubmissionPlan) -> int:
@@ -68,9 +68,8 @@ def estimated_minutes(settings: Settings, items: pl.DataFrame, plan: SubmissionP
     read = items if settings.is_story(items) else items.filter("ask")
     seconds = float(read["text"].str.len_chars().sum()) / CHARACTERS_A_SECOND if "text" in read else 0
     seconds += MEDIA_SECONDS * read["media"].count() if "media" in read else 0
-    each = seconds / int(items["ask"].sum()) * (settings.tuple_size or 1) + sum(
-        map(seconds_to_answer, settings.questions)
-    )
+    reading = seconds / int(items["ask"].sum()) * (settings.tuple_size or 1)
+    each = reading + sum(map(seconds_to_answer, settings.questions))
     turns = plan.length + len(settings.training.practice)
     return math.ceil((INTRODUCTION_SECONDS + turns * each + sum(map(seconds_to_answer, settings.questionnaire))) / 60)
 

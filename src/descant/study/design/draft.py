@@ -60,8 +60,8 @@ class Draft:
             self.chosen[TEMPLATE] = self.last_chosen.get(TEMPLATE)
             for name, value in self.last_chosen.items():
                 if name != TEMPLATE:
-                    section, _, key = name.rpartition(".")
-                    table_of(self.template, section, key)[key] = value
+                    table, key = locate(self.template, name)
+                    table[key] = value
                     self.choose(name, None, value)
         else:
             self.template = read_toml(self.folder / "study.toml")
@@ -71,13 +71,13 @@ class Draft:
 
     def forget(self, name: str) -> None:
         """Drops the template's value, so that it is worked out anew."""
-        section, _, key = name.rpartition(".")
-        table_of(self.template, section, key).pop(key, None)
+        table, key = locate(self.template, name)
+        table.pop(key, None)
 
     def preset(self, name: str) -> Any:
         """The template's value, if it has one."""
-        section, _, key = name.rpartition(".")
-        return table_of(deepcopy(self.template), section, key).get(key)
+        table, key = locate(deepcopy(self.template), name)
+        return table.get(key)
 
     def choose(self, name: str, given: Value | None, usual: Value) -> Value:
         """Settles a setting. An edit that contradicts a changed option is refused."""
@@ -111,19 +111,20 @@ class Draft:
         document = tomlkit.parse(self.text) if self.text else deepcopy(self.template)
         for name, value in (self.chosen | self.kept).items():
             if name != TEMPLATE and (self.settings is None or attrgetter(name)(self.settings) != value):
-                section, _, key = name.rpartition(".")
-                table_of(document, section, key)[key] = value
+                table, key = locate(document, name)
+                table[key] = value
         return document
 
 
-def table_of(document: dict[str, Any], section: str, key: str) -> Any:
-    """Where a setting stands. A design's question is the first, and a lone one may hold the pages' settings."""
+def locate(document: dict[str, Any], name: str) -> tuple[Any, str]:
+    """A setting's table and key. A design's question is the first, and a lone one may hold the pages' settings."""
+    section, _, key = name.rpartition(".")
     question: Any = document.setdefault("question", {})
     if isinstance(question, list):
         question = question[0]
     if section == "question" or (section == "pages" and (key in question or document.get("version") == 1)):
-        return question
-    return document.setdefault(section, {}) if section else document
+        return question, key
+    return document.setdefault(section, {}) if section else document, key
 
 
 def open_draft(folder: Path | None) -> Draft:

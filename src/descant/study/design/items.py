@@ -14,11 +14,12 @@ from descant.core.errors import InputError, option, warn
 from descant.io.files import Loader
 from descant.io.files.cells import blank
 from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.titles import TEXT
 from descant.io.files.unpacking import as_utf8
 from descant.io.lexicon import Lexicon
 from descant.io.options import Source
-from descant.io.side_tables import parse_items
-from descant.study.design.columns import CODE, Roles, describe_roles, find_roles, is_titled, mostly
+from descant.io.side_tables import ALIAS, parse_items
+from descant.study.design.columns import CODE, ROLES, Roles, describe_roles, find_roles, is_titled, mostly
 from descant.study.items import are_terms, is_story
 
 HEADERS = ("item", "itemid", "id", "media")
@@ -132,20 +133,38 @@ def in_reading_order(items: pl.DataFrame, name: str) -> pl.DataFrame:
     return items.with_columns(whole) if whole.cast(pl.Float64).equals(items["position"]) else items
 
 
-def load_items(source: Source | Sequence[str], columns: Sequence[str], loader: Loader) -> tuple[pl.DataFrame, str]:
-    """The items in reading order, and a sentence that says how they were read."""
+def other_columns(sheet: Sheet, roles: Roles) -> dict[str, pl.Series]:
+    """The filled columns without a role. One whose title would give it a role in items.csv is renamed."""
+    used, reserved = [column for columns in roles.values() for column in columns], {*map(plain, (*ROLES, *TEXT))}
+    return {
+        f"source_{column.key}" if column.plain in reserved else column.key: sheet.text(column)
+        for column in sheet.columns
+        if column not in used and column.key != ALIAS and not blank(sheet[column]).all()
+    }
+
+
+def with_other_columns(items: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    return items.join(others.drop(items.drop("item").columns, strict=False), "item", "left", maintain_order="left")
+
+
+def load_items(
+    source: Source | Sequence[str], columns: Sequence[str], loader: Loader
+) -> tuple[pl.DataFrame, pl.DataFrame, str]:
+    """The items in reading order, their other columns, and a sentence that says how they were read."""
     opened = open_items(source, loader, has_header=bool(columns))
     if isinstance(opened, Sheet):
         roles = find_roles(opened, columns)
-        sheet, reading = by_role(opened, roles), describe_roles(opened, roles)
+        sheet, reading, others = by_role(opened, roles), describe_roles(opened, roles), other_columns(opened, roles)
     else:
         name = str(source) if isinstance(source, str | PathLike) else "The list"
-        sheet = Sheet.from_cells(name, ["text"], opened.to_frame(), 1).filter(~blank(opened))
+        sheet, others = Sheet.from_cells(name, ["text"], opened.to_frame(), 1).filter(~blank(opened)), {}
         reading = f"Read as a list with no header, starting with {listing(sheet.get('text').head(1))}."
-    items = parse_items(without_repeats(with_ids(without_empty_items(sheet))))
+    kept = without_repeats(with_ids(without_empty_items(sheet)))
+    items, is_kept = parse_items(kept), sheet.rows.is_in(kept.rows.implode())
     if not items["ask"].any():
         raise InputError(f"{sheet.name} has no item to ask. List some, with `ask` true or empty.")
-    return in_reading_order(items, sheet.name), reading
+    beside = items.select("item", **{title: cells.filter(is_kept) for title, cells in others.items()})
+    return in_reading_order(items, sheet.name), beside, reading
 
 
 def most_varied(items: pl.DataFrame, lexicons: Sequence[Lexicon], count: int) -> pl.DataFrame:

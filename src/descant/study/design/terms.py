@@ -63,21 +63,9 @@ SENTIMENTS = {
 }
 VALENCE_NAMES = ("valence", "positivity", "pleasantness", "sentiment")
 # What carries no feeling, to stand beside a control's obvious answer in a tuple.
+DULL_TERMS = "table paper pencil shelf carpet envelope spoon curtain brick folder button ladder"
 DULL = {
-    "term": [
-        "table",
-        "paper",
-        "pencil",
-        "shelf",
-        "carpet",
-        "envelope",
-        "spoon",
-        "curtain",
-        "brick",
-        "folder",
-        "button",
-        "ladder",
-    ],
+    "term": DULL_TERMS.split(),
     "passage": [
         "The bus stops here every twenty minutes.",
         "The report has four sections and an index.",

@@ -12,9 +12,9 @@ from descant.study.standing import Sitting
 
 # Prolific allows a rejection after one failed check in a study shorter than this, and otherwise after two.
 SHORT_STUDY_MINUTES = 5
-SUBMITTED = "awaiting review"
+AWAITING_REVIEW = "awaiting review"
 # With any other status, the panel does not pay the full reward on approval.
-PAYABLE = (None, "", SUBMITTED, "approved")
+PAYABLE = (None, "", AWAITING_REVIEW, "approved")
 NOT_FINISHED = {
     "active": "still working",
     "abandoned": "did not finish",
@@ -31,7 +31,7 @@ NOT_PAYABLE = {
 }
 
 
-class Decision(NamedTuple):
+class PayDecision(NamedTuple):
     name: str
     reason: str
     for_review: bool = False
@@ -61,53 +61,55 @@ def decide(
     undecided: Mapping[int, str],
     failures: Mapping[int, int],
     batch_minutes: Mapping[str, float],
-) -> list[Decision]:
+) -> list[PayDecision]:
     """Whoever finished here or submitted on the panel is paid, to be approved, or up for review."""
     payee = payees(people)
 
-    def decision(person: Sitting) -> Decision:
+    def decision(person: Sitting) -> PayDecision:
         finished, status = person.status == "finished", person.panel_status
         if person.left_out:
-            return Decision("left out", person.left_out, not person.paid and (finished or status == SUBMITTED))
+            return PayDecision("left out", person.left_out, not person.paid and (finished or status == AWAITING_REVIEW))
         if person.paid:
-            return Decision("paid", "approved on the panel already" if status == "approved" else "recorded as paid")
+            return PayDecision("paid", "approved on the panel already" if status == "approved" else "recorded as paid")
         if person.number in undecided and not person.reinstated:
-            return Decision(undecided[person.number], UNDECIDED[undecided[person.number]], finished)
+            return PayDecision(undecided[person.number], UNDECIDED[undecided[person.number]], finished)
         if (other := payee.get(person.paid_submission, person.id)) != person.id or person.duplicate:
             other = "an erased participant" if person.duplicate else other
-            return Decision("review", f"shares a submission id with {other}, who finished", True)
-        if not finished and status == SUBMITTED:
-            return Decision("review", f"submitted on the panel, but here {NOT_FINISHED[person.status]}", True)
+            return PayDecision("review", f"shares a submission id with {other}, who finished", True)
+        if not finished and status == AWAITING_REVIEW:
+            return PayDecision("review", f"submitted on the panel, but here {NOT_FINISHED[person.status]}", True)
         if not finished:
-            return Decision("unfinished", NOT_FINISHED[person.status])
+            return PayDecision("unfinished", NOT_FINISHED[person.status])
         if status in UNDER_WAY:
-            return Decision(TOO_NEW, "had not submitted when the export was saved: use a newer one", True)
+            return PayDecision(TOO_NEW, "had not submitted when the export was saved: use a newer one", True)
         if status and status not in PAYABLE:
-            return Decision("review", NOT_PAYABLE.get(status, f"finished here, but {status} on the panel"), True)
+            return PayDecision("review", NOT_PAYABLE.get(status, f"finished here, but {status} on the panel"), True)
         if failures.get(person.number, 0) > (batch_minutes[person.batch] >= SHORT_STUDY_MINUTES):
-            return Decision("review", f"failed attention checks: {failures[person.number]}", True)
-        return Decision("approve", "finished")
+            return PayDecision("review", f"failed attention checks: {failures[person.number]}", True)
+        return PayDecision("approve", "finished")
 
     return [decision(person) for person in people]
 
 
-def top_up(person: Sitting, decision: Decision, owed: float) -> float:
+def top_up(person: Sitting, decision: PayDecision, owed: float) -> float:
     """Withdrawing consent costs nobody the pay for work that they did."""
     in_full = person.status == "finished" and person.panel_status in PAYABLE and person.left_out != UNKNOWN
     due = in_full and (person.paid or decision.name == "approve")
     return round(max(owed - person.topped_up, 0), 2) if due else 0
 
 
-def decide_absent(export: Export, people: Sequence[Sitting], erased: Mapping[str, bool]) -> dict[str, Decision]:
+def decide_absent(export: Export, people: Sequence[Sitting], erased: Mapping[str, bool]) -> dict[str, PayDecision]:
     """Those in the export of whom the study has no record. The erased are named only if they may still be owed."""
     matched, decisions = match(export, people), {}
     known = {person.id for person in people if person.number in matched}
     for name, row in export.listings.items():
         if name in erased:
-            if not erased[name] and row.status == SUBMITTED:
-                decisions[name] = Decision("review", "finished, and was erased before being recorded as paid", True)
-        elif name not in known and row.status == SUBMITTED:
-            decisions[name] = Decision("review", "awaiting review on the panel, but has no record here", True)
+            if not erased[name] and row.status == AWAITING_REVIEW:
+                decisions[name] = PayDecision("review", "finished, and was erased before being recorded as paid", True)
+        elif name not in known and row.status == AWAITING_REVIEW:
+            decisions[name] = PayDecision("review", "awaiting review on the panel, but has no record here", True)
         elif name not in known:
-            decisions[name] = Decision("never came", f"{row.status or 'listed'} on the panel, but has no record here")
+            decisions[name] = PayDecision(
+                "never came", f"{row.status or 'listed'} on the panel, but has no record here"
+            )
     return decisions

@@ -14,7 +14,7 @@ def erase(folder: Path, participant: str) -> tuple[list[Sitting], int]:
         own = [sitting for sitting in everyone if sitting.id == participant]
         if not admission.remove(db, participant) and participant not in people.annotators(db):
             raise InputError(f"{folder} has no participant {participant!r}. Check the id; they may be erased already.")
-        responses = sum(work.next_turn(db, sitting) - sitting.first_turn for sitting in own)
+        responses = sum(work.turns_done(db, sitting) for sitting in own)
         used_up = {sitting.paid_submission for sitting in own if sitting.payable} - {None}
         for other in everyone:
             if other.paid_submission in used_up and not other.paid:

@@ -10,7 +10,7 @@ import polars as pl
 
 from descant.core.errors import InputError, warn
 from descant.io.participants import WITHDRAWN, Export
-from descant.study.edits import check_questions
+from descant.study.consistency import check_questions
 from descant.study.folder import Materials
 from descant.study.panel import apply_export
 from descant.study.payments import decisions
@@ -35,6 +35,14 @@ COLUMNS = {
 class Change(NamedTuple):
     was: Sitting
     now: Sitting
+
+    @property
+    def leaves_out(self) -> bool:
+        return self.now.left_out not in (None, self.was.left_out)
+
+    @property
+    def lets_back_in(self) -> bool:
+        return bool(self.was.left_out) and not self.now.left_out
 
 
 class Statement(NamedTuple):
@@ -79,7 +87,7 @@ def work_out(materials: Materials, export: Export | None, complete: bool, reinst
     return Statement(with_dates(pl.from_dicts(rows, COLUMNS)), decisions.median_minutes(latest), changes)
 
 
-def row(participant: str, submission: str | None, decision: decisions.Decision) -> dict[str, Any]:
+def row(participant: str, submission: str | None, decision: decisions.PayDecision) -> dict[str, Any]:
     return {"participant": participant, "submission": submission, "decision": decision.name} | decision._asdict()
 
 
@@ -93,7 +101,7 @@ def reinstated(sittings: Sequence[Sitting], names: Sequence[str]) -> list[Sittin
 
 
 @contextmanager
-def storing(folder: Path, changes: Sequence[Change], action: str = "") -> Iterator[None]:
+def storing(folder: Path, changes: Sequence[Change], action: str) -> Iterator[None]:
     """Stores the changes, unless what runs inside fails, or someone's standing has changed since they were made."""
     if not changes:
         yield
@@ -108,9 +116,13 @@ def storing(folder: Path, changes: Sequence[Change], action: str = "") -> Iterat
                     f"{was.id!r} has been paid, left out or erased since these lists were made. Make them again."
                 )
             people.save_standing(db, was, now)
-        if action:
-            log.add(db, action)
+        log.add(db, action)
         yield
+
+
+def store(folder: Path, changes: Sequence[Change], action: str) -> None:
+    with storing(folder, changes, action):
+        pass
 
 
 def account(sitting: Sitting) -> list[Any]:

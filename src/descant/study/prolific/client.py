@@ -25,7 +25,7 @@ class Refused(InputError):
     """Prolific certainly did not do what was asked."""
 
 
-class Unanswered(InputError):
+class OutcomeUnknown(InputError):
     """Prolific may or may not have done what was asked."""
 
 
@@ -118,7 +118,7 @@ class Client:
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 fault = Refused("Prolific cannot be reached. Check the connection, and run this again.")
             except (httpx.HTTPError, JSONDecodeError) as error:
-                fault = Unanswered(
+                fault = OutcomeUnknown(
                     f"No usable answer came to {method} {path} ({type(error).__name__}). Run this again."
                 )
                 if not repeatable:

@@ -46,7 +46,7 @@ def save_draft(client: Client, folder: Path, settings: Settings, url: str, descr
     """Creates the draft, or brings it up to date. It costs nothing, and no participant sees it."""
     check_draft(settings, url)
     with database.writing(folder, create=True) as db:
-        code = settings.panel.completion_code.strip() or database.completion_code(db)
+        code = database.completion_code(db, settings.panel.completion_code)
         known = store.counterpart(db)
         asked = known or store.Counterpart(f"descant {secrets.token_hex(8)}", secrets.token_hex(32))
         store.update_counterpart(db, **asked._asdict())
@@ -71,7 +71,7 @@ def save_draft(client: Client, folder: Path, settings: Settings, url: str, descr
     return draft
 
 
-def counterpart(folder: Path) -> tuple[store.Counterpart, str]:
+def require_counterpart(folder: Path) -> tuple[store.Counterpart, str]:
     """What is known of the study on Prolific, and its id there."""
     if database.exists(folder):
         with database.reading(folder) as db:

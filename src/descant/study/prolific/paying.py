@@ -10,9 +10,9 @@ from typing import NamedTuple
 from descant.core.errors import InputError, option
 from descant.io.files.sheet import listing
 from descant.study.folder import Materials
-from descant.study.payments.decisions import SUBMITTED, decide_absent
+from descant.study.payments.decisions import AWAITING_REVIEW, decide_absent
 from descant.study.payments.statement import work_out
-from descant.study.prolific.client import Client, Refused, Unanswered
+from descant.study.prolific.client import Client, OutcomeUnknown, Refused
 from descant.study.prolific.drafting import cents
 from descant.study.prolific.syncing import Submissions
 from descant.study.settings import Settings
@@ -66,7 +66,11 @@ def work_out_dues(materials: Materials, submissions: Submissions) -> Dues:
             if decision == "approve":
                 dues.review.append((name, "finished here, but Prolific does not list them"))
             continue
-        if decision in ("approve", "paid") and sitting.panel_status == SUBMITTED and sitting.number not in under_way:
+        if (
+            decision in ("approve", "paid")
+            and sitting.panel_status == AWAITING_REVIEW
+            and sitting.number not in under_way
+        ):
             dues.approvals.append(Due(sitting, submission))
         if row["top_up"] and submissions.bonus_cents[submission] > cents(sitting.topped_up):
             dues.review.append((name, "is owed a top-up, but has a bonus on Prolific that was not recorded here"))
@@ -123,7 +127,7 @@ def top_up(client: Client, folder: Path, study: str, dues: Sequence[Due]) -> Non
             )
         try:
             send_once(folder, "top-up", bonuses["id"], batch, partial(client.pay_bonuses, bonuses["id"]))
-        except Unanswered:
+        except OutcomeUnknown:
             raise InputError(in_doubt(bonuses["id"], [due.sitting for due in batch])) from None
 
 

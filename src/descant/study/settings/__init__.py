@@ -215,9 +215,7 @@ class Settings(Section):
                     raise ValueError(f"Practice item {number} must answer {name!r} in the form {form}.")
                 if question.is_choice or question.scale:
                     question.check_offered(list(answer), f"Practice item {number}")
-                if isinstance(answer, dict) and not all(
-                    question.lowest <= n <= question.highest for n in answer.values()
-                ):
+                if isinstance(answer, dict) and not all(rating in question.ratings for rating in answer.values()):
                     raise ValueError(f"Practice item {number} has a rating outside the scale of {name!r}.")
         return self
 
@@ -234,6 +232,11 @@ class Settings(Section):
     def question(self) -> QuestionSettings:
         """The first question, on which controls are judged."""
         return self.questions[0]
+
+    @property
+    def words(self) -> dict[str, str]:
+        """The built-in wording, with the owner's texts in its place."""
+        return built_in_wording(self.language) | {name: text for name, text in self.wording if text}
 
     def is_story(self, items: pl.DataFrame) -> bool:
         if self.tuple_size:

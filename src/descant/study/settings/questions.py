@@ -15,23 +15,25 @@ MOST_BUTTONS, MOST_SLIDER_STEPS = 11, 1_000
 
 
 class KindSettings(NamedTuple):
-    """The settings that a kind of question has, beside those of every kind."""
+    """The settings that a kind of question has, beside those of every kind, and what a study must know of it."""
 
     defining: tuple[str, ...]  # these must stay as they are once there are answers
-    others: tuple[str, ...] = ()
+    others: tuple[str, ...]
+    seconds: float  # a rough guess at the time for one answer, or one rating
     needs_labels: bool = True
+    has_offsets: bool = False  # its answers are places in the item's text
 
 
-LABEL_SETTINGS = ("scheme", "shuffle_options", "definitions", "examples")
+LABEL_SETTINGS = ("scheme", "shuffle_options", "definitions", "examples", "labels_from")
 KIND_SETTINGS = {
-    "multi": KindSettings(("labels",), (*LABEL_SETTINGS, "neutral", "labels_from")),
-    "single": KindSettings(("labels",), (*LABEL_SETTINGS, "neutral", "labels_from")),
+    "multi": KindSettings(("labels",), (*LABEL_SETTINGS, "neutral"), seconds=5),
+    "single": KindSettings(("labels",), (*LABEL_SETTINGS, "neutral"), seconds=3),
     "ratings": KindSettings(
-        ("labels", "lowest", "highest"), (*LABEL_SETTINGS, "labels_from", "bipolar", "points", "slider")
+        ("labels", "lowest", "highest"), (*LABEL_SETTINGS, "bipolar", "points", "slider"), seconds=3
     ),
-    "highlight": KindSettings(("labels",), (*LABEL_SETTINGS, "labels_from"), needs_labels=False),
-    "text": KindSettings((), ("max_length",), needs_labels=False),
-    "comparison": KindSettings(("tuple_size",), ("allow_tie",), needs_labels=False),
+    "highlight": KindSettings(("labels",), LABEL_SETTINGS, seconds=10, needs_labels=False, has_offsets=True),
+    "text": KindSettings((), ("max_length",), seconds=20, needs_labels=False),
+    "comparison": KindSettings(("tuple_size",), ("allow_tie",), seconds=6, needs_labels=False),
 }
 COMMON_SETTINGS = ("name", "kind", "prompt", "required", "only_if", "when")
 # Format 1 wrote these for every kind, so they are ignored where they do not apply.
@@ -132,7 +134,7 @@ class QuestionSettings(Section):
                 "Change lowest or highest."
             )
         for point in self.points:
-            if not self.lowest <= point <= self.highest:
+            if point not in self.ratings:
                 raise ValueError(f"`points` names {point}, but the scale runs from {self.lowest} to {self.highest}.")
         if self.allow_tie and self.tuple_size > 2:
             raise ValueError("Only a pair can be tied. Set `tuple_size` to 2, or remove `allow_tie`.")
@@ -158,6 +160,10 @@ class QuestionSettings(Section):
     @property
     def scale(self) -> Scale | None:
         return Scale(self.lowest, self.highest, self.bipolar) if "bipolar" in self.applicable else None
+
+    @property
+    def ratings(self) -> range:
+        return range(self.lowest, self.highest + 1)
 
     @property
     def is_choice(self) -> bool:

@@ -150,8 +150,10 @@ def set_fact(db: Database, name: str, content: Any) -> None:
     db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(content, ensure_ascii=False)))
 
 
-def completion_code(db: Database) -> str:
-    """For a study that names none. It is made once."""
+def completion_code(db: Database, named: str) -> str:
+    """The one that the study names, or else one that is made once."""
+    if named.strip():
+        return named.strip()
     if not fact(db, "code"):
         set_fact(db, "code", "C" + secrets.token_hex(4).upper())
     return str(fact(db, "code"))

@@ -22,7 +22,7 @@ INSERT INTO payments (sitting, kind, amount) SELECT person, 'top-up', topped_up 
 -- The two large tables. These views hide the empty ones of schema.sql, and are enough for reading.
 CREATE TEMP VIEW assignments AS
 SELECT
-    person AS annotator, turn, person AS sitting, item, NULL AS members, control, even_round, NULL AS chance, page,
+    person AS annotator, turn, person AS sitting, item, control, even_round, page,
     '{"labels":[' || replace(nullif(json_quote(options), 'null'), '|', '","') || ']}' AS options,
     shown_at, seconds, outcome
 FROM questions;

@@ -4,6 +4,7 @@ import hmac
 import json
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from descant.io.participants import WITHDRAWN
-from descant.study.standing import Places, Sitting, count_places
+from descant.study.standing import Places, Sitting, standing
 from descant.study.store import admission
 from descant.study.store.database import Database, fact, frame, set_fact, value
 
@@ -78,8 +79,11 @@ def places(db: Database, total: int, batch: str | None = None) -> Places:
         " WHERE role = 'participant' AND batch = coalesce(?, batch) GROUP BY 1, 2, 3",
         (batch,),
     )
-    counted = count_places(total, {tuple(group): number for *group, number in groups})
-    return counted._replace(state=admission.state(db), invited_only=admission.invited_only(db))
+    held: Counter[str | None] = Counter()
+    for *group, number in groups:
+        held[standing(*group)] += number
+    state, invited_only = admission.state(db), admission.invited_only(db)
+    return Places(total, held["finished"], held["working"], held["paid"], state, invited_only)
 
 
 def topped_up(db: Database) -> float:

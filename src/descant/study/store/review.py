@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from descant.study.store.database import Database, frame, value
-from descant.study.store.work import Mark, Reply, as_json, saved_reply
+from descant.study.store.work import Mark, Reply, as_json, save_reply, saved_reply
 
 LATEST_DECISIONS = (
     "SELECT * FROM decisions WHERE decision IN (SELECT max(decision) FROM decisions GROUP BY item, question)"
@@ -47,10 +47,8 @@ def answered(db: Database, annotator: int, most: int, skip: int) -> list[Answere
 def revise(db: Database, annotator: int, turn: int, reply: Reply, at: float) -> None:
     key, was = (annotator, turn), saved_reply(db, annotator, turn)
     db.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?)", (*key, at, was.outcome, as_json(was.responses)))
-    db.execute("UPDATE assignments SET outcome = ? WHERE annotator = ? AND turn = ?", (reply.outcome, *key))
     db.execute("DELETE FROM responses WHERE annotator = ? AND turn = ?", key)
-    rows = [(*key, question, as_json(marks)) for question, marks in reply.responses.items()]
-    db.executemany("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
+    save_reply(db, annotator, turn, reply)
 
 
 def note(db: Database, annotator: int, item: str) -> str:
@@ -68,7 +66,7 @@ def set_note(db: Database, annotator: int, item: str, text: str, at: float) -> N
 def flagged_items(db: Database) -> dict[str, float]:
     """Each with the time of its latest flag, the earliest first."""
     query = f"SELECT item, max(flagged_at) FROM {FLAGS} GROUP BY item"
-    return dict(db.execute(f"{query} ORDER BY 2, 1").fetchall())
+    return dict(db.execute(f"{query} ORDER BY 2, 1"))
 
 
 def notes_on(db: Database, item: str) -> list[tuple[str, str]]:
@@ -88,15 +86,13 @@ def replies_to(db: Database, item: str) -> list[tuple[str, int, Reply]]:
 
 def own_items(db: Database, annotator: int) -> dict[str, bool]:
     """The items that a person was handed, each with whether they have answered it."""
-    return dict(
-        db.execute("SELECT item, outcome NOT NULL FROM assignments WHERE annotator = ?", [annotator]).fetchall()
-    )
+    return dict(db.execute("SELECT item, outcome NOT NULL FROM assignments WHERE annotator = ?", [annotator]))
 
 
 def decided_items(db: Database) -> dict[str, float]:
     """Each with the time of its decision, the latest first."""
     query = f"SELECT item, max(decided_at) FROM ({LATEST_DECISIONS}) GROUP BY item ORDER BY max(decision) DESC"
-    return dict(db.execute(query).fetchall())
+    return dict(db.execute(query))
 
 
 def decisions_on(db: Database, item: str) -> list[Decision]:

@@ -78,10 +78,8 @@ CREATE TABLE assignments (
     turn INTEGER NOT NULL,  -- counts the person's items from 1, through all of their sittings
     sitting INTEGER NOT NULL,
     item TEXT NOT NULL,
-    members TEXT,  -- if it is a tuple, a JSON list of its items in the order shown
     control INTEGER NOT NULL,
     even_round INTEGER NOT NULL,
-    chance REAL,  -- if it was drawn at random, with this probability
     page INTEGER,
     options TEXT,  -- JSON: each question's options in the order shown
     shown_at REAL,

@@ -135,13 +135,16 @@ def next_turn(db: Database, sitting: Sitting) -> int:
     return int(value(db, query, sitting.annotator, sitting.number) or sitting.first_turn - 1) + 1
 
 
-def save_replies(db: Database, sitting: Sitting, replies: Mapping[int, Reply], seconds_each: float) -> None:
-    for turn, reply in replies.items():
-        key = (sitting.annotator, turn)
-        query = "UPDATE assignments SET outcome = ?, seconds = ? WHERE annotator = ? AND turn = ?"
-        db.execute(query, (reply.outcome, seconds_each, *key))
-        rows = [(*key, question, as_json(marks)) for question, marks in reply.responses.items()]
-        db.executemany("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
+def turns_done(db: Database, sitting: Sitting) -> int:
+    return next_turn(db, sitting) - sitting.first_turn
+
+
+def save_reply(db: Database, annotator: int, turn: int, reply: Reply, seconds: float | None = None) -> None:
+    """A revision has no `seconds`, and keeps the first answer's."""
+    query = "UPDATE assignments SET outcome = ?, seconds = coalesce(?, seconds) WHERE annotator = ? AND turn = ?"
+    db.execute(query, (reply.outcome, seconds, annotator, turn))
+    rows = [(annotator, turn, question, as_json(marks)) for question, marks in reply.responses.items()]
+    db.executemany("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
 
 
 def saved_reply(db: Database, annotator: int, turn: int) -> Reply:
@@ -188,25 +191,19 @@ def texts(db: Database, number: int, skip: int) -> list[tuple[str, str, str, str
 
 def responses(db: Database, only_controls: bool = False) -> pl.DataFrame:
     """A row for each response, and one without a question for each item that was passed over. Marks are JSON."""
-    columns = {
-        "sitting": pl.Int64,
-        "item": pl.String,
-        "seconds": pl.Float64,
-        "turn": pl.Int32,
-        "even_round": pl.Boolean,
-    }
-    return with_marks(db, "outcome NOT NULL" + " AND control" * only_controls, columns)
+    condition = "outcome NOT NULL AND control" if only_controls else "outcome NOT NULL"
+    return with_marks(db, condition, {"even_round": pl.Boolean, "seconds": pl.Float64})
 
 
 def everything_shown(db: Database) -> pl.DataFrame:
-    columns = {"sitting": pl.Int64, "item": pl.String, "turn": pl.Int32, "page": pl.Int32, "control": pl.Boolean}
-    columns |= {"even_round": pl.Boolean, "shown_at": pl.Float64, "seconds": pl.Float64, "options": pl.String}
-    return with_marks(db, "shown_at NOT NULL", columns)
+    columns = {"page": pl.Int32, "control": pl.Boolean, "even_round": pl.Boolean, "shown_at": pl.Float64}
+    return with_marks(db, "shown_at NOT NULL", columns | {"seconds": pl.Float64, "options": pl.String})
 
 
 def with_marks(db: Database, condition: str, columns: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
     query = f"SELECT * FROM assignments LEFT JOIN responses USING (annotator, turn) WHERE {condition}"
-    table = frame(db, query, {**columns, **dict.fromkeys(("outcome", "question", "marks"), pl.String)})
+    texts = dict.fromkeys(("outcome", "question", "marks"), pl.String)
+    table = frame(db, query, {"sitting": pl.Int64, "item": pl.String, "turn": pl.Int32, **columns, **texts})
     return table.rename({"turn": "order"})
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from descant.server.owner.actions import files, people
-from descant.server.owner.actions.proposals import Fields, Proposal
+from descant.server.owner.actions.proposals import OwnerForm, Proposal
 from descant.server.served import ServedStudy
 
-ACTIONS: dict[str, Callable[[ServedStudy, Fields], Proposal]] = {
+ACTIONS: dict[str, Callable[[ServedStudy, OwnerForm], Proposal]] = {
     "places": files.add_places,
     "overlap": files.set_overlap,
     "items": files.add_items,

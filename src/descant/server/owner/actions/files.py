@@ -7,7 +7,7 @@ from typing import Any
 from descant.core.errors import InputError
 from descant.server.owner.actions.proposals import (
     FREE,
-    Fields,
+    OwnerForm,
     Proposal,
     changing_files,
     changing_settings,
@@ -15,9 +15,8 @@ from descant.server.owner.actions.proposals import (
     money,
 )
 from descant.server.served import ServedStudy
-from descant.study.editing import Setting, items_with, new_items, settings_with
+from descant.study.editing import SettingName, items_with, new_items, settings_with
 from descant.study.folder import Materials, read_materials
-from descant.study.settings import built_in_wording
 from descant.study.store import admission, database, people, work
 from descant.study.store.prolific import counterpart
 
@@ -25,8 +24,8 @@ MOST_PLACES_AT_ONCE = 100_000
 TEXTS = ("content_warning", "consent", "instructions", "debrief", "contact")
 
 
-def add_places(study: ServedStudy, fields: Fields) -> Proposal:
-    more = int(fields.number("places", "The places to add", 1, MOST_PLACES_AT_ONCE))
+def add_places(study: ServedStudy, posted: OwnerForm) -> Proposal:
+    more = int(posted.number("places", "The places to add", 1, MOST_PLACES_AT_ONCE))
     total = study.loaded.materials.settings.budget.places + more
     with database.reading(study.folder) as db:
         prolific = counterpart(db)
@@ -39,14 +38,12 @@ def add_places(study: ServedStudy, fields: Fields) -> Proposal:
     )
 
 
-def set_overlap(study: ServedStudy, fields: Fields) -> Proposal:
-    materials, wanted = study.loaded.materials, int(fields.number("answers", "The answers per item", 1, 1000))
+def set_overlap(study: ServedStudy, posted: OwnerForm) -> Proposal:
+    materials, wanted = study.loaded.materials, int(posted.number("answers", "The answers per item", 1, 1000))
     more = wanted - study.assigner.pool.wanted
-    effects = [
-        coverage(study, len(study.loaded.content.asked), more) if more > 0 else f"Answers given are kept. {FREE}"
-    ]
+    cost = coverage(study, len(study.loaded.content.asked), more) if more > 0 else f"Answers given are kept. {FREE}"
     name = "first_round" if materials.settings.budget.allocation == "adaptive" else "answers_per_item"
-    return changing_settings(study, f"Want {wanted:,} answers for each item", effects, {("budget", name): wanted})
+    return changing_settings(study, f"Want {wanted:,} answers for each item", [cost], {("budget", name): wanted})
 
 
 def coverage(study: ServedStudy, items: int, answers_each: int) -> str:
@@ -60,18 +57,18 @@ def coverage(study: ServedStudy, items: int, answers_each: int) -> str:
     )
 
 
-def add_items(study: ServedStudy, fields: Fields) -> Proposal:
-    materials, lines = study.loaded.materials, fields.text("lines").splitlines()
-    if bool(fields.file) == bool(lines):
+def add_items(study: ServedStudy, posted: OwnerForm) -> Proposal:
+    materials, lines = study.loaded.materials, posted.text("lines").splitlines()
+    if bool(posted.file) == bool(lines):
         raise InputError("Choose a file of items, or type them one a line, but not both.")
-    added, reading = new_items(materials, fields.file or lines)
+    added, reading = new_items(materials, posted.file or lines)
     asked = int(added["ask"].sum())
 
     def edits() -> dict[str, str]:
         """More items must not lengthen a submission that has been advertised, nor change the layout."""
         with database.reading(study.folder) as db:
             form = work.batch_form(db, materials.settings.budget.batch)
-        values: dict[Setting, Any] = {}
+        values: dict[SettingName, Any] = {}
         if form and form[0] < materials.settings.budget.questions_per_person:
             values["budget", "questions_per_person"] = form[0]
         return items_with(materials, added) | (settings_with(materials, values) if values else {})
@@ -80,8 +77,8 @@ def add_items(study: ServedStudy, fields: Fields) -> Proposal:
     return changing_files(study, f"Add {asked:,} {'item' if asked == 1 else 'items'}", effects, edits)
 
 
-def begin_batch(study: ServedStudy, fields: Fields) -> Proposal:
-    settings, name = study.loaded.materials.settings, fields.text("batch")
+def begin_batch(study: ServedStudy, posted: OwnerForm) -> Proposal:
+    settings, name = study.loaded.materials.settings, posted.text("batch")
     with database.reading(study.folder) as db:
         if counterpart(db):
             raise InputError(
@@ -91,11 +88,11 @@ def begin_batch(study: ServedStudy, fields: Fields) -> Proposal:
         if not name or name in work.batch_rates(db, settings):
             raise InputError("Give the batch a name that no earlier one has, such as main.")
         held = people.places(db, 0)
-    length = int(fields.number("length", "The length", 1, 10_000))
-    places = int(fields.number("places", "The places", 1, MOST_PLACES_AT_ONCE))
-    reward = fields.number("reward", "The reward", 0, 10_000, whole=False)
-    times = int(fields.number("batches", "The batches per person", 1, 1000))
-    values: dict[Setting, Any] = {
+    length = int(posted.number("length", "The length", 1, 10_000))
+    places = int(posted.number("places", "The places", 1, MOST_PLACES_AT_ONCE))
+    reward = posted.number("reward", "The reward", 0, 10_000, whole=False)
+    times = int(posted.number("batches", "The batches per person", 1, 1000))
+    values: dict[SettingName, Any] = {
         ("budget", "batch"): name,
         ("budget", "questions_per_person"): length,
         ("budget", "places"): held.spent + held.working + places,
@@ -117,22 +114,20 @@ def begin_batch(study: ServedStudy, fields: Fields) -> Proposal:
 
 def wording(materials: Materials) -> dict[str, str]:
     """The texts that can be reworded, by the names of their fields. An empty prompt is the built-in one."""
-    settings = materials.settings
-    words = built_in_wording(settings.language) | {name: text for name, text in settings.wording if text}
-    prompts = {f"prompt {question.name}": question.prompt for question in settings.questions}
-    return {name: words[name].strip() for name in TEXTS} | prompts
+    words, questions = materials.settings.words, materials.settings.questions
+    return {name: words[name].strip() for name in TEXTS} | {f"prompt {one.name}": one.prompt for one in questions}
 
 
-def reword(study: ServedStudy, fields: Fields) -> Proposal:
+def reword(study: ServedStudy, posted: OwnerForm) -> Proposal:
     materials = study.loaded.materials
     changed = {
-        name: fields.text(name)
+        name: posted.text(name)
         for name, was in wording(materials).items()
-        if name in fields.texts and fields.text(name) != was
+        if name in posted.texts and posted.text(name) != was
     }
     if not changed:
         raise InputError("The wording is as it was. Change a text first.")
-    places: dict[str, Setting] = {name: ("wording", name) for name in TEXTS}
+    places: dict[str, SettingName] = {name: ("wording", name) for name in TEXTS}
     places |= {f"prompt {one.name}": (n, "prompt") for n, one in enumerate(materials.settings.questions)}
     effects = [
         f"The {name.replace('_', ' ')} becomes: {text or '(the built-in text)'}" for name, text in changed.items()
@@ -147,16 +142,14 @@ def reword(study: ServedStudy, fields: Fields) -> Proposal:
     return changing_settings(study, title, [*effects, FREE], {places[name]: text for name, text in changed.items()})
 
 
-def apply_edits(study: ServedStudy, fields: Fields) -> Proposal:
+def apply_edits(study: ServedStudy, posted: OwnerForm) -> Proposal:
     if not (edited := edited_files(study)):
         raise InputError("No file has changed since the server read it.")
     was, now = study.loaded.materials, read_materials(study.folder)
     more = now.settings.budget.places - was.settings.budget.places
-    cost = (
-        f"The {more:,} further places cost {money(study, more, now.settings.pay.reward)}."
-        if more > 0
-        else "No places are added."
-    )
+    cost = "No places are added."
+    if more > 0:
+        cost = f"The {more:,} further places cost {money(study, more, now.settings.pay.reward)}."
     effects = [f"There will be {now.rows['ask'].sum():,} items to ask, in place of {was.rows['ask'].sum():,}.", cost]
     title = f"Apply the edits to {' and '.join(edited)}"
     return Proposal(title, effects, partial(study.change, f"{title}."))

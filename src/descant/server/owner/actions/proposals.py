@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from descant.core.errors import InputError
 from descant.server.served import ServedStudy, file_times
-from descant.study.editing import Setting, settings_with
+from descant.study.editing import SettingName, settings_with
 from descant.study.store import database
 
 FREE = "It costs nothing."
 
 
-class Fields(NamedTuple):
+class OwnerForm(NamedTuple):
     """A form as the owner sent it."""
 
     texts: Mapping[str, str]
@@ -61,7 +61,9 @@ def changing_files(
     return Proposal(title, effects, partial(study.change, f"{title}.", edits))
 
 
-def changing_settings(study: ServedStudy, title: str, effects: list[str], values: Mapping[Setting, Any]) -> Proposal:
+def changing_settings(
+    study: ServedStudy, title: str, effects: list[str], values: Mapping[SettingName, Any]
+) -> Proposal:
     return changing_files(study, title, effects, partial(settings_with, study.loaded.materials, values))
 
 

@@ -4,9 +4,9 @@ import polars as pl
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, option
-from descant.kinds import HIGHLIGHT
 from descant.study.dealing import longest_plan
 from descant.study.folder import Materials
+from descant.study.settings.questions import KIND_SETTINGS
 from descant.study.store import work
 from descant.study.store.database import Database, fact, set_fact
 
@@ -53,7 +53,7 @@ def check_items(db: Database, materials: Materials, now: pl.DataFrame, accept_ed
         handed = pl.concat([handed, handed.join(stored, "item", "left").select(members)])
     fixed = stored.join(handed, "item", "semi")
     refuse(fixed.join(now, "item", "anti"), "is missing", "Put it back; `ask` = false retires an item.")
-    if any(question.kind == HIGHLIGHT.name for question in materials.settings.questions):
+    if any(KIND_SETTINGS[question.kind].has_offsets for question in materials.settings.questions):
         moved = fixed.join(now, "item").filter(pl.col("text").str.len_chars() != pl.col("text_right").str.len_chars())
         refuse(moved, "has a text of another length", "That would move the words that people marked. Undo the edit.")
     if accept_edits:
