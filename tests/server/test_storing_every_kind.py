@@ -8,7 +8,7 @@ import polars as pl
 
 import descant
 from descant.study.tables import read_questionnaire
-from tests.server.test_several_questions import FORM, STORED
+from tests.server.forms.test_several_questions import FORM, STORED
 from tests.server.whole_study import ITEMS, QUESTIONS
 
 REMARKS = [{"name": "remarks", "kind": "text", "prompt": "Any remarks?"}]

@@ -10,7 +10,7 @@ import pytest
 
 import descant
 from descant.api.payments import pay
-from tests.server.prolific import row, save
+from tests.study.payments.exports import row, save
 
 REWARD = 0.1  # so low that top-ups are due
 

@@ -11,7 +11,7 @@ import descant
 import descant.io
 from descant.study.reading import read_study
 from descant.study.settings import load_settings
-from tests.server.browsing import page, press  # noqa: F401
+from tests.server.browsing import press
 
 
 def joy(text):
@@ -159,7 +159,7 @@ def test_free_text_is_shown_beside_its_item_as_text(make_study, run):
     assert re.search(r"term 1.*why.*&lt;b&gt;because.*ann", Owner(running).get("/texts").text)
 
 
-def test_the_owner_acts_in_a_browser(study, page):  # noqa: F811
+def test_the_owner_acts_in_a_browser(study, page):
     running = study(pay={"reward": 1.5})
     for name in ("ann", "bob"):
         running.visitor(name).finish(joy)
@@ -176,6 +176,5 @@ def test_the_owner_acts_in_a_browser(study, page):  # noqa: F811
     press(page, "Reword")
     assert "wording is as it was" in page.get_by_role("alert").inner_text()
     assert "a new term" in pl.read_csv(running.folder / "items.csv")["text"]
-    if page.viewport_size["width"] > 1000:
-        page.goto(f"{running.address}/report", timeout=60_000)
-        assert "term 1" in page.content() and page.evaluate("origin") == "null"
+    page.goto(f"{running.address}/report", timeout=60_000)
+    assert "term 1" in page.content() and page.evaluate("origin") == "null"

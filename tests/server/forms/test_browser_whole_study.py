@@ -1,5 +1,6 @@
 """A study with every kind of question, completed in Chromium by pointer and by keyboard."""
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.visitor import served
@@ -40,6 +41,7 @@ def drag(page, first, last):
         page.mouse.up()
 
 
+@pytest.mark.parametrize("page", ["desktop", "phone"], indirect=True)
 def test_by_pointer(page, study):
     running = study(ITEMS, question=QUESTIONS, questionnaire=QUESTIONNAIRE, training={"practice": [PRACTICE]})
     page.goto(f"{running.address}/?PROLIFIC_PID=ann")

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.server.prolific import iso
+from tests.study.payments.exports import iso
 
 TOKEN = "stand-in-token-1234"
 PAGE_SIZE = 2

@@ -12,7 +12,7 @@ import descant
 from descant.core.errors import DescantWarning, InputError
 from descant.io.participants import read_export
 from descant.study.payments.lists import list_files
-from tests.server.prolific import row, save
+from tests.study.payments.exports import row, save
 
 
 def joy(text):

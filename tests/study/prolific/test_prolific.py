@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 import descant
 from descant import InputError, prolific
 from descant.cli import main
-from tests.server.prolific_api import TOKEN, StandIn
+from tests.study.prolific.stand_in import TOKEN, StandIn
 
 URL, PEOPLE = "https://example.org/study/", ["a", "b", "c"]
 SUBMISSIONS = [f"s-{name}" for name in PEOPLE]

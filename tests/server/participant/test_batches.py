@@ -6,7 +6,7 @@ import pytest
 import descant
 from descant.core.errors import InputError
 from descant.study.reading import read_study
-from tests.server.prolific import row, save
+from tests.study.payments.exports import row, save
 
 
 def joy(text):

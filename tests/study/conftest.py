@@ -1,0 +1,1 @@
+from tests.server.serving import make_study, run, study  # noqa: F401
