@@ -160,7 +160,7 @@ class Aggregation(Result):
     def method(self) -> dict[str, Any]:
         """What shaped the labels, besides the model: enough for a paper to say exactly what was done."""
         book, cut = self._sharded.codebook, self.screened.options.cut
-        task, rated = book.task, book.task.kind.prefix == "value"
+        task = book.task
         present = {"neighbours": self.tally.placed, "speaker": task.n_speakers, "document": book.documents.count()}
         return {
             "label_rule": "model" if cut is None else "cut",
@@ -169,7 +169,7 @@ class Aggregation(Result):
                 name for name in models.find(self.model).context if present[name] and self.screened.options.context
             ],
             "text": self.settings["text"],
-            "scales": dict(zip(book.labels, map(str, task.label_scales), strict=True)) if rated else None,
+            "scales": dict(zip(book.labels, map(str, task.kind.scales(task)), strict=False)) or None,
             "machines": list(self.screened.machines.names) if self.screened.machines else [],
             "machines_shaped_labels": self.beyond is not None,
             "prevalence": self.prevalence.facts() if self.prevalence else None,

@@ -34,8 +34,6 @@ from descant.study.folder import read_materials
 
 # What may help the training labels besides people's answers, by its keyword.
 HELPERS = {"text": "the items' text", "text_model": "the items' text", "machines": "machines' answers"}
-# The model of highlights would otherwise use each word's length and place.
-KINDS_WITHOUT_CONTEXT = ("highlight",)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -225,7 +223,7 @@ def released_questions(arguments: Arguments) -> dict[str, Findings]:
     free_text = "free_text" in arguments
 
     def findings(question: Screened) -> Findings:
-        if question.kept.task.kind.name in KINDS_WITHOUT_CONTEXT:
+        if question.kept.task.kind.context_is_text:  # held-out labels rest on people's answers alone
             question = replace(question, options=replace(question.options, context=False))
         # Here `by` counts people, and groups no items.
         fitting = {name: value for name, value in arguments.items() if name != "by"}

@@ -57,6 +57,10 @@ class Kind(ABC):
     prefix: ClassVar[str]
     # The column of a table's rows that tells this kind's answers from others.
     column: ClassVar[str] = "labels"
+    # Two answers on a label differ by at least this much, which tests of significance allow for. 0 for a continuum.
+    step: ClassVar[float] = 1
+    # Whether the context that a model draws on comes from the item's text, and not from other items' answers.
+    context_is_text: ClassVar[bool] = False
     default_model: ClassVar[str] = "crowd"
     plain_model: ClassVar[str]
     # For Krippendorff's alpha, and for evaluating a model. The first of each is the default.
@@ -74,6 +78,18 @@ class Kind(ABC):
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """From (items, labels) shares of the votes: the labels that win, and (items,) whether a tie decided."""
         return np.zeros(shares.shape, bool), np.zeros(len(shares), bool)
+
+    def ticks(self, shard: Shard) -> Bools | None:
+        """(answers, labels) the labels that each answer chose, if it is a choice."""
+        return None
+
+    def scales(self, task: Task) -> tuple[Scale, ...]:
+        """Each label's scale, if people were offered any."""
+        return ()
+
+    def dissent(self, shard: Shard) -> Floats:
+        """(items,) from 0 to 1, how much each needs an adjudicator."""
+        return share_uncommon(shard, shard.choice)
 
     def statistics_per_annotator(self, labels: int) -> int:
         """About how many numbers a model keeps on each person."""
@@ -103,3 +119,11 @@ class Kind(ABC):
 
 def with_labels(about: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:
     return about.select("item", "^annotator$", cells.alias("labels"), pl.exclude("item", "annotator"))
+
+
+def share_uncommon(shard: Shard, codes: Ints) -> Floats:
+    """(items,) the share of answers that are not the commonest one. Equal answers have equal codes."""
+    answers, shares = pl.DataFrame({"item": shard.item, "code": codes}), np.zeros(shard.n_items)
+    item, commonest = answers.group_by("item", "code").len().group_by("item").agg(pl.max("len")).to_numpy().T
+    shares[item] = 1 - commonest / shard.counts[item]
+    return shares

@@ -35,6 +35,9 @@ class Choice(Kind):
     def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
         return with_labels(about, question.codebook.join(question.task.sets).gather(question.shard.choice))
 
+    def ticks(self, shard: Shard) -> Bools:
+        return shard.task.sets[shard.choice]
+
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
         totals = sum_rows(group, groups, shard.task.sets.astype(float), shard.choice)
         return totals, np.broadcast_to(np.bincount(group, minlength=groups)[:, None].astype(float), totals.shape)

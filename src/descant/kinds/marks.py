@@ -7,9 +7,11 @@ from typing import ClassVar
 
 import polars as pl
 
+from descant.core.arrays import Floats
 from descant.core.dataset import Question
 from descant.core.scale import Scale
-from descant.kinds.base import Kind, Words, with_labels
+from descant.core.shard import Shard
+from descant.kinds.base import Kind, Words, share_uncommon, with_labels
 
 
 def as_cells(marks: pl.Expr) -> pl.Expr:
@@ -28,6 +30,10 @@ class Marks(Kind):
         own = pl.col("marks").list.eval(pl.struct(pl.element().struct.field(*self.fields)))
         return responses.with_columns(as_cells(own)).rename({"marks": "labels"})
 
+    def dissent(self, shard: Shard) -> Floats:
+        assert shard.content is not None
+        return share_uncommon(shard, shard.content)
+
     def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
         contents, content = question.codebook.contents, question.shard.content
         assert contents is not None and content is not None
@@ -40,6 +46,7 @@ class Highlight(Marks):
     name = "highlight"
     words = Words("highlights", "for marked words", "marked words with", "highlights", "share of words", "prevalence")
     fields = ("start", "end", "label")
+    context_is_text = True  # each word's length and place
     distances = ("nominal",)
     report_sections = ("highlights", "span_agreement")
 

@@ -10,6 +10,8 @@ from descant.core.shard import Shard, Task
 from descant.kinds.base import ITEM_SECTIONS, Kind, ReportWords, Words
 from descant.kinds.choice import TIE
 
+# Ratings differ a little as a matter of course. They are contested once they are this share of the scale apart.
+FAR_APART = 0.5
 RULE = "An item has a label when more than half of its raters gave it at least a fifth of the scale."
 
 
@@ -30,6 +32,7 @@ class Ratings(Kind):
     report_sections = ("story", "ratings", *ITEM_SECTIONS)
     report_metrics = ("rmse",)
     prefix = column = "value"
+    step = 0
     plain_model = "mean"
     distances = ("interval", "ordinal", "nominal")
     metrics = ("rmse",)
@@ -40,6 +43,17 @@ class Ratings(Kind):
         values = shard.vectors()
         rated = (~np.isnan(values)).astype(np.float32)
         return sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, rated)
+
+    def scales(self, task: Task) -> tuple[Scale, ...]:
+        return task.label_scales
+
+    def dissent(self, shard: Shard) -> Floats:
+        """The share of the scale between the farthest ratings."""
+        apart = np.zeros(shard.n_items)
+        if len(item := np.flatnonzero(shard.counts)):
+            highest, lowest = (end.reduceat(shard.vectors(), shard.starts[item]) for end in (np.fmax, np.fmin))
+            apart[item] = np.nan_to_num(highest - lowest).max(axis=1) / np.ptp(shard.task.scale)
+        return apart * (apart >= FAR_APART)
 
     def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
         values = question.shard.vectors()

@@ -126,7 +126,7 @@ def _item_gaps(answers: Question, shard: Shard, inside: Bools, hidden: Ints) -> 
     gap, count = first / ours - second / theirs, ours + theirs
     # The spread if groups made no difference, which stays honest for a label that few tick.
     error = np.sqrt(np.maximum(squares - (first + second) ** 2 / count, 1e-12) / (count - 1) * (1 / ours + 1 / theirs))
-    step = 0.5 * (1 / ours + 1 / theirs) if shard.values is None else 0
+    step = shard.task.kind.step / 2 * (1 / ours + 1 / theirs)
     span = float(np.ptp(shard.task.scale))
     # On one item, an exact gap gives away both sides' counts, and with them those of a few others.
     safe = np.where((hidden[item] == 0) | (hidden[item] >= SMALLEST_GROUP), gap, np.nan)

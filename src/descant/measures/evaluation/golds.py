@@ -48,7 +48,7 @@ class Gold(NamedTuple):
 
 def as_gold(shard: Shard) -> Gold:
     """Every answer as a right one."""
-    return Gold(shard.item, shard.vectors(), None if shard.values is not None else shard.task.sets[shard.choice])
+    return Gold(shard.item, shard.vectors(), shard.task.kind.ticks(shard))
 
 
 def papers_gold(shard: Shard) -> Gold:
