@@ -76,13 +76,15 @@ def read_machines(
             f"No machine answered an item of the answers. Its ids are like {listing(parts[0][1].head(3))}."
         )
     taken = own if question.checks is None else pl.concat([own, question.checks.controls["item"]])
-    items = pl.concat([own, ids.filter(~ids.is_in(taken.implode())).sort().alias("item")])
+    new = np.flatnonzero(~ids.is_in(taken.implode()).to_numpy())
+    new, place = new[ids.gather(new).arg_sort().to_numpy()], places(ids, own).copy()
+    items, place[new] = pl.concat([own, ids.gather(new).alias("item")]), len(own) + np.arange(len(new))
 
     first_rows = np.cumsum([0, *(len(each.table) for *_, each in parts)])
     code = np.concatenate([each.code + first for (*_, each), first in zip(parts, first_rows, strict=False)])
     table, nonsense = (np.concatenate(column) for column in list(zip(*(each for *_, each in parts), strict=True))[1:])
     machine = np.array([names.index_of(spellings[fold(spelling)]) for spelling in spelt]).take(who)
-    item, shape = places(ids, items).take(what), (len(names), len(items))
+    item, shape = place.take(what), (len(names), len(items))
     cell, code = (machine * len(items) + item)[item >= 0], code[item >= 0]
     values, unknown = mean_rows(cell, shape[0] * shape[1], table, code), np.zeros(shape[0] * shape[1], bool)
     strange = cell[nonsense.take(code)]
