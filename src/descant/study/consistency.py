@@ -46,7 +46,9 @@ def check_items(db: Database, materials: Materials, now: pl.DataFrame, accept_ed
             edit = f"{rows['item'][0]!r} {change}{others}"
             raise InputError(f"{path} has been edited since its items were handed out: {edit}. {remedy}")
 
-    stored = work.items(db)
+    stored, shared = work.items(db), [name for name in work.ITEMS if name in now]
+    if stored.select(shared).equals(now.select(shared).sort("item")):
+        return
     handed = work.handed_items(db)
     if materials.tuples is not None:  # with their members; a composed tuple's id lists them
         members = pl.coalesce("options", "item").str.split(SEPARATOR).explode().alias("item")

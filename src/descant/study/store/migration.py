@@ -17,7 +17,7 @@ def make_readable(db: sqlite3.Connection, version: int) -> None:
     """Makes a database read as the present format. Version 0 is an empty database."""
     run_script(db, "schema.sql")
     if version == 1:
-        db.create_function("marks", 2, lru_cache(100_000)(marks), deterministic=True)
+        db.create_function("rating_marks", 2, lru_cache(100_000)(rating_marks), deterministic=True)
         run_script(db, "from_format1.sql")
 
 
@@ -43,12 +43,10 @@ def run_script(db: sqlite3.Connection, name: str) -> None:
             statement = ""
 
 
-def marks(labels: str, ratings: str | None) -> str:
+def rating_marks(labels: str, ratings: str) -> str:
     """Format 1 joined an answer's labels by |, and its ratings likewise."""
-    chosen = [{"label": label} for label in labels.split("|") if label]
-    if ratings:
-        return json.dumps([mark | {"value": int(n)} for mark, n in zip(chosen, ratings.split("|"), strict=True)])
-    return json.dumps(chosen)
+    pairs = zip(labels.split("|"), ratings.split("|"), strict=True)
+    return json.dumps([{"label": label, "value": int(rating)} for label, rating in pairs])
 
 
 def keep_copy(db: sqlite3.Connection, path: Path) -> None:
