@@ -108,3 +108,12 @@ def test_converted_answers_read_back_alike(crowd, tmp_path):
     first = descant.aggregate(crowd.answers, controls=crowd.controls)
     assert again.annotators["verdict"].sort().equals(first.annotators["verdict"].sort())
     assert again.scale["score"].to_numpy() == pytest.approx(first.scale["score"].to_numpy(), abs=1e-4)
+
+
+def test_counting_and_reliability_use_only_a_files_even_round(answers, tmp_path):
+    marked = answers.with_columns(even_round=pl.int_range(pl.len()) % 3 > 0)
+    path, even = descant.convert(marked).write(tmp_path) / "answers.csv", marked.filter("even_round").drop("even_round")
+    scale = descant.aggregate(path).scale
+    assert scale["counting"].equals(descant.aggregate(even).scale["counting"])
+    assert scale["shown"].sum() == 4 * len(answers)
+    assert descant.agreement(path).sizes["answers"] == len(even)

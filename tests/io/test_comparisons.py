@@ -35,8 +35,8 @@ def test_choices_may_be_ids_or_positions(tmp_path, header, first, second):
     [
         ("left,right,winner,annotator", "joy war tie"),
         ("left,right,label,worker", "joy war draw"),  # crowd-kit
-        ("left,right,winner,annotator", "left right tie"),  # evalica
-        ("left,right,winner,annotator", "Winner.X Winner.Y Winner.Draw"),
+        ("left,right,winner,annotator", "left right tie"),
+        ("left,right,winner,annotator", "1 2 0"),  # evalica's Winner
         ("model_a,model_b,winner,annotator", "model_a model_b tie"),
         ("item1,item2,winner,annotator", "1 2 Tie"),
     ],

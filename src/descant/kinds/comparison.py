@@ -49,7 +49,8 @@ class Comparison(Kind):
         members, picks = (
             [codes.set(codes < 0, None) for codes in map(pl.Series, rows.T)] for rows in question.shard.comparisons
         )
-        return comparison_table([*map(ids.gather, members)], *picks).with_columns(about.drop("item"))
+        table = comparison_table([*map(ids.gather, members)], *picks).with_columns(about.drop("item"))
+        return table if question.even_round is None else table.with_columns(even_round=question.even_round)
 
     def answer_rows(self, responses: pl.DataFrame, scale: Scale | None) -> pl.DataFrame:
         """The marks list every member in the order shown, and label the best and the worst."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
-from descant.io.files.cells import as_numbers, as_text, blank, is_one_of
+from descant.io.files.cells import as_numbers, as_text, blank, is_one_of, ticked
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.layouts.columns import select, short_names
 from descant.io.layouts.rows import SKIPPED, Part, Rows, reasons
@@ -23,8 +23,8 @@ BEST, WORST = (re.compile(rf"(answer\.)?({ends})[a-z]*") for ends in ("best|most
 WINNER = ("winner", "preferred", "preference", "chosen")
 # These hold a winner only if their cells are the items' ids, or name a side.
 LIKELY_WINNER = ("label", "choice", "answer", "response")
-TIES = ("tie", "tied", "draw", "equal", "same", "winner.draw")
-SIDE_NAMES = (("left", "first", "x", "winner.x"), ("right", "second", "y", "winner.y"))
+TIES = ("tie", "tied", "draw", "equal", "same")
+SIDE_NAMES = (("left", "first", "x"), ("right", "second", "y"))
 SAMPLE, NAMED_ROWS = 1_000, 5
 
 NOT_SHOWN, BEST_IS_WORST, TWICE, ALONE = (
@@ -89,6 +89,8 @@ def comparisons(table: Table) -> Rows:
     if table.request.question or sheet.has("question") or sheet.has("dimension"):
         asked = select(sheet, [table.request.question], "question")[0] if table.request.question else None
         part["question"] = sheet.text(asked or sheet.require("question", "dimension")).str.strip_chars()
+    if even_round := sheet.find("even_round"):
+        part["even_round"] = ticked(sheet[even_round]).alias(even_round.key)
     return Rows.from_parts(sheet, part | table.who() | table.timing())
 
 
@@ -105,7 +107,7 @@ def compared(sheet: Sheet, members: Sequence[pl.Series], best: pl.Series | None,
     if unplaced[0].any() or unplaced[1].any():
         unplaced = [lost & ~blank(given) for lost, given in zip(unplaced, cells, strict=True)]
     tied = unplaced[0] & (size == 2)
-    tied = tied & is_one_of(cells[0], TIES) if tied.any() else tied
+    tied = tied & is_one_of(cells[0], (*TIES, *["0"] * is_evalicas(cells[0]))) if tied.any() else tied
 
     same = (first == second for n, first in enumerate(ids) for second in ids[:n])
     faults = {
@@ -153,7 +155,7 @@ def choice_places(
     ]
     if 2 * sum(place.count() for place in as_ids) > sum(given.count() for given in tidied) and not all_small(tidied):
         return as_ids
-    from_zero = any((given == "0").any() for given in tidied)
+    from_zero = any((given == "0").any() for given in tidied) and not (len(ids) == 2 and is_evalicas(tidied[0]))
     names = position_names(titles, first=0 if from_zero else 1)
     shown = pl.DataFrame({str(n): member.is_not_null() for n, member in enumerate(ids)}).select(
         pl.concat_list(pl.all())
@@ -173,6 +175,11 @@ def choice_places(
             f"{sheet.name}: the winner is 0 or 1, which does not say which side each means. Write left or right."
         )
     return as_positions
+
+
+def is_evalicas(winners: pl.Series) -> bool:
+    """evalica's Winner is 1 for the left, 2 for the right and 0 for a draw."""
+    return {"2"} <= set(as_text(winners).drop_nulls().unique().head(4)) <= {"0", "1", "2"}
 
 
 def all_small(cells: Sequence[pl.Series]) -> bool:

@@ -25,7 +25,7 @@ ALTERNATIVE = "\x1e"
 # What the account calls the columns that fill those of `Rows.table`.
 ROLES = {"item": "item", "annotator": "annotator", "question": "question", "label": "question"}
 ROLES |= {"labels": "answer", "value": "answer", "reason": "status"}
-ROLES |= {"best": "answer", "worst": "answer"} | dict.fromkeys(MEMBERS, "shown")
+ROLES |= {"best": "answer", "worst": "answer", "even_round": "round"} | dict.fromkeys(MEMBERS, "shown")
 ROLES |= {name: name for name in ("seconds", "order", "text", "media", "document", "position", "speaker", "gold")}
 
 Part = dict[str, pl.Series | None]
