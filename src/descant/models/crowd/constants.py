@@ -86,6 +86,10 @@ TEXT_RIDGE = 4.0
 EQUAL_MACHINES = 200.0
 # The ridge penalties to choose from, each as a number of average items.
 MACHINE_PENALTIES = (1, 3, 10, 30, 100, 300, 1000, 10_000)
+# What the sources leave unexplained is itself an estimate, so a prediction's variance is widened by this factor.
+PREDICTION_DOUBT = 1.2
+# Added to both shapes of its beta distribution, since a share that is predicted near 0 need not be.
+PREDICTION_PSEUDOCOUNT = 0.1
 
 # Shares
 

@@ -44,9 +44,10 @@ class Predictor(NamedTuple):
         shares = onto_simplex(self.mean + effect) if adds_up(task) else self.mean + effect
         room = constants.LEAST_PRIOR_ANSWERS
         shares = task.kind.normalise(np.clip(shares, room * self.mean, 1 - room * (1 - self.mean)), axis=0)
-        variance = self.unexplained + lost * np.maximum(self.variance - self.unexplained, 0)
+        variance = constants.PREDICTION_DOUBT * self.unexplained
+        variance = variance + lost * np.maximum(self.variance - variance, 0)
         concentration = np.maximum((self.mean * (1 - self.mean) - self.variance) / variance, 0.5)
-        low, high = beta_with(shares, concentration, TINY).interval()
+        low, high = beta_with(shares, concentration, constants.PREDICTION_PSEUDOCOUNT).interval()
         values, low, high = (
             (self.low + self.span * rows).T for rows in (shares, np.minimum(low, shares), np.maximum(high, shares))
         )
