@@ -96,7 +96,7 @@ def test_row_order_names_label_order_and_shards_change_nothing(model, kind):
     assert (other.tied[rows] == result.estimate.tied[same]).all()
 
 
-def test_counts_that_come_from_many_passages_give_the_same_chances(monkeypatch):
+def test_counts_that_meet_in_many_blocks_give_the_same_chances(monkeypatch):
     crowd = descant.simulate(500, 4, 30, documents=20, labels=LABELS)
     study = descant.read(crowd.answers, crowd.items)
 
@@ -106,6 +106,8 @@ def test_counts_that_come_from_many_passages_give_the_same_chances(monkeypatch):
         return np.concatenate(list(beliefs))
 
     whole = chances(1)
+    monkeypatch.setattr("descant.models.conjoint.bias.BLOCK_CELLS", 20)
+    monkeypatch.setattr("descant.models.conjoint.bias.SAMPLE_EVERY", 2)
     monkeypatch.setattr("descant.models.conjoint.pairings.PASSAGE_ANSWERS", 100)
     assert chances(7) == pytest.approx(whole, abs=1e-7)
 

@@ -5,11 +5,11 @@ A shard is worked on in passages of consecutive lines, so that even one long doc
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from operator import itemgetter, matmul
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Floats, Ints
@@ -18,6 +18,7 @@ from descant.core.shard import Shard, Task
 from descant.core.sorting import changes, number
 from descant.core.threads import in_parallel
 from descant.engine import InMemory, Parts
+from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
 from descant.models.ragged import expand_rows, narrow
 from descant.models.whole_sets import Candidates
 
@@ -33,27 +34,13 @@ class Pairings:
     """The study's cells, but for those that cannot favour one candidate over another."""
 
     passages: Parts[list[Passage]]
-    cells: Parts[Ints]  # of each column of a shard's passages; these stay in memory
-    row: Ints  # (cells,) a row is a true set and an annotator
+    blocks: list[Block]
 
     def evidence(self, expected: Parts[Floats]) -> Parts[Floats]:
         """(candidates,) the log chance of the line's answers, were the candidate true and bias as `expected` has it."""
-        totals = np.zeros(len(self.row))
-        for cells, counts in zip(self.cells, self.passages.each(expected_counts, expected), strict=True):
-            np.add.at(totals, cells, counts)
-        totals /= np.bincount(self.row, totals).take(self.row)
-        return self.passages.map(summed, self.cells.map(np.log(totals, out=totals).take))
-
-
-def by_shard(passages: Parts[list[Passage]], columns: NDArray[Any]) -> Parts[NDArray[Any]]:
-    """Deals out a value for each column of every passage."""
-    widths = list(passages.each(lambda own: sum(passage.shape[1] for passage in own)))
-    return InMemory(np.split(columns, np.cumsum(widths)[:-1]))
-
-
-def by_passage(passages: list[Passage], values: NDArray[Any], axis: int) -> list[NDArray[Any]]:
-    """Deals out a value for each row or column of a shard's passages."""
-    return np.split(values, np.cumsum([passage.shape[axis] for passage in passages])[:-1])
+        tables = list(self.passages.each(expected_counts, expected))
+        to_log_chances(self.blocks, list(chain.from_iterable(tables)))
+        return self.passages.map(summed, InMemory(tables))
 
 
 def find_pairings(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> Pairings:
@@ -64,14 +51,17 @@ def find_pairings(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -
     if min(pairs[returning].sum(), possible) > MOST_PAIRS or possible >= 2**63:
         raise too_varied(int(pairs[returning].sum()))
     found = shards.map(partial(shard_cells, returning), givens)
-    passages, (cell, keys) = found.map(itemgetter(0)), number(np.concatenate(list(found.each(itemgetter(1)))))
-    # Where a person gave only one answer under a true set, its chance is always 1.
-    begins = changes(keys // n_sets)
-    varied = ~(begins & np.roll(begins, -1))
-    kept = varied.take(cell)
-    cell = (np.cumsum(varied) - 1).take(cell[kept])
-    passages = passages.map(only, by_shard(passages, kept))
-    return Pairings(passages, by_shard(passages, cell), np.cumsum(begins[varied]) - 1)
+    passages, keys = found.map(itemgetter(0)), list(chain.from_iterable(found.each(itemgetter(1))))
+    del found  # the keys outweigh all else, and are never held twice
+    varied = varied_cells(keys, n_sets)
+
+    def thin(n: int) -> None:
+        keys[n] = keys[n].compress(varied[n])
+
+    list(in_parallel(thin, range(len(keys))))
+    blocks, marks = into_blocks(keys, n_sets), iter(varied)
+    keys.clear()
+    return Pairings(passages.map(only, InMemory(list(islice(marks, n)) for n in passages.each(len))), blocks)
 
 
 def too_varied(pairs: int) -> InputError:
@@ -89,7 +79,7 @@ def workloads(shard: Shard, given: Candidates) -> tuple[Ints, Floats]:
     return np.bincount(shard.annotator[changes(shard.item, shard.annotator)], minlength=n), pairs.astype(float)
 
 
-def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list[Passage], Ints]:
+def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list[Passage], list[Ints]]:
     """Each passage, and its cells' keys in ascending order. A key's last digit, in base `sets`, is the answer."""
     n_sets, n_passages = len(shard.task.sets), max(round(shard.n_answers / PASSAGE_ANSWERS), 1)
     shard = shard.keep(returning[shard.annotator])
@@ -110,16 +100,23 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list
 
     edges = np.linspace(0, len(given.item), n_passages + 1, dtype=int).tolist()
     passages, keys = zip(*in_parallel(passage, edges[:-1], edges[1:]), strict=True)
-    return list(passages), np.concatenate(keys)
+    return list(passages), list(keys)
 
 
-def only(passages: list[Passage], kept: Bools) -> list[Passage]:
-    return list(in_parallel(lambda passage, own: passage[:, own], passages, by_passage(passages, kept, 1)))
+def only(passages: list[Passage], varied: list[Bools]) -> list[Passage]:
+    def columns(passage: Any, chosen: Bools) -> Passage:
+        kept: Passage = passage[:, np.flatnonzero(chosen)]
+        if kept.data.max(initial=0) == 1:  # where nobody repeats an answer, the counts take no room
+            kept.data = np.broadcast_to(kept.data[0], kept.nnz)
+        return kept
+
+    return list(in_parallel(columns, passages, varied))
 
 
-def expected_counts(passages: list[Passage], expected: Floats) -> Floats:
-    return np.concatenate(list(in_parallel(matmul, by_passage(passages, expected, 0), passages)))
+def expected_counts(passages: list[Passage], expected: Floats) -> list[Floats]:
+    chances = np.split(expected, np.cumsum([passage.shape[0] for passage in passages])[:-1])
+    return list(in_parallel(matmul, [passage.T for passage in passages], chances))
 
 
-def summed(passages: list[Passage], log_chances: Floats) -> Floats:
-    return np.concatenate(list(in_parallel(matmul, passages, by_passage(passages, log_chances, 1))))
+def summed(passages: list[Passage], log_chances: list[Floats]) -> Floats:
+    return np.concatenate(list(in_parallel(matmul, passages, log_chances)))
