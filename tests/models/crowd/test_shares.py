@@ -136,3 +136,16 @@ def test_one_rating_for_each_item_is_not_shrunk(crowds):
     values = np.random.default_rng(7).integers(1, 8, (200, 2)).astype(float)
     result = descant.aggregate(crowds.rated(np.arange(200), np.arange(200) % 9, values), scale=(1, 7))
     assert crowds.in_order(result) == pytest.approx(values, abs=1e-3)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_ratings_piled_at_either_end_gain_from_their_roots_and_keep_their_mean(crowds, side, monkeypatch):
+    rng = np.random.default_rng(4)
+    (item, who), level = crowds.assign(rng, 1500, 3, 30), rng.normal(-0.5, 1, (1500, 3))
+    truth = side * np.clip(level + rng.normal(size=(400, 1, 1)), 0, 4).mean(0)
+    ratings = side * np.clip(level[item] + rng.normal(size=(4500, 3)), 0, 4)
+    with_roots = crowds.in_order(descant.aggregate(crowds.rated(item, who, ratings)))
+    monkeypatch.setattr("descant.models.crowd.fit_skew", lambda *_: None)
+    without = crowds.in_order(descant.aggregate(crowds.rated(item, who, ratings)))
+    assert ((with_roots - truth) ** 2).mean() < 0.99 * ((without - truth) ** 2).mean()
+    assert with_roots.mean(0) == pytest.approx(ratings.mean(0), abs=0.01)

@@ -26,6 +26,7 @@ from descant.models.crowd.labels import Posterior, decide
 from descant.models.crowd.prediction import Predictor
 from descant.models.crowd.prior import Prior, PriorFit, fit_prior
 from descant.models.crowd.shares import ShareModel
+from descant.models.crowd.skew import fit_skew
 
 
 def fit(
@@ -70,9 +71,10 @@ def share_model(
     nonlinearity = fit_nonlinearity(shards, marginals) if marginals.kind.binomial else None
     if nonlinearity is not None and prior.by_machines:
         nonlinearity /= widest  # it speaks of the whole variation, of which the votes now decide only a part
+    skew = None if marginals.kind.binomial else fit_skew(shards, marginals)
     unmeasured = marginals.kind.unmeasured * constants.PRIOR_PAIRS / (prior.pairs + constants.PRIOR_PAIRS)
     return ShareModel(
-        marginals, annotators, prior.axes, nonlinearity, unmeasured * (1 - prior.by_machines) ** 2, widest
+        marginals, annotators, prior.axes, nonlinearity, unmeasured * (1 - prior.by_machines) ** 2, widest, skew
     )
 
 

@@ -95,6 +95,10 @@ PREDICTION_PSEUDOCOUNT = 0.1
 
 # The logit-normal distribution of a label's shares counts as so many items, and so many EM steps refine it.
 PARAMETRIC_ITEMS, DECONVOLUTION_STEPS = 100, 30
+# Before any data, ratings' roots have this weight, times the part of the estimate that is still in doubt.
+ROOT_WEIGHT = 2.0
+# Keeps the line through the roots from lying flat where a label's ratings hardly vary.
+LEAST_ROOT_SLOPE = 0.5
 # A correction is believed by half after so many answers.
 CORRECTION_ANSWERS = 200
 # A larger study lends them about so many answers, if it has so many annotators by whom to pick the items.

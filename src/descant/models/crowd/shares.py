@@ -14,11 +14,12 @@ from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import look_up
 from descant.models.crowd.evidence import Corrected, correct
 from descant.models.crowd.prior import Prior
+from descant.models.crowd.skew import Skew
 
 
 class Prediction(NamedTuple):
     effect: Floats  # (labels, items) the distance from the overall mean
-    nonlinear: Floats | float  # the part of it that the counts of votes add
+    nonlinear: Floats | float  # the part of it that the counts of votes, or the ratings' roots, add
     terms: tuple[Floats, ...]  # that may correct it; the first is 1, and only centres the others
     fading: Floats  # of corrections, as answers come
 
@@ -30,6 +31,7 @@ class ShareModel(NamedTuple):
     nonlinearity: Floats | None  # of counts of votes
     unmeasured: float = 0  # how far to fall back on the plain mean, for want of items with two answers
     widest: float = 1  # the prior's variance without any source, against that with all
+    skew: Skew | None = None  # of ratings
 
     def spread(self, prior: Prior) -> Floats | float:
         """(items,) each prior's variance against the usual."""
@@ -48,7 +50,12 @@ class ShareModel(NamedTuple):
             voters = total(block.seen)
             nonlinear = look_up(self.nonlinearity, total(block.values) + voters * mean, voters)
             effect += nonlinear
-        share, step = np.clip(mean + effect, 0, 1), 1 / (precision + self.axes.typical_prior_precision)
+        step, by_roots = 1 / (precision + self.axes.typical_prior_precision), []
+        if self.skew:
+            by_roots = [self.axes.posterior_mean(total(self.skew.residuals(block) * answers.gain), precision)]
+            nonlinear = constants.ROOT_WEIGHT * self.axes.typical_prior_precision * step * by_roots[0]
+            effect += nonlinear
+        share = np.clip(mean + effect, 0, 1)
         noise = share * (1 - share)
         unsettled = noise - constants.TYPICAL_NOISE * mean * (1 - mean)
         terms = (
@@ -60,6 +67,7 @@ class ShareModel(NamedTuple):
             # Context and other labels, and annotators' bias, move a share most where it is far from 0 and 1.
             unsettled * (effect - surprise * step),
             unsettled * (total(answers.bias * answers.gain) * step),
+            *by_roots,
         )
         return Prediction(effect, nonlinear, terms, 1 - mean_weight(precision))
 
