@@ -5,11 +5,13 @@ import sqlite3
 import time
 import warnings
 from contextlib import closing
+from functools import partial
 from threading import Thread
 
 import polars as pl
 import pytest
 import tomli_w
+from jinja2 import Environment, FileSystemBytecodeCache
 
 from benchmarks.visitor import Visitor
 from descant import DescantWarning
@@ -25,6 +27,13 @@ def open_app(folder, **options):
     return App(folder, Analysis(refit, result_tables, report_page, lambda job: job()), **options)
 
 
+class BriskLoop(asyncio.SelectorEventLoop):
+    """uvicorn sleeps for 0.1 s before it notices a stop, and again after. Over all tests, that is a minute."""
+
+    def call_later(self, delay, *arguments, **options):
+        return super().call_later(0.01 if delay == 0.1 else delay, *arguments, **options)
+
+
 class Running:
     """A study served from a thread of this process, on a clock that only tests move."""
 
@@ -35,7 +44,7 @@ class Running:
         listener = listen("127.0.0.1", port)
         self.port, self.server = listener.getsockname()[1], web_server(self.app)
         self.address = f"http://127.0.0.1:{self.port}"
-        self.loop = asyncio.new_event_loop()
+        self.loop = BriskLoop()
         self.thread = Thread(target=self.loop.run_until_complete, args=[self.server.serve([listener])], daemon=True)
         self.thread.start()
 
@@ -86,7 +95,11 @@ def make_study(tmp_path):
 
 
 @pytest.fixture
-def run():
+def run(monkeypatch, tmp_path_factory):
+    # Compiling the templates for each test anew would take longer than most tests do.
+    (compiled := tmp_path_factory.getbasetemp() / "templates").mkdir(exist_ok=True)
+    cached = partial(Environment, bytecode_cache=FileSystemBytecodeCache(str(compiled)))
+    monkeypatch.setattr("descant.server.pages.Environment", cached)
     warnings.simplefilter("ignore", DescantWarning)  # as `serve` does
     started = []
 
