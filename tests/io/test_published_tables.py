@@ -166,7 +166,7 @@ def test_a_scale_under_no_telling_title(save):
 
 def test_a_flag_is_not_on_the_scale_beside_it(save):
     rows = [[n // 3, n % 3, 1 + n % 5, int(n % 7 == 0)] for n in range(30)]
-    answers = table(save([["item", "annotator", "enjoyment", "skimmed"], *rows]))
+    answers = table(save([["item", "annotator", "enjoyment", "skimmed"], *rows]), answer=["enjoyment", "skimmed"])
     assert set(answers["label"].drop_nulls()) == {"enjoyment"}
 
 

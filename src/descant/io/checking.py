@@ -4,6 +4,7 @@ The labels are checked as they are learnt (`encode.labels`), and the header and 
 """
 
 import re
+from itertools import chain, combinations
 
 import polars as pl
 
@@ -12,13 +13,15 @@ from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import as_text
 from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.files.titles import words
-from descant.io.layouts.evidence import is_crossed, sampled, tells_apart
+from descant.io.layouts.columns import varies
+from descant.io.layouts.evidence import MOST_CLASSES, distinct, is_crossed, sampled, tells_apart
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 
 # People seem to answer again and again if they do so for this share of the items. Controls are fewer.
 REPEATED_ITEMS = 1 / 3
 MOST_SHOWN_VALUES = 4
+MOST_COMBINED = 6
 # These differ between any two visits.
 CIRCUMSTANCE = re.compile(r"\b(ip|created|updated|timestamp|metadata|browser|workflow version)\b")
 
@@ -33,6 +36,26 @@ def divides(cells: pl.Series, keys: pl.DataFrame) -> bool:
     if "annotator" in keys:
         return tells_apart(cells, *keys)
     return not tells_apart(cells, *keys) and is_crossed(cells, keys.hash_rows())
+
+
+def check_combinations(
+    sheet: Sheet, item: list[Column], cells: dict[Column, pl.Series], keys: pl.DataFrame, layout: str
+) -> None:
+    """Several columns may together tell answers apart, as two systems and a turn do."""
+    answer = keys.hash_rows()
+    few = [column for column, own in cells.items() if own.n_unique() <= MOST_CLASSES and varies(answer, own)]
+    key = [sheet.address(column) for column in item]
+    for columns in chain(combinations(few[:MOST_COMBINED], 2), combinations(few[:MOST_COMBINED], 3)):
+        if distinct(answer, *(cells[column] for column in columns)) == len(keys):
+            names = [sheet.address(column) for column in columns]
+            raise Ambiguous(
+                f"{sheet.name}: people answer the same item again and again, and the columns {listing(names)} "
+                "together tell those answers apart. What do they mean?",
+                {
+                    "they are part of the item": {"item": [*key, *names]},
+                    "these are all answers to the one item": {"item": key, "format": layout},
+                },
+            )
 
 
 def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_general: bool) -> None:
@@ -58,6 +81,8 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
     # A time or a serial number tells any rows apart.
     telling = [c for c in left if 2 * cells[c].n_unique() <= len(at) and divides(cells[c], keys)]
     if not telling:
+        if is_general and not (is_anonymous or members or request.item):
+            check_combinations(sheet, item, cells, keys, layout)
         return
     column = min(telling, key=lambda column: cells[column].n_unique())
     name, values = sheet.address(column), cells[column].fill_null("").unique(maintain_order=True)

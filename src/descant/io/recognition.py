@@ -16,6 +16,7 @@ from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.titles import JUDGED, RATED, VALUE, words
 from descant.io.layouts import marks, wide
 from descant.io.layouts.comparisons import comparisons, find_comparisons
+from descant.io.layouts.doubts import check_answers, check_stimuli
 from descant.io.layouts.fields import Field, group, only
 from descant.io.layouts.keys import both_ways, check_item_column, check_rows_are_items, repeating, unknown_item
 from descant.io.layouts.long import LONG_LAYOUTS, long_layout
@@ -68,8 +69,11 @@ def read_rows(sheet: Sheet, request: Request) -> Rows:
         table = Table(sheet, request)
         name = name or layout_of(table)
         rows = LAYOUTS[name](table)
-        rows = after_long(rows, table, name) if name in ("long", "ratings") else rows
     check_repeats(rows, sheet, request, name, is_general=platform is None)
+    if not platform and name in ("long", "ratings"):
+        check_answers(table, rows)
+        check_stimuli(table, rows)
+        rows = after_long(rows, table, name)
     return selected_questions(accounted(rows, sheet, name), sheet, request.where)
 
 

@@ -43,9 +43,10 @@ SUMMARY = re.compile(
     r"\b(mean|avg|average|median|sd|std|stdev|stddev|variance|entropy|max|min|gold|truth|majority|maj|consensus|final"
     r"|adjudicated|aggregated?|agreement|(n|num|number of) (vote|answer|response|rating|annotation|annotator|rater)s)\b"
 )
-# About the row, the person or the software, and not an answer. A title of six words or more is a question.
+WORDS_OF_A_QUESTION = 6
+# About the row, the person or the software, and not an answer, unless it is as long as a question.
 BOOKKEEPING = re.compile(
-    r"^(?!(\S+ ){5}).*("
+    rf"^(?!(\S+ ){{{WORDS_OF_A_QUESTION - 1}}}).*("
     r"\b(time\w*|\w+time|date|duration|rt|latency|ms|secs?|seconds|minutes|elapsed|created|updated|started|submitted|ended"
     r"|id|ids|uuid|index|idx|row|trial|order|position|page|block|batch|round|wave|session|phase|split|fold|condition"
     r"|version|source|file|url|status|approved|device|browser|platform|os|ip|country|language|lang|age|gender|sex"
@@ -55,5 +56,6 @@ BOOKKEEPING = re.compile(
 
 
 def words(title: str) -> str:
-    """'workTime_ms' is 'work time ms'."""
+    """'workTime_ms' is 'work time ms'. Options in brackets, as in 'role (source/agent)', are not among them."""
+    title = re.sub(r"\([^()/]*/[^()]*\)", " ", title)
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title))).lower()

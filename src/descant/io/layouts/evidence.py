@@ -43,8 +43,9 @@ def is_crossed(cells: pl.Series, item: pl.Series) -> bool:
 
 def pairs(item: pl.Series, cells: pl.Series) -> pl.DataFrame:
     """one and other: answers to the same item."""
-    table = pl.DataFrame({"item": item, "one": as_text(cells)}).filter(~blank(cells))
-    return table.with_columns(other=pl.col("one").shift().over("item")).drop_nulls("other")
+    table = pl.DataFrame({"item": item, "one": as_text(cells)}).with_row_index().filter(~blank(cells))
+    before = {"other": pl.col("one").shift().over("item"), "other_index": pl.col("index").shift().over("item")}
+    return table.with_columns(**before).drop_nulls("other")
 
 
 def correlation(paired: pl.DataFrame) -> float:
@@ -56,7 +57,8 @@ def correlation(paired: pl.DataFrame) -> float:
 
 def agreement(item: pl.Series, cells: pl.Series) -> bool | None:
     """Whether an item's rows agree beyond chance, as answers do. None if there are too few to tell."""
-    paired = pairs(item, cells)
+    order = pl.int_range(len(item), eager=True).shuffle(seed=0)
+    paired = pairs(item.gather(order), cells.gather(order))  # in a sorted column, neighbours agree anyway
     if paired.is_empty():
         return None
     chance = float((paired["one"].value_counts(normalize=True)["proportion"] ** 2).sum())
@@ -71,7 +73,27 @@ def are_near_but_unequal(item: pl.Series, cells: pl.Series) -> bool:
     paired = pairs(item, cells)
     one, other = (as_numbers(paired[name]) for name in ("one", "other"))
     gaps, chance = ((one - second).abs().replace(0, None).drop_nulls() for second in (other, other.shuffle(seed=0)))
-    if len(gaps) < 2 or len(chance) < 2 or 3 * len(gaps) < len(paired):
+    return 3 * len(gaps) >= len(paired) and are_smaller(gaps, chance)
+
+
+def explains(cells: pl.Series, item: pl.Series, answers: pl.Series) -> bool:
+    """Whether an item's answers are much more alike where these cells are equal."""
+    paired = pairs(item, answers)
+    is_equal = cells.gather(paired["index"]).eq_missing(cells.gather(paired["other_index"]))
+    gaps = (as_numbers(paired["one"]) - as_numbers(paired["other"])).abs()
+    if 2 * gaps.null_count() > len(gaps):
+        gaps = (paired["one"] != paired["other"]).cast(pl.Float64)
+    return are_smaller(gaps.filter(is_equal).drop_nulls(), gaps.filter(~is_equal).drop_nulls())
+
+
+def is_nested(cells: pl.Series, item: pl.Series) -> bool:
+    """Whether each value comes with one item only, and several times. An answer's values go from item to item."""
+    values = cells.n_unique()
+    return MOST_CLASSES < values <= cells.count() / 2 and 10 * distinct(cells, item) <= 11 * values
+
+
+def are_smaller(gaps: pl.Series, chance: pl.Series) -> bool:
+    if len(gaps) < 2 or len(chance) < 2:
         return False
     near, usual, spread = gaps.to_numpy().mean(), chance.to_numpy().mean(), chance.to_numpy().std()
-    return bool(near < NEAR * usual and (usual - near) * sqrt(len(gaps)) > SURE * spread)
+    return bool(near < NEAR * usual and (usual - near) * sqrt(min(len(gaps), len(chance))) > SURE * spread)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, takewhile
 
+import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
@@ -90,10 +91,13 @@ class Field:
         return self.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()
 
     @property
+    def has_sentences(self) -> bool:
+        return 2 * sum(n for cell, n in self.sample.items() if cell.count(" ") >= 3) > self.sample.total()
+
+    @property
     def is_prose(self) -> bool:
         """Sentences that seldom repeat."""
-        sentences = sum(n for cell, n in self.sample.items() if cell.count(" ") >= 3)
-        return 2 * sentences > self.sample.total() and 2 * len(self.sample) > self.sample.total()
+        return self.has_sentences and 2 * len(self.sample) > self.sample.total()
 
     def is_scale(self, alone: bool = False) -> bool:
         """Whether it holds ratings. A file's only column of a few numbers holds classes, unless its title says so."""
@@ -112,6 +116,13 @@ class Field:
     def shares_labels(self, other: "Field") -> bool:
         shared = len(self.choices.keys() & other.choices.keys())
         return 2 * shared >= max(len(self.choices), len(other.choices)) > 0
+
+    def is_like(self, other: "Field") -> bool:
+        """Whether the two could be answers of one kind: with the same labels, or numbers of the same size."""
+        if min(self.numbers, other.numbers) <= 0.9 or self.shares_labels(other):
+            return self.shares_labels(other)
+        low, high = sorted(np.abs(as_numbers(f.cells).drop_nulls().to_numpy()).max(initial=0) for f in (self, other))
+        return bool(high <= 2 * low)
 
     def asked(self, question: str, reason: pl.Series | None = None) -> Part:
         """Its answers as those of one among several questions."""

@@ -50,7 +50,9 @@ def read_as_long(
     return replace(rows, read=len(sheet) - merged, merged=merged, one_each=False, taken=taken)
 
 
-def read_stacked(table: Table, role: str | None, groups: Mapping[str, Mapping[str, Column]]) -> Rows:
+def read_stacked(
+    table: Table, role: str | None, groups: Mapping[str, Mapping[str, Column]], answer: tuple[str, ...] = ()
+) -> Rows:
     """Each group of columns, by their titles in the long table, belongs to the annotator or item that is its name."""
     sheet, blocks = table.sheet, []
     for name, columns in groups.items():
@@ -60,4 +62,4 @@ def read_stacked(table: Table, role: str | None, groups: Mapping[str, Mapping[st
         blocks.append(block.with_columns(pl.lit(name).alias(role)) if role else block)
     long = pl.concat(blocks, how="diagonal")
     origins = {title: [own[title] for own in groups.values() if title in own] for title in long.columns}
-    return read_as_long(table, long[" source"], long.drop(" source").to_dict(), origins)
+    return read_as_long(table, long[" source"], long.drop(" source").to_dict(), origins, answer)

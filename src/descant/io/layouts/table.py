@@ -18,6 +18,7 @@ from descant.io.layouts.evidence import (
     agreement,
     distinct,
     is_crossed,
+    is_nested,
     sampled,
     tells_apart,
 )
@@ -130,8 +131,10 @@ class Table:
     def is_finer(self, ids: Column, named: Column) -> bool:
         """Whether people share these ids, and the named column only sorts them into kinds."""
         own, kinds = self.sheet[ids], self.sheet[named]
-        if not self.annotator or own.is_unique().all() or varies(own, kinds):
+        if own.is_unique().all() or varies(own, kinds):
             return False
+        if not self.annotator:
+            return kinds.n_unique() < own.n_unique() <= len(own) - REPEATS_TO_BE_SURE
         return tells_apart(own, kinds, self.sheet[self.annotator])
 
     @property
@@ -221,8 +224,8 @@ class Table:
         named = self.named_answer
         if named and len(self.spare) == 1:
             return [named]
-        fields = closed(Field.plain(self.sample, column) for column in self.spare)
-        found = [field.columns[0] for field in fields if field.columns[0] != named and self.is_answer(field)]
+        fields = list(self.verdicts)
+        found = [f.columns[0] for f in fields if f.columns[0] != named and self.verdicts[f] is not False]
         if named and found and self.is_condition(named):
             return found
         if not named and not found:
@@ -232,6 +235,17 @@ class Table:
             found = found or (self.boxes if len(self.boxes) > 1 else [field.columns[0] for field in likely])
         return [column for column in self.spare if column in found or column == named]
 
+    @cached_property
+    def verdicts(self) -> dict[Field, bool | None]:
+        fields = closed(Field.plain(self.sample, column) for column in self.spare)
+        return {field: field.columns[0] == self.named_answer or self.is_answer(field) for field in fields}
+
+    @cached_property
+    def asked(self) -> pl.Series:
+        """For each row of the sample, a key to its item and question."""
+        item = item_key(self.sample, self.item)
+        return item.hash() ^ self.sample[self.question].hash(1) if self.question else item
+
     def is_condition(self, column: Column) -> bool:
         """The same in all of a person's many rows."""
         if not self.annotator:
@@ -240,25 +254,29 @@ class Table:
         is_often = len(people) - people.n_unique() >= 2 * REPEATS_TO_BE_SURE
         return is_often and not varies(people, self.sample[column])
 
-    def is_answer(self, field: Field) -> bool:
-        """An answer is a property neither of the item nor of the person, and people agree on it beyond chance."""
-        title, item = words(field.name), item_key(self.sample, self.item)
+    def is_answer(self, field: Field) -> bool | None:
+        """An answer is a property neither of the item nor of the person, and people agree on it beyond chance.
+
+        None if it could be one, and the rows are too few to tell.
+        """
+        title, item = words(field.name), self.asked
         keys = [item, self.sample[self.annotator]] if self.annotator else [item]
-        if self.question:
-            keys[0] = item = item.hash() ^ self.sample[self.question].hash(1)
         repeated = [key for key in keys if not key.is_unique().all()]
         if BOOKKEEPING.search(title) or not all(varies(key, field.cells) for key in repeated):
             return False
         if JUDGED.search(title) or title in EMOTIONS:
-            return True
-        if not self.annotator or item.is_unique().all():
+            is_plain_title = JUDGED.fullmatch(title) or title in EMOTIONS or field.columns[0].plain in VALUE
+            return True if is_plain_title or not item.is_unique().all() else None
+        if not self.annotator or item.is_unique().all() or (is_nested(field.cells, item) and not field.numbers):
             return False
         repeats = len(item) - distinct(*keys)
         if repeats >= min(len(item) / 2, 2 * REPEATS_TO_BE_SURE) and tells_apart(field.cells, *keys):
             return False  # a condition, or a kind of event
         agrees = agreement(item, field.cells)
+        if agrees and field.has_sentences:  # stock reasons, or what was shown
+            return None
         is_plain_form = self.named_answer is not None and self.named_answer.plain == "labels"
-        return not is_plain_form and len(field.choices) <= MOST_CLASSES if agrees is None else agrees
+        return False if agrees is None and (is_plain_form or len(field.choices) > MOST_CLASSES) else agrees
 
     @cached_property
     def fields(self) -> list[Field]:

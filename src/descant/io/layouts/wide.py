@@ -13,6 +13,7 @@ from descant.io.files.cells import JOINT, as_numbers, blank
 from descant.io.files.sheet import Column, plain
 from descant.io.files.splitting import BAR
 from descant.io.files.titles import ANNOTATOR, PEOPLE, RATED, SUMMARY, words
+from descant.io.layouts.doubts import check_unread
 from descant.io.layouts.fields import SAMPLE, Field, answered, group
 from descant.io.layouts.long import is_scale, long
 from descant.io.layouts.reshaping import read_stacked
@@ -148,7 +149,11 @@ def annotator_by_label(table: Table, reverse: bool = False) -> Rows:
     # As in annotator1_id and annotator1_label.
     who = next((t for t in titles if NAMES_PERSON.fullmatch(words(t)) or plain(t) in map(plain, ANNOTATOR)), None)
     groups = {name: {"annotator" if t == who else t: c for t, c in own.items()} for name, own in groups.items()}
-    return read_stacked(table.with_items(), None if who else "annotator", groups)
+    chosen = tuple(title for title in titles if title != who) if table.chosen else ()
+    rows = read_stacked(table.with_items(), None if who else "annotator", groups, chosen)
+    if not (table.chosen or who):
+        check_unread(table, rows, [list(own.values()) for own in groups.values()])
+    return rows
 
 
 def items_per_row(table: Table) -> Rows:
