@@ -53,7 +53,9 @@ def test_an_emotion_known_beforehand(save):
 
 
 def test_columns_that_together_tell_answers_apart(save):
-    rows = [[i, p, voice, turn, "ab"[(i + p) % 2]] for i in range(4) for p in "xy" for voice in "mf" for turn in (1, 2)]
+    rows = [
+        [i, p, voice, turn, "ab"[(i + p) % 2]] for i in range(4) for p in (0, 1) for voice in "mf" for turn in (1, 2)
+    ]
     with pytest.raises(InputError, match="'voice', 'turn' together"):
         descant.read(save([["item", "annotator", "voice", "turn", "label"], *rows]), answer="label")
 

@@ -116,7 +116,8 @@ def is_stimulus(table: Table, field: Field, answers: list[Field]) -> bool:
     item, cells = table.asked, field.cells
     if cells.has_nulls() or 2 * cells.n_unique() > len(cells) or not varies(item, cells):
         return False
-    if not all(varies(item.hash() ^ answer.cells.hash(1), cells) for answer in answers):  # worked out from an answer
+    classes = [answer.cells for answer in answers if len(answer.sample) <= MOST_CLASSES]
+    if not all(varies(item.hash() ^ own.hash(1), cells) for own in classes):  # worked out from an answer
         return False
     if is_nested(cells, item):
         return True
