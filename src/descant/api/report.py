@@ -17,13 +17,11 @@ from descant.api.findings import analyse, findings_of
 from descant.api.grouping import annotator_groups
 from descant.api.lexicons import compare_filters
 from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
-from descant.api.marks import MarkAggregation
 from descant.api.next_items import NextItems, what_to_ask
 from descant.api.next_tuples import NextTuples
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, study_folder
 from descant.api.questions import Aggregations, ByQuestion, each_question
 from descant.api.scale_reliability import SplitHalf
-from descant.api.scaling import Scaling
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Question
 from descant.core.errors import InputError, collected_warnings, option, warn
@@ -32,12 +30,12 @@ from descant.core.scheme import Scheme
 from descant.io.files import Loader
 from descant.io.options import Source, Sources, Where
 from descant.io.result import Result
-from descant.measures.agreement import Agreement, Distance
+from descant.measures.agreement import Distance
 from descant.measures.bootstrap import FEWEST_UNITS
 from descant.measures.evaluation import Evaluation, Setup, compare_models, usual_models
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
-from descant.reporting.findings import Findings, pseudonyms
+from descant.reporting.findings import pseudonyms
 from descant.reporting.label_findings import LabelFindings, MachineFindings
 from descant.reporting.page import Page
 from descant.reporting.paper import paper_files
@@ -175,23 +173,21 @@ def report(
     ranking = what_to_ask(*(crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items()))
     first = questions[next(iter(analyses))].answers
     membership = None if people is None or by is None else read_groups(first, people, by)
-    on_labels = isinstance(analyses[next(iter(analyses))][1], Agreement)
-    if by and not any(isinstance(agreement, Agreement) for _, agreement in analyses.values()):
+    names = None if show_ids else pseudonyms(first)
+    to_ask = ranking if isinstance(ranking, NextItems) else None
+    findings = {
+        name: replace(findings_of(*analysis, free_text), ranking=to_ask, pseudonyms=names)
+        for name, analysis in analyses.items()
+    }
+    labelled = {name: found for name, found in findings.items() if isinstance(found, LabelFindings)}
+    on_labels = next(iter(findings)) in labelled
+    if by and not labelled:
         warn(f"Only labels and ratings are compared between groups, so {option('by')} changes nothing.")
     if reference is not None and not on_labels:
         warn(f"The first question has no labels or ratings, so {option('reference')} changes nothing.")
     filters = filter_comparison(first, reference) if on_labels else None
-    names = None if show_ids else pseudonyms(first)
-
-    def findings_for(name: str) -> Findings:
-        found = replace(
-            findings_of(*analyses[name], free_text),
-            ranking=ranking if isinstance(ranking, NextItems) else None,
-            pseudonyms=names,
-        )
-        if not isinstance(found, LabelFindings):
-            return found
-        return replace(
+    for name, found in labelled.items():
+        findings[name] = replace(
             found,
             crowd=crowds[name],
             evaluation=learning_curves(questions[name], found.aggregation.model),
@@ -200,7 +196,6 @@ def report(
             machines=machine_findings(questions[name]),
         )
 
-    findings = {name: findings_for(name) for name in analyses}
     results = {name: in_callers_types(typed[name], *analysis) for name, analysis in analyses.items()}
     aggregation = gathered({name: aggregation for name, (aggregation, _) in results.items()})
     agreements = {name: agreement for name, (_, agreement) in results.items() if agreement is not None}
@@ -237,7 +232,7 @@ def in_callers_types(
 
 def under_crowd(aggregation: Aggregation) -> Aggregation:
     """Only `crowd` prices an answer and gives biases with intervals, so other models borrow those."""
-    if aggregation.model == "crowd" or isinstance(aggregation, MarkAggregation | Scaling):
+    if aggregation.model == "crowd" or aggregation.kept.task.kind.name not in models.find("crowd").kinds:
         return aggregation
     screened = aggregation.screened
     fit = models.fit("crowd", screened.shards, screened.kept.task, screened.options)

@@ -8,10 +8,10 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import SEPARATOR, Codebook
 from descant.core.shard import Shard
+from descant.core.votes import Votes, count_votes
 from descant.io.encode.codes import factorise
 from descant.models.contract import Estimate, Table
 from descant.models.plain import differs_from_vote
-from descant.models.votes import Votes, count_votes
 
 
 def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Estimate) -> pl.DataFrame:

@@ -7,9 +7,9 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.shard import Shard
+from descant.core.votes import count_votes
 from descant.models.contract import Estimate
 from descant.models.plain import differs_from_vote
-from descant.models.votes import count_votes
 
 ENOUGH_ANSWERS = 3
 

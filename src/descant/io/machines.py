@@ -54,8 +54,8 @@ def read_machines(
     sources: Sources, question: Question, name: str | None, scheme: Scheme | None, encoding: str | None = None
 ) -> Machines | None:
     """`name` is the question's, if it is one of several. None if no machine said anything about it."""
-    if question.shard.shown is not None:
-        raise InputError(f"Machines are not evidence on comparisons. Leave out {option('machines')}.")
+    if (kind := question.task.kind).prefix not in READERS:
+        raise InputError(f"Machines are not evidence on {kind.words.answers}. Leave out {option('machines')}.")
     loader, labels = Loader(encoding), question.labels
     scheme = scheme or next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
     meanings = scheme.meanings | Scheme(labels).meanings

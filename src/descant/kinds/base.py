@@ -12,6 +12,7 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
+from descant.core.votes import Votes, count_ticks
 
 # The report's sections that follow the one on the labels, for answers that label or rate whole items.
 ITEM_SECTIONS = ("prevalence", "items", "groups", "agreement", "machines", "more_answers")
@@ -74,6 +75,9 @@ class Kind(ABC):
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
         """(groups, labels) the total of each group's ticks or ratings, and how many answers each total is over."""
         raise InputError(f"These answers are {self.words.answers}, and this needs labels or ratings of whole items.")
+
+    def votes(self, shard: Shard) -> Votes:
+        return Votes(count_ticks(shard, shard.task.sets.T, shard.choice), shard.counts[:, None])
 
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """From (items, labels) shares of the votes: the labels that win, and (items,) whether a tie decided."""

@@ -7,6 +7,7 @@ from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
+from descant.core.votes import Votes, count_ticks
 from descant.kinds.base import ITEM_SECTIONS, Kind, ReportWords, Words
 from descant.kinds.choice import TIE
 
@@ -43,6 +44,11 @@ class Ratings(Kind):
         values = shard.vectors()
         rated = (~np.isnan(values)).astype(np.float32)
         return sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, rated)
+
+    def votes(self, shard: Shard) -> Votes:
+        values = shard.vectors().T
+        present = values >= shard.task.thresholds[:, None]
+        return Votes(count_ticks(shard, present), count_ticks(shard, ~np.isnan(values)))
 
     def scales(self, task: Task) -> tuple[Scale, ...]:
         return task.label_scales

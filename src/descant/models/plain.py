@@ -4,10 +4,10 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Shard, Task
+from descant.core.votes import Votes, count_votes
 from descant.engine import Parts
 from descant.kinds.choice import TIE
 from descant.models.contract import Estimate, Fitted
-from descant.models.votes import Votes, count_votes
 
 
 def vote_shares(votes: Votes) -> Floats:

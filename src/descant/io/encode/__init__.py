@@ -54,7 +54,7 @@ def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -
         clues = Clues(rows, request, declared, setting.known)
         vocabulary = mark_vocabulary(own, clues) or VOCABULARIES[declared.kind.column if declared else filled]
         vocabularies[name] = vocabulary.learn(own, clues)
-    if request.scales.by_label and not any(isinstance(each, RatingVocabulary) for each in vocabularies.values()):
+    if request.scales.by_label and not any(each.task.kind.scales(each.task) for each in vocabularies.values()):
         raise InputError(
             f"{rows.name} holds choices, and {option('scale')} is for ratings. "
             f"Leave it out, or give {option('format', 'ratings')}."

@@ -11,7 +11,7 @@ import polars as pl
 
 from descant.core.arrays import Floats, Ints, sum_rows
 from descant.core.dataset import Codebook
-from descant.measures.agreement.pairs import ChoicePairs, Pairs
+from descant.measures.agreement.pairs import Pairs
 from descant.measures.bootstrap import FEWEST_UNITS, Resamples, with_ends
 from descant.measures.tallies import add_up, item_sums, ratio, shuffled_places
 
@@ -79,7 +79,7 @@ class Coefficients:
         return pl.DataFrame(rows, SCHEMA).fill_nan(None).drop_nulls("value")
 
     def of_single_choices(self) -> Iterator[Row]:
-        shard, points = self.pairs.shard, self.pairs.points if isinstance(self.pairs, ChoicePairs) else None
+        shard, points = self.pairs.shard, self.pairs.points
         yield from self._categories(item_sums(shard)[0], None)
         yield from self._cohen(
             shard.choice if points is None else points[shard.choice], None, weighted=points is not None

@@ -31,6 +31,7 @@ class Pairs(ABC):
 
     shard: Shard
     distance: str
+    points: Floats | None = None  # (sets,) where the answers choose among points on a scale
 
     mean_format: ClassVar[str]  # of a label's mean over the answers
 
@@ -104,8 +105,6 @@ class Pairs(ABC):
 
 @dataclass(frozen=True, eq=False)
 class ChoicePairs(Pairs):
-    points: Floats | None = None  # (sets,) for single choices that are points on a scale
-
     mean_format = ".1%"
 
     @classmethod

@@ -8,9 +8,9 @@ from scipy.sparse import hstack
 from scipy.sparse.linalg import lsqr
 
 from descant.core.arrays import Bools, Floats, Ints
+from descant.core.votes import count_votes
 from descant.measures.tallies import item_sums, ratio
 from descant.models.text.ngrams import Spelling, count_characters, count_words
-from descant.models.votes import count_votes
 from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count

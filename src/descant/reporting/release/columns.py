@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
-from descant.models.votes import count_votes
+from descant.core.votes import count_votes
 from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
 

@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 
 from descant import __version__
+from descant.core.votes import count_votes
 from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.measures.agreement.reliability import project
 from descant.measures.bootstrap import RESAMPLES
-from descant.models.votes import count_votes
 from descant.reporting.blocks import Card
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count, listed

@@ -7,11 +7,11 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard
+from descant.core.votes import count_votes
 from descant.models.crowd.blocks import BLOCK_CELLS
 from descant.models.crowd.constants import COVARIANCE_DOUBT, LEAST_SUPPORT
 from descant.models.crowd.outcomes import count_outcomes
 from descant.models.ragged import narrow
-from descant.models.votes import count_votes
 
 
 class Posterior(NamedTuple):

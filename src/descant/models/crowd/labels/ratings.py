@@ -4,6 +4,7 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Task
+from descant.core.votes import Votes
 from descant.engine import Parts
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.labels.clear_cases import fit_beta_prior, fit_clear_cases
@@ -12,7 +13,6 @@ from descant.models.crowd.labels.rule import Decision, Rule, chance_of_set
 from descant.models.crowd.labels.worth import worth_of_ratings
 from descant.models.crowd.uncertainty import Beta, normal_cdf
 from descant.models.plain import least_values, vote_shares
-from descant.models.votes import Votes
 
 
 class Rated(Rule):

@@ -16,12 +16,7 @@ class Votes(NamedTuple):
 def count_votes(shard: Shard, informative: Bools | None = None) -> Votes:
     """The votes of all annotators, or of those marked in `informative` (annotators,)."""
     counted = shard if informative is None else shard.keep(informative.take(shard.annotator))
-    if counted.values is None:
-        return Votes(count_ticks(counted, shard.task.sets.T, counted.choice), counted.counts[:, None])
-    values = counted.values.T
-    return Votes(
-        count_ticks(counted, values >= shard.task.thresholds[:, None]), count_ticks(counted, ~np.isnan(values))
-    )
+    return shard.task.kind.votes(counted)
 
 
 def count_ticks(shard: Shard, ticks: Bools, which: Ints | None = None) -> Ints:
