@@ -13,9 +13,9 @@ from markdown_it import MarkdownIt
 from polars.testing import assert_frame_equal
 
 import descant
-from descant.reporting.paper import latex_text, markdown_text
 from descant.reporting.release.demographics import safe_counts
 from descant.reporting.release.splits import draw_splits
+from descant.reporting.typesetting import latex_text, markdown_text
 from tests.reporting.test_methods import questions, ratings
 from tests.reporting.test_page import MARKUP, crowd
 

@@ -15,7 +15,7 @@ from descant.core.errors import InputError, option, warn
 from descant.io.authorship import is_edited
 from descant.io.files.sheet import listing
 from descant.io.result import Result
-from descant.io.writing import Content
+from descant.io.writing import FileContent
 from descant.server.content import PageContent
 from descant.study.asking.endpoint import Endpoint, host_of
 from descant.study.asking.journal import Journal
@@ -53,7 +53,7 @@ class MachineAnswers(Result):
     def facts(self) -> dict[str, Any]:
         return self.run
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         return {"machines.csv": self.machines, "ask.json": self.run}
 
 

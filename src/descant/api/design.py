@@ -18,7 +18,7 @@ from descant.io.lexicon import read_lexicon
 from descant.io.options import Source, several
 from descant.io.result import Result
 from descant.io.side_tables import ALIAS
-from descant.io.writing import Content, write_files
+from descant.io.writing import FileContent, write_files
 from descant.screening.attention import controls_needed
 from descant.study.design.choices import (
     choose_language,
@@ -115,7 +115,7 @@ class Design(Result):
             )
         return "\n".join(lines)
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         items = with_other_columns(self.items, self.other_columns)
         tables = {"items.csv": items, "controls.csv": self.controls, "sequence.csv": self.sequence}
         return self.draft.files(self.settings) | tables | {"tuples.csv": self.tuples}

@@ -22,7 +22,7 @@ from descant.core.scheme import Scheme
 from descant.io.files import Loader
 from descant.io.options import Source, Sources, Where, as_list
 from descant.io.result import Result
-from descant.io.writing import Content, presentable
+from descant.io.writing import FileContent, presentable
 from descant.measures.filters import FilterComparison, sweep_filters
 from descant.measures.lexicon import terms_of
 
@@ -66,7 +66,7 @@ class EmotionLexicon(Result):
     def summary(self) -> str:
         return self.aggregation.summary()
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         short_items = self.aggregation.short_items
         return {
             "lexicon.csv": self.vectors,

@@ -13,7 +13,7 @@ from descant.io.files.sheet import listing
 from descant.io.options import Source, several
 from descant.io.participants import WITHDRAWN, read_export
 from descant.io.result import Result
-from descant.io.writing import Content, write_files
+from descant.io.writing import FileContent, write_files
 from descant.study.folder import FILES, read_materials
 from descant.study.panel import NOT_IN_EXPORT, TOO_NEW
 from descant.study.payments.erasure import erase
@@ -89,7 +89,7 @@ class Payments(Result):
             lines.append(f"The lists recorded before have moved to {self.earlier_lists}. Send them if you have not.")
         return "\n".join(lines)
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         lists = list_files(self.people, self._prolific)
         note = {RECORDED: RECORDED_NOTE} if self.recorded and any(lists.values()) else {}
         return {**lists, "review.csv": self.review, "people.csv": self.people, **note}
@@ -185,7 +185,7 @@ class Erasure(Result):
     def facts(self) -> dict[str, Any]:
         return asdict(self)
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         return {"erasure.json": self.facts()}
 
 

@@ -14,7 +14,7 @@ from descant.core.errors import option
 from descant.io.files.sheet import listing
 from descant.io.options import several
 from descant.io.result import Result
-from descant.io.writing import Content
+from descant.io.writing import FileContent
 from descant.study.folder import read_materials
 from descant.study.prolific import drafting, paying, syncing
 from descant.study.prolific.client import Client
@@ -44,7 +44,7 @@ class ProlificStep(Result):
     def facts(self) -> dict[str, Any]:
         return {"study": self.study} | self.details
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         return {"prolific.json": self.facts()}
 
 

@@ -17,7 +17,7 @@ from descant.api.saving import save_fits
 from descant.core.dataset import folder_names
 from descant.core.errors import InputError, TooFewAnswers, collected_warnings, warn
 from descant.io.result import Result
-from descant.io.writing import Content
+from descant.io.writing import FileContent
 from descant.kinds.base import Kind
 
 R = TypeVar("R", bound=Result)
@@ -94,7 +94,7 @@ class ByQuestion(Result, Generic[R]):
     def facts(self) -> dict[str, Any]:
         return {"questions": {name: result.facts() for name, result in self.questions.items()}}
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         folders = folder_names(self.questions)
         return {f"{folders[name]}/{file}": content for name in self for file, content in self[name].files().items()}
 
@@ -135,7 +135,7 @@ class Aggregations(ByQuestion[Aggregation]):
     def facts(self) -> dict[str, Any]:
         return self.run
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         once = {f"{name}.csv": table for name, table in self._first.verdicts.tables.items()}
         once |= {"annotators.csv": self.annotators}
         own = {

@@ -22,7 +22,7 @@ from descant.io.options import Source, Sources, Where, several
 from descant.io.participants import withdrawals
 from descant.io.result import Result
 from descant.io.side_tables import item_column
-from descant.io.writing import Content
+from descant.io.writing import FileContent
 from descant.measures.agreement import Distance
 from descant.measures.groups import read_groups
 from descant.reporting.findings import Findings
@@ -97,9 +97,9 @@ class Release(Result):
         gaps = f"Before you publish, fill in the {facts['to_fill']} places marked FILL IN in README.md."
         return "\n".join([card.summary(self.contents), f"Items by split: {sizes}.", facts["splits"], gaps])
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         emptied = {f"{folder}/{split}.parquet": None for folder in self.contents.folders for split in SPLITS}
-        texts: dict[str, Content] = {
+        texts: dict[str, FileContent] = {
             "README.md": self.card,
             "croissant.json": self.croissant,
             "tables.tex": card.latex(self.contents),

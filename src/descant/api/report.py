@@ -37,15 +37,15 @@ from descant.measures.filters import FilterComparison
 from descant.measures.groups import compare_groups, read_groups
 from descant.reporting.findings import pseudonyms
 from descant.reporting.label_findings import LabelFindings, MachineFindings
-from descant.reporting.page import Page
-from descant.reporting.paper import paper_files
+from descant.reporting.page import ReportPage
 from descant.reporting.sections import paper_tables
+from descant.reporting.typesetting import paper_files
 
 ANSWERS_TO_EVALUATE = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Report(Page, Result):
+class Report(ReportPage, Result):
     """The page, and the results behind it."""
 
     aggregation: Aggregation | Aggregations

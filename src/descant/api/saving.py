@@ -13,7 +13,7 @@ from descant.models.contract import Fitted
 
 def save_fits(questions: Mapping[str, tuple[Screened, Fitted]], file: str | PathLike[str]) -> Path:
     """A question whose fit can say nothing of new items is left out."""
-    from descant.models.saved import FORMAT, VERSION, SavedFit, as_json  # scipy is slow to import
+    from descant.models.saved import FORMAT, VERSION, SavedFit, to_json  # scipy is slow to import
 
     saved, path = {}, Path(file).expanduser()
     for name, (screened, fit) in questions.items():
@@ -21,7 +21,7 @@ def save_fits(questions: Mapping[str, tuple[Screened, Fitted]], file: str | Path
         if predictor and (predictor.machines or predictor.texts or predictor.context.speakers is not None):
             machines = list(screened.machines.names) if screened.machines else []
             speakers = [] if predictor.context.speakers is None else book.speakers.to_list()
-            saved[name] = as_json(SavedFit(book.task, list(book.labels), machines, speakers, predictor))
+            saved[name] = to_json(SavedFit(book.task, list(book.labels), machines, speakers, predictor))
     if not saved:
         raise InputError(
             "This fit has nothing by which to predict new items. Use the model crowd, with "

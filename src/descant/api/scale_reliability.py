@@ -11,7 +11,7 @@ import polars as pl
 from descant.core.dataset import Question
 from descant.core.errors import InputError, TooFewAnswers, option
 from descant.io.result import Result, account_lines
-from descant.io.writing import Content
+from descant.io.writing import FileContent
 from descant.measures.split_half import (
     CORRELATIONS,
     FARTHEST,
@@ -85,7 +85,7 @@ class SplitHalf(OnTuples):
         method = f"These are means over {SPLITS} splits of the counting scores, with no Spearman-Brown correction."
         return "\n".join([*self.opening(), figures, method])
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         return {"agreement.csv": self.reliability, "agreement.json": self.facts()}
 
 
@@ -151,5 +151,5 @@ class TuplePlan(OnTuples):
             )
         return "\n".join(lines)
 
-    def files(self) -> dict[str, Content]:
+    def files(self) -> dict[str, FileContent]:
         return {"scores.csv": self.scores, "plan.csv": self.plan, "evaluation.json": self.facts()}

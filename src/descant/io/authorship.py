@@ -28,7 +28,7 @@ LONGEST_RUN_SECONDS = 60
 LAST_FILE_SECONDS = 1
 
 
-class Entry(NamedTuple):
+class Authorship(NamedTuple):
     writer: str
     sha256: str
 
@@ -38,12 +38,12 @@ def digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def read_record(folder: Path) -> dict[str, Entry]:
+def read_record(folder: Path) -> dict[str, Authorship]:
     """What descant wrote in the folder, by name. A damaged record vouches for nothing."""
     with suppress(OSError, ValueError, TypeError, AttributeError):
         if not (folder / RECORD).exists():
-            return {name: Entry(writer, digest(folder / name)) for name, writer in unrecorded(folder).items()}
-        return {name: Entry(**entry) for name, entry in json.loads((folder / RECORD).read_bytes()).items()}
+            return {name: Authorship(writer, digest(folder / name)) for name, writer in unrecorded(folder).items()}
+        return {name: Authorship(**entry) for name, entry in json.loads((folder / RECORD).read_bytes()).items()}
     return {}
 
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from descant.core.dataset import Account
 from descant.io.authorship import ANALYSIS
-from descant.io.writing import Content, write_files
+from descant.io.writing import FileContent, write_files
 
 ROWS_IN_NOTEBOOK = 10
 
@@ -34,7 +34,7 @@ class Result:
         """What the command prints with `--json`."""
         raise NotImplementedError
 
-    def files(self) -> Mapping[str, Content]:
+    def files(self) -> Mapping[str, FileContent]:
         """What `write` writes, by file name. None stands for a file that this result lacks."""
         raise NotImplementedError
 

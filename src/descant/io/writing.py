@@ -11,11 +11,11 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from descant.core.errors import InputError, option
-from descant.io.authorship import ANALYSIS, RECORD, Entry, digest, read_record
+from descant.io.authorship import ANALYSIS, RECORD, Authorship, digest, read_record
 from descant.io.files.cells import guard
 
 # A table, text, bytes, JSON, a table too large for memory in pieces, or None to remove an earlier run's file.
-Content = pl.DataFrame | str | bytes | dict[str, Any] | Iterable[pl.DataFrame] | None
+FileContent = pl.DataFrame | str | bytes | dict[str, Any] | Iterable[pl.DataFrame] | None
 # Finished files in the scratch folder, by the names that they are to have.
 Drafts = dict[str, Path | None]
 
@@ -26,7 +26,7 @@ ROWS_AT_ONCE = 1_000_000
 
 def write_files(
     out: str | PathLike[str],
-    files: Mapping[str, Content],
+    files: Mapping[str, FileContent],
     inputs: Iterable[str] = (),
     *,
     writer: str = ANALYSIS,
@@ -73,7 +73,7 @@ def write_files(
     return folder
 
 
-def draft(content: Content, path: Path) -> Path | None:
+def draft(content: FileContent, path: Path) -> Path | None:
     if content is None:
         return None
     with path.open("wb") as file:
@@ -81,10 +81,12 @@ def draft(content: Content, path: Path) -> Path | None:
     return path
 
 
-def permitted(drafts: Drafts, folder: Path, writer: str, revised: Collection[str]) -> tuple[Drafts, dict[str, Entry]]:
+def permitted(
+    drafts: Drafts, folder: Path, writer: str, revised: Collection[str]
+) -> tuple[Drafts, dict[str, Authorship]]:
     """The drafts that are to be moved in, and the folder's record after that. Refuses if any would lose work."""
-    new = {name: Entry(writer, digest(path)) for name, path in drafts.items() if path and name not in revised}
-    old = {name: Entry(writer, digest(folder / name)) for name in drafts if (folder / name).exists()}
+    new = {name: Authorship(writer, digest(path)) for name, path in drafts.items() if path and name not in revised}
+    old = {name: Authorship(writer, digest(folder / name)) for name in drafts if (folder / name).exists()}
     record = read_record(folder)
     foreign = [name for name in old if name not in revised and record.get(name) != old[name]]
     if lost := [name for name in foreign if name in new and new[name] != old[name]]:

@@ -14,8 +14,8 @@ from descant.engine import add
 from descant.io.machines import Machines
 from descant.measures.bootstrap import FEWEST_UNITS, with_ends
 from descant.measures.evaluation.accuracy import ScoreSums, resample_items, resampled, score_sums
-from descant.measures.evaluation.baselines import overall_mean
 from descant.measures.evaluation.golds import as_gold
+from descant.measures.evaluation.shrinkage import overall_mean
 from descant.measures.evaluation.splits import groups
 from descant.measures.tallies import item_sums, ratio
 from descant.models.contract import Estimate

@@ -46,7 +46,7 @@ def restore(record: type[T], fields: dict[str, Any], **parts: Any) -> T:
     return record(**fields | arrays | parts)
 
 
-def as_json(saved: SavedFit) -> dict[str, Any]:
+def to_json(saved: SavedFit) -> dict[str, Any]:
     task = saved.task
     return {
         "kind": task.kind.name,

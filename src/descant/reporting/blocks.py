@@ -27,7 +27,7 @@ class Transcript:
     lines: list[dict[str, Any]]
 
 
-class Piece(NamedTuple):
+class TextSpan(NamedTuple):
     text: str
     label: str | None = None  # None for what is not shaded
     share: float = 0
@@ -38,7 +38,7 @@ class Piece(NamedTuple):
 class ShadedTexts:
     caption: str
     legend: tuple[str, ...]
-    texts: list[tuple[str, list[Piece]]]  # each with its item
+    texts: list[tuple[str, list[TextSpan]]]  # each with its item
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ Block: TypeAlias = str | Figure | Table | Transcript | ShadedTexts | Fold | Pass
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class ReportSection:
     name: str
     title: str
     blocks: list[Block]

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from descant.reporting import drawing, rendering, sections
-from descant.reporting.blocks import Block, Card, Chart, Figure, Fold, Section, figures
+from descant.reporting.blocks import Block, Card, Chart, Figure, Fold, ReportSection, figures
 from descant.reporting.findings import Findings, answer_counts
 from descant.reporting.phrases import count
 from descant.reporting.sections import methods, opening
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Page:
+class ReportPage:
     questions: Mapping[str, Findings]  # by name
     title: str
     # Shown under the title, for what every reader must know.
@@ -38,14 +38,14 @@ class Page:
         return [*quality, opening.left_out(self.questions.values()), *advice]
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[ReportSection]:
         """One question's sections stand by themselves. Several questions each have one, with theirs folded inside."""
         own = [
             sections.build((*found.kept.task.kind.report_sections, "decisions"), found)
             for found in self.questions.values()
         ]
         folded = [
-            Section(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
+            ReportSection(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
             for parts, (anchor, name) in zip(own, self._anchors.items(), strict=True)
         ]
         people = sections.build(sections.ON_ANNOTATORS, self.findings)
@@ -55,7 +55,7 @@ class Page:
         return [
             *(folded if len(own) > 1 else own[0]),
             *people,
-            Section("methods", "Methods", list(methods.blocks(self.questions))),
+            ReportSection("methods", "Methods", list(methods.blocks(self.questions))),
         ]
 
     @property
@@ -90,7 +90,7 @@ class Page:
         ]
 
 
-def fold(section: Section, question: str, is_open: bool) -> Fold:
+def fold(section: ReportSection, question: str, is_open: bool) -> Fold:
     def named(block: Block) -> Block:
         if isinstance(block, Figure):
             return replace(block, name=f"{question}-{block.name}")

@@ -12,11 +12,11 @@ from descant import __version__
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import warn
 from descant.reporting import blocks, drawing, tables
-from descant.reporting.blocks import Block, Section
+from descant.reporting.blocks import Block, ReportSection
 from descant.reporting.colours import BELOW_ZERO
 
 
-def render(sections: list[Section], colours: dict[str, str], notice: str | None, **opening: Any) -> str:
+def render(sections: list[ReportSection], colours: dict[str, str], notice: str | None, **opening: Any) -> str:
     loader = PackageLoader("descant.reporting")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -13,9 +13,9 @@ from descant.engine import InMemory
 from descant.models.crowd import constants
 from descant.models.crowd.annotators import fit_annotators
 from descant.models.crowd.components import Covariances, find_axes, variance_components
-from descant.models.crowd.evidence import gather_evidence
+from descant.models.crowd.item_evidence import gather_evidence
+from descant.models.crowd.peers import compare_with_peers
 from descant.models.crowd.prior import complete
-from descant.models.crowd.reliability import compare_with_peers
 from descant.models.crowd.shares import ShareModel
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")

@@ -11,7 +11,7 @@ from descant.engine import InMemory
 from descant.kinds import MULTI
 from descant.models.crowd import text as wording
 from descant.models.crowd.components import Axes
-from descant.models.crowd.evidence import Evidence
+from descant.models.crowd.item_evidence import Evidence
 from descant.models.text import embeddings
 from descant.models.text.ngrams import count_characters, count_words
 

@@ -14,8 +14,8 @@ from descant.core.shard import Shard
 from descant.engine import InMemory, add
 from descant.measures.bootstrap import with_ends
 from descant.measures.evaluation.accuracy import ScoreSums, resample_items, resampled, score_sums
-from descant.measures.evaluation.baselines import overall_mean, shrinkage
 from descant.measures.evaluation.golds import Gold, as_gold
+from descant.measures.evaluation.shrinkage import overall_mean, shrinkage
 from descant.measures.evaluation.splits import groups
 from descant.models.contract import Estimate, Options
 

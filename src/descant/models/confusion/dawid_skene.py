@@ -22,7 +22,7 @@ from descant.models.confusion.matrices import (
     find_cells,
     prior_table,
 )
-from descant.models.confusion.tallies import Counts, LogChances, Tally, choose, softmax, tally
+from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, softmax, tally
 from descant.models.contract import Estimate, Fitted
 
 # The least count, which keeps logarithms finite.
@@ -30,15 +30,15 @@ FLOOR = 1e-10
 TOLERANCE = 1e-4
 
 
-def posterior(logs: LogChances, answers: Tally) -> Floats:
+def posterior(logs: LogChances, answers: CellCounts) -> Floats:
     return answers.fix_known(softmax(answers.scores(logs)))
 
 
-def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
+def start(n_classes: int, answers: CellCounts) -> tuple[Ints, Counts]:
     return answers.counts(answers.shares(n_classes), answers.voters > 0)
 
 
-def expect(logs: LogChances, answers: Tally) -> tuple[Ints, Counts]:
+def expect(logs: LogChances, answers: CellCounts) -> tuple[Ints, Counts]:
     return answers.counts(posterior(logs, answers), answers.voters > 0)
 
 
@@ -54,7 +54,7 @@ def maximise(cells: Cells, counts: Counts) -> LogChances:
     return LogChances(logs, np.log(items / items.sum()).astype(np.float32))
 
 
-def estimate(task: Task, logs: LogChances, answers: Tally) -> Estimate:
+def estimate(task: Task, logs: LogChances, answers: CellCounts) -> Estimate:
     return choose(task, posterior(logs, answers))
 
 

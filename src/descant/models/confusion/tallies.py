@@ -34,7 +34,7 @@ class Counts(NamedTuple):
     squares: Floats  # (states,) of their squares, over all answers
 
 
-class Tally(NamedTuple):
+class CellCounts(NamedTuple):
     """A shard's answers by item and cell. A cell is one annotator giving one class."""
 
     answers: "csr_array[Any] | csc_array[Any]"  # (items, the shard's cells), ordered by whichever are more
@@ -89,7 +89,7 @@ def used_keys(shard: Shard) -> Bools:
     return used
 
 
-def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> Tally:
+def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> CellCounts:
     """A shard that lacks most of the study's cells gets no columns for them, so other annotators cost it nothing."""
     used = used_keys(shard)
     if 2 * np.count_nonzero(used) > len(study_keys):
@@ -101,7 +101,7 @@ def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> Tall
     answers.sum_duplicates()
     voters = np.rint(answers @ np.ones(len(own), np.float32))
     cells, given = np.searchsorted(study_keys, own).astype(np.int32), narrow(own % len(shard.task.sets))
-    return Tally(answers.tocsc() if len(own) > shard.n_items else answers, cells, given, voters, shard.known)
+    return CellCounts(answers.tocsc() if len(own) > shard.n_items else answers, cells, given, voters, shard.known)
 
 
 def softmax(scores: Floats) -> Floats:

@@ -17,12 +17,12 @@ from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Estimate, Fitted, Table
 from descant.models.crowd import constants
-from descant.models.crowd.annotators import Annotators, fit_annotators
+from descant.models.crowd.annotators import AnnotatorFit, fit_annotators
 from descant.models.crowd.blocks import Marginals
 from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import fit_nonlinearity
-from descant.models.crowd.evidence import Evidence, gather_evidence
-from descant.models.crowd.labels import Posterior, decide
+from descant.models.crowd.item_evidence import Evidence, gather_evidence
+from descant.models.crowd.labels import SharePosterior, decide
 from descant.models.crowd.prediction import Predictor
 from descant.models.crowd.prior import Prior, PriorFit, fit_prior
 from descant.models.crowd.shares import ShareModel
@@ -65,7 +65,7 @@ def fit(
 
 
 def share_model(
-    shards: Parts[Shard], marginals: Marginals, annotators: Annotators | None, prior: PriorFit
+    shards: Parts[Shard], marginals: Marginals, annotators: AnnotatorFit | None, prior: PriorFit
 ) -> ShareModel:
     widest = max(prior.axes.typical_prior_precision / prior.overall.typical_prior_precision, 1)
     nonlinearity = fit_nonlinearity(shards, marginals) if marginals.kind.binomial else None
@@ -78,10 +78,12 @@ def share_model(
     )
 
 
-def posterior(model: ShareModel, evidence: Evidence, prior: Prior, shares: Floats) -> Posterior:
+def posterior(model: ShareModel, evidence: Evidence, prior: Prior, shares: Floats) -> SharePosterior:
     axes, marginals = model.axes, model.marginals
     variance = axes.posterior_variance(evidence.precision, model.spread(prior))
-    return Posterior(shares, variance, evidence.precision, axes.label_prior_precision, marginals.low, marginals.span)
+    return SharePosterior(
+        shares, variance, evidence.precision, axes.label_prior_precision, marginals.low, marginals.span
+    )
 
 
 def with_predictions(predictor: Predictor, shard: Shard, prior: Prior, estimate: Estimate) -> Estimate:

@@ -14,12 +14,12 @@ from descant.models.crowd.blocks import Marginals, measure_marginals
 from descant.models.crowd.copies import find_copies
 from descant.models.crowd.dissent import dissent_slopes
 from descant.models.crowd.informative import find_informative
-from descant.models.crowd.reliability import Comparison, compare_with_peers, reliability_posterior
+from descant.models.crowd.peers import PeerFigures, compare_with_peers, reliability_posterior
 from descant.models.crowd.uncertainty import Z90
 
 
 class Assessment(NamedTuple):
-    people: Comparison
+    people: PeerFigures
     # (annotators,)
     reliability: Floats
     error: Floats
@@ -56,7 +56,7 @@ def weigh(assessment: Assessment, workload: Floats, passed: Bools | None) -> tup
     return slope / noise, gain.astype(np.float32), (gain * loading).astype(np.float32)
 
 
-class Annotators(NamedTuple):
+class AnnotatorFit(NamedTuple):
     biases: Biases
     # (annotators,)
     gain: Floats  # turns an answer into evidence
@@ -72,7 +72,7 @@ def answers_by(people: Bools, shard: Shard) -> Shard:
 
 def fit_annotators(
     shards: Parts[Shard], task: Task, passed: Bools | None
-) -> tuple[Parts[Shard], Marginals, Annotators | None]:
+) -> tuple[Parts[Shard], Marginals, AnnotatorFit | None]:
     """The answers of the informative people, their marginals, and what is learnt if there are two people or more."""
     marginals = measure_marginals(shards, task)
     active = marginals.workload > 0
@@ -91,4 +91,4 @@ def fit_annotators(
         name: np.select([~active, informative], [np.nan, figure], before[name]).astype(np.float32)
         for name, figure in after.items()
     }
-    return shards, marginals, Annotators(fit_biases(shards, marginals), gain, precision, informative, columns, copies)
+    return shards, marginals, AnnotatorFit(fit_biases(shards, marginals), gain, precision, informative, columns, copies)

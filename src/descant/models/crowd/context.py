@@ -17,7 +17,7 @@ from descant.models.contract import Table
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.components import Axes, group_weight
-from descant.models.crowd.evidence import Evidence
+from descant.models.crowd.item_evidence import Evidence
 
 BY_DOCUMENT = ("document", "nearby lines")
 SPEAKER, MACHINES = "speaker", "machines"

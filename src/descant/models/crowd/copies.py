@@ -5,7 +5,7 @@ import numpy as np
 from descant.core.arrays import Floats, GroupSums, Ints
 from descant.core.shard import Shard
 from descant.engine import Parts
-from descant.models.crowd.reliability import Comparison
+from descant.models.crowd.peers import PeerFigures
 
 # Honest people can agree on many clear items. It takes so many answers, and so many of them on disputed items.
 LEAST_ANSWERS, LEAST_DISPUTED = 20, 10
@@ -29,7 +29,7 @@ def fingerprint_sums(shard: Shard) -> Floats:
     return sums.sums()
 
 
-def find_copies(shards: Parts[Shard], people: Comparison) -> list[Ints]:
+def find_copies(shards: Parts[Shard], people: PeerFigures) -> list[Ints]:
     """Groups of annotators who gave the same answers to the same items."""
     busy = people.xm[people.answers >= LEAST_ANSWERS].astype(np.float32)
     if len(np.unique(busy)) == len(busy):  # copies agree equally with their peers

@@ -13,7 +13,7 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Marginals, dot, mean_weight
-from descant.models.crowd.reliability import Comparison
+from descant.models.crowd.peers import PeerFigures
 
 
 def dissent_sums(
@@ -45,7 +45,7 @@ def dissent_sums(
     return products.sums(), totals.sums()
 
 
-def dissent_slopes(shards: Parts[Shard], marginals: Marginals, people: Comparison, in_doubt: Bools) -> Floats:
+def dissent_slopes(shards: Parts[Shard], marginals: Marginals, people: PeerFigures, in_doubt: Bools) -> Floats:
     """(annotators,) the slope that the better of the two ways shows; 0 for whoever is not in doubt."""
     slopes = np.zeros(len(in_doubt))
     if not in_doubt.any():

@@ -9,7 +9,7 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Marginals, dot
-from descant.models.crowd.reliability import Comparison
+from descant.models.crowd.peers import PeerFigures
 
 
 def distance_sums(marginals: Marginals, among: Bools, shard: Shard) -> Floats:
@@ -41,7 +41,7 @@ def contradicted(shards: Parts[Shard], marginals: Marginals, constant: Bools) ->
     return found
 
 
-def falls_short(people: Comparison, reliability: Floats) -> Bools:
+def falls_short(people: PeerFigures, reliability: Floats) -> Bools:
     """Whether the slope is near nothing, and plainly below an honest one."""
     trusted = people.weight * (reliability >= constants.FULL_WEIGHT_FROM)
     honest = people.expected * np.clip(trusted @ reliability / (trusted.sum() + TINY), 1, constants.HIGHEST_STANDARD)
@@ -50,7 +50,7 @@ def falls_short(people: Comparison, reliability: Floats) -> Bools:
     return found
 
 
-def overall_correlation(marginals: Marginals, people: Comparison) -> Floats:
+def overall_correlation(marginals: Marginals, people: PeerFigures) -> Floats:
     """Of answers with the peers' means, over items and labels. To favour the labels that peers favour counts too."""
     own, peers = (marginals.mean + mean for mean in (people.own_mean, people.peers_mean))
     own, peers = own - own.mean(0), peers - peers.mean(0)
@@ -60,7 +60,7 @@ def overall_correlation(marginals: Marginals, people: Comparison) -> Floats:
 
 
 def find_informative(
-    shards: Parts[Shard], marginals: Marginals, people: Comparison, reliability: Floats, dissent: Floats
+    shards: Parts[Shard], marginals: Marginals, people: PeerFigures, reliability: Floats, dissent: Floats
 ) -> Bools:
     """(annotators,) False only where many answers show it."""
     rounding = 1e-4 * people.noise * people.weight

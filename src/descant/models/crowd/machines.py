@@ -15,7 +15,7 @@ from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Marginals, dot
 from descant.models.crowd.components import Axes
 from descant.models.crowd.context import blend, item_means
-from descant.models.crowd.evidence import Evidence
+from descant.models.crowd.item_evidence import Evidence
 
 # With more machines times labels than this, the regression is on the blend's labels alone.
 MOST_FEATURES = 400

@@ -10,11 +10,11 @@ import numpy as np
 from descant.core.arrays import Floats
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
-from descant.models.crowd.annotators import Annotators
+from descant.models.crowd.annotators import AnnotatorFit
 from descant.models.crowd.blocks import TINY, Block, Marginals
 from descant.models.crowd.components import Axes, Covariances, Sums, find_axes, variance_components
 from descant.models.crowd.context import MACHINES, Context, explained_sums, fit_context
-from descant.models.crowd.evidence import Evidence, correct, pair_sums
+from descant.models.crowd.item_evidence import Evidence, correct, pair_sums
 from descant.models.crowd.machines import MachineMap, fit_machines
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def complete(mean: Floats) -> Prior:
 
 
 def residual_sums(
-    marginals: Marginals, annotators: Annotators | None, shard: Shard, mean: Floats, said: Floats
+    marginals: Marginals, annotators: AnnotatorFit | None, shard: Shard, mean: Floats, said: Floats
 ) -> tuple[Sums, Sums]:
     """Of answers' distances from their prior mean, on the items that a machine answered."""
 
@@ -71,7 +71,7 @@ def fit_prior(
     shards: Parts[Shard],
     task: Task,
     marginals: Marginals,
-    annotators: Annotators | None,
+    annotators: AnnotatorFit | None,
     evidence: Parts[Evidence],
     text_model: str | None,
     said: Parts[Floats] | None,

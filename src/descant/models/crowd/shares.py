@@ -8,16 +8,16 @@ from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.annotators import Annotators
+from descant.models.crowd.annotators import AnnotatorFit
 from descant.models.crowd.blocks import TINY, Block, Marginals, mean_weight
 from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import look_up
-from descant.models.crowd.evidence import Corrected, correct
+from descant.models.crowd.item_evidence import Corrected, correct
 from descant.models.crowd.prior import Prior
 from descant.models.crowd.skew import Skew
 
 
-class Prediction(NamedTuple):
+class PredictedEffect(NamedTuple):
     effect: Floats  # (labels, items) the distance from the overall mean
     nonlinear: Floats | float  # the part of it that the counts of votes, or the ratings' roots, add
     terms: tuple[Floats, ...]  # that may correct it; the first is 1, and only centres the others
@@ -26,7 +26,7 @@ class Prediction(NamedTuple):
 
 class ShareModel(NamedTuple):
     marginals: Marginals
-    annotators: Annotators | None
+    annotators: AnnotatorFit | None
     axes: Axes
     nonlinearity: Floats | None  # of counts of votes
     unmeasured: float = 0  # how far to fall back on the plain mean, for want of items with two answers
@@ -37,7 +37,7 @@ class ShareModel(NamedTuple):
         """(items,) each prior's variance against the usual."""
         return 1 + prior.lost * np.float32(self.widest - 1) if prior.lost.any() else 1
 
-    def predict(self, block: Block, answers: Corrected, whole: Prior, leave_out: bool) -> Prediction:
+    def predict(self, block: Block, answers: Corrected, whole: Prior, leave_out: bool) -> PredictedEffect:
         """For each item; or with `leave_out` for each answer, from its item's other answers."""
         own = Prior._make(rows.take(block.items, -1) for rows in whole)
         total, own = (block.others, Prior._make(map(block.by_answer, own))) if leave_out else (block.by_item, own)
@@ -69,7 +69,7 @@ class ShareModel(NamedTuple):
             unsettled * (total(answers.bias * answers.gain) * step),
             *by_roots,
         )
-        return Prediction(effect, nonlinear, terms, 1 - mean_weight(precision))
+        return PredictedEffect(effect, nonlinear, terms, 1 - mean_weight(precision))
 
     @staticmethod
     def term_products(terms: tuple[Floats, ...], weight: Floats) -> Floats:

@@ -20,7 +20,7 @@ from descant.models.crowd import constants
 from descant.models.crowd.blocks import dot
 from descant.models.crowd.components import Axes
 from descant.models.crowd.context import item_means
-from descant.models.crowd.evidence import Evidence
+from descant.models.crowd.item_evidence import Evidence
 from descant.models.text.embeddings import Meaning
 from descant.models.text.ngrams import Spelling, count_characters, count_words
 

@@ -8,7 +8,7 @@ from descant.core.arrays import Bools, Floats
 from descant.models.scaling import constants
 from descant.models.scaling.choices import Choices, variance_of
 from descant.models.scaling.counting import row_codes
-from descant.models.scaling.scores import Scores
+from descant.models.scaling.scores import ScoreFit
 
 NEWTON_STEPS = 3
 
@@ -21,7 +21,7 @@ class People(NamedTuple):
     error: Floats
 
 
-def step_chances(choices: Choices, scores: Scores, utility: Floats) -> list[Floats]:
+def step_chances(choices: Choices, scores: ScoreFit, utility: Floats) -> list[Floats]:
     pulls = scores.pulls.astype(np.float32)
     return [step.chances(utility, pull) for step, pull in zip(choices.steps, pulls, strict=True)]
 
@@ -34,7 +34,7 @@ def residuals(choices: Choices, chances: list[Floats]) -> Floats:
     return signed
 
 
-def assess(choices: Choices, scores: Scores, annotators: int) -> People:
+def assess(choices: Choices, scores: ScoreFit, annotators: int) -> People:
     """`scores` were fitted with equal weights. Each answer is judged against them with its own effect taken out."""
     utility = scores.mean.astype(np.float32).take(choices.members)
     utility -= scores.variance.take(choices.members) * residuals(choices, step_chances(choices, scores, utility))

@@ -39,7 +39,7 @@ class Meetings:
         return self.matrix(np.bincount(self.pair, np.concatenate(cells), len(self.columns)).astype(float, copy=False))
 
 
-class Scores(NamedTuple):
+class ScoreFit(NamedTuple):
     mean: Floats  # (items,)
     variance: Floats  # (items,)
     prior_variance: float
@@ -48,21 +48,21 @@ class Scores(NamedTuple):
     converged: bool = False
 
 
-def first_guess(choices: Choices, prior_variance: float = 1.0) -> Scores:
+def first_guess(choices: Choices, prior_variance: float = 1.0) -> ScoreFit:
     pulls = np.zeros((len(choices.steps), len(choices.members)))
-    return Scores(np.zeros(choices.n_items), np.zeros(choices.n_items), prior_variance, pulls)
+    return ScoreFit(np.zeros(choices.n_items), np.zeros(choices.n_items), prior_variance, pulls)
 
 
 def fit_scores(
     choices: Choices,
     meetings: Meetings,
-    start: Scores,
+    start: ScoreFit,
     weight: Floats,
     prior_mean: Floats,
     *,
     learn: bool = True,
     tolerance: float = TOLERANCE,
-) -> Scores:
+) -> ScoreFit:
     """`weight` (answers,) multiplies the scores that an answer sees.
 
     Without `learn`, the prior variance and the pulls stay as they start, and the result is the posterior's mode.
@@ -92,8 +92,8 @@ def fit_scores(
         if learn:
             prior_variance = likeliest_variance(mean - prior_mean, variance, prior_variance)
         if (np.abs(move) < tolerance * np.sqrt(variance)).all() and abs(prior_variance / previous - 1) < tolerance:
-            return Scores(mean, variance, prior_variance, pulls, iteration, True)
-    return Scores(mean, variance, prior_variance, pulls, MOST_ITERATIONS, False)
+            return ScoreFit(mean, variance, prior_variance, pulls, iteration, True)
+    return ScoreFit(mean, variance, prior_variance, pulls, MOST_ITERATIONS, False)
 
 
 def doubt_damping(choices: Choices, variance: Floats, weight: Floats) -> Floats:

@@ -7,12 +7,12 @@ from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.engine import InMemory
 from descant.models.crowd.components import Axes
-from descant.models.crowd.evidence import Evidence
+from descant.models.crowd.item_evidence import Evidence
 from descant.models.crowd.text import predict
-from descant.models.scaling.scores import Scores
+from descant.models.scaling.scores import ScoreFit
 
 
-def predict_scores(shard: Shard, scores: Scores, text_model: str | None) -> Floats:
+def predict_scores(shard: Shard, scores: ScoreFit, text_model: str | None) -> Floats:
     """(items,) a non-negative blend of `crowd`'s regressions on text, each of which leaves the item itself out."""
     one, prior_precision = np.ones((1, 1)), 1 / scores.prior_variance
     # What the answers alone say: the posterior, with the prior divided out.

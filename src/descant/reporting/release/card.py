@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from descant.reporting.paper import markdown_table, markdown_text, paper_files
 from descant.reporting.phrases import count
 from descant.reporting.release.contents import Contents
 from descant.reporting.release.croissant import croissant
 from descant.reporting.release.demographics import demographics
 from descant.reporting.sections import methods
+from descant.reporting.typesetting import markdown_table, markdown_text, paper_files
 from descant.study.settings import Settings
 
 TO_FILL = "[FILL IN"

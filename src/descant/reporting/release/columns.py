@@ -21,19 +21,19 @@ ITEM_COLUMNS = {
 }
 
 
-class Columns(NamedTuple):
+class ColumnGroup(NamedTuple):
     """Columns that one sentence explains. In `name`, LABEL stands for each label."""
 
     name: str
     meaning: str
     table: pl.DataFrame
 
-    def prefixed(self, prefix: str) -> "Columns":
-        return Columns(prefix + self.name, self.meaning, self.table.rename(lambda name: prefix + name))
+    def prefixed(self, prefix: str) -> "ColumnGroup":
+        return ColumnGroup(prefix + self.name, self.meaning, self.table.rename(lambda name: prefix + name))
 
 
-def one_column(name: str, meaning: str, values: pl.Series | Ints | Floats | Bools) -> Columns:
-    return Columns(name, meaning, pl.DataFrame({name: values}, nan_to_null=True))
+def one_column(name: str, meaning: str, values: pl.Series | Ints | Floats | Bools) -> ColumnGroup:
+    return ColumnGroup(name, meaning, pl.DataFrame({name: values}, nan_to_null=True))
 
 
 def label_lists(labels: tuple[str, ...], ticks: Bools) -> pl.Series:
@@ -42,15 +42,17 @@ def label_lists(labels: tuple[str, ...], ticks: Bools) -> pl.Series:
     return columns.select(pl.concat_list(names).list.drop_nulls()).to_series()
 
 
-def label_columns(found: LabelFindings) -> list[Columns]:
+def label_columns(found: LabelFindings) -> list[ColumnGroup]:
     """A row for each of the question's items. One that nobody answered has only its count of answers."""
     question, estimate = found.kept, found.aggregation.estimate
     labels, counts, prefix = np.array(question.labels), question.shard.counts, question.task.kind.prefix
     labelled = np.isfinite(question.task.thresholds)
 
-    def by_label(name: str, meaning: str, values: Floats | Ints, which: Bools) -> Columns:
+    def by_label(name: str, meaning: str, values: Floats | Ints, which: Bools) -> ColumnGroup:
         names = [f"{name}_{label}" for label in labels[which]]
-        return Columns(f"{name}_LABEL", meaning, pl.DataFrame(values[:, which], names, orient="row", nan_to_null=True))
+        return ColumnGroup(
+            f"{name}_LABEL", meaning, pl.DataFrame(values[:, which], names, orient="row", nan_to_null=True)
+        )
 
     figure = f"The {found.estimate_name}" + ", as a fraction of 1" * found.form.endswith("%")
     columns = [by_label(prefix, f"{figure}.", estimate.shares, np.ones_like(labelled))]
@@ -69,7 +71,7 @@ def label_columns(found: LabelFindings) -> list[Columns]:
     return [*columns, count_column(found)]
 
 
-def decision_columns(found: Findings) -> list[Columns]:
+def decision_columns(found: Findings) -> list[ColumnGroup]:
     """Without the adjudicators' names and reasons."""
     if (decisions := found.aggregation.decisions) is None:
         return []
@@ -77,7 +79,7 @@ def decision_columns(found: Findings) -> list[Columns]:
     return [one_column("decision", "What an adjudicator decided, if one did. It changes no other column.", decided)]
 
 
-def count_column(found: Findings) -> Columns:
+def count_column(found: Findings) -> ColumnGroup:
     return one_column("answers", "How many answers the item has, after screening.", found.times_answered)
 
 
@@ -108,14 +110,14 @@ def fresh_pseudonyms(answers: Iterable[tuple[Ints, pl.DataFrame]], people: int, 
     return "annotator-" + numbers.cast(pl.String).str.zfill(len(str(np.count_nonzero(hashes))))
 
 
-def choice_answers(found: Findings) -> list[Columns]:
+def choice_answers(found: Findings) -> list[ColumnGroup]:
     question = found.kept
     lists = label_lists(question.labels, question.task.sets).gather(question.shard.choice)
     return [one_column("labels", "The labels that this person chose.", lists)]
 
 
-def rating_answers(found: Findings) -> list[Columns]:
+def rating_answers(found: Findings) -> list[ColumnGroup]:
     question = found.kept
     names = [f"rating_{label}" for label in question.labels]
     table = pl.DataFrame(question.shard.vectors(), names, orient="row", nan_to_null=True)
-    return [Columns("rating_LABEL", "This person's rating of the label; null if they gave none.", table)]
+    return [ColumnGroup("rating_LABEL", "This person's rating of the label; null if they gave none.", table)]

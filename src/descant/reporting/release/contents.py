@@ -16,7 +16,7 @@ from descant.reporting.findings import Findings
 from descant.reporting.release import columns as own
 from descant.reporting.release import marks, scale
 from descant.reporting.release.baselines import baselines
-from descant.reporting.release.columns import ITEM_COLUMNS, Columns, fresh_pseudonyms, one_column
+from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, fresh_pseudonyms, one_column
 from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
 from descant.reporting.sections import by_question, paper_tables
 from descant.reporting.tables import COUNT, Column, Table
@@ -28,8 +28,8 @@ UNSPLIT = "full"
 class Released(NamedTuple):
     """How the questions of one kind are released."""
 
-    items: Callable[[Any], list[Columns]]
-    answers: Callable[[Any], list[Columns]]
+    items: Callable[[Any], list[ColumnGroup]]
+    answers: Callable[[Any], list[ColumnGroup]]
     strata: Callable[[Any], Bools] = lambda found: np.zeros((len(found.kept.items), 0), bool)
     baselines: Callable[[Any, Ints], Iterable[Table]] = lambda found, split: ()
     # Whether an answer is about one item, whose split it then shares.
@@ -87,7 +87,7 @@ class Contents:
         return f"{question}." * (len(self.questions) > 1)
 
     @cached_property
-    def item_columns(self) -> list[Columns]:
+    def item_columns(self) -> list[ColumnGroup]:
         items = self.first.items[self.rows]
         known = [name for name in ITEM_COLUMNS if name in items and items[name].count()]
         columns = [one_column(name, ITEM_COLUMNS[name], items[name]) for name in known]
@@ -108,13 +108,13 @@ class Contents:
             )
         return columns
 
-    def _helped_in_train(self, columns: Columns, helped: pl.DataFrame) -> Columns:
+    def _helped_in_train(self, columns: ColumnGroup, helped: pl.DataFrame) -> ColumnGroup:
         is_train = pl.Series(self.split_of_item == TRAIN)
         mixed = (pl.when(is_train).then(helped[each.name]).otherwise(each).alias(each.name) for each in columns.table)
         return columns._replace(table=pl.select(mixed))
 
     @cached_property
-    def answer_columns(self) -> dict[str, list[Columns]]:
+    def answer_columns(self) -> dict[str, list[ColumnGroup]]:
         """By question."""
         columns, shards = {}, {name: found.kept.shard for name, found in self.questions.items()}
         for name, found in self.questions.items():
@@ -130,7 +130,7 @@ class Contents:
         return columns
 
     @cached_property
-    def folders(self) -> dict[str, list[Columns]]:
+    def folders(self) -> dict[str, list[ColumnGroup]]:
         """The columns of each folder of Parquet files."""
         several = len(self.questions) > 1
         names = (f"answers-{folder}" if several else "answers" for folder in folder_names(self.questions).values())
@@ -171,7 +171,7 @@ class Contents:
         return by_question(self.questions, lambda found: released(found).baselines(found, self.split_of_item))
 
 
-def joined(columns: Sequence[Columns]) -> pl.DataFrame:
+def joined(columns: Sequence[ColumnGroup]) -> pl.DataFrame:
     return pl.DataFrame([column for each in columns for column in each.table])
 
 

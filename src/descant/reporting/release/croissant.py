@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from descant.reporting.release.columns import Columns
+from descant.reporting.release.columns import ColumnGroup
 
 TERMS = (
     "citeAs", "column", "equivalentProperty", "extract", "field", "fileObject", "fileProperty", "fileSet", "format",
@@ -29,7 +29,7 @@ CONTEXT = {
 
 
 def croissant(
-    about: Mapping[str, Any], files: Mapping[str, bytes], columns: Mapping[str, Sequence[Columns]]
+    about: Mapping[str, Any], files: Mapping[str, bytes], columns: Mapping[str, Sequence[ColumnGroup]]
 ) -> dict[str, Any]:
     """`files` are Parquet files by path, and `columns` describe those of each folder."""
     return {
@@ -54,7 +54,7 @@ def file_object(path: str, content: bytes) -> dict[str, Any]:
     }
 
 
-def record_set(path: str, columns: Sequence[Columns]) -> dict[str, Any]:
+def record_set(path: str, columns: Sequence[ColumnGroup]) -> dict[str, Any]:
     name = path.removesuffix(".parquet").removeprefix("data/").replace("/", "-")
     fields: dict[str, Any] = {}
     for group in columns:

@@ -5,7 +5,7 @@ import polars as pl
 
 from descant.core.arrays import Bools
 from descant.reporting.findings import Findings
-from descant.reporting.release.columns import Columns, count_column, one_column
+from descant.reporting.release.columns import ColumnGroup, count_column, one_column
 from descant.reporting.sections.marks import SpanFindings, TextFindings, span_rule
 
 OFFSETS = "in characters (Unicode code points) of the text"
@@ -25,7 +25,7 @@ def lists_by_item(found: Findings, rows: pl.DataFrame) -> pl.DataFrame:
     return lists.select(pl.when(answered).then(pl.exclude("item").fill_null([])).name.keep())
 
 
-def span_columns(found: SpanFindings) -> list[Columns]:
+def span_columns(found: SpanFindings) -> list[ColumnGroup]:
     meanings = SPAN_FIELDS | {"start": f"{SPAN_FIELDS['start']} {span_rule(found)}", "text": "Its words."}
     spans = lists_by_item(found, found.spans)
     columns = [one_column(f"span_{name}s", meaning, spans[name]) for name, meaning in meanings.items()]
@@ -36,11 +36,11 @@ def span_columns(found: SpanFindings) -> list[Columns]:
     ]
     for prefix, name, meaning in (("p", "share", "the share of people who would"), ("votes", "votes", "how many did")):
         table = pl.DataFrame({f"{prefix}_{label}": lists[name] for label, lists in words.items()})
-        columns.append(Columns(f"{prefix}_LABEL", f"For each word, {meaning} mark it with the label.", table))
+        columns.append(ColumnGroup(f"{prefix}_LABEL", f"For each word, {meaning} mark it with the label.", table))
     return [*columns, count_column(found)]
 
 
-def span_answers(found: SpanFindings) -> list[Columns]:
+def span_answers(found: SpanFindings) -> list[ColumnGroup]:
     book, shard = found.kept.codebook, found.kept.shard
     assert book.contents is not None
     assert shard.content is not None
@@ -60,6 +60,6 @@ def span_strata(found: SpanFindings) -> Bools:
     )
 
 
-def text_answers(found: TextFindings) -> list[Columns]:
+def text_answers(found: TextFindings) -> list[ColumnGroup]:
     assert found.texts is not None
     return [one_column("text", "What this person wrote, as they wrote it.", found.texts["text"])]

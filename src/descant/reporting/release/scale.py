@@ -8,7 +8,7 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.reporting.phrases import count
 from descant.reporting.release.baselines import SCORE, even_sample, has_text, regress_on_text
-from descant.reporting.release.columns import Columns, one_column, thirds
+from descant.reporting.release.columns import ColumnGroup, one_column, thirds
 from descant.reporting.release.splits import TEST, TRAIN
 from descant.reporting.sections.scale import COUNTING, ScaleFindings
 from descant.reporting.tables import Column, Table
@@ -27,14 +27,14 @@ def by_item(found: ScaleFindings) -> pl.DataFrame:
     return found.kept.items.select("item").join(found.scale, "item", "left", maintain_order="left")
 
 
-def score_columns(found: ScaleFindings) -> list[Columns]:
+def score_columns(found: ScaleFindings) -> list[ColumnGroup]:
     table = by_item(found)
     return [
         one_column(name, text, table[name]) for name, text in MEANINGS.items() if name in table and table[name].count()
     ]
 
 
-def comparisons(found: ScaleFindings) -> list[Columns]:
+def comparisons(found: ScaleFindings) -> list[ColumnGroup]:
     ids, (shown, picks) = found.kept.items["item"], found.kept.shard.comparisons
 
     def named(codes: Ints) -> pl.Series:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from descant.reporting.blocks import Block, Section
+from descant.reporting.blocks import Block, ReportSection
 from descant.reporting.findings import Findings
 from descant.reporting.sections import (
     agreement,
@@ -26,12 +26,12 @@ from descant.reporting.summary import Summary
 from descant.reporting.tables import Table
 
 
-def titled(anchor: str, title: str, blocks: Callable[[Any], Iterable[Block]]) -> Callable[[Any], Section]:
-    return lambda found: Section(anchor, title, list(blocks(found)))
+def titled(anchor: str, title: str, blocks: Callable[[Any], Iterable[Block]]) -> Callable[[Any], ReportSection]:
+    return lambda found: ReportSection(anchor, title, list(blocks(found)))
 
 
 # Each takes the findings of the kinds that name it.
-SECTIONS: dict[str, Callable[[Any], Section]] = {
+SECTIONS: dict[str, Callable[[Any], ReportSection]] = {
     "story": story.section,
     "single_choices": titled("labels", "Labels", labels.single_choices),
     "multiple_choices": titled("labels", "Labels", labels.multiple_choices),
@@ -80,7 +80,7 @@ def summary(found: Findings) -> Summary:
     return SUMMARIES[found.kept.task.kind.name]
 
 
-def build(names: Iterable[str], found: Findings) -> list[Section]:
+def build(names: Iterable[str], found: Findings) -> list[ReportSection]:
     """Those of the sections for which the data has something."""
     return [section for name in names if (section := SECTIONS[name](found)).blocks]
 

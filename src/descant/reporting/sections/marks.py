@@ -8,7 +8,7 @@ import polars as pl
 from descant import __version__
 from descant.measures.agreement.figures import with_interval
 from descant.measures.highlights import SpanAgreement
-from descant.reporting.blocks import Block, Card, Piece, ShadedTexts
+from descant.reporting.blocks import Block, Card, ShadedTexts, TextSpan
 from descant.reporting.findings import Findings
 from descant.reporting.phrases import count
 from descant.reporting.summary import Summary, data_sentence
@@ -82,9 +82,14 @@ def shaded(found: SpanFindings) -> ShadedTexts:
         pieces, reached = [], 0
         for word in by_item.get((item,), words.clear()).iter_rows(named=True):
             note = f"{word['label']}: {word['share']:.0%}; marked by {word['votes']} of {word['answers']}"
-            pieces += [Piece(text[reached : word["start"]]), Piece(word["word"], word["label"], word["share"], note)]
+            pieces += [
+                TextSpan(text[reached : word["start"]]),
+                TextSpan(word["word"], word["label"], word["share"], note),
+            ]
             reached = word["end"]
-        texts.append((item, [*pieces, Piece(text[reached:CHARACTERS_SHADED] + "…" * (len(text) > CHARACTERS_SHADED))]))
+        texts.append(
+            (item, [*pieces, TextSpan(text[reached:CHARACTERS_SHADED] + "…" * (len(text) > CHARACTERS_SHADED))])
+        )
     measure = "estimated share of a large crowd" if found.aggregation.model == "crowd" else "share of its annotators"
     caption = f"Words that someone marked are shaded by the {measure} who would mark them."
     if len(strongest) > len(chosen):

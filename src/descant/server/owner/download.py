@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import polars as pl
 
 from descant.core.errors import InputError
-from descant.io.writing import Content, write_files
+from descant.io.writing import FileContent, write_files
 from descant.study.folder import Materials
 from descant.study.reading import collected
 from descant.study.store import database, log, review, signs
@@ -18,7 +18,7 @@ from descant.study.tables import people_table, questions_table, read_questionnai
 
 def archive(materials: Materials, results: Callable[[Path], dict[str, pl.DataFrame]]) -> bytes:
     with database.reading(materials.folder) as db:
-        files: dict[str, Content] = {
+        files: dict[str, FileContent] = {
             "people.csv": people_table(db),
             "questions.csv": questions_table(db, materials.settings),
             "answers.csv": collected(db, materials).answers,

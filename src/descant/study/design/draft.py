@@ -14,7 +14,7 @@ import tomlkit
 
 from descant.core.errors import InputError
 from descant.io.authorship import is_edited
-from descant.io.writing import Content
+from descant.io.writing import FileContent
 from descant.study.design.commented import commented_toml
 from descant.study.settings import Settings, checked_settings, load_settings, read_toml
 
@@ -100,7 +100,7 @@ class Draft:
         given = document.unwrap() if isinstance(document, tomlkit.TOMLDocument) else document
         return checked_settings(given, "The design")
 
-    def files(self, settings: Settings) -> dict[str, Content]:
+    def files(self, settings: Settings) -> dict[str, FileContent]:
         """study.toml, a copy of the owner's if that changes, and the record of what was chosen."""
         text = tomlkit.dumps(self.document()) if self.text else commented_toml(settings)
         copy = {"study.previous.toml": self.text} if self.text not in ("", text) else {}

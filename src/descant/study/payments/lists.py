@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from descant.io.writing import Content
+from descant.io.writing import FileContent
 
 # The most lines that Prolific takes at once.
 BATCH_SIZES = {"approve": 1000, "top-up": 200}
@@ -39,10 +39,10 @@ def list_files(people: pl.DataFrame, prolific: bool) -> dict[str, str]:
     }
 
 
-def clear_earlier_lists(out: Path) -> tuple[dict[str, Content], Path | None]:
+def clear_earlier_lists(out: Path) -> tuple[dict[str, FileContent], Path | None]:
     """The changes that remove a folder's lists. Recorded ones cannot be made again, so they move to a subfolder."""
     earlier = [path for path in out.glob("*") if LIST.fullmatch(path.name) or path.name == RECORDED]
-    changes: dict[str, Content] = {path.name: None for path in earlier}
+    changes: dict[str, FileContent] = {path.name: None for path in earlier}
     if RECORDED not in changes:
         return changes, None
     kept = next(name for number in count(1) if not (out / (name := f"recorded-{number}")).exists())

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.core.sorting import changes
-from descant.models.confusion.tallies import Counts, LogChances, Tally, choose, softmax, tally
+from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, softmax, tally
 from descant.models.confusion.truth.learning import DIFFICULTIES, Matrices
 
 # Answers to one item err together. Their correlation is taken to be twice the spread between easy and hard items,
@@ -17,7 +17,7 @@ TINY = 1e-12
 BUSY_CELL = 256
 
 
-def tally_people(study_keys: Ints, shard: Shard) -> Tally:
+def tally_people(study_keys: Ints, shard: Shard) -> CellCounts:
     """Someone who answers an item again gets no second voice: their answers share one."""
     if shard.task.anonymous:
         return tally(study_keys, shard)
@@ -28,25 +28,25 @@ def tally_people(study_keys: Ints, shard: Shard) -> Tally:
     return found if is_busy else found._replace(summing=np.float32)
 
 
-def comparable(answers: Tally) -> Bools:
+def comparable(answers: CellCounts) -> Bools:
     """(items,) those that show who is right. A lone answer would only ever agree with itself."""
     return answers.voters + (0 if answers.known is None else answers.known >= 0) > 1
 
 
-def winners(task: Task, answers: Tally) -> Floats:
+def winners(task: Task, answers: CellCounts) -> Floats:
     """(classes,) how many items' votes each class wins outright."""
     votes = choose(task, answers.shares(len(task.sets)))
     won: Floats = task.sets @ votes.chosen[~votes.tied].sum(0, dtype=float)
     return won
 
 
-def start(n_classes: int, answers: Tally) -> tuple[Ints, Counts]:
+def start(n_classes: int, answers: CellCounts) -> tuple[Ints, Counts]:
     """An item belongs to a class by its share of votes, and is easy by that share again."""
     shares = answers.shares(n_classes)
     return answers.counts(np.concatenate([shares * (1 - shares), shares * shares]), comparable(answers))
 
 
-def posterior(logs: LogChances, answers: Tally) -> Floats:
+def posterior(logs: LogChances, answers: CellCounts) -> Floats:
     """(states, items)"""
     scores = answers.scores(logs)
     if answers.known is not None:
@@ -55,11 +55,11 @@ def posterior(logs: LogChances, answers: Tally) -> Floats:
     return softmax(scores)
 
 
-def expect(logs: LogChances, answers: Tally) -> tuple[Ints, Counts]:
+def expect(logs: LogChances, answers: CellCounts) -> tuple[Ints, Counts]:
     return answers.counts(posterior(logs, answers), comparable(answers))
 
 
-def left_out_scores(logs: LogChances, model: Matrices, annotator: Ints, answers: Tally) -> Floats:
+def left_out_scores(logs: LogChances, model: Matrices, annotator: Ints, answers: CellCounts) -> Floats:
     """(states, items) log odds, with each item judged by what its annotators did on the other items.
 
     `logs` gave the posteriors that were counted into `model`, so they tell what to take out again.
@@ -76,7 +76,7 @@ def left_out_scores(logs: LogChances, model: Matrices, annotator: Ints, answers:
     return scores
 
 
-def probabilities(scores: Floats, difficulty: float, weights: Floats, answers: Tally) -> Floats:
+def probabilities(scores: Floats, difficulty: float, weights: Floats, answers: CellCounts) -> Floats:
     """(classes, items) from log odds that took the answers to be independent, and (cells,) weights.
 
     Correlated answers are worth fewer (the design effect), and leave room for any class that someone gave.

@@ -8,7 +8,7 @@ from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts, add
 from descant.models.confusion.matrices import Cells, annotator_columns, expectation_maximisation, find_cells
-from descant.models.confusion.tallies import LogChances, Tally
+from descant.models.confusion.tallies import CellCounts, LogChances
 from descant.models.confusion.truth import inference
 from descant.models.confusion.truth.controls import control_counts, control_keys
 from descant.models.confusion.truth.learning import DIFFICULTIES, Matrices, by_class, learn, maximise
@@ -34,7 +34,7 @@ def balance(winners: Floats) -> float:
 
 
 def final_probabilities(
-    task: Task, logs: LogChances, model: Matrices, annotator: Ints, weights: Floats, answers: Tally
+    task: Task, logs: LogChances, model: Matrices, annotator: Ints, weights: Floats, answers: CellCounts
 ) -> Floats:
     scores = answers.scores(logs) if task.anonymous else inference.left_out_scores(logs, model, annotator, answers)
     return inference.probabilities(scores, model.difficulty, weights, answers)

@@ -9,7 +9,7 @@ from descant.core.arrays import Bools, Floats
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Estimate
-from descant.models.crowd.labels.items import Items, Posterior, Summary, read_items, summarise
+from descant.models.crowd.labels.items import Items, ItemSums, SharePosterior, read_items, summarise
 from descant.models.crowd.labels.ratings import Rated
 from descant.models.crowd.labels.rule import Rule
 from descant.models.crowd.labels.ticks import AtCut, OneLabel, SeveralLabels
@@ -31,7 +31,7 @@ class Decisions(NamedTuple):
 
 def decide(
     shards: Parts[Shard],
-    posteriors: Parts[Posterior],
+    posteriors: Parts[SharePosterior],
     task: Task,
     informative: Bools | None = None,
     cut: float | None = None,
@@ -44,12 +44,12 @@ def decide(
     return Decisions(items.map(partial(estimate, rule, summary)), rule.cuts())
 
 
-def estimate(rule: Rule, summary: Summary, items: Items) -> Estimate:
+def estimate(rule: Rule, summary: ItemSums, items: Items) -> Estimate:
     blocks = (estimate_block(rule, summary, block) for block in items.blocks())
     return Estimate._make(map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def estimate_block(rule: Rule, summary: Summary, items: Items) -> Estimate:
+def estimate_block(rule: Rule, summary: ItemSums, items: Items) -> Estimate:
     posterior, answers = items.posterior, items.voters.max(0)
     decision = rule.decide(items)
     values, low, high = (

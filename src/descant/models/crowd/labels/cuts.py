@@ -10,7 +10,7 @@ from descant.models.crowd.constants import LEAST_F1_PART
 BINS = 1000
 
 
-class Ranking(NamedTuple):
+class ChanceBins(NamedTuple):
     """(labels, BINS + 1) items by their chance of a label. The last bin has those that are guaranteed it."""
 
     items: Ints
@@ -19,7 +19,7 @@ class Ranking(NamedTuple):
     quota: Floats  # (labels,)
 
 
-def rank(chance: Floats, open_cases: Bools, guaranteed: Bools, quota: Floats) -> Ranking:
+def rank(chance: Floats, open_cases: Bools, guaranteed: Bools, quota: Floats) -> ChanceBins:
     """All but `quota` are (labels, items). `open_cases` are those that the model decides."""
     labels = len(chance)
     cells = np.flatnonzero(open_cases | guaranteed)
@@ -27,10 +27,10 @@ def rank(chance: Floats, open_cases: Bools, guaranteed: Bools, quota: Floats) ->
     bins = np.where(guaranteed.take(cells), BINS, np.minimum(np.rint(chances * BINS).astype(np.intp), BINS - 1))
     bins += cells // max(chance.shape[1], 1) * (BINS + 1)
     counts, sums = (np.bincount(bins, weights, labels * (BINS + 1)).reshape(labels, -1) for weights in (None, chances))
-    return Ranking(counts, sums.astype(float), chance.sum(1, float), quota)
+    return ChanceBins(counts, sums.astype(float), chance.sum(1, float), quota)
 
 
-def least_chances(ranking: Ranking) -> Floats:
+def least_chances(ranking: ChanceBins) -> Floats:
     """(labels, 1) A label goes down its ranking until it reaches its quota, or is past its best expected F1.
 
     One more item raises F1 as long as its chance is over half of the best F1 (Lipton, Elkan and Naryanaswamy, 2014).

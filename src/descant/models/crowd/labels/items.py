@@ -14,7 +14,7 @@ from descant.models.crowd.outcomes import count_outcomes
 from descant.models.ragged import narrow
 
 
-class Posterior(NamedTuple):
+class SharePosterior(NamedTuple):
     """A shard's shares, on a scale from 0 to 1. `low + span * shares` is on the answers' own."""
 
     shares: Floats  # (labels, items)
@@ -31,7 +31,7 @@ class Posterior(NamedTuple):
 
 
 class Items(NamedTuple):
-    posterior: Posterior
+    posterior: SharePosterior
     # Of the people who count.
     votes: Ints  # (labels, items)
     voters: Ints  # (1 or labels, items)
@@ -58,7 +58,7 @@ class Items(NamedTuple):
         return guaranteed
 
 
-def read_items(informative: Bools | None, shard: Shard, posterior: Posterior) -> Items:
+def read_items(informative: Bools | None, shard: Shard, posterior: SharePosterior) -> Items:
     votes, voters = (np.ascontiguousarray(narrow(counts).T) for counts in count_votes(shard, informative))
     eligible = votes > 0
     if informative is not None and not informative.all():
@@ -68,7 +68,7 @@ def read_items(informative: Bools | None, shard: Shard, posterior: Posterior) ->
     return Items(posterior, votes, voters, eligible)
 
 
-class Summary(NamedTuple):
+class ItemSums(NamedTuple):
     """Sums over the items that somebody who counts has answered."""
 
     answered: int
@@ -80,7 +80,7 @@ class Summary(NamedTuple):
         """(labels, 1) the variance of one tick about its item's share."""
         return np.maximum(self.noise / max(self.answered, 1), 0).astype(np.float32)
 
-    def concentration(self, posterior: Posterior, most: float) -> Floats:
+    def concentration(self, posterior: SharePosterior, most: float) -> Floats:
         """(labels, items) how many raw answers each share is as good as: its own, and up to `most` more."""
         labels, precision = len(self.noise), posterior.precision
         doubt = 1 + COVARIANCE_DOUBT * labels / (self.answered + labels) / (precision + 2)
@@ -88,8 +88,8 @@ class Summary(NamedTuple):
         return np.clip(worth, precision + 0.5, precision + max(most, 0.5))
 
 
-def summarise(items: Items) -> Summary:
+def summarise(items: Items) -> ItemSums:
     answers, shares = items.voters.max(0), items.posterior.shares
     noise = (shares * (1 - shares) - items.posterior.variance).sum(1, float, keepdims=True, where=answers > 0)
     answered, compared = (int(np.count_nonzero(answers >= least)) for least in (1, 2))
-    return Summary(answered, compared, noise, count_outcomes(items.votes, items.voters))
+    return ItemSums(answered, compared, noise, count_outcomes(items.votes, items.voters))

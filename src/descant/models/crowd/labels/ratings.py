@@ -8,8 +8,8 @@ from descant.core.votes import Votes
 from descant.engine import Parts
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.labels.clear_cases import fit_beta_prior, fit_clear_cases
-from descant.models.crowd.labels.items import Items, Summary
-from descant.models.crowd.labels.rule import Decision, Rule, chance_of_set
+from descant.models.crowd.labels.items import Items, ItemSums
+from descant.models.crowd.labels.rule import ChosenLabels, Rule, chance_of_set
 from descant.models.crowd.labels.worth import worth_of_ratings
 from descant.models.crowd.uncertainty import Beta, normal_cdf
 from descant.models.plain import least_values, vote_shares
@@ -18,11 +18,11 @@ from descant.models.plain import least_values, vote_shares
 class Rated(Rule):
     """Ratings: the labels that most raters found present, or those whose value reaches the user's cut."""
 
-    def __init__(self, items: Parts[Items], summary: Summary, task: Task, cut: float | None) -> None:
+    def __init__(self, items: Parts[Items], summary: ItemSums, task: Task, cut: float | None) -> None:
         super().__init__(items, summary, task, cut)
         self.prior, self.clear_cases = fit_beta_prior(summary.outcomes), fit_clear_cases(summary.outcomes, 0.5)
 
-    def decide(self, items: Items) -> Decision:
+    def decide(self, items: Items) -> ChosenLabels:
         concentration = self.summary.concentration(items.posterior, np.inf)
         beta = self.beta(items.posterior.shares, concentration)
         chosen, tied, present = self.by_votes(items) if self.cut is None else self.by_values(items, beta)
@@ -30,7 +30,9 @@ class Rated(Rule):
         judged = np.isfinite(self.task.thresholds)[:, None] & ((items.voters > 0) | ~items.voters.any(0))
         chosen = chosen & judged
         confidence = chance_of_set(chosen, present * judged)
-        return Decision(chosen, *beta.interval(), tied, confidence, *worth_of_ratings(items.posterior, concentration))
+        return ChosenLabels(
+            chosen, *beta.interval(), tied, confidence, *worth_of_ratings(items.posterior, concentration)
+        )
 
     def by_votes(self, items: Items) -> tuple[Bools, Bools, Floats]:
         """The labels, whether a tie decided, and each label's chance with an endless crowd."""

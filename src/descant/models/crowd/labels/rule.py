@@ -8,11 +8,11 @@ import numpy as np
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Task
 from descant.engine import Parts
-from descant.models.crowd.labels.items import Items, Summary
+from descant.models.crowd.labels.items import Items, ItemSums
 from descant.models.crowd.uncertainty import Beta, beta_with
 
 
-class Decision(NamedTuple):
+class ChosenLabels(NamedTuple):
     chosen: Bools
     low: Floats  # a 90% interval
     high: Floats
@@ -24,11 +24,11 @@ class Decision(NamedTuple):
 
 
 class Rule(ABC):
-    def __init__(self, items: Parts[Items], summary: Summary, task: Task, cut: float | None) -> None:
+    def __init__(self, items: Parts[Items], summary: ItemSums, task: Task, cut: float | None) -> None:
         self.summary, self.task, self.cut = summary, task, cut
 
     @abstractmethod
-    def decide(self, items: Items) -> Decision: ...
+    def decide(self, items: Items) -> ChosenLabels: ...
 
     @abstractmethod
     def cuts(self) -> Floats:

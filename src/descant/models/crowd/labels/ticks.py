@@ -13,9 +13,9 @@ from descant.kinds.choice import leader
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.constants import CHANCE_OF_CHANGE, PANEL, SURPLUS_ANSWERS, VOTE_SURPLUS
 from descant.models.crowd.labels.clear_cases import ClearCases, fit_clear_cases
-from descant.models.crowd.labels.cuts import Ranking, least_chances, rank
-from descant.models.crowd.labels.items import Items, Summary
-from descant.models.crowd.labels.rule import Decision, Rule, chance_of_set
+from descant.models.crowd.labels.cuts import ChanceBins, least_chances, rank
+from descant.models.crowd.labels.items import Items, ItemSums
+from descant.models.crowd.labels.rule import ChosenLabels, Rule, chance_of_set
 from descant.models.crowd.labels.worth import nearer_margins, step_variance, worth_of_choice
 from descant.models.crowd.uncertainty import Beta, chance_of_leading, normal_cdf
 from descant.models.plain import least_values
@@ -24,7 +24,7 @@ from descant.models.plain import least_values
 class AtCut(Rule):
     """Ticks: every label whose share reaches the user's cut. The other rules for ticks build on it."""
 
-    def __init__(self, items: Parts[Items], summary: Summary, task: Task, cut: float | None) -> None:
+    def __init__(self, items: Parts[Items], summary: ItemSums, task: Task, cut: float | None) -> None:
         super().__init__(items, summary, task, cut)
         self.threshold = 0.5 if cut is None else cut
         self.clear_cases = fit_clear_cases(summary.outcomes, self.threshold)
@@ -33,7 +33,7 @@ class AtCut(Rule):
         """A prior is worth no more answers than there are items to learn it from."""
         return self.summary.concentration(items.posterior, self.summary.answered)
 
-    def decide(self, items: Items) -> Decision:
+    def decide(self, items: Items) -> ChosenLabels:
         shares, concentration = items.posterior.shares, self.concentration(items)
         beta, clear = self.beta(shares, concentration), self.clear_cases.look_up(items.votes, items.voters)
         chosen, tied = self.choose(items, concentration)
@@ -41,7 +41,7 @@ class AtCut(Rule):
         settled = self.confidence(chosen, nearer_margins(margins, concentration), clear) > 1 - CHANCE_OF_CHANGE
         steps = step_variance(shares, self.summary.answer_variance(), concentration)
         low, high = beta.interval()
-        return Decision(
+        return ChosenLabels(
             chosen,
             np.minimum(low, clear.low),
             np.maximum(high, clear.high),
@@ -78,16 +78,16 @@ class AtCut(Rule):
 class Ranked(AtCut):
     """Ticks: the votes' guarantees, and then each label for the items where a new panel would most likely give it."""
 
-    def __init__(self, items: Parts[Items], summary: Summary, task: Task, cut: float | None) -> None:
+    def __init__(self, items: Parts[Items], summary: ItemSums, task: Task, cut: float | None) -> None:
         super().__init__(items, summary, task, cut)
         ranking, spreads = items.total(self.rank_shard)
         self.least_chance = least_chances(ranking)
         self.typical_spread = spreads / max(summary.answered, 1)
 
-    def rank_shard(self, items: Items) -> tuple[Ranking, Floats]:
+    def rank_shard(self, items: Items) -> tuple[ChanceBins, Floats]:
         return reduce(add, map(self.rank_block, items.blocks()))
 
-    def rank_block(self, items: Items) -> tuple[Ranking, Floats]:
+    def rank_block(self, items: Items) -> tuple[ChanceBins, Floats]:
         concentration, answered, guaranteed = self.concentration(items), items.voters > 0, items.guaranteed()
         lead, spread = self.lead(items.posterior.shares), panel_spread(items, concentration)
         quota = self.quota(items, lead, concentration)

@@ -5,7 +5,7 @@ import numpy as np
 from descant.core.arrays import Bools, Floats
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.constants import CHANCE_OF_CHANGE, MORE_ANSWERS, NOTICEABLE
-from descant.models.crowd.labels.items import Posterior
+from descant.models.crowd.labels.items import SharePosterior
 from descant.models.crowd.uncertainty import normal_cdf
 
 
@@ -28,7 +28,7 @@ def nearer_margins(margins: Floats, concentration: Floats) -> Floats:
     return nearer
 
 
-def worth_of_ratings(posterior: Posterior, concentration: Floats) -> tuple[Floats, Bools]:
+def worth_of_ratings(posterior: SharePosterior, concentration: Floats) -> tuple[Floats, Bools]:
     """(items,) worth and done, where the values matter more than the labels."""
     variance = posterior.shares * (1 - posterior.shares) / (concentration + 1) + TINY
     answers = posterior.precision + posterior.prior_answers

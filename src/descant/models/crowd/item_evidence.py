@@ -6,7 +6,7 @@ import numpy as np
 
 from descant.core.arrays import Floats
 from descant.core.shard import Shard
-from descant.models.crowd.annotators import Annotators
+from descant.models.crowd.annotators import AnnotatorFit
 from descant.models.crowd.blocks import Block, Marginals
 from descant.models.crowd.components import Sums, group_weight, weighted_sums
 
@@ -20,7 +20,7 @@ class Corrected(NamedTuple):
     gain: Floats
 
 
-def correct(annotators: Annotators | None, block: Block) -> Corrected:
+def correct(annotators: AnnotatorFit | None, block: Block) -> Corrected:
     """With nothing known of the annotators, everyone counts the same."""
     if annotators is None:
         return Corrected(block.values, block.seen, 0 * block.seen, np.ones_like(block.seen[0]))
@@ -40,7 +40,7 @@ def pair_sums(block: Block, evidence: Floats, precision: Floats) -> tuple[Floats
     return *items, (weighted_sums(evidence, precision, block.by_answer(weight)), weighted_sums(*items, weight))
 
 
-def gather_evidence(marginals: Marginals, annotators: Annotators | None, shard: Shard) -> Evidence:
+def gather_evidence(marginals: Marginals, annotators: AnnotatorFit | None, shard: Shard) -> Evidence:
     total = np.empty((len(marginals.mean), shard.n_items), np.float32)
     precision = np.empty((marginals.count_rows, shard.n_items), np.float32)
 

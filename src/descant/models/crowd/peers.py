@@ -52,7 +52,7 @@ def peer_sums(marginals: Marginals, shard: Shard) -> PeerSums:
     return PeerSums._make([*(total.sums() for total in totals), *overall])
 
 
-class Comparison(NamedTuple):
+class PeerFigures(NamedTuple):
     """Each annotator beside their peers."""
 
     # Of the whole crowd.
@@ -74,7 +74,7 @@ class Comparison(NamedTuple):
     scale: Floats  # how far their answers swing; 1 is as far as their peers'
 
 
-def compare_with_peers(shards: Parts[Shard], marginals: Marginals) -> Comparison:
+def compare_with_peers(shards: Parts[Shard], marginals: Marginals) -> PeerFigures:
     sums = shards.total(partial(peer_sums, marginals))
     xx, xm, mm, mean_error, peer_variance, one_peer, answers = sums.products
     weight = sums.weight.mean(0)
@@ -96,10 +96,10 @@ def compare_with_peers(shards: Parts[Shard], marginals: Marginals) -> Comparison
     start = constants.SCALE_PRIOR_ANSWERS * (usual + noise) * total_weight / (answers.sum() + TINY)
     scale = np.sqrt(np.abs(xx + start) / np.abs(mm + free * peer_variance + start)).clip(*constants.SCALE_BOUNDS)
     figures = answers, weight, xx, xm, mm, expected, variance, doubt, scale
-    return Comparison(signal, noise, own_mean, peers_mean, *figures)
+    return PeerFigures(signal, noise, own_mean, peers_mean, *figures)
 
 
-def reliability_posterior(people: Comparison) -> tuple[Floats, Floats]:
+def reliability_posterior(people: PeerFigures) -> tuple[Floats, Floats]:
     """(annotators,) the mean and standard error of each slope on the items' effects, at the annotator's own scale.
 
     The prior is normal about 1, with a variance that the method of moments finds. Only someone whose items likely
