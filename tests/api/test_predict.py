@@ -164,8 +164,10 @@ def test_what_a_fit_cannot_do_is_refused_with_the_cause(study, tmp_path):
         (tmp_path / "bad.json").write_text(text)
         with pytest.raises(descant.InputError, match=cause):
             descant.predict(tmp_path / "bad.json", machines=machines)
-    with pytest.raises(descant.InputError, match=r"bad\.json"):
-        helped.save(tmp_path / "bad.json")
+    for taken in (tmp_path / "bad.json", tmp_path / "bad.json" / "fit.json", tmp_path):
+        with pytest.raises(descant.InputError, match="Save the fit under another name") as refusal:
+            helped.save(taken)
+        assert "`out=`" not in str(refusal.value)
 
 
 def test_copies_are_noticed_and_honest_agreement_is_not(study):

@@ -209,7 +209,8 @@ class Aggregation(Result):
 
     def summary(self) -> str:
         book, counts = self._sharded.codebook, self.tally
-        people = "no annotator ids" if book.task.anonymous else f"{len(book.annotators):,} annotators"
+        left = int(np.count_nonzero(counts.kept_by))
+        people = "no annotator ids" if book.task.anonymous else f"{left:,} annotator{'s' * (left != 1)}"
         lines = [
             *account_lines(self._sharded.account),
             f"{self._done()} with {self.model}, from {counts.kept:,} answers ({people}).",

@@ -27,7 +27,10 @@ def save_fits(questions: Mapping[str, tuple[Screened, Fitted]], file: str | Path
             "This fit has nothing by which to predict new items. Use the model crowd, with "
             f"{option('machines')}, {option('text', True)} or items that have speakers."
         )
+    remedy = "Save the fit under another name"
+    if path.parent.is_file():
+        raise InputError(f"{path.parent} is a file, and no folder. {remedy}.")
     content = {"format": FORMAT, "version": VERSION, "descant": __version__, "several": len(questions) > 1}
     inputs = {source for screened, _ in questions.values() for source in screened.inputs}
-    write_files(path.parent, {path.name: content | {"questions": saved}}, inputs, writer="save")
+    write_files(path.parent, {path.name: content | {"questions": saved}}, inputs, writer="save", remedy=remedy)
     return path

@@ -23,6 +23,7 @@ class Tally(NamedTuple):
     labelled: Ints  # (labels,) items whose set has the label
     kept: int
     given: int
+    kept_by: Ints  # (annotators,) each one's kept answers
     # Answered items by how many answers they were given, up to ENOUGH_ANSWERS.
     sizes: Ints
 
@@ -39,6 +40,7 @@ def tally(given: Shard, kept: Shard, estimate: Estimate) -> Tally:
         chosen.sum(axis=0),
         kept.n_answers,
         given.n_answers,
+        np.bincount(kept.annotator, minlength=kept.task.n_annotators),
         np.bincount(np.minimum(given.counts, ENOUGH_ANSWERS), minlength=ENOUGH_ANSWERS + 1)[1:],
     )
 

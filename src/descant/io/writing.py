@@ -31,13 +31,15 @@ def write_files(
     *,
     writer: str = ANALYSIS,
     revised: Collection[str] = (),
+    remedy: str | None = None,
 ) -> Path:
     """Writes each file under the folder `out`. If one fails or is interrupted, the folder stays as it was.
 
     Only what the same `writer` wrote, and nobody has changed since, is replaced or removed. The exceptions are the
     files named in `revised`, whose present content the caller has read and carried over. They stay the user's.
+    `remedy` ends a refusal, if the user named the place by something other than `out`.
     """
-    folder = Path(out).expanduser()
+    folder, remedy = Path(out).expanduser(), remedy or f"Choose another {option('out')}"
     sources = [Path(path) for path in inputs if Path(path).exists()]
     is_input = {name: any((folder / name).exists() and (folder / name).samefile(s) for s in sources) for name in files}
     is_input |= dict.fromkeys(revised, False)
@@ -45,20 +47,18 @@ def write_files(
     files = {name: content for name, content in files.items() if content is not None or not is_input[name]}
     for name in files:
         if is_input[name]:
-            raise InputError(f"{folder / name} is an input, and would be overwritten. Choose another {option('out')}.")
+            raise InputError(f"{folder / name} is an input, and would be overwritten. {remedy}.")
         if (folder / name).is_dir():
-            raise InputError(f"{folder / name} is a folder, and a file is to go there. Choose another {option('out')}.")
+            raise InputError(f"{folder / name} is a folder, and a file is to go there. {remedy}.")
     if folder.exists() and not folder.is_dir():
         what = "an input" if any(map(folder.samefile, sources)) else "a file"
-        raise InputError(
-            f"{folder} is {what}, but {option('out')} names the folder to write into. Choose another {option('out')}."
-        )
+        raise InputError(f"{folder} is {what}, but {option('out')} names the folder to write into. {remedy}.")
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".descant-", dir=folder) as scratch:
             drafts = {name: draft(content, Path(scratch, str(n))) for n, (name, content) in enumerate(files.items())}
-            drafts, record = permitted(drafts, folder, writer, revised)
+            drafts, record = permitted(drafts, folder, writer, revised, remedy)
             entries = {name: entry._asdict() for name, entry in sorted(record.items())}
             swap_in(drafts | {RECORD: draft(entries, Path(scratch, RECORD))}, folder, Path(scratch))
     except BaseException as error:
@@ -66,9 +66,7 @@ def write_files(
             with suppress(OSError):
                 path.rmdir()
         if isinstance(error, OSError):
-            raise InputError(
-                f"Nothing was written to {folder}: {error.strerror or error}. Choose another {option('out')}."
-            ) from None
+            raise InputError(f"Nothing was written to {folder}: {error.strerror or error}. {remedy}.") from None
         raise
     return folder
 
@@ -82,7 +80,7 @@ def draft(content: FileContent, path: Path) -> Path | None:
 
 
 def permitted(
-    drafts: Drafts, folder: Path, writer: str, revised: Collection[str]
+    drafts: Drafts, folder: Path, writer: str, revised: Collection[str], remedy: str
 ) -> tuple[Drafts, dict[str, Authorship]]:
     """The drafts that are to be moved in, and the folder's record after that. Refuses if any would lose work."""
     new = {name: Authorship(writer, digest(path)) for name, path in drafts.items() if path and name not in revised}
@@ -95,10 +93,7 @@ def permitted(
             why = "is not known to be descant's own"
         else:
             why = "has been changed since descant wrote it" if entry.writer == writer else "comes from another command"
-        raise InputError(
-            f"{folder / lost[0]} {why}, and would be overwritten{others}. "
-            f"Choose another {option('out')}, or move it away."
-        )
+        raise InputError(f"{folder / lost[0]} {why}, and would be overwritten{others}. {remedy}, or move it away.")
     drafts = {name: path for name, path in drafts.items() if name not in foreign}
     record = {name: entry for name, entry in record.items() if name not in drafts}
     return drafts, record | {name: entry for name, entry in new.items() if name in drafts}
