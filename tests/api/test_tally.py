@@ -14,5 +14,5 @@ def test_the_summary_counts_the_people_whose_answers_are_used(shards):
         for person in ("a", "b", "c", "careless")
     ]
     answers = pl.DataFrame(rows, ["item", "annotator", "labels"], orient="row")
-    result = descant.aggregate(answers, controls=controls, rule="threshold", bar=0.5, shards=shards)
+    result = descant.aggregate(answers, controls=controls, shards=shards)
     assert "from 18 answers (3 annotators)" in result.summary()

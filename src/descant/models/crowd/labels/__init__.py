@@ -14,7 +14,7 @@ from descant.models.crowd.labels.ratings import Rated
 from descant.models.crowd.labels.rule import Rule
 from descant.models.crowd.labels.ticks import AtCut, OneLabel, SeveralLabels
 
-__all__ = ["Decisions", "Posterior", "decide"]
+__all__ = ["Decisions", "SharePosterior", "decide"]
 
 # For each kind: its own rule, and the rule under a cut.
 RULES: dict[str, tuple[type[Rule], type[Rule]]] = {
