@@ -73,9 +73,8 @@ def share_model(
         nonlinearity /= widest  # it speaks of the whole variation, of which the votes now decide only a part
     skew = None if marginals.kind.binomial else fit_skew(shards, marginals)
     unmeasured = marginals.kind.unmeasured * constants.PRIOR_PAIRS / (prior.pairs + constants.PRIOR_PAIRS)
-    return ShareModel(
-        marginals, annotators, prior.axes, nonlinearity, unmeasured * (1 - prior.by_machines) ** 2, widest, skew
-    )
+    unmeasured *= (1 - prior.by_machines) ** 2
+    return ShareModel(marginals, annotators, prior.axes, nonlinearity, unmeasured, widest, skew, prior.tick_variance)
 
 
 def posterior(model: ShareModel, evidence: Evidence, prior: Prior, shares: Floats) -> SharePosterior:

@@ -79,7 +79,11 @@ class Axes(NamedTuple):
         return self.back**2 @ (1 / (self.prior_precision / spread + precision))
 
 
-def find_axes(covariances: Covariances, belief: tuple[float, float] = constants.ITEM_SIGNAL) -> Axes:
+def find_axes(
+    covariances: Covariances,
+    belief: tuple[float, float] = constants.ITEM_SIGNAL,
+    belief_pairs: float = constants.PRIOR_PAIRS,
+) -> Axes:
     """`belief` is the share of the variation that is signal: before any data, and at least."""
     (signal, total, pairs), (expected, least) = covariances, belief
     variance = np.maximum(np.diag(total), 0)
@@ -90,7 +94,7 @@ def find_axes(covariances: Covariances, belief: tuple[float, float] = constants.
         into, share = diagonalise(signal, total, variance, pairs.item())
     # A share within its sampling error of nothing is more likely small than nil.
     share = (share + np.sqrt(share**2 + 2 * expected / (pairs + 1))) / 2
-    share = (pairs * share + constants.PRIOR_PAIRS * expected) / (pairs + constants.PRIOR_PAIRS)
+    share = (pairs * share + belief_pairs * expected) / (pairs + belief_pairs)
     share = np.clip(share, least, constants.MOST_SIGNAL)[:, None]
     into = into / np.sqrt(1 - share)
     return Axes(*(part.astype(np.float32) for part in (into, np.linalg.inv(into), 1 / share - 1)))

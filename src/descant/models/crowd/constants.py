@@ -85,7 +85,13 @@ TEXT_RIDGE = 4.0
 # The information that it takes to tell machines' weights apart.
 EQUAL_MACHINES = 200.0
 # The ridge penalties to choose from, each as a number of average items.
-MACHINE_PENALTIES = (1, 3, 10, 30, 100, 300, 1000, 10_000)
+MACHINE_PENALTIES = (10, 30, 100, 300, 1000, 10_000)
+# Of the variation that machines leave, about this share is usually signal.
+USUAL_RESIDUAL_SIGNAL = 0.14
+# Each direction's share is drawn to a common one, which counts as so many pairs and so many more for each label.
+RESIDUAL_PAIRS, RESIDUAL_PAIRS_PER_LABEL = 60, 15
+# This part of an item's prior variance follows share * (1 - share), since machines err least where they are sure.
+VARYING_DOUBT = 0.4
 # What the sources leave unexplained is itself an estimate, so a prediction's variance is widened by this factor.
 PREDICTION_DOUBT = 1.2
 # Added to both shapes of its beta distribution, since a share that is predicted near 0 need not be.

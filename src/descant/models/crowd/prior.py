@@ -10,6 +10,7 @@ import numpy as np
 from descant.core.arrays import Floats
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
+from descant.models.crowd import constants
 from descant.models.crowd.annotators import AnnotatorFit
 from descant.models.crowd.blocks import TINY, Block, Marginals
 from descant.models.crowd.components import Axes, Covariances, Sums, find_axes, variance_components
@@ -36,6 +37,7 @@ class PriorFit(NamedTuple):
     context: Context | None = None
     machines: MachineMap | None = None
     texts: Mapping[str, "TextMap"] = {}
+    tick_variance: float = 0  # around the prior mean and over all labels, if machines help with ticks
 
 
 def no_prior(shard: Shard) -> Prior:
@@ -65,6 +67,18 @@ def residual_sums(
         return pair_sums(block, residual, answers.precision)[2]
 
     return marginals.total(sums, shard, np.asarray(np.isfinite(said).any((1, 2))))
+
+
+def residual_axes(covariances: Covariances) -> Axes:
+    """Machines take the plain directions. What is left is faint, and differences within it are mostly chance."""
+    (signal, total, pairs), (expected, least) = covariances, constants.ITEM_SIGNAL
+    measured = np.clip(np.trace(signal) / (np.trace(total) + TINY), 0, 1)
+    measured += (expected - measured) * constants.PRIOR_PAIRS / (pairs.mean() + constants.PRIOR_PAIRS)
+    # A correlation's sampling variance vanishes near 1, so a crowd that agrees is taken at its word.
+    doubt = (1 - measured**2) ** 2
+    common = measured + (constants.USUAL_RESIDUAL_SIGNAL - measured) * doubt / 2
+    belief_pairs = constants.RESIDUAL_PAIRS + constants.RESIDUAL_PAIRS_PER_LABEL * len(total)
+    return find_axes(covariances, (common, least), constants.PRIOR_PAIRS + belief_pairs * doubt)
 
 
 def fit_prior(
@@ -100,7 +114,8 @@ def fit_prior(
         axes = find_axes(covariances.without(explained))
         return PriorFit(means.map(complete), overall, axes, pairs, 0, context, machines, texts)
     # Machines can explain so much that the rest is lost in the error of a difference. So it is measured anew.
-    axes = find_axes(variance_components(*shards.total(partial(residual_sums, marginals, annotators), means, said)))
+    axes = residual_axes(variance_components(*shards.total(partial(residual_sums, marginals, annotators), means, said)))
     by_machines = float(np.clip(part * np.trace(explained) / (np.trace(covariances.total) + TINY), 0, 1))
     priors = means.map(partial(with_coverage, machines, part), said)
-    return PriorFit(priors, overall, axes, pairs, by_machines, context, machines, texts)
+    ticks = max(float(np.trace(covariances.total - explained)), TINY) if marginals.kind.binomial else 0
+    return PriorFit(priors, overall, axes, pairs, by_machines, context, machines, texts, ticks)

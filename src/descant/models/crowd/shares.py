@@ -32,10 +32,15 @@ class ShareModel(NamedTuple):
     unmeasured: float = 0  # how far to fall back on the plain mean, for want of items with two answers
     widest: float = 1  # the prior's variance without any source, against that with all
     skew: Skew | None = None  # of ratings
+    tick_variance: float = 0  # around a typical prior mean, if machines help
 
     def spread(self, prior: Prior) -> Floats | float:
         """(items,) each prior's variance against the usual."""
-        return 1 + prior.lost * np.float32(self.widest - 1) if prior.lost.any() else 1
+        own: Floats | float = 1
+        if self.tick_variance:
+            share = np.clip(self.marginals.mean + prior.mean, 0, 1)
+            own = 1 + constants.VARYING_DOUBT * ((share * (1 - share)).sum(0) / self.tick_variance - 1)
+        return own + prior.lost * (np.float32(self.widest) - own) if prior.lost.any() else own
 
     def predict(self, block: Block, answers: Corrected, whole: Prior, leave_out: bool) -> PredictedEffect:
         """For each item; or with `leave_out` for each answer, from its item's other answers."""
