@@ -82,6 +82,14 @@ def test_a_useless_machine_or_five_copies_of_a_good_one_change_little(study):
     assert error(copies) == pytest.approx(error(one), rel=0.02)
 
 
+def test_a_poor_machine_does_not_outweigh_a_crowd_that_agrees():
+    world = World(items=300)
+    world.truth = 0.96 * np.eye(4)[world.truth.argmax(1)] + 0.01
+    answers = world.answers([2] * 60 + [1] * 240)
+    helped = descant.aggregate(answers, machines=world.machines(["one"]))
+    assert world.error(helped.labels) < 1.1 * world.error(descant.aggregate(answers).labels)
+
+
 def test_items_that_machines_skipped_are_no_worse_and_get_wider_intervals(study):
     world, answers, machines, _ = study
     skipped, items = pl.col("item").str.ends_with("0"), pl.DataFrame({"item": world.ids})

@@ -119,6 +119,26 @@ def test_adaptive_allocation_is_even_first_and_then_follows_next(study):
     assert [worth[item] for item in later["item"]] == pytest.approx(sorted(worth.values())[::-1][:10], rel=1e-3)
 
 
+def test_adaptive_allocation_asks_where_the_studys_machines_say_nothing(study):
+    budget = {"allocation": "adaptive", "first_round": 2, "questions_per_person": 20}
+    running, random = study(120, budget=budget), Random(0)
+
+    def answer(text):
+        return [LABELS[int(text.split()[1]) % 3] if random.random() < 0.7 else random.choice(LABELS)]
+
+    def skipped_by_machine(person):
+        running.refit()
+        running.visitor(person).finish(answer)
+        return sum(int(item[1:]) > 90 for item in read_study(running.folder).answers.filter(annotator=person)["item"])
+
+    for n in range(12):
+        running.visitor(f"p{n}").finish(answer)
+    assert skipped_by_machine("before") <= 10
+    rows = "".join(f"i{n},{LABELS[n % 3]}\n" for n in range(1, 91))
+    (running.folder / "machines.csv").write_text(f"item,labels\n{rows}")
+    assert skipped_by_machine("after") >= 15
+
+
 @pytest.mark.parametrize("allocation", ["fixed", "adaptive"])
 def test_the_pool_always_matches_the_database(study, allocation):
     running = study(9, KEYS, budget={"allocation": allocation, "questions_per_person": 8, "places": 6})

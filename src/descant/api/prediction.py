@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from descant.api.questions import ByQuestion
-from descant.api.tables import predicted_tables
+from descant.api.tables import intervals_of, predicted_table
 from descant.core.arrays import Floats
 from descant.core.dataset import Account, Codebook, Question
 from descant.core.errors import InputError, option, warn
@@ -41,18 +41,14 @@ class Prediction(Result):
     shown = ("predicted", "predicted_intervals")
 
     @cached_property
-    def _tables(self) -> dict[str, pl.DataFrame]:
-        return predicted_tables(self.codebook, self.items, self.estimate)
-
-    @property
     def predicted(self) -> pl.DataFrame:
         """predicted.csv: the columns of labels.csv."""
-        return self._tables["predicted"]
+        return predicted_table(self.codebook, self.items, self.estimate)
 
-    @property
+    @cached_property
     def predicted_intervals(self) -> pl.DataFrame:
         """predicted_intervals.csv: a 90% interval for each item and label."""
-        return self._tables["predicted_intervals"]
+        return intervals_of(self.codebook, self.items, self.estimate)
 
     def facts(self) -> dict[str, Any]:
         return {"predicted": len(self.items), "sources": self.sources}
@@ -61,7 +57,7 @@ class Prediction(Result):
         return f"Predicted {len(self.items):,} items from {', '.join(self.sources)}. No person labelled them."
 
     def files(self) -> dict[str, pl.DataFrame]:
-        return {f"{name}.csv": table for name, table in self._tables.items()}
+        return {"predicted.csv": self.predicted, "predicted_intervals.csv": self.predicted_intervals}
 
 
 def predict(
@@ -186,6 +182,8 @@ def machine_answers(
         if len(strangers) == len(names):
             raise InputError(f"The fit knows nothing of {listing(strangers)}. {known}")
         warn(f"The fit knows nothing of {listing(strangers)}, whose answers are left out. {known}")
+    if names == saved.machines:
+        return found.items, found.values.transpose(1, 0, 2)
     said = np.full((len(saved.machines), *found.values.shape[1:]), np.nan, np.float32)
     for machine, values in zip(names, found.values, strict=True):
         if machine in saved.machines:

@@ -54,10 +54,10 @@ def distinct_rows(*tables: Ints) -> tuple[Ints, Ints]:
     return code, some
 
 
-def predicted_tables(book: Codebook, items: pl.Series, estimate: Estimate) -> dict[str, pl.DataFrame]:
-    """predicted.csv, with the columns of labels.csv, and its intervals."""
+def predicted_table(book: Codebook, items: pl.Series, estimate: Estimate) -> pl.DataFrame:
+    """predicted.csv, with the columns of labels.csv."""
     figures = {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)}
-    table = pl.DataFrame({"item": items, "labels": book.join(estimate.chosen), "tied": estimate.tied} | figures).select(
+    return pl.DataFrame({"item": items, "labels": book.join(estimate.chosen), "tied": estimate.tied} | figures).select(
         "item",
         "labels",
         pl.lit(0, pl.Int32).alias("answers"),
@@ -67,7 +67,13 @@ def predicted_tables(book: Codebook, items: pl.Series, estimate: Estimate) -> di
         pl.lit(False).alias("differs"),
         *(pl.nth(3 + n) for n in range(len(figures))),
     )
-    return {"predicted": table, "predicted_intervals": intervals_of(book, items, estimate)}
+
+
+def predicted_tables(book: Codebook, items: pl.Series, estimate: Estimate) -> dict[str, pl.DataFrame]:
+    return {
+        "predicted": predicted_table(book, items, estimate),
+        "predicted_intervals": intervals_of(book, items, estimate),
+    }
 
 
 def vote_cells(book: Codebook, counts: Ints) -> pl.Series:

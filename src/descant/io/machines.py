@@ -13,13 +13,13 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.io import read
-from descant.io.encode.codes import factorise
+from descant.io.encode.codes import encode_names, look_up, recode
 from descant.io.files import Loader
-from descant.io.files.cells import as_numbers
+from descant.io.files.cells import as_numbers, blank
 from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.splitting import Splitter
 from descant.io.options import Sources, as_list
-from descant.io.side_tables import item_column
+from descant.io.side_tables import ITEM, item_column
 
 MOST_MACHINES = 200
 NAME_COLUMNS = ("annotator", "machine", "model")
@@ -59,13 +59,13 @@ def read_machines(
     loader, labels = Loader(encoding), question.labels
     scheme = scheme or next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
     meanings = scheme.meanings | Scheme(labels).meanings
-    parts = [
-        (names, sheet.text(item_column(sheet)), said(sheet, question, meanings))
-        for sheet, names in sheets(sources, loader, question, name)
-    ]
-    if not parts:
+    if not (tables := list(sheets(sources, loader, question, name))):
         return None
-    (who, spelt), (what, ids) = (factorise(pl.concat(column)) for column in list(zip(*parts, strict=True))[:2])
+    parts = [(names, sheet.text(sheet.require(*ITEM)), said(sheet, question, meanings)) for sheet, names in tables]
+    (who, spelt), (what, ids) = (encode_names(pl.concat(column)) for column in list(zip(*parts, strict=True))[:2])
+    if blank(ids).any():  # only then are the many rows searched, to name the first
+        for sheet, _ in tables:
+            item_column(sheet)
     by_use = pl.DataFrame({"count": np.bincount(who), "machine": spelt}).sort("count", "machine")["machine"]
     spellings = {fold(spelling): spelling.strip() for spelling in by_use}
     names, own = pl.Series(sorted(spellings.values())), question.items["item"]
@@ -76,16 +76,19 @@ def read_machines(
             f"No machine answered an item of the answers. Its ids are like {listing(parts[0][1].head(3))}."
         )
     taken = own if question.checks is None else pl.concat([own, question.checks.controls["item"]])
-    new = np.flatnonzero(~ids.is_in(taken.implode()).to_numpy())
-    new, place = new[ids.gather(new).arg_sort().to_numpy()], places(ids, own).copy()
-    items, place[new] = pl.concat([own, ids.gather(new).alias("item")]), len(own) + np.arange(len(new))
+    new, place = ~ids.is_in(taken.implode()), look_up(ids, own)
+    items = pl.concat([own, ids.filter(new).alias("item")])
+    place[new.to_numpy()] = np.arange(len(own), len(items))
 
-    first_rows = np.cumsum([0, *(len(each.table) for *_, each in parts)])
+    first_rows = np.cumsum([0, *(len(each.table) for *_, each in parts)]).tolist()
     code = np.concatenate([each.code + first for (*_, each), first in zip(parts, first_rows, strict=False)])
     table, nonsense = (np.concatenate(column) for column in list(zip(*(each for *_, each in parts), strict=True))[1:])
-    machine = np.array([names.index_of(spellings[fold(spelling)]) for spelling in spelt]).take(who)
-    item, shape = place.take(what), (len(names), len(items))
-    cell, code = (machine * len(items) + item)[item >= 0], code[item >= 0]
+    machine = np.array([names.index_of(spellings[fold(spelling)]) for spelling in spelt])
+    item, shape = recode(what, place), (len(names), len(items))
+    cell = (machine * len(items)).take(who)
+    cell += item
+    if place.min() < 0:  # control items
+        cell, code = cell[item >= 0], code[item >= 0]
     values, unknown = mean_rows(cell, shape[0] * shape[1], table, code), np.zeros(shape[0] * shape[1], bool)
     strange = cell[nonsense.take(code)]
     unknown[strange] = np.isnan(values[strange]).all(axis=1)
@@ -94,17 +97,13 @@ def read_machines(
 
 def mean_rows(cell: Ints, cells: int, table: Floats, code: Ints) -> Floats:
     """(cells, labels) the mean of the rows `table[code]` that fall in each cell, where they are not NaN."""
-    row = np.full(cells, len(table))
+    row = np.full(cells, len(table), code.dtype)
     row[cell] = code
     if (row.take(cell) == code).all():  # no machine gave an item two different answers
         return np.vstack([table, np.full(table.shape[1], np.nan)], dtype=np.float32).take(row, axis=0)
     totals, counts = (sum_rows(cell, cells, rows, code) for rows in (np.nan_to_num(table), 1.0 - np.isnan(table)))
     means: Floats = np.divide(totals, np.where(counts > 0, counts, np.nan), dtype=np.float32)
     return means
-
-
-def places(ids: pl.Series, among: pl.Series) -> Ints:
-    return ids.replace_strict(among, pl.int_range(len(among), eager=True), default=-1).to_numpy()
 
 
 def sheets(sources: Sources, loader: Loader, question: Question, name: str | None) -> Iterator[tuple[Sheet, pl.Series]]:
@@ -160,9 +159,8 @@ def said(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
 
 
 def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
-    cells = sheet.text(sheet.require("labels", "label")).fill_null("")
-    distinct, labels = cells.unique().sort(), question.labels
-    code, lists = places(cells, distinct), Splitter.learn(distinct, None, meanings).split(distinct).to_list()
+    (code, distinct), labels = encode_names(sheet.text(sheet.require("labels", "label"))), question.labels
+    lists = Splitter.learn(distinct, None, meanings).split(distinct).to_list()
     named = [{meanings.get(fold(part)) for part in parts if fold(part)} for parts in lists]
     table = np.array([[label in ticked for label in labels] for ticked in named], np.float32)
     strange = np.array([None in ticked for ticked in named])

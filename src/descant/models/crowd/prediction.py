@@ -19,6 +19,9 @@ from descant.models.crowd.uncertainty import beta_with
 if TYPE_CHECKING:
     from descant.models.crowd.text import TextMap
 
+# So many items' figures stay in the processor's cache.
+ITEMS_AT_ONCE = 8192
+
 
 def onto_simplex(shares: Floats) -> Floats:
     """The nearest shares that are 0 or more and add up to 1 over the labels."""
@@ -58,8 +61,10 @@ class Predictor(NamedTuple):
         """For new items: the machines' answers, the text for each source that reads it, and speakers' codes or -1."""
         context = self.context
         found = {name: (self.texts[name].predict(text), (text != "").to_numpy()) for name, text in texts.items()}
+        blocks = [slice(start, start + ITEMS_AT_ONCE) for start in range(0, max(len(speaker), 1), ITEMS_AT_ONCE)]
         if self.machines and said is not None:
-            found[MACHINES] = self.machines.predict(context.axes, said), self.machines.coverage(said)
+            means = np.hstack([self.machines.predict(context.axes, said[some]) for some in blocks])
+            found[MACHINES] = means, self.machines.coverage(said)
         if context.speakers is not None and (known := speaker >= 0).any():
             total, weight = np.split(context.speakers.take(speaker, 1) * known, [task.n_labels])
             found[SPEAKER] = total / (weight + constants.PRIOR_ITEMS), known
@@ -71,4 +76,4 @@ class Predictor(NamedTuple):
             effect += weights[source] * means
             explained += weights[source] * context.fit[source] * present
         lost = np.clip(1 - explained / (context.contributions().sum() + TINY), 0, 1, dtype=np.float32)
-        return self.estimate(task, context.axes.back @ effect, lost)
+        return Estimate.gather(self.estimate(task, context.axes.back @ effect[:, some], lost[some]) for some in blocks)

@@ -71,6 +71,8 @@ def residual_sums(
 
 def residual_axes(covariances: Covariances) -> Axes:
     """Machines take the plain directions. What is left is faint, and differences within it are mostly chance."""
+    if not covariances.pairs.any():
+        return find_axes(covariances)
     (signal, total, pairs), (expected, least) = covariances, constants.ITEM_SIGNAL
     measured = np.clip(np.trace(signal) / (np.trace(total) + TINY), 0, 1)
     measured += (expected - measured) * constants.PRIOR_PAIRS / (pairs.mean() + constants.PRIOR_PAIRS)
