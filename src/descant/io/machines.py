@@ -18,8 +18,9 @@ from descant.io.files import Loader
 from descant.io.files.cells import as_numbers, blank
 from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.splitting import Splitter
+from descant.io.files.titles import ITEM
 from descant.io.options import Sources, as_list
-from descant.io.side_tables import ITEM, item_column
+from descant.io.side_tables import item_column
 
 MOST_MACHINES = 200
 NAME_COLUMNS = ("annotator", "machine", "model")
