@@ -136,7 +136,9 @@ def speed():
     for name, answers in ("with times and order", shuffled), ("without", shuffled.drop("seconds", "order")):
         with TemporaryDirectory() as folder:
             answers.write_csv(path := Path(folder, "answers.csv"))
-            study, reading, reading_cpu = fastest(lambda path=path: descant.read(path, controls=CONTROLS))
+            study, reading, reading_cpu = fastest(
+                lambda path=path: descant.read(path, controls=CONTROLS).only_question()
+            )
         print(f"1M answers {name}: reading {reading:.3f} s (CPU {reading_cpu:.3f} s)")
         for rule in "evidence", "f1", "majority", "threshold":
 

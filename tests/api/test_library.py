@@ -52,7 +52,7 @@ def files(crowd, tmp_path_factory):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_keyword_is_explicit_typed_and_documented(name):
     function = FUNCTIONS[name]
-    described = set(re.findall(r"\w+", " ".join(re.findall(r"^ +((?:\w+,\s+)*\w+):", function.__doc__, re.MULTILINE))))
+    described = set(re.findall(r"\w+", " ".join(re.findall(r"^ *((?:\w+,\s+)*\w+):", function.__doc__, re.MULTILINE))))
     assert {"Args", "Example"} <= described
     assert "Returns" in described or inspect.signature(function).return_annotation is None
     for parameter in inspect.signature(function).parameters.values():

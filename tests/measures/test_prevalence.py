@@ -27,7 +27,7 @@ def yes(table):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_prevalence_matches_ppi_python(seed):
-    from ppi_py import ppi_mean_ci
+    ppi_mean_ci = pytest.importorskip("ppi_py").ppi_mean_ci
 
     rng = np.random.default_rng(seed)
     _, ticks, machine = world(rng, int(rng.integers(300, 900)), informative=seed % 3 > 0)

@@ -28,7 +28,7 @@ def as_list(produce: Callable[[], Iterable[T]]) -> list[T]:
 
 
 class OnCluster(Parts[T_co]):
-    def __init__(self, client: Client, futures: list[Future[Any]]) -> None:
+    def __init__(self, client: Client, futures: "list[Future[Any]]") -> None:
         self.client, self.futures = client, futures
 
     @classmethod
@@ -42,7 +42,7 @@ class OnCluster(Parts[T_co]):
     def __len__(self) -> int:
         return len(self.futures)
 
-    def part(self, n: int) -> Future[T_co]:
+    def part(self, n: int) -> "Future[T_co]":
         return self.futures[n]
 
     def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
@@ -52,6 +52,6 @@ class OnCluster(Parts[T_co]):
         ahead = 4 * max(sum(self.client.nthreads().values()), 1)
         return in_order(self.submit(function, others), ahead)
 
-    def submit(self, function: Callable[..., T], others: tuple[Parts[Any], ...]) -> Iterator[Future[T]]:
+    def submit(self, function: Callable[..., T], others: tuple[Parts[Any], ...]) -> "Iterator[Future[T]]":
         for values in zip(*(map(parts.part, range(len(parts))) for parts in (self, *others)), strict=True):
             yield self.client.submit(function, *values, pure=False)

@@ -32,6 +32,7 @@ def study(crowds):
 
 @pytest.fixture(scope="module")
 def hub_model():
+    pytest.importorskip("onnxruntime")
     try:
         return hf_hub_download(MODEL, "tokenizer.json") and hf_hub_download(MODEL, "onnx/model.onnx")
     except OSError:
@@ -117,6 +118,7 @@ def test_a_model_in_a_folder_links_words_that_share_no_letters(crowds, hub_model
 
 
 def test_a_bad_model_or_a_missing_extra_is_explained(study, tmp_path, monkeypatch):
+    pytest.importorskip("onnxruntime")
     answers, items, _ = study
     with pytest.raises(descant.InputError, match=r"it has no tokenizer\.json"):
         descant.aggregate(answers, items, text_model=str(tmp_path))

@@ -94,8 +94,9 @@ def skipped_cells(tally: pl.DataFrame, clues: Clues) -> tuple[str, ...]:
                 f"single "
                 "choices counted as skipped. Write [] where you mean 'none of these'."
             )
-    words = cells.filter(~is_blank & as_numbers(cells).is_null())
-    if clues.scheme is None and 0 < len(words) < len(cells) - 1 and words.is_in(MISSING_NUMBERS).all():
+    is_missing = cells.is_in(MISSING_NUMBERS) & ~is_blank
+    words, others = cells.filter(is_missing), cells.filter(~is_missing & ~is_blank)
+    if clues.scheme is None and 0 < len(words) < len(cells) - 1 and not as_numbers(others).has_nulls():
         warn(f"{rows.name}: among numbers, {listing(words)} is no answer. If it is a label, give {option('labels')}.")
         skips += [word.lower() for word in words]
     elif clues.scheme is None and "NA" in cells:
