@@ -21,7 +21,6 @@ from .api.machines import alt_test as alt_test
 from .api.machines import score as score
 from .api.marks import SpanAggregation as SpanAggregation
 from .api.marks import TextExport as TextExport
-from .api.next_items import NextItems as NextItems
 from .api.next_items import next_items as next_items
 from .api.next_tuples import NextTuples as NextTuples
 from .api.payments import Erasure as Erasure
@@ -33,6 +32,7 @@ from .api.prediction import predict as predict
 from .api.prolific import ProlificStep as ProlificStep
 from .api.questions import Aggregations as Aggregations
 from .api.questions import ByQuestion as ByQuestion
+from .api.ranking import NextItems as NextItems
 from .api.reading import read as read
 from .api.recruiting import Admission as Admission
 from .api.recruiting import Invitations as Invitations

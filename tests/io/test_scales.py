@@ -94,7 +94,7 @@ def test_a_stray_value_is_named_and_changes_nothing_else(stream, tmp_path, monke
         typo = descant.aggregate(tmp_path / "typo.csv", stream=stream, scale="0:100")
     clean = descant.aggregate(tmp_path / "clean.csv", stream=stream, scale="0:100")
     assert typo.labels.equals(clean.labels)
-    assert str(typo.screened.sharded.account) == "800 rows read, 2 set aside as stray"
+    assert str(typo.screened.account) == "800 rows read, 2 set aside as stray"
 
 
 def test_a_stray_value_in_a_wide_row_is_counted(save):

@@ -1,6 +1,7 @@
 """`aggregate`: from answers to labels."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from pkgutil import resolve_name
 from typing import Literal
 
@@ -11,12 +12,13 @@ from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, gi
 from descant.api.prevalence import estimate_prevalence
 from descant.api.questions import Aggregations, each_question
 from descant.api.sharding import Scheduler
-from descant.api.tally import count_items
+from descant.api.tally import items_answered_twice
 from descant.core.errors import InputError, TooFewAnswers, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files.sheet import listing
 from descant.io.options import Source, Sources, Where
+from descant.models.contract import Fitted
 
 # The kinds whose results are not labels or ratings of whole items. Each fit is imported only when it is used.
 OWN_FITS = {
@@ -117,32 +119,34 @@ def fit_questions(questions: Mapping[str, Screened], model: str | None, argument
 
 
 def fit_question(screened: Screened, model: str | None, arguments: Arguments) -> Aggregation:
-    sharded, options, model = screened.sharded, screened.options, screened.model(model)
-    answered, compared = screened.shards.total(count_items)
-    if not answered and not screened.alone:
-        raise TooFewAnswers("It has no answers, or none that screening keeps.")
-    if not answered:
-        raise InputError(f"{sharded.account}, but no answer to a real item is left. Give those answers too.")
+    model = screened.model(model)
+    if not screened.shards.total(attrgetter("n_answers")):
+        if not screened.alone:
+            raise TooFewAnswers("It has no answers, or none that screening keeps.")
+        raise InputError(f"{screened.account}, but no answer to a real item is left. Give those answers too.")
     settings = {name: as_json(value) for name, value in arguments.items() if name not in ("answers", "model")}
-    if own_fit := OWN_FITS.get(sharded.codebook.task.kind.name):
-        result: Aggregation = resolve_name(own_fit)(screened, model, settings | {"text": False})
-        return result
-    fit, beyond = fit_with_machines(model, screened)
-    if not fit.convergence.converged and not options.iterations:
-        warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
+    settings["text"] = screened.whole is not None and screened.whole.shard.text is not None
+    if own_fit := OWN_FITS.get(screened.kind.name):
+        result: Aggregation = resolve_name(own_fit)(screened, model, settings)
+    else:
+        fit, machine_only = fit_with_machines(model, screened)
+        warn_of_labels(screened, model, fit, arguments)
+        result = Aggregation(model, screened, fit, settings, estimate_prevalence(screened, arguments), machine_only)
+    if not result.fit.convergence.converged and not screened.options.iterations:
+        warn(f"{model} stopped at its cap of {result.fit.convergence.iterations} iterations before it settled.")
+    return result
+
+
+def warn_of_labels(screened: Screened, model: str, fit: Fitted, arguments: Arguments) -> None:
     if "known" in arguments and not models.find(model).one_right_answer:
         users = " and ".join(name for name, each in models.all_models().items() if each.one_right_answer)
         warn(f"Only {users} use right answers, so {option('known')} changes nothing under {model}.")
     if fit.copies:
-        names, others = sharded.codebook.annotators.gather(fit.copies[0]), len(fit.copies) - 1
+        names, others = screened.codebook.annotators.gather(fit.copies[0]), len(fit.copies) - 1
         warn(
             f"The annotators {listing(names)} gave exactly the same answers to the same items"
             f"{f', and {others:,} more groups did likewise' if others else ''}. Each still counts as a person. "
             f"If they are one person, keep one. If they are a machine, give its answers with {option('machines')}."
         )
-    if not compared:
+    if not screened.shards.total(items_answered_twice):
         warn("No item has two answers, so nothing shows how far people agree.")
-    used_text = sharded.whole is not None and sharded.whole.shard.text is not None
-    return Aggregation(
-        model, screened, fit, settings | {"text": used_text}, estimate_prevalence(screened, arguments), beyond
-    )

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from descant import __version__, models
 from descant.api.pipeline import Screened
+from descant.api.ranking import NextItems, rank_items
 from descant.api.saving import save_fits
-from descant.api.sharding import Sharded
 from descant.api.tables import has_intervals, interval_table, label_table, parameter_table, predicted_tables, unanswered
 from descant.api.tally import Tally, short_items, tally, usual_answers
 from descant.core.arrays import Ints
@@ -25,6 +25,9 @@ from descant.io.stored import ONLY_QUESTION
 from descant.measures.prevalence import Prevalence
 from descant.models.contract import Estimate, Fitted
 from descant.screening.verdicts import Verdicts
+
+if TYPE_CHECKING:
+    from descant.api.next_tuples import NextTuples
 
 LABELS_IN_SUMMARY = 8
 
@@ -42,7 +45,7 @@ class Aggregation(Result):
     settings: dict[str, Any]  # the arguments as run.json records them
     prevalence: Prevalence | None = None  # given machines, or groups of items
     # If machines helped: the estimates for the items that only they name.
-    beyond: Estimate | None = None
+    machine_only: Estimate | None = None
 
     @cached_property
     def labels(self) -> pl.DataFrame:
@@ -67,18 +70,18 @@ class Aggregation(Result):
         return self._predictions.get("predicted_intervals")
 
     @property
-    def items_beyond(self) -> pl.Series:
+    def machine_only_items(self) -> pl.Series:
         """The items that only machines name, if they helped."""
-        machines = None if self.beyond is None else self.screened.machines
+        machines = None if self.machine_only is None else self.screened.machines
         return machines.items[len(self.answers.items) :] if machines else pl.Series("item", [], pl.String)
 
     @cached_property
     def _predictions(self) -> dict[str, pl.DataFrame]:
         if self.fit.predictor is None:
             return {}
-        parts = list(self._sharded.items.each(unanswered, self.screened.shards, self.fit.estimates))
-        parts += [] if self.beyond is None else [(self.items_beyond, self.beyond)]
-        items, book = pl.concat(items for items, _ in parts), self._sharded.codebook
+        parts = list(self.screened.items.each(unanswered, self.screened.shards, self.fit.estimates))
+        parts += [] if self.machine_only is None else [(self.machine_only_items, self.machine_only)]
+        items, book = pl.concat(items for items, _ in parts), self.screened.codebook
         tables = predicted_tables(book, items, Estimate.gather(estimate for _, estimate in parts)) if len(items) else {}
         return {name: book.typed(table) for name, table in tables.items()}
 
@@ -86,10 +89,14 @@ class Aggregation(Result):
         """Write the fit to a file, from which `predict` predicts new items. Returns its path."""
         return save_fits({ONLY_QUESTION: (self.screened, self.fit)}, file)
 
+    def what_to_ask(self, *other_questions: "Aggregation") -> "NextItems | NextTuples":
+        """What `next_items` returns."""
+        return rank_items([self, *other_questions])
+
     @cached_property
     def annotators(self) -> pl.DataFrame:
         """annotators.csv: each person's verdict, weight and figures."""
-        names = self._sharded.codebook.annotators
+        names = self.screened.codebook.annotators
         figures = {"weight": np.ones(len(self.verdicts.annotators))} | self.fit.annotators
         table = self.verdicts.annotators.with_columns(
             pl.Series(*figure, nan_to_null=True) for figure in figures.items()
@@ -104,7 +111,7 @@ class Aggregation(Result):
     @cached_property
     def parameters(self) -> dict[str, pl.DataFrame]:
         """The model's fitted parameters, as tables by name."""
-        return {name: parameter_table(self._sharded.codebook, build()) for name, build in self.fit.tables.items()}
+        return {name: parameter_table(self.screened.codebook, build()) for name, build in self.fit.tables.items()}
 
     @cached_property
     def wanted_answers(self) -> int:
@@ -114,8 +121,8 @@ class Aggregation(Result):
     def short_items(self) -> pl.DataFrame:
         """short_items.csv: the items with fewer than `min_answers` answers left."""
         return self._joined(
-            self._sharded.shards.each(
-                partial(short_items, self.wanted_answers), self.screened.shards, self._sharded.items
+            self.screened.all_shards.each(
+                partial(short_items, self.wanted_answers), self.screened.shards, self.screened.items
             )
         )
 
@@ -126,7 +133,7 @@ class Aggregation(Result):
 
     @cached_property
     def tally(self) -> Tally:
-        return self._sharded.shards.total(tally, self.screened.shards, self.fit.estimates)
+        return self.screened.all_shards.total(tally, self.screened.shards, self.fit.estimates)
 
     @property
     def answers(self) -> Question:
@@ -147,10 +154,6 @@ class Aggregation(Result):
     def verdicts(self) -> Verdicts:
         return self.screened.verdicts
 
-    @property
-    def _sharded(self) -> Sharded:
-        return self.screened.sharded
-
     @cached_property
     def estimate(self) -> Estimate:
         """One row for each row of `answers.items`."""
@@ -159,7 +162,7 @@ class Aggregation(Result):
     @cached_property
     def method(self) -> dict[str, Any]:
         """What shaped the labels, besides the model: enough for a paper to say exactly what was done."""
-        book, cut = self._sharded.codebook, self.screened.options.cut
+        book, cut = self.screened.codebook, self.screened.options.cut
         task = book.task
         present = {"neighbours": self.tally.placed, "speaker": task.n_speakers, "document": book.documents.count()}
         return {
@@ -171,7 +174,7 @@ class Aggregation(Result):
             "text": self.settings["text"],
             "scales": dict(zip(book.labels, map(str, task.kind.scales(task)), strict=False)) or None,
             "machines": list(self.screened.machines.names) if self.screened.machines else [],
-            "machines_shaped_labels": self.beyond is not None,
+            "machines_shaped_labels": self.machine_only is not None,
             "prevalence": self.prevalence.facts() if self.prevalence else None,
             "scale_assumed": task.scale_assumed,
             "uninformative": int((~self.annotators["informative"]).sum()) if "informative" in self.annotators else 0,
@@ -180,7 +183,7 @@ class Aggregation(Result):
     @cached_property
     def run(self) -> dict[str, Any]:
         """The contents of run.json."""
-        account, book = self._sharded.account, self._sharded.codebook
+        account, book = self.screened.account, self.screened.codebook
         return {
             "version": __version__,
             "model": self.model,
@@ -198,7 +201,7 @@ class Aggregation(Result):
             "answers": {
                 "used": self.tally.kept,
                 "screened_out": self.tally.given - self.tally.kept,
-                "to_controls": 0 if self._sharded.checks is None else len(self._sharded.checks.control),
+                "to_controls": 0 if self.screened.checks is None else len(self.screened.checks.control),
             },
             "annotators": dict(sorted(self.annotators["verdict"].value_counts().iter_rows())),
             "convergence": self.fit.convergence._asdict(),
@@ -208,13 +211,10 @@ class Aggregation(Result):
         return self.run
 
     def summary(self) -> str:
-        book, counts = self._sharded.codebook, self.tally
+        book, counts = self.screened.codebook, self.tally
         left = int(np.count_nonzero(counts.kept_by))
         people = "no annotator ids" if book.task.anonymous else f"{left:,} annotator{'s' * (left != 1)}"
-        lines = [
-            *account_lines(self._sharded.account),
-            f"{self._done()} with {self.model}, from {counts.kept:,} answers ({people}).",
-        ]
+        lines = [*account_lines(self.screened.account), f"{self._done()}, from {counts.kept:,} answers ({people})."]
         if self.verdicts.rule != "none":
             verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.run["annotators"].items())
             lines.append(
@@ -225,8 +225,10 @@ class Aggregation(Result):
                 f"Annotators whose answers say nothing about the items: {uninformative:,}. They are no part of the "
                 "crowd described (see `informative` in annotators.csv). This is no verdict, and does not affect pay."
             )
-        lines += [*self._label_lines(), *self._decision_lines()]
-        if self.screened.machines and self.beyond is not None:
+        lines += self._label_lines()
+        if decided := self.run.get("decided"):
+            lines.append(f"Items that an adjudicator decided, in the column `decision` and decisions.csv: {decided:,}.")
+        if self.screened.machines and self.machine_only is not None:
             lines.append(
                 f"Machines informed the estimates as far as people's answers bear them out (see context.csv): "
                 f"{listing(self.screened.machines.names)}. They count as no votes."
@@ -244,7 +246,7 @@ class Aggregation(Result):
         return {"items": self.tally.items, "differs": self.tally.differing, "tied": self.tally.tied}
 
     def _done(self) -> str:
-        return f"Labelled {self.tally.items:,} item{'s' * (self.tally.items != 1)}"
+        return f"Labelled {self.tally.items:,} item{'s' * (self.tally.items != 1)} with {self.model}"
 
     def _item_files(self) -> dict[str, Any]:
         """The two long tables come in pieces, which can be read once."""
@@ -253,8 +255,8 @@ class Aggregation(Result):
             tables["intervals"] = self._pieces(interval_table, "intervals")
         return tables
 
-    def _label_lines(self) -> Iterator[str]:
-        book, counts = self._sharded.codebook, self.tally
+    def _label_lines(self) -> Iterable[str]:
+        book, counts = self.screened.codebook, self.tally
         if book.task.values_only:
             why = "People rated only the labels that they had chosen" if book.task.follow_up else "The scale is bipolar"
             yield f"{why}, so items get values and no labels."
@@ -291,15 +293,11 @@ class Aggregation(Result):
             pl.col("decided").fill_null(False)
         )
 
-    def _decision_lines(self) -> Iterator[str]:
-        if self.decisions is not None and (decided := len(self.decisions)):
-            yield f"Items that an adjudicator decided, in the column `decision` and decisions.csv: {decided:,}."
-
     def _joined(self, pieces: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        return self._sharded.codebook.typed(pl.concat(pieces))
+        return self.screened.codebook.typed(pl.concat(pieces))
 
     def _pieces(self, table: Callable[..., pl.DataFrame], name: str) -> Iterator[pl.DataFrame]:
         none = pl.Series()  # only the labels need to travel
-        book = replace(self._sharded.codebook, annotators=none, documents=none, speakers=none)
-        pieces = self._sharded.items.each(partial(table, book), self.screened.shards, self.fit.estimates)
+        book = replace(self.screened.codebook, annotators=none, documents=none, speakers=none)
+        pieces = self.screened.items.each(partial(table, book), self.screened.shards, self.fit.estimates)
         yield from track(pieces, f"Writing {name}", len(self.screened.shards))

@@ -22,15 +22,15 @@ def unanswered_shard(task: Task, items: int, like: Shard) -> Shard:
 
 def fit_with_machines(model: str, screened: Screened) -> tuple[Fitted, Estimate | None]:
     """The fit, and its estimates for the items beyond the question's own if it used machines."""
-    task, machines = screened.sharded.codebook.task, screened.machines
+    task, machines = screened.codebook.task, screened.machines
     if machines is None or "machine_answers" not in models.find(model).parameters:
         if machines is not None:
             warn(f"Under {model}, {option('machines')} changes no label and predicts no item. Only crowd uses them so.")
-        return models.fit(model, screened.shards, task, screened.options), None
+        return screened.fit(model), None
     own = list(screened.shards)
     ends = np.cumsum([shard.n_items for shard in own])
     shards = InMemory([*own, unanswered_shard(task, len(machines.items) - ends[-1], own[0])])
     said = InMemory(np.split(machines.values.transpose(1, 0, 2), ends))
     fit = models.fit(model, shards, task, replace(screened.options, machine_answers=said))
-    *estimates, beyond = fit.estimates
-    return replace(fit, estimates=InMemory(estimates)), beyond
+    *estimates, machine_only = fit.estimates
+    return replace(fit, estimates=InMemory(estimates)), machine_only

@@ -12,7 +12,6 @@ from descant.api.pipeline import Screened
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, option, warn
 from descant.engine import InMemory
-from descant.io.result import account_lines
 from descant.models.contract import Estimate, Fitted
 
 HIGHLIGHT_MODELS = ("crowd", "vote")
@@ -24,10 +23,6 @@ class MarkAggregation(Aggregation):
     """Items get no labels of their own here, so the figures on those are left out."""
 
     @cached_property
-    def run(self) -> dict[str, Any]:
-        return {name: fact for name, fact in super().run.items() if name not in ("differs", "tied", "convergence")}
-
-    @cached_property
     def method(self) -> dict[str, Any]:
         return {"cut": None, "context": [], "text": False, "uninformative": 0}
 
@@ -36,16 +31,8 @@ class MarkAggregation(Aggregation):
         table = self.kept.items.select("item", answers=self.kept.shard.counts)
         return self._joined([self._with_decisions(table.filter(pl.col("answers") > 0))])
 
-    def files(self) -> dict[str, Any]:
-        shared = {"annotators": self.annotators} | self.verdicts.tables
-        shared |= {} if self.decisions is None else {"decisions": self.decisions}
-        files = {f"{name}.csv": table for name, table in (self._item_files() | shared).items()}
-        return files | {"run.json": self.run | {"files": list(files)}}
-
-    def _opening(self, done: str) -> list[str]:
-        counts = self.tally
-        removed = f" Screening removed {counts.given - counts.kept:,} answers." * (counts.given > counts.kept)
-        return [*account_lines(self.answers.account), f"{done}{removed}"]
+    def _item_facts(self) -> dict[str, Any]:
+        return {"items": self.tally.items}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -89,11 +76,12 @@ class SpanAggregation(MarkAggregation):
     def _item_files(self) -> dict[str, Any]:
         return {"words": self.words, "spans": self.spans, "labels": self.labels}
 
-    def summary(self) -> str:
-        words, texts = len(self.words) // len(self.kept.labels), self.tally.items
-        done = f"Estimated {words:,} words of {texts:,} texts with {self.model}, from {self.tally.kept:,} answers."
-        agreed = f"Agreed spans, listed in spans.csv: {len(self.spans):,}, in {self.spans['item'].n_unique():,} texts."
-        return "\n".join([*self._opening(done), agreed, *self._decision_lines()])
+    def _done(self) -> str:
+        words = len(self.words) // len(self.kept.labels)
+        return f"Estimated {words:,} words of {self.tally.items:,} texts with {self.model}"
+
+    def _label_lines(self) -> list[str]:
+        return [f"Agreed spans, listed in spans.csv: {len(self.spans):,}, in {self.spans['item'].n_unique():,} texts."]
 
 
 class TextExport(MarkAggregation):
@@ -112,9 +100,11 @@ class TextExport(MarkAggregation):
     def _item_files(self) -> dict[str, Any]:
         return {"texts": self.texts}
 
-    def summary(self) -> str:
-        done = f"Free text, listed in texts.csv: {self.tally.kept:,} answers on {self.tally.items:,} items."
-        return "\n".join(self._opening(done))
+    def _done(self) -> str:
+        return f"Listed the free text on {self.tally.items:,} items in texts.csv"
+
+    def _label_lines(self) -> list[str]:
+        return []
 
 
 def fit_highlights(screened: Screened, model: str, settings: dict[str, Any]) -> Aggregation:
@@ -145,7 +135,7 @@ def fit_highlights(screened: Screened, model: str, settings: dict[str, Any]) -> 
     fit = prices_as_fit(screened, mean_spread / np.maximum(counts * (counts + 1), 1), counts >= ENOUGH_ANSWERS)
     columns = table.select("item", "start", "end", "label", "share", "word", "votes", "answers")
     agreed = table.select(agreed=rule).to_series()
-    return SpanAggregation(model, screened, fit, settings, shares=columns, agreed=agreed)
+    return SpanAggregation(model, screened, fit, settings | {"text": False}, shares=columns, agreed=agreed)
 
 
 def export_text(screened: Screened, model: str, settings: dict[str, Any]) -> Aggregation:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant import models
 from descant.api.estimates import Aggregation
 from descant.core.dataset import Account
 from descant.io.result import Result, account_lines
@@ -49,8 +48,7 @@ def next_tuples(questions: Sequence[Aggregation]) -> NextTuples:
 def tuples_for(result: Aggregation) -> pl.DataFrame:
     kept, estimate = result.kept, result.estimate
     if estimate.high is None:  # counting has no intervals
-        fit = models.fit(kept.task.kind.default_model, result.screened.shards, kept.task, result.screened.options)
-        estimate = Estimate.gather(fit.estimates)
+        estimate = Estimate.gather(result.screened.fit(kept.task.kind.default_model).estimates)
     assert estimate.high is not None
     asked = np.flatnonzero(kept.items["ask"])
     mean, variance = estimate.shares[asked, 0], ((estimate.high - estimate.shares)[asked, 0] / Z90) ** 2

@@ -22,7 +22,8 @@ from descant.io import read
 from descant.io.machines import Machines, read_machines
 from descant.io.options import ReadOptions, Source, Sources, as_list
 from descant.io.stored import ONLY_QUESTION, Stored
-from descant.models.contract import Options
+from descant.kinds.base import Kind
+from descant.models.contract import Fitted, Options
 from descant.screening import judge
 from descant.screening.verdicts import KEEP_ALL, Verdicts
 
@@ -48,10 +49,9 @@ def given(function: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, 
 
 
 @dataclass(frozen=True, eq=False)
-class Screened:
+class Screened(Sharded):
     """One question's answers, with the verdicts on their annotators."""
 
-    sharded: Sharded  # as read
     verdicts: Verdicts
     options: Options  # what a model is to know besides the answers
     alone: bool  # the only question
@@ -59,25 +59,27 @@ class Screened:
     decisions: pl.DataFrame | None = None  # of a study's adjudicators
 
     @property
+    def kind(self) -> Kind:
+        return self.codebook.task.kind
+
+    @property
     def inputs(self) -> dict[str, str]:
         """The SHA-256 of each file that was read, by its path."""
-        return self.sharded.account.files | (self.machines.files if self.machines else {})
+        return self.account.files | (self.machines.files if self.machines else {})
 
     @cached_property
     def shards(self) -> Parts[Shard]:
         """The answers that screening keeps."""
         if (self.verdicts.cutoff == KEEP_ALL).all():
-            return self.sharded.shards
-        return self.sharded.shards.map(partial(kept_answers, self.verdicts))
+            return self.all_shards
+        return self.all_shards.map(partial(kept_answers, self.verdicts))
 
     @property
     def answers(self) -> Question:
         """The answers as read, in one piece."""
-        if self.sharded.whole is None:
-            raise InputError(
-                f"This needs all answers in memory, and they were streamed. Give {option('stream', False)}."
-            )
-        return self.sharded.whole
+        if self.whole is None:
+            raise InputError(f"These answers were streamed, and this needs them whole. Give {option('stream', False)}.")
+        return self.whole
 
     @cached_property
     def kept(self) -> Question:
@@ -86,21 +88,24 @@ class Screened:
 
     def model(self, wanted: str | None) -> str:
         """Among several questions, one that the wanted model cannot take gets its kind's default."""
-        kind = self.sharded.codebook.task.kind
+        kind = self.kind
         is_own = wanted in (kind.default_model, kind.plain_model)
         if wanted is None or self.alone or is_own or kind.name in models.find(wanted).kinds:
             return wanted or kind.default_model
         warn(f"{wanted} cannot model {kind.words.answers}, so {kind.default_model} does.")
         return kind.default_model
 
+    def fit(self, model: str) -> Fitted:
+        return models.fit(model, self.shards, self.codebook.task, self.options)
+
     def distance(self, wanted: str | None) -> str | None:
         """Likewise for the distance between two answers, where None is the default."""
-        return wanted if self.alone or wanted in self.sharded.codebook.task.kind.distances else None
+        return wanted if self.alone or wanted in self.kind.distances else None
 
     def with_text_ids(self) -> "Screened":
         """The same answers, whose tables give ids as text whatever the caller's types."""
-        book = replace(self.sharded.codebook, id_types={})
-        return replace(self, sharded=replace(self.sharded, codebook=book, whole=replace(self.answers, codebook=book)))
+        book = replace(self.codebook, id_types={})
+        return replace(self, codebook=book, whole=replace(self.answers, codebook=book))
 
 
 def kept_answers(verdicts: Verdicts, shard: Shard) -> Shard:
@@ -119,22 +124,23 @@ def read_and_screen(
     questions, rule = read_shards(arguments, names, may_stream), arguments.get("rule")
     # People are judged on the first question that the rule can read.
     judged = max(questions.values(), key=lambda each: (rule or "evidence") in each.codebook.task.kind.rules)
-    verdicts = judge(judged.shards, judged.checks, judged.codebook, rule, arguments.get("bar"))
+    verdicts = judge(judged.all_shards, judged.checks, judged.codebook, rule, arguments.get("bar"))
     verdicts.require_survivors(judged.codebook)
     chosen = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
-
     decisions = decisions_in(arguments.get("answers"))
 
     def screened(name: str, question: Sharded) -> Screened:
         controls = control_answers(question.checks, question.codebook.labels)
         options = Options(**chosen, passed=verdicts.passed, control_answers=controls)
-        alone, machines = len(questions) == 1, None
+        alone, machines, decided = len(questions) == 1, None, decisions.get(name)
         if "machines" in arguments and question.whole is not None and question.whole.task.kind.metrics:
             scheme = choose_scheme(arguments.get("scheme"))
             machines = read_machines(
                 arguments["machines"], question.whole, None if alone else name, scheme, arguments.get("encoding")
             )
-        return Screened(question, verdicts, options, alone, machines, decisions.get(name))
+        return Screened(
+            **vars(question), verdicts=verdicts, options=options, alone=alone, machines=machines, decisions=decided
+        )
 
     result = {name: screened(name, question) for name, question in questions.items()}
     if "machines" in arguments and not any(question.machines for question in result.values()):

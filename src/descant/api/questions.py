@@ -55,7 +55,7 @@ def by_question(
 
     Questions whose kind lacks what the analysis `needs` are passed over in silence: free text has no agreement.
     """
-    kinds = {name: question.sharded.codebook.task.kind for name, question in questions.items()}
+    kinds = {name: question.kind for name, question in questions.items()}
     if not (suited := {name: questions[name] for name, kind in kinds.items() if needs(kind)}):
         answers = " and ".join(dict.fromkeys(kind.words.answers for kind in kinds.values()))
         raise InputError(f"These answers are {answers}, which this does not take. Use `descant aggregate`.")

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from descant.api.aggregation import aggregate
-from descant.api.next_items import NextItems, what_to_ask
 from descant.api.next_tuples import NextTuples
 from descant.api.questions import Aggregations
+from descant.api.ranking import NextItems
 from descant.measures.contested import contested_items
 from descant.screening.verdicts import NobodyLeft
 from descant.server.forms import FORMS
@@ -34,7 +34,7 @@ def refit(folder: Path, adaptive: bool) -> Refit:
     most_answered = np.argsort(-counts, kind="stable")[: min(ITEMS_SHOWN, np.count_nonzero(counts))].tolist()
     labels = kept.labels if kept.task.kind.metrics else ()  # highlights and free text give an item no figures
     answers = kept.items.select("item", answers=np.max([each.answer_counts for each in questions], axis=0))
-    wanted = what_to_ask(*questions) if adaptive else None
+    wanted = first.what_to_ask(*questions[1:]) if adaptive else None
     return Refit(
         cutoffs=first.verdicts.cutoffs(first.answers.codebook),
         verdicts={

@@ -17,10 +17,10 @@ from descant.api.findings import analyse, findings_of
 from descant.api.grouping import annotator_groups
 from descant.api.lexicons import compare_filters
 from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
-from descant.api.next_items import NextItems, what_to_ask
 from descant.api.next_tuples import NextTuples
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, study_folder
 from descant.api.questions import Aggregations, ByQuestion, each_question
+from descant.api.ranking import NextItems
 from descant.api.scale_reliability import SplitHalf
 from descant.api.sharding import Scheduler
 from descant.core.dataset import Question
@@ -170,7 +170,8 @@ def report(
             name: (replace(own, settings=own.settings | {"by": by}), alpha) for name, (own, alpha) in analyses.items()
         }
     crowds = {name: under_crowd(aggregation) for name, (aggregation, _) in analyses.items()}
-    ranking = what_to_ask(*(crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items()))
+    priced, *others = (crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items())
+    ranking = priced.what_to_ask(*others)
     first = questions[next(iter(analyses))].answers
     membership = None if people is None or by is None else read_groups(first, people, by)
     names = None if show_ids else pseudonyms(first)
@@ -234,9 +235,7 @@ def under_crowd(aggregation: Aggregation) -> Aggregation:
     """Only `crowd` prices an answer and gives biases with intervals, so other models borrow those."""
     if aggregation.model == "crowd" or aggregation.kept.task.kind.name not in models.find("crowd").kinds:
         return aggregation
-    screened = aggregation.screened
-    fit = models.fit("crowd", screened.shards, screened.kept.task, screened.options)
-    return replace(aggregation, model="crowd", fit=fit)
+    return replace(aggregation, model="crowd", fit=aggregation.screened.fit("crowd"))
 
 
 def learning_curves(screened: Screened, model: str) -> Evaluation | None:

@@ -17,7 +17,7 @@ def save_fits(questions: Mapping[str, tuple[Screened, Fitted]], file: str | Path
 
     saved, path = {}, Path(file).expanduser()
     for name, (screened, fit) in questions.items():
-        book, predictor = screened.sharded.codebook, fit.predictor
+        book, predictor = screened.codebook, fit.predictor
         if predictor and (predictor.machines or predictor.texts or predictor.context.speakers is not None):
             machines = list(screened.machines.names) if screened.machines else []
             speakers = [] if predictor.context.speakers is None else book.speakers.to_list()

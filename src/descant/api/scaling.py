@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from descant import models
 from descant.api.estimates import Aggregation
+from descant.api.next_tuples import NextTuples, next_tuples
 from descant.api.pipeline import Screened
 from descant.core.errors import InputError, option, warn
 from descant.models.scaling.counting import counting_scores, linked_groups
@@ -71,11 +71,15 @@ class Scaling(Aggregation):
             "adaptive": self.kept.even_round is not None,
         }
 
+    def what_to_ask(self, *other_questions: Aggregation) -> NextTuples:
+        """A study of comparisons has no questions of other kinds."""
+        return next_tuples([self, *other_questions])
+
     def _item_facts(self) -> dict[str, Any]:
         return {"items": len(self.scale)}
 
     def _done(self) -> str:
-        return f"Scaled {len(self.scale):,} items"
+        return f"Scaled {len(self.scale):,} items with {self.model}"
 
     def _label_lines(self) -> Iterator[str]:
         ordered = self.scale.drop_nulls("score").sort("score", "item")
@@ -101,11 +105,7 @@ def fit_scale(screened: Screened, model: str, settings: dict[str, Any]) -> Scali
         raise InputError(
             f"Comparisons give scores and no labels, so there is nothing to cut. Leave out {option('cut')}."
         )
-    shard = screened.answers.shard
-    fit = models.fit(model, screened.shards, shard.task, screened.options)
-    if not fit.convergence.converged:
-        warn(f"{model} stopped at its cap of {fit.convergence.iterations} iterations before it settled.")
-    result = Scaling(model, screened, fit, settings | {"text": shard.text is not None})
+    result = Scaling(model, screened, screened.fit(model), settings)
     if result.groups > 1:
         warn(not_comparable(result.groups))
     return result

@@ -21,11 +21,11 @@ Scheduler: TypeAlias = Union[str, "Client"]
 @dataclass(frozen=True, eq=False)
 class Sharded:
     codebook: Codebook
-    shards: Parts[Shard]
+    all_shards: Parts[Shard]  # before screening
     items: Parts[pl.DataFrame]  # item and ask, for each shard's items
     checks: Checks | None
     account: Account
-    whole: Question | None = None  # None when streamed
+    whole: Question | None  # None when streamed
 
 
 def with_items(shards: list[Shard], items: pl.DataFrame) -> list[tuple[Shard, pl.DataFrame]]:

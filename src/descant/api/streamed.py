@@ -83,7 +83,7 @@ def stream(
     checks, account = prefaces[0].checks, sum((preface.account for preface in prefaces), Account(0, 0))
     if checks is not None:
         checks = replace(checks, annotator=recode(checks.annotator, recodings[0].annotator))
-    return Sharded(book, pieces.map(recoded, own), pieces.map(attrgetter("items")), checks, account)
+    return Sharded(book, pieces.map(recoded, own), pieces.map(attrgetter("items")), checks, account, None)
 
 
 def read_pieces(reader: Reader, request: Request, shards: int | None, share: int, shares: int) -> Iterator[Piece]:

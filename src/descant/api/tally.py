@@ -57,6 +57,5 @@ def short_items(wanted: int, given: Shard, kept: Shard, items: pl.DataFrame) -> 
     return items[rows, ["item"]].with_columns(answers=left, removed=given.counts[rows] - left, missing=wanted - left)
 
 
-def count_items(shard: Shard) -> tuple[int, int]:
-    """Items with an answer, and with more than one."""
-    return int(np.count_nonzero(shard.counts)), int(np.count_nonzero(shard.counts > 1))
+def items_answered_twice(shard: Shard) -> int:
+    return int(np.count_nonzero(shard.counts > 1))
