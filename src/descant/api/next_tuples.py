@@ -48,7 +48,7 @@ def next_tuples(questions: Sequence[Aggregation]) -> NextTuples:
 def tuples_for(result: Aggregation) -> pl.DataFrame:
     kept, estimate = result.kept, result.estimate
     if estimate.high is None:  # counting has no intervals
-        estimate = Estimate.gather(result.screened.fit(kept.task.kind.default_model).estimates)
+        estimate = Estimate.gather(result.screened.default_fit.estimates)
     assert estimate.high is not None
     asked = np.flatnonzero(kept.items["ask"])
     mean, variance = estimate.shares[asked, 0], ((estimate.high - estimate.shares)[asked, 0] / Z90) ** 2

@@ -98,6 +98,11 @@ class Screened(Sharded):
     def fit(self, model: str) -> Fitted:
         return models.fit(model, self.shards, self.codebook.task, self.options)
 
+    @cached_property
+    def default_fit(self) -> Fitted:
+        """Under the kind's default model, from which other models borrow what they cannot estimate."""
+        return self.fit(self.kind.default_model)
+
     def distance(self, wanted: str | None) -> str | None:
         """Likewise for the distance between two answers, where None is the default."""
         return wanted if self.alone or wanted in self.kind.distances else None

@@ -90,7 +90,7 @@ def question_prices(result: "Aggregation") -> pl.DataFrame:
     """A model that cannot price an answer borrows the prices of its kind's default."""
     fit, screened = result.fit, result.screened
     if not fit.estimates.total(has_prices):
-        fit = screened.fit(screened.kind.default_model)
+        fit = screened.default_fit
     table = pl.concat(screened.items.each(prices, screened.shards, fit.estimates))
     if (estimate := result.machine_only) is None:
         return table
