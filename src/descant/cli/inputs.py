@@ -4,29 +4,6 @@ import click
 
 from descant.cli.options import together
 
-LAYOUT_NAMES = (
-    "long", "ratings", "column-per-label", "column-per-item", "column-per-annotator", "items-per-row", "counts",
-    "row-per-label", "votes", "annotator-by-label", "label-by-annotator", "comparisons",
-)  # fmt: skip
-PLATFORM_NAMES = (
-    "mturk",
-    "label-studio",
-    "qualtrics",
-    "appen",
-    "toloka",
-    "prodigy",
-    "potato",
-    "argilla",
-    "zooniverse",
-    "gorilla",
-    "jspsych",
-    "sagemaker",
-    "lewidi",
-    "doccano",
-    "goemotions",
-    "google-forms",
-)
-
 input_options = together(
     click.argument("answers", nargs=-1, required=True),
     click.option("--items", metavar="FILE", help="item[,document,position,speaker,text,media,ask]"),
@@ -48,11 +25,7 @@ input_options = together(
     click.option(
         "--where", metavar="COLUMN=VALUE", multiple=True, help="Only such rows; != for all others. Repeatable."
     ),
-    click.option(
-        "--format",
-        metavar="NAME",
-        help=f"Recognised if not given. A layout: {', '.join(LAYOUT_NAMES)}; or {', '.join(PLATFORM_NAMES)}.",
-    ),
+    click.option("--format", metavar="NAME", help="A layout or a platform, such as long or mturk, if not recognised."),
     click.option("--separator", metavar="TEXT", help="What joins several labels in a cell, if not recognised."),
     click.option("--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1251."),
 )

@@ -11,24 +11,20 @@ from descant.cli.options import (
     cut_option,
     distance_option,
     fitting_options,
-    json_option,
     machines_option,
     model_option,
     out_option,
     screening_options,
 )
-from descant.cli.printing import show, write_and_show
+from descant.cli.printing import Command, show, write_and_show
 
 
-@click.command("aggregate")
+@click.command("aggregate", cls=Command)
 @input_options
 @aggregate_options
-@cut_option
-@machines_option()
 @click.option("--by", metavar="COLUMN", help="Compare the labels' prevalence between these groups of items.")
 @click.option("--save", metavar="FILE", help="Keep the fit, for descant predict.")
 @out_option()
-@json_option
 def aggregate(out: str, save: str | None, **options: Any) -> None:
     """Estimate each item's labels from a crowd's answers.
 
@@ -44,11 +40,9 @@ def aggregate(out: str, save: str | None, **options: Any) -> None:
     show(result, f"Wrote the tables to {out}{kept}")
 
 
-@click.command("report")
+@click.command("report", cls=Command)
 @input_options
 @aggregate_options
-@cut_option
-@machines_option()
 @distance_option
 @click.option("--annotators", metavar="FILE", help="A table of annotators, with the column for --by.")
 @click.option(
@@ -59,7 +53,6 @@ def aggregate(out: str, save: str | None, **options: Any) -> None:
 @click.option("--show-ids", is_flag=True, help="Show real annotator ids on the page, not pseudonyms.")
 @click.option("--free-text", is_flag=True, help="Show free-text answers on the page. They can identify people.")
 @out_option()
-@json_option
 def report(out: str, **options: Any) -> None:
     """Write the labels, and the whole analysis on one page.
 
@@ -72,7 +65,7 @@ def report(out: str, **options: Any) -> None:
     show(result, f"\nWrote labels.csv and the other tables to {out}. Open {page}")
 
 
-@click.command("release")
+@click.command("release", cls=Command)
 @input_options
 @click.option("--title", metavar="TEXT", help="The data set's name.  [default: the study's]")
 @click.option("--license", metavar="NAME", help="Its licence, as Hugging Face names it, such as cc-by-4.0.")
@@ -87,10 +80,8 @@ def report(out: str, **options: Any) -> None:
 @model_option("As for aggregate.")
 @screening_options
 @fitting_options
-@cut_option
 @distance_option
 @out_option("release")
-@json_option
 def release(out: str, **options: Any) -> None:
     """Write a data set to publish, with splits, a data card and baselines.
 
@@ -103,13 +94,12 @@ def release(out: str, **options: Any) -> None:
     show(result, f"\nWrote README.md, croissant.json and the data to {out}.")
 
 
-@click.command("lexicon")
+@click.command("lexicon", cls=Command)
 @input_options
 @model_option("mv gives the shares of the kept answers; crowd estimates those of a large crowd.", "mv")
 @screening_options
 @cut_option
 @out_option()
-@json_option
 def lexicon(out: str, **options: Any) -> None:
     """Write each term's emotion vector, as a table and in the NRC format.
 
@@ -120,13 +110,10 @@ def lexicon(out: str, **options: Any) -> None:
     write_and_show(descant.lexicon(**options), out, "lexicon.csv and lexicon.txt")
 
 
-@click.command("next")
+@click.command("next", cls=Command)
 @input_options
 @aggregate_options
-@cut_option
-@machines_option()
 @out_option()
-@json_option
 def next_items(out: str, **options: Any) -> None:
     """Rank items by what one more answer is worth.
 
@@ -137,13 +124,12 @@ def next_items(out: str, **options: Any) -> None:
     write_and_show(descant.next_items(**options), out, "next.csv")
 
 
-@click.command("predict")
+@click.command("predict", cls=Command)
 @click.argument("fit", metavar="FILE")
 @click.option("--items", metavar="FILE", help="The new items, with their text or speaker if the fit uses those.")
 @machines_option()
 @click.option("--text-model", metavar="NAME", help="The sentence embeddings that the fit used.")
 @out_option()
-@json_option
 def predict(out: str, **options: Any) -> None:
     """Predict new items from a fit that aggregate --save wrote.
 
@@ -154,11 +140,10 @@ def predict(out: str, **options: Any) -> None:
     write_and_show(descant.predict(**options), out, "predicted.csv")
 
 
-@click.command("convert")
+@click.command("convert", cls=Command)
 @input_options
 @click.option("--pseudonymise", is_flag=True, help="Replace annotators' ids, and e-mail and IP addresses.")
 @out_option()
-@json_option
 def convert(out: str, **options: Any) -> None:
     """Read any export, and write it as plain tables.
 

@@ -8,24 +8,21 @@ from click.core import ParameterSource
 import descant
 from descant.cli.inputs import input_options
 from descant.cli.options import (
-    cut_option,
     distance_option,
     fitting_options,
-    json_option,
     machines_option,
     model_option,
     out_option,
     screening_options,
 )
-from descant.cli.printing import show, write_and_show
+from descant.cli.printing import Command, show, write_and_show
 from descant.models.registry import MODELS
 
 
-@click.command("screen")
+@click.command("screen", cls=Command)
 @input_options
 @screening_options
 @out_option()
-@json_option
 def screen(out: str, **options: Any) -> None:
     """Judge annotators on controls, never on disagreement.
 
@@ -36,15 +33,13 @@ def screen(out: str, **options: Any) -> None:
     write_and_show(descant.screen(**options), out, "annotators.csv and kept.csv")
 
 
-@click.command("agreement")
+@click.command("agreement", cls=Command)
 @input_options
 @distance_option
 @model_option("The model whose labels' reliability is measured.  [default: crowd]")
 @screening_options
-@cut_option
 @fitting_options
 @out_option(None)
-@json_option
 def agreement(out: str | None, **options: Any) -> None:
     """Measure agreement: Krippendorff's alpha with intervals.
 
@@ -68,7 +63,7 @@ class Several(click.Option):
         return super().type_cast_value(ctx, [part.strip() for text in value or () for part in str(text).split(",")])
 
 
-@click.command("evaluate")
+@click.command("evaluate", cls=Command)
 @input_options
 @click.option(
     "--model",
@@ -101,10 +96,8 @@ class Several(click.Option):
 @click.option("--reference", metavar="LEXICON", multiple=True, help="Compare filters against this. Repeatable.")
 @click.option("--filters", is_flag=True, help="Compare filters instead, without a reference.")
 @screening_options
-@cut_option
 @fitting_options
 @out_option()
-@json_option
 def evaluate(reference: tuple[str, ...], filters: bool, out: str, **options: Any) -> None:
     """Compare models, group sizes or filters, and plan a study from a pilot.
 
@@ -135,13 +128,12 @@ def reading_only(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in reading}
 
 
-@click.command("score")
+@click.command("score", cls=Command)
 @input_options
 @machines_option(required=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 @screening_options
 @out_option()
-@json_option
 def score(out: str, **options: Any) -> None:
     """Score any predictions against the crowd, beside one person.
 
@@ -152,13 +144,12 @@ def score(out: str, **options: Any) -> None:
     write_and_show(descant.score(**options), out)
 
 
-@click.command("alt-test")
+@click.command("alt-test", cls=Command)
 @input_options
 @machines_option(required=True)
 @click.option("--epsilon", type=float, default=0.1, show_default=True, help="0.2 for experts, 0.1 for a crowd.")
 @screening_options
 @out_option()
-@json_option
 def alt_test(out: str, **options: Any) -> None:
     """Test whether a machine may replace the annotators.
 

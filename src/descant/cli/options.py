@@ -5,12 +5,9 @@ from typing import Any
 
 import click
 
-from descant.cli.printing import remember_json
 from descant.models.registry import MODELS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-RULE_NAMES = ("evidence", "f1", "majority", "threshold", "none")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -36,9 +33,6 @@ def machines_option(required: bool = False) -> Decorator:
     return click.option("--machines", metavar="FILE", multiple=True, required=required, help=help)
 
 
-json_option = click.option(
-    "--json", "as_json", is_flag=True, expose_value=False, callback=remember_json, help="Print the summary as JSON."
-)
 distance_option = click.option(
     "--distance",
     type=click.Choice(["nominal", "jaccard", "masi", "ordinal", "interval"], case_sensitive=False),
@@ -48,7 +42,7 @@ distance_option = click.option(
 screening_options = together(
     click.option(
         "--rule",
-        type=click.Choice(RULE_NAMES, case_sensitive=False),
+        type=click.Choice(["evidence", "f1", "majority", "threshold", "none"], case_sensitive=False),
         help="How to screen.  [default: evidence, given controls]",
     ),
     click.option("--bar", type=float, help="The setting of the rule f1, majority or threshold."),
@@ -59,6 +53,7 @@ cut_option = click.option(
 )
 
 fitting_options = together(
+    cut_option,
     click.option(
         "--no-context", "context", flag_value=False, default=True, help="Use no neighbours, speaker or document."
     ),
@@ -83,6 +78,7 @@ fitting_options = together(
 
 aggregate_options = together(
     model_option(f"One of {', '.join(MODELS)}.  [default: crowd]"),
+    machines_option(),
     screening_options,
     click.option(
         "--min-answers", type=click.IntRange(1), help="List items with fewer.  [default: the median, up to 3]"

@@ -1,7 +1,7 @@
 """Prints a command's result for a person or, under --json, for a program."""
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,8 +10,16 @@ if TYPE_CHECKING:
     from descant.io.result import Result
 
 
-def remember_json(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-    context.meta["as_json"] = wanted
+class Command(click.Command):
+    """A command that ends by printing a result, and so takes --json."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print the summary as JSON."))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        ctx.meta["as_json"] = ctx.params.pop("as_json")
+        return super().invoke(ctx)
 
 
 def show(result: "Result | Links", *closing: str) -> None:

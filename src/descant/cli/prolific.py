@@ -3,10 +3,8 @@ from typing import Any
 import click
 
 import descant
-from descant.cli.options import json_option, together
-from descant.cli.printing import show
+from descant.cli.printing import Command, show
 
-common = together(click.argument("study"), json_option)
 yes_option = click.option("--yes", is_flag=True, help="Spend the sum without asking.")
 
 
@@ -26,8 +24,8 @@ def command() -> None:
     """
 
 
-@command.command()
-@common
+@command.command(cls=Command)
+@click.argument("study")
 @click.option("--url", required=True, help="The public address at which the study is served.")
 @click.option("--description", metavar="TEXT", required=True, help="What people read before they take part.")
 @click.option("--signed", is_flag=True, help="Have Prolific sign each link, and admit no other.")
@@ -36,16 +34,16 @@ def create(**options: Any) -> None:
     run("create", **options)
 
 
-@command.command()
-@common
+@command.command(cls=Command)
+@click.argument("study")
 @yes_option
 def publish(**options: Any) -> None:
     """Open the draft to participants."""
     run("publish", **options)
 
 
-@command.command()
-@common
+@command.command(cls=Command)
+@click.argument("study")
 @click.option("--cap", type=click.IntRange(1), help="The most places to pay for, from now on.")
 @click.option("--leave-out", metavar="ID", multiple=True, help="An id that Prolific does not know. Repeatable.")
 @yes_option
@@ -54,8 +52,8 @@ def sync(**options: Any) -> None:
     run("sync", **options)
 
 
-@command.command()
-@common
+@command.command(cls=Command)
+@click.argument("study")
 @click.option("--no-adjustment", is_flag=True, help="Prolific made no adjustment payment, so send the top-ups.")
 @click.option("--paid", metavar="ID", multiple=True, help="A bonus payment in doubt that Prolific's site shows.")
 @click.option("--unpaid", metavar="ID", multiple=True, help="A bonus payment in doubt that was not made.")

@@ -5,14 +5,13 @@ from typing import Any
 import click
 
 import descant
-from descant.cli.options import json_option, out_option
-from descant.cli.printing import show, write_and_show
+from descant.cli.options import out_option
+from descant.cli.printing import Command, show, write_and_show
 
 
-@click.command("demo")
+@click.command("demo", cls=Command)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Draw another simulated crowd.")
 @out_option("descant-demo")
-@json_option
 def demo(seed: int, out: str) -> None:
     """Run the whole pipeline on a bundled story and a simulated crowd.
 
@@ -30,7 +29,7 @@ def count_or_file(text: str) -> int | str:
     return int(text) if text.removeprefix("-").isdecimal() else text
 
 
-@click.command("simulate", context_settings={"show_default": True})
+@click.command("simulate", context_settings={"show_default": True}, cls=Command)
 @click.option(
     "--items",
     type=count_or_file,
@@ -57,7 +56,6 @@ def count_or_file(text: str) -> int | str:
 )
 @click.option("--seed", type=int, default=0)
 @out_option()
-@json_option
 def simulate(labels: tuple[str, ...], out: str, **options: Any) -> None:
     """Simulate a crowd whose truth is known.
 

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 import descant
-from descant.cli.options import json_option, out_option
-from descant.cli.printing import show
+from descant.cli.options import out_option
+from descant.cli.printing import Command, show
 
 COUNT = click.IntRange(1)
 
 
-@click.command("design")
+@click.command("design", cls=Command)
 @click.argument("items")
 @click.option("--scheme", metavar="NAME", help="nakamura, nakamura-ja, plutchik or ekman.")
 @click.option("--labels", metavar="LABEL", multiple=True, help="A label of your own, or a dimension. Repeatable.")
@@ -48,7 +48,6 @@ COUNT = click.IntRange(1)
 )
 @click.option("--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1251.")
 @out_option("study")
-@json_option
 def design(out: str, **options: Any) -> None:
     """Make a study from ITEMS, a table or a plain list of words. Designing again keeps your edits.
 
@@ -61,14 +60,13 @@ def design(out: str, **options: Any) -> None:
     show(result, f"Wrote the study to {out}. To collect answers: descant serve {out}")
 
 
-@click.command("serve")
+@click.command("serve", cls=Command)
 @click.argument("study")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--proxy", metavar="ADDRESS", help="Trust the forwarded addresses of a proxy on another machine.")
 @click.option("--accept-edits", is_flag=True, help="Confirm that edited items still mean what they did when answered.")
 @click.option("--new-secret", is_flag=True, help="Replace the secret in the owner's link.")
-@json_option
 def serve(**options: Any) -> None:
     """Collect a study's answers on the web.
 
@@ -79,13 +77,12 @@ def serve(**options: Any) -> None:
     descant.serve(**options, ready=show)
 
 
-@click.command("invite")
+@click.command("invite", cls=Command)
 @click.argument("study")
 @click.argument("names", nargs=-1)
 @click.option("--adjudicator/--no-adjudicator", default=None, help="Whether they may also settle contested items.")
 @click.option("--revoke", is_flag=True, help="End these people's links instead. Their answers are kept.")
 @click.option("--address", metavar="URL", help="Where the study is reached. It is remembered.")
-@json_option
 def invite(**options: Any) -> None:
     """Give each named annotator a private link.
 
@@ -96,7 +93,7 @@ def invite(**options: Any) -> None:
     show(descant.invite(**options))
 
 
-@click.command("admit")
+@click.command("admit", cls=Command)
 @click.argument("study")
 @click.option("--allow", metavar="FILE", help="Admit only these: a table of ids, or those whom an earlier study kept.")
 @click.option(
@@ -104,7 +101,6 @@ def invite(**options: Any) -> None:
 )
 @click.option("--remove", metavar="ID", multiple=True, help="Take someone off both lists. Repeatable.")
 @click.option("--clear", type=click.Choice(["allow", "block"]), help="Do away with this list.")
-@json_option
 def admit(**options: Any) -> None:
     """Keep a study's allow and block lists.
 
@@ -115,14 +111,13 @@ def admit(**options: Any) -> None:
     show(descant.admit(**options))
 
 
-@click.command("pay")
+@click.command("pay", cls=Command)
 @click.argument("study")
 @click.option("--participants", metavar="FILE", help="The panel's export: leaves out invented ids and returns.")
 @click.option("--record", is_flag=True, help="Note these lists as paid, and store who is left out.")
 @click.option("--complete", is_flag=True, help="The export lacks no batch, so ids that it does not list are invented.")
 @click.option("--reinstate", metavar="ID", multiple=True, help="Let this participant back in. Repeatable.")
 @out_option()
-@json_option
 def pay(**options: Any) -> None:
     """List who to approve, review or top up.
 
@@ -139,10 +134,9 @@ def pay(**options: Any) -> None:
     show(result, *lines)
 
 
-@click.command("forget")
+@click.command("forget", cls=Command)
 @click.argument("study")
 @click.argument("participant", metavar="ID")
-@json_option
 def forget(study: str, participant: str) -> None:
     """Erase one participant's data. Pay them first: their id goes too.
 
@@ -153,7 +147,7 @@ def forget(study: str, participant: str) -> None:
     show(descant.forget(study, participant))
 
 
-@click.command("ask")
+@click.command("ask", cls=Command)
 @click.argument("study")
 @click.option("--endpoint", metavar="URL", required=True, help="An OpenAI-compatible API, hosted or local.")
 @click.option("--llm", metavar="NAME", required=True, help="The model's name there.")
@@ -162,7 +156,6 @@ def forget(study: str, participant: str) -> None:
 @click.option("--timeout", default=120.0, show_default=True, help="Seconds to wait for a reply before trying again.")
 @click.option("--yes", "confirm", is_flag=True, help="Send without asking.")
 @out_option()
-@json_option
 def ask(confirm: bool, **options: Any) -> None:
     """Put a study's questions to a language model. Any key comes from DESCANT_LLM_KEY.
 
