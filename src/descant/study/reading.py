@@ -25,35 +25,33 @@ def collected(db: database.Database, materials: Materials, export: Export | None
     who = people.roster(db)
     if export:
         judged, _ = apply_export(people.submissions(db), export, people.erased(db, export.listings))
-        reasons = {sitting.number: sitting.left_out for sitting in judged}
+        left_out = {sitting.number: sitting.left_out for sitting in judged}
         who = who.with_columns(
-            left_out=pl.col("sitting").replace_strict(reasons, default=pl.col("left_out"), return_dtype=pl.String)
+            left_out=pl.col("sitting").replace_strict(left_out, default=pl.col("left_out"), return_dtype=pl.String)
         )
-    responses = work.responses(db).join(who, "sitting", maintain_order="left")
-    responses = responses.with_columns(outcome=pl.coalesce("left_out", "outcome"))
-    answered, questions = pl.col("outcome") == "answered", materials.settings.questions
-    set_aside = dict(responses.filter(~answered).group_by("outcome").len().sort("outcome").rows())
-    usable = responses.filter(answered)
-    tables = {one.name: answer_rows(usable, one) for one in questions}
-    answers = pl.concat(
-        [table.with_columns(question=pl.lit(name)) for name, table in tables.items()], how="diagonal_relaxed"
-    )
+    questions, even_round = materials.settings.questions, materials.settings.budget.allocation != "fixed"
+    tables, reasons = [], [work.passed_over(db).join(who, "sitting").select(pl.coalesce("left_out", "outcome"))]
+    for one in questions:
+        responses = work.responses(db, one.name, even_round=even_round).join(who, "sitting", maintain_order="left")
+        reasons.append(responses.select("left_out").drop_nulls())
+        rows = answer_rows(responses.filter(pl.col("left_out").is_null()), one)
+        tables.append(rows.with_columns(question=pl.lit(one.name)))
+    answers = pl.concat(tables, how="diagonal_relaxed")
+    set_aside = dict(pl.concat(reasons).group_by("left_out").len().sort("left_out").rows())
     declared = {
         one.name: Declared(KINDS[one.kind], one.as_scheme(), one.scale, bool(one.labels_from)) for one in questions
     }
     if len(questions) == 1:
         answers, declared = answers.drop("question"), {ONLY_QUESTION: declared[questions[0].name]}
-    if materials.settings.budget.allocation == "fixed":
-        answers = answers.drop("even_round")
     return Stored(str(materials.folder), answers, materials.items, materials.controls, declared, set_aside)
 
 
 def answer_rows(responses: pl.DataFrame, question: QuestionSettings) -> pl.DataFrame:
     """Most answers recur, so each distinct one is decoded once."""
-    own = responses.filter(question=question.name).rename({"marks": "json"})
+    own = responses.rename({"marks": "json"})
     distinct = own.select(pl.col("json").unique()).with_columns(marks=pl.col("json").str.json_decode(work.MARKS))
     rows = KINDS[question.kind].answer_rows(distinct, question.scale)
-    columns = ("item", "annotator", *rows.drop("json").columns, "seconds", "order", "even_round")
+    columns = ("item", "annotator", *rows.drop("json").columns, "seconds", "order", "^even_round$")
     return own.join(rows, "json", maintain_order="left_right").select(columns)
 
 

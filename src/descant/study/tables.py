@@ -76,7 +76,7 @@ def read_decisions(folder: Path) -> dict[str, pl.DataFrame]:
     """Adjudicators' decisions: item, decision, decided_by, reason and decided_at, by question."""
     with database.reading(folder) as db:
         table = with_dates(review.decision_table(db))
-    questions, decisions = load_settings(folder).questions, {}
+    questions, decisions = load_settings(folder).questions if len(table) else (), {}
     for question in questions:
         if len(own := table.filter(question=question.name)):
             nothing = "" if KINDS[question.kind].fewest_labels == 0 else question.neutral

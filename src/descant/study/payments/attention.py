@@ -13,8 +13,8 @@ def failed_checks(db: Database, materials: Materials) -> Counter[int]:
     """By sitting. Only a wrong answer fails: skipping is a right, and running out of time an accident."""
     if materials.controls is None or "kind" not in materials.controls:
         return Counter()
-    responses = work.responses(db, only_controls=True).rename({"sitting": "annotator"})
     question = materials.settings.question
+    responses = work.responses(db, question.name, only_controls=True).rename({"sitting": "annotator"})
     checks, sittings = study_checks(materials, answer_rows(responses, question))
     is_attention = (checks.controls["kind"].str.to_lowercase().str.strip_chars() == "attention").fill_null(False)
     failed = is_attention.to_numpy()[checks.control] & ~passing(checks, question.labels)

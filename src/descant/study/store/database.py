@@ -18,12 +18,17 @@ NAME = "study.sqlite"
 
 Database = sqlite3.Connection
 Error = sqlite3.Error
+Schema = Mapping[str, type[pl.DataType]]
+
+
+def address(path: Path, access: str = "mode=rw") -> str:
+    return f"{path.resolve().as_uri()}?{access}"
 
 
 def connect(path: Path | None, access: str = "mode=rw") -> Database:
     """A database as it is, or an empty one in memory. Transactions are the caller's to begin."""
-    address = f"{path.resolve().as_uri()}?{access}" if path else ":memory:"
-    db = sqlite3.connect(address, timeout=10, isolation_level=None, check_same_thread=False, uri=True)
+    uri = address(path, access) if path else ":memory:"
+    db = sqlite3.connect(uri, timeout=10, isolation_level=None, check_same_thread=False, uri=True)
     try:
         # FULL: a commit has reached the disk, so an acknowledged answer outlives even a power cut.
         db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
@@ -33,13 +38,9 @@ def connect(path: Path | None, access: str = "mode=rw") -> Database:
     return db
 
 
-def in_memory(original: Database | None = None) -> Database:
-    """An empty study, or a copy of an older one that reads as the present format."""
-    db = connect(None)
-    if original:
-        original.backup(db)
-    with transaction(db):
-        migration.make_readable(db, value(db, "PRAGMA user_version"))
+def in_memory() -> Database:
+    """An empty study."""
+    migration.run_script(db := connect(None), "schema.sql")
     return db
 
 
@@ -56,12 +57,14 @@ def reading(folder: Path) -> Iterator[Database]:
         # Without a log, SQLite would have to create one before reading, unless it is told that nobody writes.
         access = "mode=ro" if path.with_name(f"{NAME}-wal").exists() else "immutable=1"
     with explained(path), closing(connect(path, access)) as db:
-        if checked_format(db, path) == migration.FORMAT:
+        if (version := checked_format(db, path)) == migration.FORMAT:
             db.execute("BEGIN")
             yield db
         else:
-            with closing(in_memory(db)) as copy:
-                yield copy
+            with closing(in_memory()) as overlay:
+                if version == 1:
+                    migration.overlay_format1(overlay, address(path, access))
+                yield overlay
 
 
 @contextmanager
@@ -159,9 +162,13 @@ def completion_code(db: Database, named: str) -> str:
     return str(fact(db, "code"))
 
 
-def frame(db: Database, query: str, schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
-    """The columns of a query that `schema` names. Each travels as one JSON text: rows take twice as long."""
-    texts = db.execute(f"SELECT {', '.join(f'json_group_array({name})' for name in schema)} FROM ({query})").fetchone()
+def frame(db: Database, query: str, schema: Schema, *parameters: Any) -> pl.DataFrame:
+    """The columns of a query that `schema` names. Each travels as one JSON text: rows take twice as long.
+
+    Arrow drivers are faster still, but bring a second SQLite. Closing a file there would drop this one's locks on it.
+    """
+    arrays = ", ".join(f"json_group_array({name})" for name in schema)
+    texts = db.execute(f"SELECT {arrays} FROM ({query})", parameters).fetchone()
     return pl.DataFrame(
         {
             name: pl.Series([text]).str.json_decode(pl.List(pl.Int8 if kind is pl.Boolean else kind)).item().cast(kind)

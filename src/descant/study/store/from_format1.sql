@@ -28,9 +28,5 @@ SELECT
 FROM questions;
 
 CREATE TEMP VIEW responses AS
-SELECT person AS annotator, turn, 'labels' AS question, CASE
-    WHEN ratings <> '' THEN rating_marks(labels, ratings)
-    WHEN labels <> '' THEN '[{"label":' || replace(json_quote(labels), '|', '"},{"label":"') || '}]'
-    ELSE '[]'
-END AS marks
+SELECT person AS annotator, turn, 'labels' AS question, marks(labels, ratings) AS marks
 FROM questions WHERE outcome = 'answered';

@@ -13,18 +13,30 @@ APPLICATION = int.from_bytes(b"dsct")
 COPY = "study.sqlite.format1"
 
 
-def make_readable(db: sqlite3.Connection, version: int) -> None:
-    """Makes a database read as the present format. Version 0 is an empty database."""
-    run_script(db, "schema.sql")
-    if version == 1:
-        db.create_function("rating_marks", 2, lru_cache(100_000)(rating_marks), deterministic=True)
-        run_script(db, "from_format1.sql")
+def overlay_format1(db: sqlite3.Connection, address: str) -> None:
+    """Makes an empty study read as one moment of the format-1 database at `address`, which is not changed."""
+    db.execute("ATTACH ? AS format1", [address])
+    db.execute("BEGIN")
+    for table in ("facts", "consents"):
+        db.execute(f"INSERT INTO main.{table} SELECT * FROM format1.{table}")
+    db.execute("DROP TABLE main.items")  # which leaves the name to format 1's
+    convert_format1(db)
+
+
+def is_overlay(db: sqlite3.Connection) -> bool:
+    return any(name == "format1" for _, name, _ in db.execute("PRAGMA database_list"))
+
+
+def convert_format1(db: sqlite3.Connection) -> None:
+    db.create_function("marks", 2, lru_cache(100_000)(format1_marks), deterministic=True)
+    run_script(db, "from_format1.sql")
 
 
 def migrate(db: sqlite3.Connection, version: int) -> None:
-    """Runs inside the caller's transaction, so it happens whole or not at all."""
-    make_readable(db, version)
+    """Runs inside the caller's transaction, so it happens whole or not at all. Version 0 is an empty database."""
+    run_script(db, "schema.sql")
     if version == 1:
+        convert_format1(db)
         for table in ("assignments", "responses"):
             db.execute(f"INSERT INTO main.{table} SELECT * FROM temp.{table}")
             db.execute(f"DROP VIEW temp.{table}")
@@ -43,10 +55,12 @@ def run_script(db: sqlite3.Connection, name: str) -> None:
             statement = ""
 
 
-def rating_marks(labels: str, ratings: str) -> str:
+def format1_marks(labels: str | None, ratings: str | None) -> str:
     """Format 1 joined an answer's labels by |, and its ratings likewise."""
-    pairs = zip(labels.split("|"), ratings.split("|"), strict=True)
-    return json.dumps([{"label": label, "value": int(rating)} for label, rating in pairs])
+    marks: list[dict[str, str | int]] = [{"label": label} for label in labels.split("|")] if labels else []
+    if ratings:
+        marks = [mark | {"value": int(rating)} for mark, rating in zip(marks, ratings.split("|"), strict=True)]
+    return json.dumps(marks, ensure_ascii=False, separators=(",", ":"))
 
 
 def keep_copy(db: sqlite3.Connection, path: Path) -> None:

@@ -9,13 +9,15 @@ import polars as pl
 from descant.study.pool import ANSWERED, PASSED, WAITING
 from descant.study.settings import Pay, Settings
 from descant.study.standing import Sitting
-from descant.study.store.database import Database, frame, value
+from descant.study.store import migration
+from descant.study.store.database import Database, Schema, frame, value
 
 # The columns that give an item its meaning. A control's key is not among them: a wrong one may be mended.
 SHOWN = {"item": pl.String, "document": pl.String, "line": pl.Int64} | dict.fromkeys(
     ("speaker", "text", "media", "options"), pl.String
 )
 ITEMS = SHOWN | {"control": pl.Boolean, "media_sha256": pl.String}
+HANDED = {"sitting": pl.Int64, "item": pl.String, "turn": pl.Int32}
 # One part of an answer, such as a tick or a rating. schema.sql says which fields each kind fills.
 Mark = dict[str, Any]
 MARKS = pl.List(
@@ -189,22 +191,38 @@ def texts(db: Database, number: int, skip: int) -> list[tuple[str, str, str, str
     ).fetchall()
 
 
-def responses(db: Database, only_controls: bool = False) -> pl.DataFrame:
-    """A row for each response, and one without a question for each item that was passed over. Marks are JSON."""
-    condition = "outcome NOT NULL AND control" if only_controls else "outcome NOT NULL"
-    return with_marks(db, condition, {"even_round": pl.Boolean, "seconds": pl.Float64})
+def responses(db: Database, question: str, *, only_controls: bool = False, even_round: bool = False) -> pl.DataFrame:
+    """sitting, item, order, seconds, marks (as JSON) and, if asked for, even_round."""
+    columns = HANDED | {"seconds": pl.Float64} | ({"even_round": pl.Boolean} if even_round else {})
+    wanted = "question = ? AND control" if only_controls else "question = ?"
+    if migration.is_overlay(db):
+        return format1_responses(db, wanted, question, columns).rename({"turn": "order"})
+    query = f"SELECT * FROM assignments CROSS JOIN responses USING (annotator, turn) WHERE {wanted}"
+    return frame(db, query, columns | {"marks": pl.String}, question).rename({"turn": "order"})
+
+
+def format1_responses(db: Database, wanted: str, question: str, columns: Schema) -> pl.DataFrame:
+    """Converts each distinct answer once. Going through the overlay's views takes three times as long."""
+    query = f"SELECT *, person AS sitting, 'labels' AS question FROM questions WHERE outcome = 'answered' AND {wanted}"
+    stored = ["labels", "ratings"]
+    table = frame(db, query, {**columns, **dict.fromkeys(stored, pl.String)}, question)
+    distinct = table.select(stored).unique()
+    marks = pl.Series([migration.format1_marks(*row) for row in distinct.iter_rows()], dtype=pl.String)
+    return table.join(distinct.with_columns(marks=marks), stored, nulls_equal=True, maintain_order="left").drop(stored)
+
+
+def passed_over(db: Database) -> pl.DataFrame:
+    """The sitting and the outcome of each item that was left without an answer."""
+    query = "SELECT * FROM assignments WHERE outcome <> 'answered'"
+    return frame(db, query, {"sitting": pl.Int64, "outcome": pl.String})
 
 
 def everything_shown(db: Database) -> pl.DataFrame:
+    """A row for each response, and one without a question for each item that has none."""
+    query = "SELECT * FROM assignments LEFT JOIN responses USING (annotator, turn) WHERE shown_at NOT NULL"
     columns = {"page": pl.Int32, "control": pl.Boolean, "even_round": pl.Boolean, "shown_at": pl.Float64}
-    return with_marks(db, "shown_at NOT NULL", columns | {"seconds": pl.Float64, "options": pl.String})
-
-
-def with_marks(db: Database, condition: str, columns: Mapping[str, type[pl.DataType]]) -> pl.DataFrame:
-    query = f"SELECT * FROM assignments LEFT JOIN responses USING (annotator, turn) WHERE {condition}"
-    texts = dict.fromkeys(("outcome", "question", "marks"), pl.String)
-    table = frame(db, query, {"sitting": pl.Int64, "item": pl.String, "turn": pl.Int32, **columns, **texts})
-    return table.rename({"turn": "order"})
+    texts = dict.fromkeys(("options", "outcome", "question", "marks"), pl.String)
+    return frame(db, query, HANDED | columns | {"seconds": pl.Float64} | texts).rename({"turn": "order"})
 
 
 def as_json(content: object) -> str:
