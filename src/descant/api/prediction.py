@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from descant.api.questions import ByQuestion
-from descant.api.tables import intervals_of, predicted_table
+from descant.api.tables import predicted_tables
 from descant.core.arrays import Floats
 from descant.core.dataset import Account, Codebook, Question
 from descant.core.errors import InputError, option, warn
@@ -22,7 +21,6 @@ from descant.io.files.sheet import listing
 from descant.io.machines import read_machines
 from descant.io.options import Source, Sources, as_list
 from descant.io.result import Result
-from descant.models.contract import Estimate
 from descant.models.saved import FORMAT, VERSION, SavedFit, from_json
 
 MOST_BYTES = 2**29
@@ -32,29 +30,18 @@ MOST_BYTES = 2**29
 class Prediction(Result):
     """What people would say of items that they did not answer."""
 
-    codebook: Codebook
-    items: pl.Series
-    estimate: Estimate
+    predicted: pl.DataFrame  # the columns of labels.csv
+    predicted_intervals: pl.DataFrame  # a 90% interval for each item and label
     sources: list[str]
     inputs: list[str]
 
     shown = ("predicted", "predicted_intervals")
 
-    @cached_property
-    def predicted(self) -> pl.DataFrame:
-        """predicted.csv: the columns of labels.csv."""
-        return predicted_table(self.codebook, self.items, self.estimate)
-
-    @cached_property
-    def predicted_intervals(self) -> pl.DataFrame:
-        """predicted_intervals.csv: a 90% interval for each item and label."""
-        return intervals_of(self.codebook, self.items, self.estimate)
-
     def facts(self) -> dict[str, Any]:
-        return {"predicted": len(self.items), "sources": self.sources}
+        return {"predicted": len(self.predicted), "sources": self.sources}
 
     def summary(self) -> str:
-        return f"Predicted {len(self.items):,} items from {', '.join(self.sources)}. No person labelled them."
+        return f"Predicted {len(self.predicted):,} items from {', '.join(self.sources)}. No person labelled them."
 
     def files(self) -> dict[str, pl.DataFrame]:
         return {"predicted.csv": self.predicted, "predicted_intervals.csv": self.predicted_intervals}
@@ -160,7 +147,8 @@ def apply(
         needs = " or ".join(what for what, used in usable.items() if used)
         raise InputError(f"Nothing tells these items apart. The fit needs {needs}.")
     with single_threaded_blas():
-        return Prediction(book, items["item"], predictor.predict(saved.task, said, texts, speaker), sources, inputs)
+        estimate = predictor.predict(saved.task, said, texts, speaker)
+    return Prediction(**predicted_tables(book, items["item"], estimate), sources=sources, inputs=inputs)
 
 
 def machine_answers(
@@ -182,8 +170,6 @@ def machine_answers(
         if len(strangers) == len(names):
             raise InputError(f"The fit knows nothing of {listing(strangers)}. {known}")
         warn(f"The fit knows nothing of {listing(strangers)}, whose answers are left out. {known}")
-    if names == saved.machines:
-        return found.items, found.values.transpose(1, 0, 2)
     said = np.full((len(saved.machines), *found.values.shape[1:]), np.nan, np.float32)
     for machine, values in zip(names, found.values, strict=True):
         if machine in saved.machines:

@@ -42,12 +42,12 @@ class Screening(Result):
     def annotators(self) -> pl.DataFrame:
         names = self.answers.annotators
         table = self.verdicts.annotators.head(len(names)).insert_column(0, names.alias("annotator"))
-        return self._typed(table)
+        return self.answers.first.codebook.typed(table)
 
     @property
     def control_results(self) -> pl.DataFrame | None:
         table = self.verdicts.tables.get("control_results")
-        return None if table is None else self._typed(table)
+        return None if table is None else self.answers.first.codebook.typed(table)
 
     def facts(self) -> dict[str, Any]:
         before, after, results = answer_counts(self.answers), answer_counts(self.survivors), self.control_results
@@ -81,9 +81,6 @@ class Screening(Result):
 
     def input_paths(self) -> Iterable[str]:
         return self.answers.account.files
-
-    def _typed(self, table: pl.DataFrame) -> pl.DataFrame:
-        return next(iter(self.answers.questions.values())).codebook.typed(table)
 
 
 def were_shown(dataset: Dataset) -> Bools:

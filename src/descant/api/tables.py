@@ -5,11 +5,10 @@ import json
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Ints
+from descant.core.arrays import Floats, Ints
 from descant.core.dataset import SEPARATOR, Codebook
 from descant.core.shard import Shard
 from descant.core.votes import Votes, count_votes
-from descant.io.encode.codes import factorise
 from descant.models.contract import Estimate, Table
 from descant.models.plain import differs_from_vote
 
@@ -18,7 +17,7 @@ def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Est
     """labels.csv. An item without answers has no row, since an empty set would say 'none of these'."""
     counts, votes = shard.counts, count_votes(shard)
     # Few labels and answers make few distinct rows, and each need be spelt only once.
-    row, some = distinct_rows(2 * votes.counts + estimate.chosen, votes.voters)
+    some, row = distinct_rows(np.hstack([2 * votes.counts + estimate.chosen, votes.voters]))
     # Work across a few labels is several times as fast by column.
     chosen, tallied = np.asfortranarray(estimate.chosen[some]), np.asfortranarray(votes.counts[some])
     differs = differs_from_vote(chosen, Votes(tallied, votes.voters.take(some, axis=0)), book.task)
@@ -33,47 +32,35 @@ def label_table(book: Codebook, items: pl.DataFrame, shard: Shard, estimate: Est
             "votes": vote_cells(book, tallied).gather(row),
             "differs": differs.take(row),
         }
-        | {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)},
+        | figure_columns(book, estimate),
         nan_to_null=True,
     )
     return table if counts.all() else table.filter(pl.col("answers") > 0)
 
 
-def distinct_rows(*tables: Ints) -> tuple[Ints, Ints]:
-    """A code that rows share only if they are equal in all the tables, and a row for each code."""
-    every_row, base = np.arange(len(tables[0])), max(int(table.max(initial=0)) for table in tables) + 1
-    if base ** sum(table.shape[1] for table in tables) >= 2**63:
-        return every_row, every_row
-    key = np.zeros(len(every_row), np.int64)
-    for column in (column for table in tables for column in table.T):
-        key *= base
-        key += column
-    code, keys = factorise(pl.Series(key))
-    some = np.empty(len(keys), np.int64)
-    some[code] = every_row
-    return code, some
+def distinct_rows(table: Ints) -> tuple[Ints, Ints]:
+    """The first row of each set of equal rows, and each row's place among those."""
+    rows = pl.from_numpy(table, orient="row")
+    first = rows.with_row_index().select(pl.first("index").over(rows.columns))
+    return np.unique(first.to_series().to_numpy(), return_inverse=True)
 
 
-def predicted_table(book: Codebook, items: pl.Series, estimate: Estimate) -> pl.DataFrame:
-    """predicted.csv, with the columns of labels.csv."""
-    figures = {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)}
-    return pl.DataFrame({"item": items, "labels": book.join(estimate.chosen), "tied": estimate.tied} | figures).select(
-        "item",
-        "labels",
-        pl.lit(0, pl.Int32).alias("answers"),
-        pl.lit(None, pl.Float32).alias("confidence"),
-        "tied",
-        pl.lit("").alias("votes"),
-        pl.lit(False).alias("differs"),
-        *(pl.nth(3 + n) for n in range(len(figures))),
-    )
+def figure_columns(book: Codebook, estimate: Estimate) -> dict[str, Floats]:
+    return {f"{book.task.kind.prefix}_{label}": estimate.shares[:, n] for n, label in enumerate(book.labels)}
 
 
 def predicted_tables(book: Codebook, items: pl.Series, estimate: Estimate) -> dict[str, pl.DataFrame]:
-    return {
-        "predicted": predicted_table(book, items, estimate),
-        "predicted_intervals": intervals_of(book, items, estimate),
-    }
+    """predicted.csv, with the columns of labels.csv, and predicted_intervals.csv."""
+    table = items.to_frame("item").with_columns(
+        labels=book.join(estimate.chosen),
+        answers=pl.lit(0, pl.Int32),
+        confidence=pl.lit(None, pl.Float32),
+        tied=estimate.tied,
+        votes=pl.lit(""),
+        differs=False,
+        **figure_columns(book, estimate),
+    )
+    return {"predicted": table, "predicted_intervals": intervals_of(book, items, estimate)}
 
 
 def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
@@ -81,13 +68,10 @@ def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
     as_json = any(SEPARATOR in label for label in book.labels)
     by_name = np.argsort(book.task.rank)
     names = pl.Series([json.dumps(book.labels[n], ensure_ascii=False) if as_json else book.labels[n] for n in by_name])
-    base = int(counts.max(initial=0)) + 1
-    item, label = np.nonzero(counts[:, by_name] > 0)
-    votes = counts[item, by_name[label]]
-    order = np.argsort(item * base - votes, kind="stable")
-    entries = pl.DataFrame({"item": item, "label": names.gather(label[order]), "votes": votes[order]})
-    entries = entries.select(pl.col("item").set_sorted(), cell=pl.concat_str("label", "votes", separator=":"))
-    joined = entries.group_by("item").agg("cell")
+    item, label = np.nonzero(counts[:, by_name])
+    entries = pl.DataFrame({"item": item, "label": names.gather(label), "votes": counts[item, by_name[label]]})
+    entries = entries.sort("votes", descending=True, maintain_order=True)
+    joined = entries.with_columns(cell=pl.format("{}:{}", "label", "votes")).group_by("item").agg("cell")
     cells = pl.repeat("", len(counts), eager=True)
     cells = cells.scatter(joined["item"], joined["cell"].list.join("," if as_json else SEPARATOR))
     return "{" + cells + "}" if as_json else cells

@@ -167,19 +167,19 @@ class Dataset:
 
     @property
     def items(self) -> pl.DataFrame:
-        return self._first.items
+        return self.first.items
 
     @property
     def annotators(self) -> pl.Series:
-        return self._first.codebook.annotators
+        return self.first.codebook.annotators
 
     @property
     def checks(self) -> Checks | None:
-        return self._first.checks
+        return self.first.checks
 
     @property
     def account(self) -> Account:
-        return self._first.account
+        return self.first.account
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -201,12 +201,12 @@ class Dataset:
     def table(self) -> pl.DataFrame:
         """The real answers as a plain long table, with a column `question` if there are several."""
         if len(self.questions) == 1:
-            return self._first.codebook.typed(self._first.table())
+            return self.first.codebook.typed(self.first.table())
         tables = (each.table().with_columns(question=pl.lit(name)) for name, each in self.questions.items())
-        return self._first.codebook.typed(pl.concat(tables, how="diagonal_relaxed"))
+        return self.first.codebook.typed(pl.concat(tables, how="diagonal_relaxed"))
 
     @property
-    def _first(self) -> Question:
+    def first(self) -> Question:
         return next(iter(self.questions.values()))
 
     def only_question(self) -> Question:
@@ -215,4 +215,4 @@ class Dataset:
                 f"This takes one question, and the answers hold {', '.join(map(repr, self.questions))}. Choose one "
                 f"with {option('answer')} if it is a column, or else with {option('where', 'question=NAME')}."
             )
-        return self._first
+        return self.first
