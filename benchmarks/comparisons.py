@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 
 import descant
 from descant.simulation.comparisons import DISCERNMENT_SPREAD, SCORE_SPREAD, choose
-from descant.study.design.tuples import balanced_tuples
+from descant.study.stimuli.balancing import balanced_tuples
 
 MEMBERS = pl.col(r"^item\d$")
 SEEDS = range(5)

@@ -20,7 +20,7 @@ from descant.engine import InMemory
 from descant.io.lexicon import read_lexicon
 from descant.screening import judge
 from descant.study.dealing import SubmissionPlan
-from descant.study.design.terms import control_terms
+from descant.study.stimuli.control_texts import control_terms
 
 PLUTCHIK = SCHEMES["plutchik"]
 KEYS = {term: label for label in PLUTCHIK.labels for term in control_terms(label, "en")[:3]}

@@ -1,8 +1,7 @@
 """`descant design`: from items and a scheme to a study folder."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from os import PathLike
@@ -12,6 +11,7 @@ from typing import Any, Literal
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.keywords import check_positive, refuse_given
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.lexicon import read_lexicon
@@ -26,70 +26,67 @@ from descant.study.design.choices import (
     choose_plan,
     choose_question,
     choose_start,
-    choose_tuples,
 )
 from descant.study.design.controls import choose_controls, options_of_controls
 from descant.study.design.costs import USUAL_FEE, USUAL_TAX, Costs, estimated_minutes, fair_reward
 from descant.study.design.disguise import disguise
 from descant.study.design.draft import WRITER, Draft, open_draft
-from descant.study.design.items import load_items, most_varied, opaque_ids, with_other_columns
+from descant.study.design.items import load_items, most_varied, with_other_columns
 from descant.study.design.media import copied, locate_media
-from descant.study.design.sequence import sequence, with_members
-from descant.study.folder import submission_plan
+from descant.study.design.sequence import sequence
 from descant.study.items import is_story
 from descant.study.settings import Settings
+from descant.study.stimuli import Stimuli, stimuli_type
 from descant.study.store import database
-from descant.study.tuples import with_tuples
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Design(Result):
     settings: Settings
-    items: pl.DataFrame
+    stimuli: Stimuli
     controls: pl.DataFrame
     media: dict[str, Path]  # files to copy, by their names in the study folder
     inputs: tuple[str, ...]
     reading: str  # which column was taken for what
     draft: Draft
     other_columns: pl.DataFrame  # item, and the columns of the owner's sheet that a study does not read
-    tuples: pl.DataFrame | None = None
     costs: Costs | None = None
 
     shown = ("items", "controls", "tuples", "sequence")
     writer = WRITER
 
+    @property
+    def items(self) -> pl.DataFrame:
+        return self.stimuli.items
+
+    @property
+    def tuples(self) -> pl.DataFrame | None:
+        return self.stimuli.tuples
+
     @cached_property
     def sequence(self) -> pl.DataFrame:
-        table = sequence(with_tuples(self.items, self.tuples), self.controls, self.settings)
-        return with_members(table, self.items, size) if (size := self.settings.tuple_size) else table
+        return sequence(self.stimuli, self.controls, self.settings)
 
     def facts(self) -> dict[str, Any]:
-        budget, costs = self.settings.budget, self.costs
-        plan = submission_plan(self.settings, with_tuples(self.items, self.tuples), self.controls)
-        length, met = plan.length, plan.controls
-        optional: dict[str, float] = {} if self.tuples is None else {"tuples": len(self.tuples)}
-        if costs:
-            optional.update(cost=round(budget.places * costs.per_person, 2), reward=costs.reward, minutes=costs.minutes)
+        places, plan = self.settings.budget.places, self.stimuli.plan(self.settings, self.controls)
         return {
-            "items": int(self.items["ask"].sum()),
+            **self.stimuli.facts(),
             "controls": self.controls["item"].n_unique(),
-            "places": budget.places,
-            "questions_per_person": length,
-            "controls_per_person": met,
+            "places": places,
+            "questions_per_person": plan.length,
+            "controls_per_person": plan.controls,
             "controls_needed": controls_needed(options_of_controls(self.controls, self.settings)),
-            "real_answers": budget.places * (length - met),
-            "control_answers": budget.places * met,
+            "real_answers": places * plan.real,
+            "control_answers": places * plan.controls,
             "reading": self.reading,
-            "added_cost": met / (length - met),
-            **optional,
+            "added_cost": plan.controls / plan.real,
+            **(self.costs.facts(places) if self.costs else {}),
         }
 
     def summary(self) -> str:
         run = self.facts()
-        asked = f"{run['items']:,} {'lines' if self.settings.is_story(self.items) else 'items'}"
-        asked += f" in {run['tuples']:,} tuples of {self.settings.tuple_size}" if "tuples" in run else ""
         lines = [
-            f"{asked}, {self.settings.budget.answers_per_item} answers each: "
+            f"{self.stimuli.describe()}, {self.settings.budget.answers_per_item} answers each: "
             f"{run['places']:,} people answer {run['questions_per_person']:,} questions each.",
             self.reading,
         ]
@@ -209,13 +206,12 @@ def design(
         >>> study.facts()["places"]
         5
     """
-    counts = {"answers_per_item": answers_per_item, "questions_per_person": questions_per_person, "select": select}
-    money = {"hourly_rate": hourly_rate, "minutes": minutes, "fee": fee, "tax": tax}
-    check_positive(
-        counts | {"tuples_per_item": tuples_per_item, "budget": budget, "hourly_rate": hourly_rate, "minutes": minutes}
-    )
-    if budget is None and (unused := [name for name, value in money.items() if value is not None]):
-        raise InputError(f"{option(unused[0])} is for working back from {option('budget')}. Give that too.")
+    check_positive(answers_per_item=answers_per_item, questions_per_person=questions_per_person, select=select)
+    check_positive(tuple_size=tuple_size, tuples_per_item=tuples_per_item)
+    check_positive(budget=budget, hourly_rate=hourly_rate, minutes=minutes)
+    if budget is None:
+        reason = f"is for working back from {option('budget')}. Give that too."
+        refuse_given(reason, hourly_rate=hourly_rate, minutes=minutes, fee=fee, tax=tax)
     if bool(lexicons) != (select is not None):
         raise InputError(f"{option('select')} keeps the terms whose emotions vary most in each lexicon. Give both.")
 
@@ -233,36 +229,26 @@ def design(
     if select:
         scheme = chosen or settings.question.as_scheme()
         table = most_varied(table, [read_lexicon(lexicon, scheme, loader) for lexicon in lexicons], select)
-    tuples = choose_tuples(table, settings, tuples_per_item)
-    asked = int(with_tuples(table, tuples)["ask"].sum())
+    stimuli = stimuli_type(settings).design(table, settings, tuples_per_item)
     ratio = None if control_ratio is None else as_share(control_ratio, "control_ratio")
-    plan, costs = choose_plan(draft, asked, ratio, questions_per_person), None
+    plan, costs = choose_plan(draft, stimuli.n_asked, ratio, questions_per_person), None
     if budget:
-        minutes = draft.choose("pay.minutes", minutes, 0) or estimated_minutes(settings, table, plan)
+        minutes = draft.choose("pay.minutes", minutes, 0) or estimated_minutes(settings, stimuli, plan)
         draft.forget("pay.reward")
         reward = draft.choose("pay.reward", None, fair_reward(minutes, hourly_rate, settings))
         fee = USUAL_FEE if fee is None else as_share(fee, "fee")
         tax = USUAL_TAX if tax is None else as_share(tax, "tax")
         costs = Costs(budget, reward, fee, tax, minutes, settings.pay.currency)
-    choose_places(draft, asked, plan, answers_per_item, costs)
+    choose_places(draft, stimuli.n_asked, plan, answers_per_item, costs)
     settings = draft.checked()
 
     media: dict[str, Path] = {}
-    checks = choose_controls(controls, table, settings, draft, loader, media)
-    if tuples is None:
-        table, checks = disguise(table, checks, settings.is_story(table), settings.seed)
-    else:
-        checks = checks.with_columns(item=opaque_ids(checks["item"], "control"))
-    table = locate_media(table, items, media)
-    result = Design(settings, table, checks, media, tuple(loader.files), reading, draft, others, tuples, costs)
+    checks = choose_controls(controls, stimuli, settings, draft, loader, media)
+    stimuli, checks = disguise(stimuli, checks, settings.seed)
+    stimuli = replace(stimuli, items=locate_media(stimuli.items, items, media))
+    result = Design(settings, stimuli, checks, media, tuple(loader.files), reading, draft, others, costs)
     advise(result)
     return result
-
-
-def check_positive(numbers: Mapping[str, float | None]) -> None:
-    for name, number in numbers.items():
-        if number is not None and not 0 < number < math.inf:
-            raise InputError(f"{option(name)} is {number}. It must be above 0.")
 
 
 def advise(study: Design) -> None:

@@ -8,12 +8,13 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from descant.server.content import media_files
-from descant.server.forms import FORMS, Form, Line
+from descant.server.forms import FORMS, Form
 from descant.server.forms.item import ItemForm, item_form
 from descant.server.security import PRIVATE, OwnerGuard
 from descant.server.served import ServedStudy
 from descant.server.views import View, notice
 from descant.study.invitations import PARAMETER
+from descant.study.stimuli import Line
 from descant.study.store import review, team
 from descant.study.store.work import Reply
 

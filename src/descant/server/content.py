@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from hashlib import sha256
 
-from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
-from descant.server.forms import FORMS, Line
+from descant.server.forms import FORMS
 from descant.study.folder import Materials
-from descant.study.settings import QuestionSettings
+from descant.study.settings import Practice, QuestionSettings
+from descant.study.stimuli import Line
 
 LINES_BEFORE_PASSAGE = 2
 
@@ -19,15 +19,19 @@ def media_files(lines: Sequence[Line]) -> dict[str, str | None]:
     return files | {f"{row}.{n}": one.media for row, line in enumerate(lines) for n, one in enumerate(line.members)}
 
 
+def text_line(text: str) -> Line:
+    return Line(text=text.strip())
+
+
 class PageContent:
     def __init__(self, materials: Materials) -> None:
         self.folder, self.settings, self.is_story = materials.folder, materials.settings, materials.is_story
-        table = materials.catalogue
+        self.stimuli, table = materials.stimuli, materials.catalogue
         # An item with nothing else to show is its own text, as in a list of terms.
         text = table["text"].zip_with(table["text"].is_not_null() | table["media"].is_not_null(), table["item"])
         self.lines = list(map(Line, table["document"], table["speaker"], text, table["media"], table["options"]))
         self.rows: dict[str, int] = {item: row for row, item in enumerate(table["item"])}
-        self.first_control = len(materials.rows)
+        self.first_control = len(table.filter(control=False))
         self.asked_rows: list[int] = table["ask"].arg_true().to_list()
         self.asked = table["item"].filter(table["ask"])
         self.retired = set(materials.items.filter(ask=False)["item"])
@@ -56,20 +60,13 @@ class PageContent:
 
     def line(self, item: str) -> Line:
         """A tuple that was composed while serving is in no file. Its id is its members' ids, joined."""
-        if not self.settings.tuple_size:
-            return self.lines[self.rows[item]]
-        options = self.lines[self.rows[item]].options or "" if item in self.rows else item
-        if self.rows.get(item, 0) >= self.first_control:
-            return self.written_line(options)
-        return Line(
-            options=options, members=tuple(self.lines[self.rows[member]] for member in options.split(SEPARATOR))
-        )
+        if item not in self.rows:
+            return self.stimuli.on_page(Line(text=item), self._listed_line)
+        is_control = self.rows[item] >= self.first_control
+        return self.stimuli.on_page(self._listed_line(item), text_line if is_control else self._listed_line)
 
-    def written_line(self, text: str, speaker: str | None = None) -> Line:
-        """A practice item or a control. Among comparisons, its text is that of its members, joined."""
-        if not self.settings.tuple_size:
-            return Line(speaker=speaker, text=text)
-        return Line(options=text, members=tuple(Line(text=member.strip()) for member in text.split(SEPARATOR)))
+    def practice_line(self, practice: Practice) -> Line:
+        return self.stimuli.on_page(Line(speaker=practice.speaker, text=practice.text), text_line)
 
     def page(self, turns: range, dealt: Sequence[tuple[int, str]]) -> list[Line]:
         """The rows of a page. `dealt` holds its turns and items, with three before them and one after."""
@@ -104,6 +101,9 @@ class PageContent:
             if turn in real:
                 shown += self._ending(row)
         return shown
+
+    def _listed_line(self, item: str) -> Line:
+        return self.lines[self.rows[item]]
 
     def _start(self, row: int) -> int:
         """Where a passage begins that leads up to this row."""

@@ -11,7 +11,7 @@ from descant.core.arrays import Floats, Ints
 from descant.core.dataset import SEPARATOR
 from descant.simulation.lines import CONTESTED, numbered
 from descant.simulation.people import DISSENTER, SPAMMER, Annotators, schedule, turns
-from descant.study.design.tuples import balanced_tuples
+from descant.study.stimuli.balancing import balanced_tuples
 
 # The means of what `scaling` fits to four public sets, whose scores' spreads run from 0.8 to 2.3.
 SCORE_SPREAD, DISCERNMENT_SPREAD = 1.5, 0.3

@@ -1,6 +1,5 @@
 """Checks a study before it is served."""
 
-import hashlib
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +8,7 @@ from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, warn
 from descant.core.progress import track
 from descant.core.scheme import fold
+from descant.io.authorship import digest
 from descant.study.folder import Materials
 from descant.study.playback import MEDIA_TYPES
 from descant.study.reading import study_checks
@@ -26,8 +26,7 @@ def media_hashes(materials: Materials) -> dict[str, str]:
             )
         if Path(name).suffix.lower() not in MEDIA_TYPES:
             raise InputError(f"{where}: browsers cannot show {name}. Convert it to one of {' '.join(MEDIA_TYPES)}.")
-        with path.open("rb") as file:
-            hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        hashes[name] = digest(path)
     return hashes
 
 
@@ -43,21 +42,7 @@ def check_controls(materials: Materials) -> None:
         return
     if asked["media"].is_not_null().all() and controls["media"].is_null().any():
         warn("Every item has media but some controls have none, so they stand out. Give them media in controls.csv.")
-    if materials.settings.tuple_size:
-        check_control_tuples(materials, materials.settings.tuple_size)
-    else:
-        check_control_keys(materials, controls)
-
-
-def check_control_tuples(materials: Materials, size: int) -> None:
-    assert materials.controls is not None
-    for row in materials.controls.iter_rows(named=True):
-        shown, key = ([fold(part) for part in (row.get(name) or "").split(SEPARATOR)] for name in ("options", "labels"))
-        if not len(set(shown)) == len(shown) == size or not set(key) <= set(shown):
-            raise InputError(
-                f"{materials.folder / 'controls.csv'}, item {row['item']!r}: `options` must hold {size} different "
-                f"texts joined by {SEPARATOR}, and `labels` the best and the worst of them. Correct the row."
-            )
+    check_control_keys(materials, controls)
 
 
 def check_control_keys(materials: Materials, controls: pl.DataFrame) -> None:
@@ -65,12 +50,14 @@ def check_control_keys(materials: Materials, controls: pl.DataFrame) -> None:
     checks, _ = study_checks(materials, pl.DataFrame(schema=dict.fromkeys(("item", "annotator", "labels"), pl.String)))
     own_options = dict(controls.select("item", "options").iter_rows())
     for item, keys in zip(checks.controls["item"], checks.keys, strict=True):
+        where = f"{folder / 'controls.csv'}, item {item!r}"
+        materials.stimuli.check_options(own_options[item], where)
         shown = own_options[item].split(SEPARATOR) if own_options[item] else scheme.labels
         offered = {scheme.meanings.get(option, option) for option in map(fold, shown)}
         if not any(key <= offered for key in keys):
             raise InputError(
-                f"{folder / 'controls.csv'}, item {item!r}: its right answer is not among the options "
-                f"{', '.join(shown)}, so nobody could pass. Correct `labels`, or list its own options in `options`."
+                f"{where}: its right answer is not among the options {', '.join(shown)}, so nobody could pass. "
+                "Correct `labels`, or list its own options in `options`."
             )
 
 

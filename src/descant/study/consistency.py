@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, option
 from descant.study.dealing import longest_plan
 from descant.study.folder import Materials
@@ -49,11 +48,8 @@ def check_items(db: Database, materials: Materials, now: pl.DataFrame, accept_ed
     stored, shared = work.items(db), [name for name in work.ITEMS if name in now]
     if stored.select(shared).equals(now.select(shared).sort("item")):
         return
-    handed = work.handed_items(db)
-    if materials.tuples is not None:  # with their members; a composed tuple's id lists them
-        members = pl.coalesce("options", "item").str.split(SEPARATOR).explode().alias("item")
-        handed = pl.concat([handed, handed.join(stored, "item", "left").select(members)])
-    fixed = stored.join(handed, "item", "semi")
+    shown = materials.stimuli.shown_ids(work.handed_items(db).join(stored, "item", "left"))
+    fixed = stored.filter(pl.col("item").is_in(shown.implode()))
     refuse(fixed.join(now, "item", "anti"), "is missing", "Put it back; `ask` = false retires an item.")
     if any(KIND_SETTINGS[question.kind].has_offsets for question in materials.settings.questions):
         moved = fixed.join(now, "item").filter(pl.col("text").str.len_chars() != pl.col("text_right").str.len_chars())
@@ -84,7 +80,7 @@ def record_form(db: Database, materials: Materials) -> None:
         layout = "story" if was_story else "terms"
         raise InputError(f'{path}: earlier submissions had the {layout} layout. Set layout = "{layout}".')
     was = work.batch_form(db, settings.budget.batch)
-    items = max(int(materials.rows["ask"].sum()), was[1] if was else 0)
+    items = max(materials.stimuli.n_asked, was[1] if was else 0)
     plan = longest_plan(settings.budget.questions_per_person, materials.plan.ratio, items)
     if was and was != (plan.length, plan.real):
         raise InputError(

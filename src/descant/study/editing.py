@@ -37,8 +37,7 @@ def new_items(materials: Materials, source: Source | Sequence[str]) -> tuple[pl.
     """Items that can join the study, read as `design` reads them; and a sentence on how they were read."""
     from descant.study.design.items import load_items, with_other_columns
 
-    if materials.tuples is not None:
-        raise InputError("New items would be in no tuple. Add them to items.csv and tuples.csv, then apply the edits.")
+    materials.stimuli.check_can_grow()
     items, others, reading = load_items(source, (), Loader())
     known = materials.catalogue
     repeated = items["item"].is_in(known["item"].implode())

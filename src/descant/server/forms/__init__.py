@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from descant.server.forms.base import Fault, Fields, Form, Line
+from descant.server.forms.base import Fault, Fields, Form
 from descant.server.forms.comparisons import BestWorst
 from descant.server.forms.highlights import Highlights
 from descant.server.forms.options import Checkboxes, RadioButtons
 from descant.server.forms.scales import RatingScales
 from descant.server.forms.text import TextBox
 from descant.study.settings import QuestionSettings
+from descant.study.stimuli import Line
 
-__all__ = ["FORMS", "Fault", "Fields", "Form", "Line", "question_fields"]
+__all__ = ["FORMS", "Fault", "Fields", "Form", "question_fields"]
 
 FORMS: dict[str, type[Fields]] = {
     "multi": Checkboxes,

@@ -6,26 +6,10 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from descant.study.settings import QuestionSettings
+from descant.study.stimuli import Line
 from descant.study.store.work import Mark
 
 Form = Mapping[str, list[str]]
-
-
-class Line(NamedTuple):
-    """A row on a page. It has no id, and a control's row is like any other."""
-
-    document: str | None = None
-    speaker: str | None = None
-    text: str | None = None
-    media: str | None = None
-    options: str | None = None
-    turn: int | None = None  # None for what is only there to be read
-    opens_passage: bool = False
-    members: tuple["Line", ...] = ()  # of a tuple
-
-    @property
-    def has_media(self) -> bool:
-        return any(line.media for line in (self, *self.members))
 
 
 class Fault(NamedTuple):

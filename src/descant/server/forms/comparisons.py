@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from descant.core.dataset import SEPARATOR
-from descant.server.forms.base import Fault, Fields, Form, Line
+from descant.server.forms.base import Fault, Fields, Form
 from descant.study.settings import QuestionSettings
+from descant.study.stimuli import Line
 from descant.study.store.work import Mark
 
 ENDS = ("best", "worst")

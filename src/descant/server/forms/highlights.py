@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from descant.core.words import word_spans
-from descant.server.forms.base import Fault, Fields, Form, Line
+from descant.server.forms.base import Fault, Fields, Form
 from descant.study.settings import QuestionSettings
+from descant.study.stimuli import Line
 from descant.study.store.work import Mark
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from descant.server.forms import Fault, Fields, Form, Line, question_fields
+from descant.server.forms import Fault, Fields, Form, question_fields
 from descant.study.settings import QuestionSettings, Settings
+from descant.study.stimuli import Line
 from descant.study.store.work import Mark, Reply
 
 TIMED_OUT = Reply("timed out")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 
-from descant.server.forms.base import Fault, Fields, Form, Line
+from descant.server.forms.base import Fault, Fields, Form
 from descant.server.forms.options import RadioButtons
 from descant.study.settings import QuestionSettings
+from descant.study.stimuli import Line
 from descant.study.store.work import Mark
 
 

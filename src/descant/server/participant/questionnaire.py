@@ -1,10 +1,11 @@
 """The page of questions about the person, before the task or after it."""
 
 from descant.server.assignment import Assigner
-from descant.server.forms import Fault, Fields, Form, Line, question_fields
+from descant.server.forms import Fault, Fields, Form, question_fields
 from descant.server.participant.returned import ReturnedForms
 from descant.server.views import View
 from descant.study.standing import Sitting
+from descant.study.stimuli import Line
 from descant.study.store import questionnaire
 from descant.study.store.work import Mark
 

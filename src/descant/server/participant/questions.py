@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from descant.server.assignment import Assigner
-from descant.server.forms import Fault, Form, Line
+from descant.server.forms import Fault, Form
 from descant.server.forms.item import TIMED_OUT, ItemForm, item_form
 from descant.server.participant.returned import ReturnedForms
 from descant.server.participant.timing import PageTime, page_time
 from descant.server.views import View, notice, number_in
 from descant.study.standing import Sitting
+from descant.study.stimuli import Line
 from descant.study.store import review, signs, work
 from descant.study.store.work import Reply
 

@@ -26,7 +26,7 @@ class TrainingPages:
         if isinstance(task, Comprehension):
             return View("comprehension", {"step": step, "task": task, "retry": sitting.mistakes > 0})
         form = self.returned.find(sitting, step)
-        settings, line = self.assigner.settings, self.assigner.content.written_line(task.text, task.speaker)
+        settings, line = self.assigner.settings, self.assigner.content.practice_line(task)
         item = item_form(settings, line, self.assigner.options(sitting))
         reply, faults = item.parse(form)
         context = {"step": step, "task": task, "form": form, "line": line, "item_form": item}

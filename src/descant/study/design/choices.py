@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.keywords import refuse_given
 from descant.core.scale import parse_scale
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme, fold
 from descant.kinds import KINDS
@@ -16,11 +17,10 @@ from descant.study.dealing import SubmissionPlan, longest_plan
 from descant.study.design.costs import Costs
 from descant.study.design.draft import Draft, locate
 from descant.study.design.templates import NAMES, read_template, template_controls
-from descant.study.design.terms import FEELINGS, VALENCE_NAMES
-from descant.study.design.tuples import balanced_tuples
 from descant.study.items import is_japanese, is_story
-from descant.study.settings import Settings, built_in_wording
+from descant.study.settings import built_in_wording
 from descant.study.settings.questions import KIND_SETTINGS, MOST_BUTTONS
+from descant.study.stimuli.control_texts import FEELINGS, VALENCE_NAMES
 
 MAX_TURNS = 20_000_000
 # For pairs, and for larger tuples.
@@ -33,8 +33,9 @@ def choose_start(
 ) -> Scheme | None:
     """Gives the draft its template, and returns the first question's scheme if that is still to be written out."""
     if template:
-        if tuple_size or kind:
-            raise InputError(f"The template says what is asked. Leave out {option('kind' if kind else 'tuple_size')}.")
+        refuse_given(
+            "cannot go with a template, which says what is asked. Leave it out.", kind=kind, tuple_size=tuple_size
+        )
         draft.start_from(read_template(template))
         draft.ready_controls = None if scheme else template_controls(template)
         return scheme or (None if draft.preset("question.labels") else SCHEMES.get(draft.preset("question.scheme")))
@@ -44,27 +45,15 @@ def choose_start(
                 f"A study needs labels. Give {option('scheme', 'plutchik')} or another, {option('labels')}, or a ready "
                 f"study with {option('template')}: {', '.join(NAMES)}."
             )
-        if tuple_size:
-            draft.choose("question.tuple_size", tuple_size, 4)
-    elif tuple_size or (kind in KIND_SETTINGS and "tuple_size" in KIND_SETTINGS[kind].defining):
-        draft.start_from(comparison_template(scheme.labels, tuple_size))
+        draft.choose_if_given("question.tuple_size", tuple_size, 4)
+    elif tuple_size or kind == "comparison":
+        draft.start_from(comparison_template(scheme.labels, tuple_size or 4))
         return None
     return scheme
 
 
-def choose_tuples(items: pl.DataFrame, settings: Settings, per_item: int | None) -> pl.DataFrame | None:
-    if settings.tuple_size:
-        return balanced_tuples(items.filter("ask")["item"], settings.tuple_size, per_item, settings.seed)
-    if per_item:
-        raise InputError(
-            f"{option('tuples_per_item')} is for comparisons. Leave it out, or give {option('tuple_size')}."
-        )
-    return None
-
-
-def comparison_template(dimensions: Sequence[str], tuple_size: int | None) -> dict[str, Any]:
+def comparison_template(dimensions: Sequence[str], size: int) -> dict[str, Any]:
     """One question for each dimension."""
-    size = 4 if tuple_size is None else tuple_size
     questions = []
     for name in dimensions:
         prompts = VALENCE_PROMPTS if fold(name) in VALENCE_NAMES else PROMPTS
@@ -95,8 +84,7 @@ def choose_question(
         draft.choose("question.lowest", int(low) if low.is_integer() else low, 0)
         draft.choose("question.highest", int(high) if high.is_integer() else high, 4)
         draft.choose("question.slider", None, high - low >= MOST_BUTTONS)
-        if bipolar is not None:
-            draft.choose("question.bipolar", bipolar, False)
+        draft.choose_if_given("question.bipolar", bipolar, False)
     if scheme:
         scheme = in_language(scheme, language)
         if draft.template:

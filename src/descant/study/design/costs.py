@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass
 
-import polars as pl
-
 from descant.core.errors import InputError, option
 from descant.core.scheme import fold
 from descant.study.dealing import SubmissionPlan
 from descant.study.settings import HOURLY_MINIMUMS, QuestionSettings, Settings
 from descant.study.settings.questions import KIND_SETTINGS
+from descant.study.stimuli import Stimuli
 
 # Prolific recommends this multiple of its minimum: 9 GBP or 12 USD an hour.
 RECOMMENDED_PAY = 1.5
@@ -47,6 +46,9 @@ class Costs:
     def places(self) -> int:
         return math.floor(round(self.budget / self.per_person, 6))
 
+    def facts(self, places: int) -> dict[str, float]:
+        return {"cost": round(places * self.per_person, 2), "reward": self.reward, "minutes": self.minutes}
+
     def describe(self, places: int) -> str:
         rewards, spare = places * self.reward, self.places - places
         rest = f"The rest pays for {spare:,} more people" if spare else "Nothing is left"
@@ -63,12 +65,12 @@ def seconds_to_answer(question: QuestionSettings) -> float:
     return KIND_SETTINGS[question.kind].seconds * rows
 
 
-def estimated_minutes(settings: Settings, items: pl.DataFrame, plan: SubmissionPlan) -> int:
+def estimated_minutes(settings: Settings, stimuli: Stimuli, plan: SubmissionPlan) -> int:
     """Narration is read too, so its text counts towards the lines that are asked."""
-    read = items if settings.is_story(items) else items.filter("ask")
+    read = stimuli.items if stimuli.is_story else stimuli.items.filter("ask")
     seconds = float(read["text"].str.len_chars().sum()) / CHARACTERS_A_SECOND if "text" in read else 0
     seconds += MEDIA_SECONDS * read["media"].count() if "media" in read else 0
-    reading = seconds / int(items["ask"].sum()) * (settings.tuple_size or 1)
+    reading = seconds / int(read["ask"].sum()) * stimuli.size
     each = reading + sum(map(seconds_to_answer, settings.questions))
     turns = plan.length + len(settings.training.practice)
     return math.ceil((INTRODUCTION_SECONDS + turns * each + sum(map(seconds_to_answer, settings.questionnaire))) / 60)

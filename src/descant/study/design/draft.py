@@ -95,6 +95,11 @@ class Draft:
         self.kept[name] = present
         return present
 
+    def choose_if_given(self, name: str, given: Value | None, usual: Value) -> None:
+        """For a setting that most studies do not have."""
+        if given is not None:
+            self.choose(name, given, usual)
+
     def checked(self) -> Settings:
         document = self.document()
         given = document.unwrap() if isinstance(document, tomlkit.TOMLDocument) else document

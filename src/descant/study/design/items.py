@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import blake2b
 from os import PathLike
 from pathlib import Path
 
@@ -20,19 +19,9 @@ from descant.io.lexicon import Lexicon
 from descant.io.options import Source
 from descant.io.side_tables import ALIAS, parse_items
 from descant.study.design.columns import CODE, ROLES, Roles, describe_roles, find_roles, is_titled, mostly
-from descant.study.items import are_terms, is_story
+from descant.study.items import are_terms, is_story, opaque_ids
 
 HEADERS = ("item", "itemid", "id", "media")
-OPAQUE = re.compile("q[0-9a-f]{16}")
-
-
-def opaque_ids(names: pl.Series, role: str = "item") -> pl.Series:
-    """Ids that tell nothing. Each depends on its name alone, so designing again never gives it to another item."""
-
-    def opaque(name: str) -> str:
-        return name if OPAQUE.fullmatch(name) else "q" + blake2b(f"{role} {name}".encode(), digest_size=8).hexdigest()
-
-    return pl.Series(map(opaque, names), dtype=pl.String)
 
 
 def content_ids(shown: pl.Series) -> pl.Series:

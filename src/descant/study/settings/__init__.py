@@ -5,12 +5,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Final, Literal, Self
 
-import polars as pl
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
-from descant.study.items import is_story
 from descant.study.settings.questions import AboutAnnotator as AboutAnnotator
 from descant.study.settings.questions import QuestionSettings as QuestionSettings
 from descant.study.settings.questions import check_together, with_implied_labels
@@ -237,11 +235,6 @@ class Settings(Section):
     def words(self) -> dict[str, str]:
         """The built-in wording, with the owner's texts in its place."""
         return built_in_wording(self.language) | {name: text for name, text in self.wording if text}
-
-    def is_story(self, items: pl.DataFrame) -> bool:
-        if self.tuple_size:
-            return False
-        return is_story(items) if self.pages.layout == "auto" else self.pages.layout == "story"
 
 
 def load_settings(folder: Path) -> Settings:

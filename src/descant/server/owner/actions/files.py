@@ -150,6 +150,6 @@ def apply_edits(study: ServedStudy, posted: OwnerForm) -> Proposal:
     cost = "No places are added."
     if more > 0:
         cost = f"The {more:,} further places cost {money(study, more, now.settings.pay.reward)}."
-    effects = [f"There will be {now.rows['ask'].sum():,} items to ask, in place of {was.rows['ask'].sum():,}.", cost]
+    effects = [f"There will be {now.stimuli.n_asked:,} items to ask, in place of {was.stimuli.n_asked:,}.", cost]
     title = f"Apply the edits to {' and '.join(edited)}"
     return Proposal(title, effects, partial(study.change, f"{title}."))

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import descant
 from descant import InputError
-from descant.study.design.tuples import balanced_tuples
 from descant.study.folder import read_materials
+from descant.study.stimuli.balancing import balanced_tuples
 
 WORDS = [f"word{letter}{other}" for letter in "abcde" for other in "abcdefgh"]
 
@@ -46,7 +46,7 @@ def test_a_study_of_comparisons_asks_each_tuple_as_often(tmp_path):
     study = descant.design(WORDS, labels=["joy", "fear"], kind="comparison", answers_per_item=3)
     materials = read_materials(study.write(tmp_path))
     assert [question.name for question in materials.settings.questions] == ["joy", "fear"]
-    assert materials.tuples.equals(study.tuples)
+    assert materials.stimuli.tuples.equals(study.tuples)
     asked = study.sequence.join(study.tuples, study.tuples.columns)
     assert asked["item"].value_counts()["count"].to_list() == [3] * 80
     for key, options in study.controls["labels", "options"].rows():

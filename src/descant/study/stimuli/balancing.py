@@ -12,7 +12,7 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.errors import InputError, option
-from descant.study.design.items import opaque_ids
+from descant.study.items import opaque_ids
 
 # The field's 2N tuples of four show each item this often.
 APPEARANCES = 8

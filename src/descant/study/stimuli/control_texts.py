@@ -1,8 +1,14 @@
 """The words and lines from which controls are written. They exist only for labels whose meaning is known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import polars as pl
+
+from descant.core.errors import InputError, option
 from descant.core.scheme import NAKAMURA_JAPANESE, fold
+from descant.study.items import are_terms, is_story
+
+CONTROL_COLUMNS = dict.fromkeys(("item", "labels", "text", "kind"), pl.String)
 
 # Each feeling's noun, then words that plainly mean it. A label may be any of them.
 # Plutchik's eight follow Table 1 of Haralabopoulos et al. (2020), without trustees, disgustful and angerful.
@@ -94,3 +100,31 @@ def control_passages(label: str, language: str, turn: int) -> Sequence[str]:
         return [f"It was {word} from start to finish, simply {word}." for word in SENTIMENTS[fold(label)]]
     nouns, wordings = FEELINGS[language].get(fold(label), ())[:1], PASSAGES[language]
     return [wordings[(turn + n) % len(wordings)].format(noun) for noun in nouns for n in range(len(wordings))]
+
+
+def control_kind(items: pl.DataFrame) -> str:
+    """The kind of control that does not stand out among these items."""
+    return "passage" if is_story(items) or ("text" in items and not are_terms(items["text"])) else "term"
+
+
+class ControlTexts:
+    """The texts that suit some items, and that are not themselves among them."""
+
+    def __init__(self, items: pl.DataFrame, language: str) -> None:
+        self.kind, self.language = control_kind(items), language
+        self.real = set(map(fold, items["text"].drop_nulls())) if "text" in items else set()
+
+    def meaning(self, label: str, turn: int = 0) -> list[str]:
+        if self.kind == "term":
+            return self.unused(control_terms(label, self.language))
+        return self.unused(control_passages(label, self.language, turn))
+
+    def unused(self, texts: Iterable[str]) -> list[str]:
+        return [text for text in texts if fold(text) not in self.real]
+
+
+def no_controls(subject: str, columns: str) -> InputError:
+    return InputError(
+        f"descant cannot write controls for {subject}: it knows common emotions, and uses no word that is an item. "
+        f"Give your own with {option('controls')}, in the columns {columns}, or use {option('control_ratio', 0)}."
+    )
