@@ -18,6 +18,8 @@ SHARD_ANSWERS = 200_000
 MOST_SHARD_ANSWERS = 800_000
 ANSWERS_PER_STATISTIC = 2
 SMALLEST_SPLIT = 50_000
+ABOUT_ANSWERS = ("item", "annotator", "choice", "values", "seconds", "order", "content", "shown", "picks")
+ABOUT_ITEMS = ("document", "speaker", "position", "known", "text")
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +130,7 @@ class Shard:
     @property
     def times_shown(self) -> Ints:
         """(items,) `counts`, except that a comparison counts for each of its members."""
-        return (
-            self.counts if self.shown is None else np.bincount(self.shown.ravel() + 1, minlength=self.n_items + 1)[1:]
-        )
+        return self.task.kind.times_shown(self)
 
     @property
     def comparisons(self) -> tuple[Ints, Ints]:
@@ -141,22 +141,16 @@ class Shard:
 
     def vectors(self) -> Floats:
         """(answers, labels) float32: ticks as 0 or 1, or ratings."""
-        return self.task.sets.astype(np.float32).take(self.choice, axis=0) if self.values is None else self.values
+        return self.task.kind.vectors(self)
 
     def keep(self, chosen: Bools | Ints | slice) -> Self:
         """The same items with only the chosen answers. Indices must ascend."""
-        return replace(
-            self,
-            **self._pick(
-                ("item", "annotator", "choice", "values", "seconds", "order", "content", "shown", "picks"), chosen
-            ),
-        )
+        return replace(self, **self._pick(ABOUT_ANSWERS, chosen))
 
     def between(self, first: int, last: int) -> Self:
         """Items first:last and their answers."""
         part = self.keep(slice(self.starts[first], self.starts[last]))
-        items = self._pick(("document", "speaker", "position", "known", "text"), slice(first, last))
-        return replace(part, item=part.item - np.int32(first), **items)
+        return replace(part, item=part.item - np.int32(first), **self._pick(ABOUT_ITEMS, slice(first, last)))
 
     def split(self, parts: int | None = None) -> list[Self]:
         """About `parts` shards of about equal size, in order. The default depends on the data, not the machine."""
@@ -165,8 +159,7 @@ class Shard:
             statistics = self.task.n_annotators * self.task.kind.statistics_per_annotator(self.task.n_labels)
             size = min(max(SHARD_ANSWERS, ANSWERS_PER_STATISTIC * statistics), MOST_SHARD_ANSWERS)
             parts = 1 if self.n_answers < SMALLEST_SPLIT else 2 * -(-self.n_answers // (2 * size))
-        cuts = np.flatnonzero((np.diff(self.document) != 0) | (self.document[1:] < 0)) + 1
-        if parts == 1 or not len(cuts) or self.shown is not None:  # comparisons link all items
+        if parts == 1 or not len(cuts := self.task.kind.boundaries(self)):
             return [self]
         wanted = np.searchsorted(self.starts[cuts], np.linspace(0, self.n_answers, parts + 1)[1:-1])
         edges = [0, *np.unique(cuts[np.minimum(wanted, len(cuts) - 1)]).tolist(), self.n_items]

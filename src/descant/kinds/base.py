@@ -72,6 +72,23 @@ class Kind(ABC):
     # The rules that suit such answers. Those that look at controls alone are allowed whatever the kind.
     rules: ClassVar[tuple[str, ...]]
 
+    def given(self, shard: Shard) -> Ints | Floats:
+        """(answers, ...) the shard's array that holds what people said."""
+        return shard.choice
+
+    def vectors(self, shard: Shard, answers: Ints | None = None) -> Floats:
+        """(answers, labels) float32: ticks as 0 or 1, or ratings. Of all answers, or of those given."""
+        choice = shard.choice if answers is None else shard.choice.take(answers)
+        return shard.task.sets.view(np.uint8).take(choice, axis=0).astype(np.float32)
+
+    def times_shown(self, shard: Shard) -> Ints:
+        """(items,) how many answers concern each."""
+        return shard.counts
+
+    def boundaries(self, shard: Shard) -> Ints:
+        """The items before which a shard may be cut: those that begin a document, or have none."""
+        return np.flatnonzero((np.diff(shard.document) != 0) | (shard.document[1:] < 0)) + 1
+
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
         """(groups, labels) the total of each group's ticks or ratings, and how many answers each total is over."""
         raise InputError(f"These answers are {self.words.answers}, and this needs labels or ratings of whole items.")

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
+from descant.core.arrays import Ints
 from descant.core.dataset import Question
 from descant.core.scale import Scale
-from descant.core.shard import Task
+from descant.core.shard import Shard, Task
 from descant.kinds.base import Kind, Words
 
 LARGEST_TUPLE = 8
@@ -43,6 +45,18 @@ class Comparison(Kind):
     metrics = ("pearson", "spearman")
     repeated = ("scores",)
     rules = ("evidence", "f1")
+
+    def given(self, shard: Shard) -> Ints:
+        _, picks = shard.comparisons
+        return picks
+
+    def times_shown(self, shard: Shard) -> Ints:
+        shown, _ = shard.comparisons
+        return np.bincount(shown.ravel() + 1, minlength=shard.n_items + 1)[1:]
+
+    def boundaries(self, shard: Shard) -> Ints:
+        """There are none, since comparisons link all items."""
+        return np.zeros(0, int)
 
     def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
         ids = question.codebook.typed(question.items.select("item"))["item"]

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from descant.core.arrays import Floats
+from descant.core.arrays import Floats, Ints
 from descant.core.dataset import Question
 from descant.core.scale import Scale
 from descant.core.shard import Shard
@@ -30,13 +30,16 @@ class Marks(Kind):
         own = pl.col("marks").list.eval(pl.struct(pl.element().struct.field(*self.fields)))
         return responses.with_columns(as_cells(own)).rename({"marks": "labels"})
 
-    def dissent(self, shard: Shard) -> Floats:
+    def given(self, shard: Shard) -> Ints:
         assert shard.content is not None
-        return share_uncommon(shard, shard.content)
+        return shard.content
+
+    def dissent(self, shard: Shard) -> Floats:
+        return share_uncommon(shard, self.given(shard))
 
     def answer_table(self, question: Question, about: pl.DataFrame) -> pl.DataFrame:
-        contents, content = question.codebook.contents, question.shard.content
-        assert contents is not None and content is not None
+        contents, content = question.codebook.contents, self.given(question.shard)
+        assert contents is not None
         return with_labels(
             about, contents.to_frame("marks").select(as_cells(pl.col("marks"))).to_series().gather(content)
         )

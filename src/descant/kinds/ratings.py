@@ -40,6 +40,13 @@ class Ratings(Kind):
     repeated = ("values",)
     rules = ("evidence", "f1")
 
+    def given(self, shard: Shard) -> Floats:
+        assert shard.values is not None
+        return shard.values
+
+    def vectors(self, shard: Shard, answers: Ints | None = None) -> Floats:
+        return self.given(shard) if answers is None else self.given(shard).take(answers, axis=0)
+
     def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
         values = shard.vectors()
         rated = (~np.isnan(values)).astype(np.float32)

@@ -10,6 +10,7 @@ from descant.core.arrays import Floats, Ints
 from descant.core.progress import track
 from descant.core.shard import Shard
 from descant.engine import InMemory
+from descant.kinds import RATINGS
 from descant.measures.agreement.pairs import ChoicePairs, Pairs, RatingPairs
 from descant.measures.agreement.sets import pack
 from descant.measures.tallies import ratio, shuffled_places
@@ -84,5 +85,5 @@ def _compare(pairs: Pairs, halves: Shard, estimate: Estimate, output: str) -> tu
         compared = replace(pairs, shard=replace(halves, choice=task.sets.argmax(axis=0)[chosen.argmax(axis=1)]))
     else:
         values = chosen.astype(np.float32) if output == "labels" else estimate.shares
-        compared = RatingPairs(replace(halves, values=values), "interval")
+        compared = RatingPairs(replace(halves, task=replace(task, kind=RATINGS), values=values), "interval")
     return compared.alpha, *compared.interval

@@ -134,10 +134,11 @@ class Marginals(NamedTuple):
 
     def centred(self, shard: Shard, answers: Ints) -> Floats:
         """(labels, answers) on the scale from 0 to 1, less the mean."""
-        if shard.values is None:
-            ticks = shard.task.sets.take(shard.choice.take(answers), axis=0)
-            return np.ascontiguousarray(ticks.view(np.uint8).astype(np.float32).T) - self.mean
-        return (np.ascontiguousarray(shard.values.take(answers, axis=0).T) - self.low) / self.span - self.mean
+        values = np.ascontiguousarray(shard.task.kind.vectors(shard, answers).T)
+        values -= self.low
+        values /= self.span
+        values -= self.mean
+        return values
 
     def total(self, statistics: Callable[[Block], T], shard: Shard, only: Bools | None = None) -> T:
         return reduce(add, map(statistics, self.blocks(shard, only)))

@@ -1,6 +1,7 @@
 """Finds annotators who are exact copies of each other, as when one machine's answers were entered under many names."""
 
 import numpy as np
+import polars as pl
 
 from descant.core.arrays import Floats, GroupSums, Ints
 from descant.core.shard import Shard
@@ -15,17 +16,12 @@ MARKS = 2**26
 
 def fingerprint_sums(shard: Shard) -> Floats:
     """(3, annotators) the sum of a random mark for each item and answer; the answers; and those on disputed items."""
-    rng, said = np.random.default_rng(shard.n_answers), shard.choice.astype(np.int64)
-    if shard.values is not None:
-        bits = np.nan_to_num(shard.values, nan=np.inf).astype(np.float32).view(np.int32)
-        said = (bits @ rng.integers(2**20, size=bits.shape[1])) % (MARKS - 5)
-    first, second = rng.integers(1, MARKS, size=(2, shard.n_items)).take(shard.item, 1)
+    answers = pl.DataFrame(shard.task.kind.given(shard), orient="row").with_columns(item=shard.item)
+    mark = (answers.hash_rows(seed=shard.n_answers) % MARKS).to_numpy()
     disputed = np.zeros(shard.n_items, bool)
-    disputed[shard.item[1:][(said[1:] != said[:-1]) & (shard.item[1:] == shard.item[:-1])]] = True
+    disputed[shard.item[1:][(mark[1:] != mark[:-1]) & (shard.item[1:] == shard.item[:-1])]] = True
     sums = GroupSums(3, shard.task.n_annotators)
-    sums.add(
-        shard.annotator, np.array([(first * said + second) % (MARKS - 5), np.ones_like(said), disputed[shard.item]])
-    )
+    sums.add(shard.annotator, np.array([mark, np.ones_like(mark), disputed[shard.item]], float))
     return sums.sums()
 
 
