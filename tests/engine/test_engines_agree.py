@@ -87,8 +87,8 @@ def test_documents_named_in_the_answers_stay_whole(studies, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["single", "ratings"])
-def test_batches_long_enough_to_hold_their_labels_as_categories(studies, kind, monkeypatch):
-    monkeypatch.setattr("descant.io.files.cells.SAMPLE_ROWS", 200)
+def test_batches_long_enough_to_be_coded_from_a_sample(studies, kind, monkeypatch):
+    monkeypatch.setattr("descant.io.encode.codes.SAMPLE_ROWS", 200)
     assert_same(run(studies[kind], "crowd"), run(studies[kind], "crowd", stream=True))
 
 

@@ -18,9 +18,9 @@ from descant.io.combining import are_floats, combine
 from descant.io.encode import Vocabularies, encode, learn
 from descant.io.encode.controls import one_row_each, platform_controls
 from descant.io.encode.marks import holds_marks
-from descant.io.encode.tally import add_up, tally_rows
+from descant.io.encode.tally import tally_rows
 from descant.io.files import Loader
-from descant.io.files.cells import as_text, compact
+from descant.io.files.cells import as_text
 from descant.io.files.sheet import Sheet
 from descant.io.files.unpacking import SeveralParts
 from descant.io.layouts.rows import Rows
@@ -52,10 +52,7 @@ class Reader:
         setting = self.setting
         if setting.controls is None and (gold := platform_controls(rows)) is not None:
             self.setting = setting = replace(setting, controls=one_row_each(gold))
-        return self.encode(rows, setting, self.learn([tally_rows(rows, setting.controls)], rows))
-
-    def learn(self, tallies: Iterable[pl.DataFrame], rows: Rows) -> Vocabularies:
-        return learn(add_up(tallies), rows, self.request, self.setting)
+        return self.encode(rows, setting, learn(tally_rows(rows, setting.controls), rows, self.request, setting))
 
     def encode(self, rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
         return encode(replace(rows, digests=self.loader.files), setting, vocabularies)
@@ -85,7 +82,7 @@ class Reader:
             else:
                 rows = without_leavers(rows, participants, self.loader)
         (rows,) = self.prepared([rows])
-        return replace(rows, table=rows.table.with_columns(map(compact, rows.table.select("^(labels?|question)$"))))
+        return rows
 
     def only_reading(self) -> Rows:
         """Where the input is ambiguous, each reading is tried in full. If one alone works, it is taken."""

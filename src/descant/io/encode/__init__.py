@@ -14,10 +14,10 @@ from descant.core.shard import Shard
 from descant.core.threads import pool
 from descant.io.encode.arrangement import sort_answers
 from descant.io.encode.choices import ChoiceVocabulary
-from descant.io.encode.codes import encode_names
-from descant.io.encode.comparisons import ComparisonVocabulary, identify_members, under_first_members
+from descant.io.encode.codes import encode_names, encode_text
+from descant.io.encode.comparisons import ComparisonVocabulary, item_mentions, under_first_members, with_member_codes
 from descant.io.encode.controls import encode_checks
-from descant.io.encode.identity import identify_annotators
+from descant.io.encode.identity import identify_annotators, identify_items
 from descant.io.encode.marks import mark_vocabulary
 from descant.io.encode.ratings import RatingVocabulary
 from descant.io.encode.tally import first_place
@@ -71,9 +71,12 @@ def encode(rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
             rows = rows.set_aside(pl.when(asks(rows.table, name)).then(reason))
     rows, account = rows.settle()
     rows = with_typed_extras(rows)
-    # Much of the work on items needs only one core.
+    mentions = item_mentions(rows, setting.controls)
+    item_cells = encode_text(mentions.table["item"])
+    # Putting the items in order needs only one core.
     people = pool().submit(encode_names, rows.table["annotator"]) if "annotator" in rows.table else None
-    rows, item, arranged = identify_members(rows, setting)
+    item, arranged = identify_items(mentions, *item_cells, setting)
+    rows, item = replace(rows, table=with_member_codes(rows.table, item)), item[: len(rows.table)]
     who, annotators = identify_annotators(rows, people.result() if people else None)
     checks = None if setting.controls is None else checks_of(rows.table, item, who, setting.controls, vocabularies)
 

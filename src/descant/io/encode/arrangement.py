@@ -55,10 +55,12 @@ def encode_optional(items: pl.DataFrame, name: str) -> tuple[Ints, pl.Series]:
 def sort_answers(keys: Sequence[Ints], extras: dict[str, NDArray[Any]]) -> tuple[list[Ints], dict[str, NDArray[Any]]]:
     """Sorts by the keys, and equal answers by their extras, so that row order leaves no trace. Keys are reused."""
     sizes = [int(key.max(initial=0)) + 1 for key in keys]
-    rank = np.empty(len(keys[0]), np.int64)
+    rank = np.zeros(len(keys[0]), np.int64)
 
     def combine(some: slice) -> None:
-        rank[some] = np.ravel_multi_index([key[some] for key in keys], sizes)
+        for key, size in zip(keys, sizes, strict=True):
+            rank[some] *= size
+            rank[some] += key[some]
 
     def part(some: slice) -> None:
         rest = rank[some]

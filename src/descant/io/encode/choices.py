@@ -11,7 +11,14 @@ from descant.core.errors import InputError, collected_warnings, option, warn
 from descant.core.scheme import Scheme, fold
 from descant.core.shard import Task
 from descant.io.encode.codes import encode_text, look_up, recode
-from descant.io.encode.labels import Mentions, alphabetical_rank, distinct_sets, find_labels, ticks_of
+from descant.io.encode.labels import (
+    Mentions,
+    alphabetical_rank,
+    check_first_cells,
+    distinct_sets,
+    find_labels,
+    ticks_of,
+)
 from descant.io.encode.tally import add_up, first_place
 from descant.io.encode.vocabulary import EXTRAS, Clues, Encoded, Vocabulary
 from descant.io.files.cells import as_numbers, blank, is_one_of
@@ -37,6 +44,8 @@ class ChoiceVocabulary(Vocabulary):
     @classmethod
     def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
         rows, known = clues.rows, clues.known
+        if clues.scheme is None:
+            check_first_cells(tally, rows.pattern, rows.name)
         tally = add_up([tally], "labels")
         skips = skipped_cells(tally, clues)
         tally = tally.filter(~is_one_of(tally["labels"], skips))

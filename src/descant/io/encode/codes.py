@@ -1,47 +1,51 @@
 """Turns a column of names into integer codes. It avoids sorting strings, which is slow."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.threads import in_blocks
-from descant.io.files.cells import as_text, compact
+from descant.io.files.cells import as_text
 
 DIGITS = "0123456789"
 # Below this, one polars call is quicker than several of numpy's.
 FEW = 5_000
+SAMPLE_ROWS = 2**16
 
 
 def factorise(column: pl.Series, seed: int = 0) -> tuple[Ints, pl.Series]:
     """Each row's int32 code, and the distinct values in no useful order.
 
-    Rows with one hash get one code, and those that differ from its value go round again. For a million ids, a polars
-    Categorical takes three times as long, which makes whole commands a third slower.
+    Rows with one hash get one code, and those that differ from its value go round again. For a million ids, polars'
+    Categorical, Enum and join each take four times as long or more.
     """
-    cells, size = (column if seed else compact(column)).to_physical(), 1 << len(column).bit_length()
-    small = cells.cast(pl.UInt32, strict=False) if cells.dtype.is_integer() else pl.Series([None], dtype=pl.UInt32)
-    are_small = not small.has_nulls() and (small < size).all()  # such numbers need no hash
-    codes: Ints = np.empty(len(column), np.int32)
-    row = np.full(int(small.to_numpy().max(initial=0)) + 1 if are_small else size, -1, np.int32)
+    sample = column.gather_every(len(column) // SAMPLE_ROWS + 1)
+    # Where values are few, a sample holds nearly all of them.
+    candidates = sample if len(sample) < len(column) and 2 * sample.n_unique() < len(sample) else column
+    size = 1 << max(len(candidates), SAMPLE_ROWS).bit_length()
 
-    def note(some: slice) -> None:
-        codes[some] = (small[some] if are_small else cells[some].hash(seed) & (size - 1)).to_numpy()
-        row[codes[some]] = np.arange(some.start, some.stop, dtype=np.int32)
+    def slot(cells: pl.Series) -> Ints:
+        return cells.hash(seed).to_numpy().view(np.int64) & (size - 1)
 
-    in_blocks(note, len(column))
-    rows = row.take(used := np.flatnonzero(row >= 0))
-    row[used] = np.arange(len(used), dtype=np.int32)
-    codes, values = recode(codes, row), column.gather(rows.view(np.uint32)).rechunk()
-    if are_small:
+    def claim(cells: pl.Series, some: slice) -> None:
+        owner[slot(cells[some])] = np.arange(some.start, some.stop, dtype=np.int32)
+
+    def compare(some: slice) -> tuple[Ints, pl.Series]:
+        np.maximum(owner.take(slot(column[some])), 0, out=codes[some])
+        differs = values.gather(codes[some].view(np.uint32)).ne_missing(column[some])
+        return some.start + differs.arg_true().to_numpy(), column[some].filter(differs)
+
+    codes, owner = np.empty(len(column), np.int32), np.full(size, -1, np.int32)
+    in_blocks(partial(claim, candidates), len(candidates))
+    values = candidates.gather(np.sort(owner.compress(owner >= 0)).view(np.uint32)).rechunk()
+    in_blocks(partial(claim, values), len(values))
+    missed, others = zip(*in_blocks(compare, len(column)), strict=True)
+    if not any(map(len, missed)):
         return codes, values
-    held = values if cells.dtype == values.dtype else cells.gather(rows)
-    differs = pl.concat(
-        in_blocks(lambda some: held.gather(codes[some].view(np.uint32)).ne_missing(cells[some]), len(column))
-    )
-    if not differs.any():
-        return codes, values
-    later, more = factorise(column.filter(differs), seed + 1)
-    codes[differs.to_numpy()] = later + len(values)
+    later, more = factorise(pl.concat(others), seed + 1)
+    codes[np.concatenate(missed)] = later + len(values)
     return codes, pl.concat([values, more], rechunk=True)
 
 
@@ -53,9 +57,10 @@ def recode(codes: Ints, table: Ints) -> Ints:
 
 def look_up(wanted: pl.Series, names: pl.Series) -> Ints:
     """The place of each wanted name among distinct `names`, or -1."""
-    listed = names.to_frame("name").with_row_index("place")
-    found = wanted.to_frame("name").join(listed, on="name", how="left", nulls_equal=True, maintain_order="left")
-    return found["place"].cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+    codes, values = factorise(pl.concat([names, wanted]))
+    place = np.full(len(values), -1, np.int32)
+    place[codes[: len(names)]] = np.arange(len(names))
+    return place.take(codes[len(names) :])
 
 
 def natural_order(names: pl.Series) -> Ints:

@@ -10,13 +10,11 @@ from descant.core.arrays import Ints
 from descant.core.dataset import SEPARATOR
 from descant.core.scheme import Scheme
 from descant.core.shard import Task
-from descant.io.encode.arrangement import Arrangement
-from descant.io.encode.identity import identify_items
 from descant.io.encode.vocabulary import EXTRAS, Clues, Encoded, Vocabulary
 from descant.io.files.cells import JOINT, as_text
 from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.rows import Rows
-from descant.io.side_tables import Setting, is_real
+from descant.io.side_tables import is_real
 from descant.kinds import COMPARISON
 from descant.kinds.comparison import MEMBERS, both_places, comparison_table
 
@@ -59,20 +57,24 @@ def under_first_members(rows: Rows, controls: pl.DataFrame | None) -> Rows:
     return replace(rows, table=table.with_columns(item=pl.coalesce(item, "item")))
 
 
-def identify_members(rows: Rows, setting: Setting) -> tuple[Rows, Ints, Arrangement]:
-    """As `identify_items`, over every member. The rows gain their codes, as code1 to codeK, with -1 for none."""
-    table, others = rows.table, members_of(rows.table)[1:]
-    if not others:
-        return rows, *identify_items(rows, setting)
-    real = is_real(table, setting.controls)
-    present = [table[name].is_not_null() & real for name in others]
-    mentions = (table.select("file", "row", item=name).filter(own) for name, own in zip(others, present, strict=True))
-    stacked = replace(rows, table=pl.concat([table.select("file", "row", "item"), *mentions]), one_each=False)
-    codes, arrangement = identify_items(stacked, setting)
-    shown = np.full((len(others) + 1, len(table)), -1, np.int32)
-    shown[np.array([np.ones(len(table), bool), *present])] = codes
-    coded = table.with_columns(pl.Series(f"code{place}", column) for place, column in enumerate(shown, 1))
-    return replace(rows, table=coded), shown[0].copy(), arrangement
+def item_mentions(rows: Rows, controls: pl.DataFrame | None) -> Rows:
+    """The rows, and then one for each further member of the real comparisons among them."""
+    if not (others := members_of(rows.table)[1:]):
+        return rows
+    real = rows.table.filter(is_real(rows.table, controls))
+    members = (real.select("file", "row", item=name).drop_nulls("item") for name in others)
+    return replace(rows, table=pl.concat([rows.table.select("file", "row", "item"), *members]), one_each=False)
+
+
+def with_member_codes(table: pl.DataFrame, mentioned: Ints) -> pl.DataFrame:
+    """From the item of each of `item_mentions`, the columns code1 to codeK, with -1 for none."""
+    if not (members := members_of(table)):
+        return table
+    is_real_row = pl.Series(mentioned[: len(table)] >= 0)
+    shown = np.full((len(members), len(table)), -1, np.int32)
+    present = [np.ones(len(table), bool), *(table[name].is_not_null() & is_real_row for name in members[1:])]
+    shown[np.array(present)] = mentioned
+    return table.with_columns(pl.Series(f"code{place}", column) for place, column in enumerate(shown, 1))
 
 
 def answers_to_controls(rows: Rows, controls: pl.DataFrame) -> pl.DataFrame:

@@ -45,9 +45,8 @@ def blank_names(names: pl.Series, what: str) -> Bools:
     return (names.str.strip_chars() == "").to_numpy()
 
 
-def identify_items(rows: Rows, setting: Setting) -> tuple[Ints, Arrangement]:
-    """Each row's item, or -1 - c if it answers control c; and the items."""
-    codes, names = encode_text(rows.table["item"])
+def identify_items(rows: Rows, codes: Ints, names: pl.Series, setting: Setting) -> tuple[Ints, Arrangement]:
+    """From the codes of the rows' item cells: each row's item, or -1 - c if it answers control c; and the items."""
     if (unnamed := blank_names(names, "items")).any():
         where = rows.where(unnamed.take(codes))
         raise InputError(f"{where}: this answer has no item. Fill in the item on every row, also under merged cells.")

@@ -91,11 +91,17 @@ def find_labels(
     """The labels of distinct cells, which are those of the scheme if there is one."""
     if scheme is None:
         refuse_structures(cells, name)
-    if scheme is None and len(cells) > TRIAL_CELLS:
-        Mentions.from_cells(cells.head(TRIAL_CELLS), Splitter(pattern or f"{BAR}|{TYPED}")).check_number(name)
     splitter = Splitter.learn(cells, pattern, scheme.meanings if scheme else ())
     mentions = Mentions.from_cells(cells, splitter)
     return scheme or mentions.discover(counts.to_numpy(), name), splitter, mentions
+
+
+def check_first_cells(tally: pl.DataFrame, pattern: str | None, name: str) -> None:
+    """Refuses a long column of free text before all its cells are sorted and split."""
+    if len(tally) > TRIAL_CELLS:
+        cells = tally.bottom_k(TRIAL_CELLS, by="place").sort("place")["labels"]
+        refuse_structures(cells, name)
+        Mentions.from_cells(cells, Splitter(pattern or f"{BAR}|{TYPED}")).check_number(name)
 
 
 def refuse_structures(cells: pl.Series, name: str) -> None:

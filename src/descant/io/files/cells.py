@@ -8,7 +8,6 @@ import polars as pl
 JOINT = "\x1f"
 TRUE = ("1", "true", "t", "yes", "y", "x", "on", "checked", "✓", "✔", "wahr", "vrai", "verdadero")
 FALSE = ("0", "false", "f", "no", "n", "off", "unchecked", "falsch", "faux", "falso")
-SAMPLE_ROWS = 2**15
 # 0 or 1 as a program may print it.
 BIT = r"^([01])(?:[.,]0*)?(?:e[+-]?0+)?$"
 CLOCK = r"^\s*(?:1899-12-3[01][ T])?(?:(?<hours>\d+):)?(?<minutes>\d+):(?<seconds>\d\d(?:\.\d+)?)\s*$"
@@ -62,15 +61,6 @@ def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_float():
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     return cells.cast(pl.String)
-
-
-def compact(cells: pl.Series) -> pl.Series:
-    """A long column of few words as a Categorical, which is quick to count and to code."""
-    if cells.dtype != pl.String or len(cells) < SAMPLE_ROWS:
-        return cells
-    middle = cells.slice(len(cells) // 2, SAMPLE_ROWS // 2)
-    sample = pl.concat([middle, cells.gather_every(2 * len(cells) // SAMPLE_ROWS)])
-    return cells.cast(pl.Categorical(pl.Categories.random())) if 3 * sample.n_unique() < len(sample) else cells
 
 
 def blank(cells: pl.Series) -> pl.Series:

@@ -135,10 +135,10 @@ def without_header_copies(sheet: Sheet) -> Sheet:
     if len(titled) < 2:
         return sheet
     typed = [form for column in titled for form in (column.title, column.key, column.title.title())]
-    first = sheet[titled[0]]
-    at = (first.is_in(typed) | first.str.starts_with("\ufeff")).arg_true()
+    first = pl.nth(sheet.columns.index(titled[0]))
+    at = sheet.cells.lazy().select(pl.arg_where(first.is_in(typed) | first.str.starts_with("\ufeff"))).collect()
     copies, titles = [], [column.plain for column in titled]
-    for n in at.head(MOST_JOINED):
+    for n in at.to_series().head(MOST_JOINED):
         cells = [plain((sheet[column][n] or "").strip('\ufeff"')) for column in titled]
         if cells == titles:
             copies.append(n)

@@ -17,6 +17,7 @@ from descant.core.arrays import Ints
 from descant.core.dataset import Account, Question
 from descant.core.progress import track
 from descant.core.threads import in_parallel
+from descant.io.encode import learn
 from descant.io.encode.codes import encode_text
 from descant.io.encode.identity import described
 from descant.io.encode.tally import add_up, tally_rows
@@ -73,7 +74,7 @@ def read_share(reader: Reader, request: Request, share: int, shares: int) -> Ite
         for rows, packed, tally in track(batches, "Reading", -(-n_rows // BATCH_ROWS)):
             answer_bins.store(packed)
             tallies, unlisted = [add_up([*tallies, tally])], unlisted + rows.unlisted()
-        vocabularies = reader.learn(tallies, rows)
+        vocabularies = learn(add_up(tallies), rows, reader.request, reader.setting)
         for number in track(wanted, "Encoding"):
             table = answer_bins.take(number, rows.table.clear())
             own_items = None if items is None else item_bins.take(number, items)
