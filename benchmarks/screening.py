@@ -19,7 +19,7 @@ from descant.core.scheme import SCHEMES
 from descant.engine import InMemory
 from descant.io.lexicon import read_lexicon
 from descant.screening import judge
-from descant.study.dealing import SubmissionPlan
+from descant.study.plan import SubmissionPlan
 from descant.study.stimuli.control_texts import control_terms
 
 PLUTCHIK = SCHEMES["plutchik"]

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import descant
 from descant.server.content import PageContent
-from descant.study.dealing import SubmissionPlan
 from descant.study.folder import read_materials
+from descant.study.plan import SubmissionPlan
 from descant.study.reading import read_study
 
 LABELS = ["joy", "fear", "anger"]

@@ -11,7 +11,7 @@ from descant.core.dataset import SEPARATOR
 from descant.io.participants import WITHDRAWN
 from descant.screening.verdicts import KEEP_ALL
 from descant.server.content import PageContent
-from descant.study.dealing import longest_plan
+from descant.study.plan import longest_plan
 from descant.study.pool import Pool
 from descant.study.settings import QuestionSettings
 from descant.study.standing import Places, Sitting
@@ -32,7 +32,7 @@ class Assigner:
     def serve(self, content: PageContent) -> None:
         """Between transactions. The next one counts the work afresh."""
         self.content, self.settings = content, content.settings
-        self.pool = Pool(content.asked.to_list(), self.settings, content.page_size if content.is_story else None)
+        self.pool = Pool(content.asked.to_list(), self.settings, content.is_story)
         self.counted_version: int | None = None
 
     @contextmanager

@@ -3,8 +3,8 @@
 import polars as pl
 
 from descant.core.errors import InputError, option
-from descant.study.dealing import longest_plan
 from descant.study.folder import Materials
+from descant.study.plan import longest_plan
 from descant.study.settings.questions import KIND_SETTINGS
 from descant.study.store import work
 from descant.study.store.database import Database, fact, set_fact

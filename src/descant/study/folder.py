@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from descant import io
-from descant.study.dealing import SubmissionPlan
+from descant.study.plan import SubmissionPlan
 from descant.study.settings import Settings, load_settings
 from descant.study.stimuli import Stimuli, stimuli_type
 from descant.study.store import database, work

@@ -1,4 +1,7 @@
-"""Which items need an answer most. The counts mirror the database, and are rebuilt from it when in doubt."""
+"""Deals the items that need an answer most, for sequence.csv and on the server alike.
+
+On the server the counts mirror the database, and are rebuilt from it when in doubt.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,9 +18,10 @@ UNSEEN_DISCOUNT = np.log(2)
 
 
 class Pool:
-    def __init__(self, items: Sequence[str], settings: Settings, passage_length: int | None) -> None:
-        """A story's items are in reading order, and are handed out in passages. Terms have no `passage_length`."""
-        budget, self.items, self.passage_length = settings.budget, items, passage_length
+    def __init__(self, items: Sequence[str], settings: Settings, is_story: bool) -> None:
+        """A story's items are in reading order, and are handed out in passages."""
+        budget, self.items, self.is_story = settings.budget, items, is_story
+        self.passage_length = settings.pages.lines_per_page
         self.rows = {item: row for row, item in enumerate(self.items)}
         self.adaptive = budget.allocation == "adaptive"
         self.wanted = budget.first_round if self.adaptive else budget.answers_per_item
@@ -41,7 +45,7 @@ class Pool:
 
     def reprice(self, worth: Floats, fitted: Ints) -> None:
         """Take a fit's worth of one more answer to each item, and how many answers it saw."""
-        if self.passage_length:  # whole passages, so that lines keep their context
+        if self.is_story:  # whole passages, so that lines keep their context
             passage = np.arange(len(worth)) // self.passage_length
             worth = (np.bincount(passage, worth) / np.bincount(passage))[passage]
         self.log_worth, self.fitted = np.log(np.maximum(worth, 1e-12), dtype=float), fitted.astype(float)
@@ -53,17 +57,22 @@ class Pool:
         if not (number := min(number, len(self.items) - len(barred))):
             return []
         self.priority[barred], kept = -np.inf, self.priority[barred]
-        best = self.priority.argmax(0, keepdims=True) if number == 1 else self.priority.argpartition(-number)[-number:]
+        [hand] = self._neediest(1, number)
         self.priority[barred] = kept
-        if self.passage_length:
-            best.sort()
-        else:
-            # The neediest come first, in case this person leaves too.
-            best = self.random.permutation(best)
-            best = best[np.lexsort((self.counts[ANSWERED, best], self._load(best)))]
-        return [
-            (self.items[row], even) for row, even in zip(best, (self._load(best) < self.wanted).tolist(), strict=True)
-        ]
+        is_even_round = (self._load(hand) < self.wanted).tolist()
+        return list(zip((self.items[row] for row in hand), is_even_round, strict=True))
+
+    def deal(self, places: int, hand: int) -> Ints:
+        """(places, hand) item numbers, for people who all take their places before anyone answers.
+
+        As many people as can have different items are served at once, so that the time is linear in the turns.
+        """
+        at_once, hands = len(self.items) // hand, []
+        for first in range(0, places, at_once):
+            hands.append(self._neediest(min(at_once, places - first), hand))
+            self.counts[WAITING, hands[-1]] += 1
+            self._rank(hands[-1].ravel())
+        return np.vstack(hands)
 
     def count_unseen(self, seen: Iterable[str], only_needed: bool = False) -> int:
         """The items that a person could be handed or, with `only_needed`, those of them that want another answer."""
@@ -82,6 +91,13 @@ class Pool:
         unassigned: Ints = np.maximum(self.missing() - self.counts[WAITING], 0)
         return unassigned
 
+    def _neediest(self, people: int, hand: int) -> Ints:
+        """(people, hand) different items. Outside a story the neediest come first, in case the person leaves."""
+        number = people * hand
+        best = self.priority.argmax(0, keepdims=True) if number == 1 else self.priority.argpartition(-number)[-number:]
+        hands: Ints = best[np.argsort(-self.priority[best])].reshape(people, hand)
+        return np.sort(hands) if self.is_story else hands
+
     def _load(self, rows: Ints) -> Ints:
         waiting, answered, passed = self.counts[:, rows]
         # A skipped item is asked again, but one that everyone skips must not swallow the budget.
@@ -91,7 +107,7 @@ class Pool:
     def _rank(self, rows: Ints) -> None:
         load = self._load(rows)
         # Ties, from 0 to 1. Story order makes long runs of lines; chance makes different people's terms overlap.
-        if self.passage_length:
+        if self.is_story:
             tie = rows / len(self.items)
         else:
             tie = (self.counts[ANSWERED, rows] + self.random.random(len(rows))) / (load + 1)

@@ -13,11 +13,11 @@ from descant.core.keywords import refuse_given
 from descant.core.scale import parse_scale
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme, fold
 from descant.kinds import KINDS
-from descant.study.dealing import SubmissionPlan, longest_plan
 from descant.study.design.costs import Costs
 from descant.study.design.draft import Draft, locate
 from descant.study.design.templates import NAMES, read_template, template_controls
 from descant.study.items import is_japanese, is_story
+from descant.study.plan import SubmissionPlan, longest_plan
 from descant.study.settings import built_in_wording
 from descant.study.settings.questions import KIND_SETTINGS, MOST_BUTTONS
 from descant.study.stimuli.control_texts import FEELINGS, VALENCE_NAMES

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from descant.core.errors import InputError, option
 from descant.core.scheme import fold
-from descant.study.dealing import SubmissionPlan
+from descant.study.plan import SubmissionPlan
 from descant.study.settings import HOURLY_MINIMUMS, QuestionSettings, Settings
 from descant.study.settings.questions import KIND_SETTINGS
 from descant.study.stimuli import Stimuli

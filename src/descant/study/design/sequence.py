@@ -5,7 +5,7 @@ import polars as pl
 
 from descant.core.progress import track
 from descant.io.side_tables import ALIAS
-from descant.study.dealing import deal
+from descant.study.pool import Pool
 from descant.study.settings import Settings
 from descant.study.stimuli import Stimuli
 
@@ -22,8 +22,8 @@ def sequence(stimuli: Stimuli, controls: pl.DataFrame, settings: Settings) -> pl
     places = track(range(settings.budget.places), "Ordering questions")
     rows = np.array([[row_of[slot] for slot in plan.slots(f"{settings.seed}/{n}")] for n in places])
     asked = items["ask"].arg_true().to_numpy()
-    hands = deal(len(asked), plan.real, len(rows), stimuli.is_story, settings.seed)
-    rows[rows < 0] = asked[hands.ravel()]
+    pool = Pool(items["item"].filter(items["ask"]).to_list(), settings, stimuli.is_story)
+    rows[rows < 0] = asked[pool.deal(len(rows), plan.real).ravel()]
 
     place, turn = np.divmod(np.arange(rows.size), plan.length)
     table = pl.DataFrame({"submission": place + 1, "order": turn + 1, "row": rows.ravel()})

@@ -12,8 +12,8 @@ from descant.core.errors import option
 from descant.core.keywords import refuse_given
 from descant.core.scheme import fold
 from descant.io.files.sheet import listing
-from descant.study.dealing import SubmissionPlan, control_groups, longest_plan
 from descant.study.items import is_story
+from descant.study.plan import SubmissionPlan, control_groups, longest_plan
 from descant.study.settings import Settings
 from descant.study.stimuli.control_texts import CONTROL_COLUMNS, ControlTexts, no_controls
 

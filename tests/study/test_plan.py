@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from descant import InputError
-from descant.study.dealing import SubmissionPlan, control_groups, deal
+from descant.study.plan import SubmissionPlan, control_groups
 
 GROUPS = {f"{label}{n}": label for label in "abcd" for n in range(3)}
 
@@ -55,12 +55,3 @@ def test_everyone_meets_the_attention_checks_in_the_first_round():
     rows += [{"item": f"check{n}", "labels": "a", "kind": "attention"} for n in range(2)]
     for seed in range(20):
         assert {"check0", "check1"} <= set(plan(30, 0.2, control_groups(rows), seed))
-
-
-@given(st.data(), st.integers(1, 30), st.integers(1, 20), st.booleans())
-def test_items_are_dealt_evenly_and_never_twice_to_one_person(data, items, places, in_order):
-    hand = data.draw(st.integers(1, items))
-    hands = deal(items, hand, places, in_order, 0)
-    assert all(len(set(row)) == hand for row in hands.tolist())
-    counts = [(hands == item).sum() for item in range(items)]
-    assert max(counts) - min(counts) <= 1

@@ -1,4 +1,4 @@
-"""Who is asked what: the form of a submission, the places of its controls, and even rounds of items.
+"""The form of a submission: its length, and the places of its controls.
 
 Controls follow the three rules of Haralabopoulos et al. (2020): they come at random places, each is followed by a real
 item, and they rotate over the labels. Give each person their own seed, such as f"{study_seed}/{place}".
@@ -10,9 +10,6 @@ from itertools import zip_longest
 from random import Random
 from typing import Any
 
-import numpy as np
-
-from descant.core.arrays import Ints
 from descant.core.errors import InputError
 
 
@@ -24,9 +21,17 @@ class SubmissionPlan:
     ratio: float
     groups: Mapping[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.ratio <= 0.5:
+            raise InputError(
+                f"The control ratio is {self.ratio:g}, but a real item must follow each control. "
+                "Choose a ratio from 0 to 1/2."
+            )
+
     @property
     def controls(self) -> int:
-        return control_count(self.length, self.ratio)
+        """Any ratio above 0 gives at least one, if there is room."""
+        return min(max(round(self.length * self.ratio), 1), self.length // 2) if self.ratio else 0
 
     @property
     def real(self) -> int:
@@ -49,15 +54,6 @@ def longest_plan(wanted: int, ratio: float, items: int, groups: Mapping[str, str
     return next(plan for plan in plans if plan.real <= items)
 
 
-def control_count(questions: int, ratio: float) -> int:
-    """How many of a person's questions are controls. Any ratio above 0 gives at least one, if there is room."""
-    if not 0 <= ratio <= 0.5:
-        raise InputError(
-            f"The control ratio is {ratio:g}, but a real item must follow each control. Choose a ratio from 0 to 1/2."
-        )
-    return min(max(round(questions * ratio), 1), questions // 2) if ratio else 0
-
-
 def control_groups(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     """What each control in the rows of controls.csv rotates under: its first key.
 
@@ -78,17 +74,3 @@ def rotation(groups: Mapping[str, str], random: Random) -> Iterator[str]:
     while turns:
         for round_ in zip_longest(*(random.sample(controls, len(controls)) for controls in turns)):
             yield from (control for control in round_ if control is not None)
-
-
-def deal(items: int, hand: int, places: int, in_order: bool, seed: int) -> Ints:
-    """(places, hand) item numbers. Items are dealt in rounds, so all get as many places, give or take one."""
-    if in_order:
-        return np.sort(np.arange(places * hand).reshape(places, hand) % items, axis=1)
-    random = np.random.default_rng(seed)
-    dealt = np.empty(places * hand + items, np.int64)
-    for start in range(0, places * hand, items):
-        deck = random.permutation(items)
-        # Whoever's hand spans two rounds must not get an item twice.
-        is_held = np.isin(deck, dealt[start - start % hand : start])
-        dealt[start : start + items] = np.concatenate([deck[~is_held], deck[is_held]])
-    return dealt[: places * hand].reshape(places, hand)
