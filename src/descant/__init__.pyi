@@ -15,8 +15,6 @@ from .api.evaluation import evaluate as evaluate
 from .api.lexicons import EmotionLexicon as EmotionLexicon
 from .api.lexicons import compare_filters as compare_filters
 from .api.lexicons import lexicon as lexicon
-from .api.machines import AltTest as AltTest
-from .api.machines import Scores as Scores
 from .api.machines import alt_test as alt_test
 from .api.machines import score as score
 from .api.marks import SpanAggregation as SpanAggregation
@@ -42,8 +40,6 @@ from .api.release import Release as Release
 from .api.release import release as release
 from .api.report import Report as Report
 from .api.report import report as report
-from .api.scale_reliability import SplitHalf as SplitHalf
-from .api.scale_reliability import TuplePlan as TuplePlan
 from .api.scaling import Scaling as Scaling
 from .api.screening import Screening as Screening
 from .api.screening import screen as screen
@@ -54,9 +50,13 @@ from .core.errors import InputError as InputError
 from .core.scheme import Scheme as Scheme
 from .io.result import Result as Result
 from .measures.agreement import Agreement as Agreement
+from .measures.agreement.highlights import SpanAgreement as SpanAgreement
+from .measures.alt_test import AltTest as AltTest
 from .measures.evaluation import Evaluation as Evaluation
 from .measures.filters import FilterComparison as FilterComparison
-from .measures.highlights import SpanAgreement as SpanAgreement
+from .measures.machine_scores import Scores as Scores
+from .measures.scale_reliability import SplitHalf as SplitHalf
+from .measures.scale_reliability import TuplePlan as TuplePlan
 from .simulation import Simulation as Simulation
 from .simulation import simulate as simulate
 

@@ -27,7 +27,7 @@ def study(sizes, lean=0.0, seed=0, items=30):
 
 def compare(answers, people):
     encoded = descant.read(answers)
-    return compare_groups(encoded, read_groups(encoded, Loader().load(people), "Language"), "language")
+    return compare_groups(encoded, read_groups(encoded, Loader().load(people), "Language"))
 
 
 def test_a_real_difference_is_found():

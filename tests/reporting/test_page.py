@@ -188,7 +188,7 @@ def test_a_reference_adds_the_second_papers_figures(open_page):
 
 @pytest.mark.usefixtures("undrawn")
 def test_the_page_says_where_it_sampled(monkeypatch):
-    monkeypatch.setattr("descant.api.report.ANSWERS_TO_EVALUATE", 80)
+    monkeypatch.setattr("descant.reporting.label_findings.ANSWERS_TO_EVALUATE", 80)
     monkeypatch.setattr("descant.reporting.sections.story.MOST_DOCUMENTS", 1)
     html = descant.report(*crowd(["joy", "fear"])).html
     assert all(words in html for words in ("of the 144 answers", "longest of the 2"))

@@ -1,26 +1,15 @@
 """`agreement`: how far annotators agree, and how well the aggregated labels repeat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Literal
 
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
-from descant.api.scale_reliability import SplitHalf
-from descant.core.dataset import Question
-from descant.core.errors import InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.options import Source, Where
-from descant.measures.agreement import Agreement, Distance, measure_agreement
-from descant.measures.highlights import SpanAgreement
-
-AnyAgreement = Agreement | SpanAgreement | SplitHalf
-# The kinds whose answers are not labels or ratings of whole items: their measure, and why it takes no distance.
-OWN_MEASURES: dict[str, tuple[Callable[[Question], AnyAgreement], str]] = {
-    "highlight": (SpanAgreement, "A word is marked or not, so highlights have no other distance."),
-    "comparison": (SplitHalf, "Comparisons have a split-half reliability, and no alpha."),
-}
+from descant.measures.agreement import AnyAgreement, Distance, measure_agreement
 
 
 def agreement(
@@ -85,10 +74,5 @@ def agreement(
 
 
 def measure(question: Screened, distance: str | None, model: str, *, ordered: bool) -> AnyAgreement:
-    distance, kept = question.distance(distance), question.kept
-    if (kind := kept.task.kind).name not in OWN_MEASURES:
-        return measure_agreement(question.answers, kept, distance, model, question.options, ordered)
-    own_measure, why_no_other = OWN_MEASURES[kind.name]
-    if distance not in (None, *kind.distances):
-        raise InputError(f"{why_no_other} Leave out {option('distance')}.")
-    return own_measure(kept.evenly_asked())
+    kept, distance = question.kept, question.distance(distance)
+    return measure_agreement(question.answers, kept, distance, model, question.options, ordered)

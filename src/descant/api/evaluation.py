@@ -6,18 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from descant.api.pipeline import Answers, Rule, Screened, check_counts, given, read_and_screen
+from descant.api.pipeline import Answers, Arguments, Rule, Screened, check_counts, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
-from descant.api.scale_reliability import TuplePlan
 from descant.core.errors import InputError, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.files.sheet import listing
 from descant.io.options import Source, Where, several
-from descant.kinds import COMPARISON
 from descant.measures.evaluation import BASELINES, Evaluation, Setup, compare_models
 from descant.measures.evaluation.golds import read_truth
+from descant.measures.scale_reliability import TuplePlan
 from descant.models import all_models
 
 
@@ -110,17 +109,25 @@ def evaluate(
             f"{option('truth')} is for one question, and the answers hold {listing(questions)}. "
             f"Choose one with {option('answer')}."
         )
+    return by_question(questions, lambda each: OWN_EVALUATIONS.get(each.kind.name, on_groups)(each, setup, arguments))
 
-    def compare(question: Screened) -> Evaluation | TuplePlan:
-        answers = question.answers
-        if answers.task.kind == COMPARISON:
-            for unused in arguments.keys() & {"models", "sizes", "gold", "truth", "groups"}:
-                raise InputError(f"Comparisons are planned by their reliability alone. Leave out {option(unused)}.")
-            return TuplePlan(question.kept.evenly_asked(), metric, target, price, study_items, seed)
-        right = None if truth is None else read_truth(truth, answers, choose_scheme(scheme, labels), Loader(encoding))
-        own = setup._replace(models=[name if name in BASELINES else question.model(name) for name in several(models)])
-        if not question.alone and metric not in answers.task.kind.metrics and metric is not None:
-            own = own._replace(metric=None, target=None)
-        return compare_models(answers, question.kept, question.options, own, right)
 
-    return by_question(questions, compare)
+def on_groups(question: Screened, setup: Setup, arguments: Arguments) -> Evaluation | TuplePlan:
+    answers, truth = question.answers, None
+    if "truth" in arguments:
+        scheme = choose_scheme(arguments.get("scheme"), arguments.get("labels", ()))
+        truth = read_truth(arguments["truth"], answers, scheme, Loader(arguments.get("encoding")))
+    setup = setup._replace(models=[name if name in BASELINES else question.model(name) for name in setup.models])
+    if not question.alone and setup.metric not in (None, *question.kind.metrics):
+        setup = setup._replace(metric=None, target=None)
+    return compare_models(answers, question.kept, question.options, setup, truth)
+
+
+def on_tuples(question: Screened, setup: Setup, arguments: Arguments) -> TuplePlan:
+    if unused := [name for name in ("models", "sizes", "gold", "truth", "groups") if name in arguments]:
+        raise InputError(f"Comparisons are planned by their reliability alone. Leave out {option(unused[0])}.")
+    return TuplePlan(question.kept.evenly_asked(), setup)
+
+
+# The kinds whose answers are not labels or ratings of whole items.
+OWN_EVALUATIONS = {"comparison": on_tuples}

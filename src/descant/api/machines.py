@@ -1,108 +1,16 @@
 """`alt_test` and `score`: how machines' answers compare with a crowd's."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import polars as pl
+from collections.abc import Sequence
 
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
-from descant.core.dataset import Question
 from descant.core.errors import InputError, TooFewAnswers, option
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.machines import Machines
 from descant.io.options import Source, Sources, Where
-from descant.io.result import Result, account_lines
-from descant.measures.alt_test import FEWEST_ITEMS, compare_with_each_person, verdicts
-from descant.measures.evaluation.figures import HEADINGS
-from descant.measures.machine_scores import score_machines
-
-USUAL_EPSILON = 0.1
-FEWEST_PEOPLE = 3
-BIASES_IN_SUMMARY = 3
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class AltTest(Result):
-    """`table` has a row for each machine, and `people` one for each machine and person."""
-
-    table: pl.DataFrame
-    people: pl.DataFrame
-    epsilon: float
-    answers: Question
-    inputs: dict[str, str]
-
-    figures = ("epsilon",)
-    shown = ("table", "people")
-
-    def summary(self) -> str:
-        lines = [
-            *account_lines(self.answers.account),
-            f"May a machine replace these annotators? (epsilon {self.epsilon:g})",
-        ]
-        for machine, rate, advantage, passes in self.table.iter_rows():
-            if not (people := len(self.people.filter(machine=machine))):
-                lines.append(f"{machine}: not tested, since it shares {FEWEST_ITEMS} items with nobody.")
-                continue
-            few = f" The test is meant for {FEWEST_PEOPLE} people or more." * (people < FEWEST_PEOPLE)
-            lines.append(
-                f"{machine}: {'passes' if passes else 'fails'}. It could replace {round(rate * people):,} of "
-                f"{people:,} people (winning rate {rate:.2f}), and is as good as a person on {advantage:.0%} of "
-                f"items.{few}"
-            )
-        return "\n".join(lines)
-
-    def facts(self) -> dict[str, Any]:
-        return {"epsilon": self.epsilon, "machines": self.table.to_dicts(), "inputs": self.inputs}
-
-    def files(self) -> dict[str, pl.DataFrame]:
-        return {"alt_test.csv": self.table, "alt_test_by_annotator.csv": self.people}
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Scores(Result):
-    """Every table starts with `machine`. See docs/comparing-machines.md."""
-
-    scores: pl.DataFrame
-    worth: pl.DataFrame
-    bias: pl.DataFrame
-    answers: Question
-    inputs: dict[str, str]
-
-    shown = ("scores", "worth", "bias")
-
-    def summary(self) -> str:
-        lines = [*account_lines(self.answers.account), "Each machine and one person, scored against the other people:"]
-        for machine in self.worth["machine"]:
-            lines.append("\n  ".join(self._lines(machine)))
-        return "\n".join(lines)
-
-    def _lines(self, machine: str) -> Iterator[str]:
-        shown = pl.col("metric").is_in([self.answers.task.kind.metrics[0], "macro-f1"])
-        scores = self.scores.filter(shown, machine=machine)
-        said = (
-            f"{HEADINGS[metric]} {score:.3f} (a person {person:.3f})"
-            for metric, score, person in scores["metric", "score", "person"].drop_nulls().rows()
-        )
-        yield f"{machine}, on {scores['items'][0]:,} items: {', '.join(said)}."
-        answers, low, high = self.worth.filter(machine=machine)["answers", "low", "high"].row(0)
-        ends = "" if low is None else f" (95% interval {low:.1f} to {'no limit' if high is None else f'{high:.1f}'})"
-        yield (
-            "Its error is too small for these answers to measure."
-            if answers is None
-            else f"As it stands, it is worth {answers:.1f} people's answers{ends}."
-        )
-        clear = self.bias.filter(pl.col("low") * pl.col("high") > 0, machine=machine)
-        if biases := clear.sort(-pl.col("bias").abs()).head(BIASES_IN_SUMMARY)["label", "bias"].rows():
-            yield f"Furthest from people's mean: {', '.join(f'{label} {bias:+.2f}' for label, bias in biases)}."
-
-    def facts(self) -> dict[str, Any]:
-        return {name: getattr(self, name).to_dicts() for name in self.shown} | {"inputs": self.inputs}
-
-    def files(self) -> dict[str, pl.DataFrame]:
-        return {f"machine_{name}.csv": getattr(self, name) for name in self.shown}
+from descant.measures.alt_test import USUAL_EPSILON, AltTest, run_alt_test
+from descant.measures.machine_scores import Scores, score_machines
 
 
 def alt_test(
@@ -152,18 +60,7 @@ def alt_test(
     arguments = given(alt_test, locals())
     if not 0 <= epsilon < 1:
         raise InputError(f"{option('epsilon', epsilon)} must be from 0 to below 1. For a crowd, 0.1 is usual.")
-    return by_question(read_and_screen(arguments), lambda question: alt_test_on(question, epsilon))
-
-
-def alt_test_on(question: Screened, epsilon: float) -> AltTest:
-    machines, kept = machines_on(question), question.kept
-    people = compare_with_each_person(kept, machines, epsilon)
-    if people.is_empty():
-        raise TooFewAnswers(
-            f"The alt-test needs people with {FEWEST_ITEMS} items that a machine and another person also answered, and "
-            "nobody has so many. `score` compares machines with the crowd as a whole."
-        )
-    return AltTest(verdicts(people, machines.names), kept.codebook.typed(people), epsilon, kept, question.inputs)
+    return by_question(read_and_screen(arguments), lambda each: run_alt_test(each.kept, machines_on(each), epsilon))
 
 
 def score(
@@ -213,11 +110,7 @@ def score(
     arguments = given(score, locals())
     if seed < 0:
         raise InputError(f"{option('seed')} must be 0 or more.")
-    return by_question(read_and_screen(arguments), lambda question: scores_on(question, seed))
-
-
-def scores_on(question: Screened, seed: int = 0) -> Scores:
-    return Scores(*score_machines(question.kept, machines_on(question), seed), question.kept, question.inputs)
+    return by_question(read_and_screen(arguments), lambda each: score_machines(each.kept, machines_on(each), seed))
 
 
 def machines_on(question: Screened) -> Machines:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from descant.api.findings import analyse, findings_of
+from descant.api.findings import analyse
 from descant.api.grouping import annotator_groups
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, paths_of, read_and_screen, study_folder
 from descant.api.questions import each_question
@@ -27,9 +27,8 @@ from descant.measures.agreement import Distance
 from descant.measures.groups import read_groups
 from descant.reporting.findings import Findings
 from descant.reporting.release import card
-from descant.reporting.release.contents import Contents, answered_rows, released
+from descant.reporting.release.contents import Contents, answered_rows
 from descant.reporting.release.splits import SPLITS, draw_splits, given_splits
-from descant.reporting.sections.marks import TextFindings
 from descant.study.folder import read_materials
 
 # What may help the training labels besides people's answers, by its keyword.
@@ -189,7 +188,7 @@ def release(
     first, rows = next(iter(questions.values())).kept, answered_rows(questions)
     own = own_columns(arguments, folder, loader, first.items["item"].gather(rows))
     if split is None:
-        strata = np.hstack([released(found).strata(found) for found in questions.values()])
+        strata = np.hstack([found.strata() for found in questions.values()])
         splits = draw_splits(first.items[rows], strata[rows], sizes, seed)
     else:
         splits = given_splits(own[split], first.items["item"].gather(rows))
@@ -201,7 +200,6 @@ def release(
         task,
         {name: people_by(name, arguments, loader, questions) for name in several(by)},
         helpers if helped else [],
-        any(isinstance(found, TextFindings) for found in questions.values()),
     )
     return Release(contents, about, (*first.account.files, *loader.files, *map(str, paths_of(machines))))
 
@@ -220,24 +218,18 @@ def check_options(arguments: Arguments, sizes: Sequence[float]) -> None:
 
 
 def released_questions(arguments: Arguments) -> dict[str, Findings]:
-    free_text = "free_text" in arguments
-
     def findings(question: Screened) -> Findings:
-        if question.kept.task.kind.context_is_text:  # held-out labels rest on people's answers alone
+        if question.kind.context_is_text:  # held-out labels rest on people's answers alone
             question = replace(question, options=replace(question.options, context=False))
         # Here `by` counts people, and groups no items.
-        fitting = {name: value for name, value in arguments.items() if name != "by"}
-        return findings_of(*analyse(question.with_text_ids(), fitting), free_text)
+        return analyse(question, {name: value for name, value in arguments.items() if name != "by"})
 
     questions = each_question(read_and_screen(arguments, [arguments.get("model")]), findings)
-    if not free_text:
-        questions = {name: found for name, found in questions.items() if not isinstance(found, TextFindings)}
-    if not questions:
-        raise InputError(
-            "These answers are free text, which can identify its writers. "
-            f"To release it, give {option('free_text', True)}."
-        )
-    return questions
+    if public := {name: found for name, found in questions.items() if not found.withheld}:
+        return public
+    raise InputError(
+        f"These answers are free text, which can identify its writers. To release it, give {option('free_text', True)}."
+    )
 
 
 def helped_questions(arguments: Arguments, unhelped: Mapping[str, Findings]) -> dict[str, Findings] | None:

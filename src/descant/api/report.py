@@ -1,47 +1,31 @@
 """`report`: the labels and the whole analysis, on one page."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from html import escape
 from textwrap import fill
 from typing import Any, Literal
 
-import numpy as np
-
-from descant import models
 from descant.api.aggregation import gathered
-from descant.api.agreement import AnyAgreement
 from descant.api.estimates import Aggregation
-from descant.api.findings import analyse, findings_of
+from descant.api.findings import analyse
 from descant.api.grouping import annotator_groups
-from descant.api.lexicons import compare_filters
-from descant.api.machines import USUAL_EPSILON, alt_test_on, scores_on
 from descant.api.next_tuples import NextTuples
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, study_folder
 from descant.api.questions import Aggregations, ByQuestion, each_question
 from descant.api.ranking import NextItems
-from descant.api.scale_reliability import SplitHalf
 from descant.api.sharding import Scheduler
-from descant.core.dataset import Question
-from descant.core.errors import InputError, collected_warnings, option, warn
+from descant.core.errors import InputError, option, warn
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
 from descant.io.files import Loader
 from descant.io.options import Source, Sources, Where
 from descant.io.result import Result
-from descant.measures.agreement import Distance
-from descant.measures.bootstrap import FEWEST_UNITS
-from descant.measures.evaluation import Evaluation, Setup, compare_models, usual_models
-from descant.measures.filters import FilterComparison
-from descant.measures.groups import compare_groups, read_groups
-from descant.reporting.findings import pseudonyms
-from descant.reporting.label_findings import LabelFindings, MachineFindings
+from descant.measures.agreement import AnyAgreement, Distance
+from descant.measures.groups import read_groups
+from descant.reporting.findings import Findings, paper_tables, pseudonyms
 from descant.reporting.page import ReportPage
-from descant.reporting.sections import paper_tables
 from descant.reporting.typesetting import paper_files
-
-ANSWERS_TO_EVALUATE = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -160,53 +144,38 @@ def report(
         raise InputError(f"A report needs all answers in memory. Leave out {option('stream')}, or use aggregate.")
     loader = Loader(encoding)
     people = annotator_groups(arguments, loader)
+    questions = read_and_screen(arguments, [model])
     for_items = {name: value for name, value in arguments.items() if name != "by" or people is None}
-    typed = read_and_screen(arguments, [model])
-    questions = {name: question.with_text_ids() for name, question in typed.items()}  # for the page
-
-    analyses = each_question(questions, lambda question: analyse(question, for_items))
+    findings = each_question(questions, lambda question: analyse(question, for_items))
     if by:  # run.json records it, also where it groups people
-        analyses = {
-            name: (replace(own, settings=own.settings | {"by": by}), alpha) for name, (own, alpha) in analyses.items()
-        }
-    crowds = {name: under_crowd(aggregation) for name, (aggregation, _) in analyses.items()}
-    priced, *others = (crowds[name] if own.estimate.worth is None else own for name, (own, _) in analyses.items())
-    ranking = priced.what_to_ask(*others)
-    first = questions[next(iter(analyses))].answers
-    membership = None if people is None or by is None else read_groups(first, people, by)
-    names = None if show_ids else pseudonyms(first)
-    to_ask = ranking if isinstance(ranking, NextItems) else None
-    findings = {
-        name: replace(findings_of(*analysis, free_text), ranking=to_ask, pseudonyms=names)
-        for name, analysis in analyses.items()
-    }
-    labelled = {name: found for name, found in findings.items() if isinstance(found, LabelFindings)}
-    on_labels = next(iter(findings)) in labelled
-    if by and not labelled:
-        warn(f"Only labels and ratings are compared between groups, so {option('by')} changes nothing.")
-    if reference is not None and not on_labels:
-        warn(f"The first question has no labels or ratings, so {option('reference')} changes nothing.")
-    filters = filter_comparison(first, reference) if on_labels else None
-    for name, found in labelled.items():
-        findings[name] = replace(
-            found,
-            crowd=crowds[name],
-            evaluation=learning_curves(questions[name], found.aggregation.model),
-            filters=filters if found.aggregation.answers is first else None,
-            groups=None if membership is None or by is None else compare_groups(found.kept, membership, by),
-            machines=machine_findings(questions[name]),
-        )
+        for found in findings.values():
+            found.aggregation.settings["by"] = by
 
-    results = {name: in_callers_types(typed[name], *analysis) for name, analysis in analyses.items()}
-    aggregation = gathered({name: aggregation for name, (aggregation, _) in results.items()})
-    agreements = {name: agreement for name, (_, agreement) in results.items() if agreement is not None}
+    first, *others = (found.aggregation for found in findings.values())
+    ranking = first.what_to_ask(*others)
+    membership = None if people is None else read_groups(first.answers, people, arguments["by"])
+    names = None if show_ids else pseudonyms(first.answers)
+    findings = {
+        name: replace(found, ranking=ranking, pseudonyms=names, membership=membership, reference=reference)
+        for name, found in findings.items()
+    }
+    compared = [name for name, found in findings.items() if found.groups or found.aggregation.prevalence]
+    if by and not compared:
+        warn(f"Only labels and ratings are compared between groups, so {option('by')} changes nothing.")
+    filters = next(iter(findings.values())).filters
+    if reference is not None and filters is None:
+        warn(f"The first question has no labels or ratings, so {option('reference')} changes nothing.")
+
+    results = {name: in_callers_types(found, questions[name]) for name, found in findings.items()}
+    aggregation = gathered({name: found.aggregation for name, found in results.items()})
+    agreements = {name: found.agreement for name, found in results.items() if found.agreement}
     run = aggregation.run | {"inputs": aggregation.run["inputs"] | loader.files}
     return Report(
         questions=findings,
         title=title or study_title(answers),
         aggregation=aggregation,
-        agreement=ByQuestion(agreements) if len(typed) > 1 or not agreements else next(iter(agreements.values())),
-        ranking=replace(ranking, table=next(iter(typed.values())).answers.codebook.typed(ranking.table)),
+        agreement=ByQuestion(agreements) if len(questions) > 1 or not agreements else next(iter(agreements.values())),
+        ranking=replace(ranking, table=next(iter(questions.values())).codebook.typed(ranking.table)),
         run=run,
         inputs=(*run["inputs"], *(filters.inputs if filters else ())),
     )
@@ -220,50 +189,10 @@ def study_title(answers: Answers) -> str:
     return "Annotation report"
 
 
-def in_callers_types(
-    question: Screened, aggregation: Aggregation, agreement: AnyAgreement | None
-) -> tuple[Aggregation, AnyAgreement | None]:
+def in_callers_types(found: Findings, question: Screened) -> Findings:
     """The same results, with ids typed as in `question`."""
-    if not (book := question.answers.codebook).id_types:
-        return aggregation, agreement
-    if agreement is not None and not isinstance(agreement, SplitHalf):  # which names no item
-        agreement = replace(agreement, answers=replace(agreement.answers, codebook=book))
-    return replace(aggregation, screened=question), agreement
-
-
-def under_crowd(aggregation: Aggregation) -> Aggregation:
-    """Only `crowd` prices an answer and gives biases with intervals, so other models borrow those."""
-    if aggregation.model == "crowd" or aggregation.kept.task.kind.name not in models.find("crowd").kinds:
-        return aggregation
-    return replace(aggregation, model="crowd", fit=aggregation.screened.fit("crowd"))
-
-
-def learning_curves(screened: Screened, model: str) -> Evaluation | None:
-    """A curve takes two sizes and an answer to hold out, on most items."""
-    shard = screened.kept.shard
-    counts = shard.counts[(shard.counts > 1) & (True if shard.known is None else shard.known < 0)]
-    if len(counts) < FEWEST_UNITS or np.quantile(counts, 0.25, method="higher") < 3:
-        return None
-    setup = Setup([model, *usual_models(shard.task.kind.name, None)], max_answers=ANSWERS_TO_EVALUATE)
-    with collected_warnings():  # aggregating has given them
-        return compare_models(screened.answers, screened.kept, screened.options, setup)
-
-
-def machine_findings(question: Screened) -> MachineFindings | None:
-    """As much as the answers allow. The page says what they do not."""
-    scores = alt_test = None
-    with suppress(InputError):
-        scores = scores_on(question)
-        alt_test = alt_test_on(question, USUAL_EPSILON).table
-    return (
-        None if scores is None else MachineFindings(scores.scores, scores.worth, scores.bias, alt_test, USUAL_EPSILON)
-    )
-
-
-def filter_comparison(study: Question, reference: Source | None) -> FilterComparison | None:
-    if reference is not None:
-        return compare_filters(study, reference)
-    if len(study.codebook.annotators) < 3 or (study.checks is None and "majority" not in study.task.kind.rules):
-        return None
-    with collected_warnings():  # aggregating has given them
-        return compare_filters(study)
+    if not question.codebook.id_types:
+        return found
+    if agreement := found.agreement:
+        agreement = replace(agreement, answers=replace(agreement.answers, codebook=question.codebook))
+    return replace(found, aggregation=replace(found.aggregation, screened=question), agreement=agreement)

@@ -14,9 +14,6 @@ from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 from descant.core.votes import Votes, count_ticks
 
-# The report's sections that follow the one on the labels, for answers that label or rate whole items.
-ITEM_SECTIONS = ("prevalence", "items", "groups", "agreement", "machines", "more_answers")
-
 
 class Words(NamedTuple):
     """How messages and reports speak of a kind."""
@@ -48,8 +45,6 @@ class Kind(ABC):
     name: ClassVar[str]  # in study.toml and run.json
     words: ClassVar[Words]
     report_words: ClassVar[ReportWords]
-    # The report's sections on a question of this kind, in order, by their names in `reporting.sections`.
-    report_sections: ClassVar[tuple[str, ...]]
     # The metrics that the report draws against answers per item.
     report_metrics: ClassVar[tuple[str, ...]]
     # The fewest labels in an answer. Where it is 0, people need a box that says so.

@@ -35,7 +35,6 @@ def comparison_table(members: Sequence[pl.Series], best: pl.Series, worst: pl.Se
 class Comparison(Kind):
     name = "comparison"
     words = Words("comparisons", "compared", "compared", "scores", "counting score", "counting")
-    report_sections = ("scale", "split_half")
     report_metrics = ()
     prefix = "score"
     column = "size"

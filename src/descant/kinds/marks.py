@@ -51,7 +51,6 @@ class Highlight(Marks):
     fields = ("start", "end", "label")
     context_is_text = True  # each word's length and place
     distances = ("nominal",)
-    report_sections = ("highlights", "span_agreement")
 
 
 class FreeText(Marks):
@@ -59,4 +58,3 @@ class FreeText(Marks):
     words = Words("free text", "free text", "wrote about", "texts", "share of answers", "prevalence")
     fields = ("text",)
     distances = ()
-    report_sections = ("free_text",)

@@ -4,7 +4,7 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Task
-from descant.kinds.base import ITEM_SECTIONS, Words
+from descant.kinds.base import Words
 from descant.kinds.choice import CHOICE_WORDS, TIE, Choice
 
 
@@ -13,7 +13,6 @@ class MultipleChoice(Choice):
     words = Words("sets of labels", "several at once", "chose any of", "labels", "share of answers", "prevalence")
     fewest_labels = 0
     report_words = CHOICE_WORDS._replace(plain_rule="An item has every label that at least half of its answers chose.")
-    report_sections = ("story", "multiple_choices", *ITEM_SECTIONS)
     report_metrics = ("f1", "smc")
     distances = ("masi", "jaccard", "nominal")
     repeated = ("labels", "sets", "shares")

@@ -8,7 +8,7 @@ from descant.core.dataset import Question
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 from descant.core.votes import Votes, count_ticks
-from descant.kinds.base import ITEM_SECTIONS, Kind, ReportWords, Words
+from descant.kinds.base import Kind, ReportWords, Words
 from descant.kinds.choice import TIE
 
 # Ratings differ a little as a matter of course. They are contested once they are this share of the scale apart.
@@ -30,7 +30,6 @@ class Ratings(Kind):
         plain_rule=RULE,
         crowd_rule=RULE,
     )
-    report_sections = ("story", "ratings", *ITEM_SECTIONS)
     report_metrics = ("rmse",)
     prefix = column = "value"
     step = 0

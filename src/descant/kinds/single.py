@@ -2,7 +2,7 @@
 
 from descant.core.arrays import Bools, Floats
 from descant.core.shard import Task
-from descant.kinds.base import ITEM_SECTIONS, Words
+from descant.kinds.base import Words
 from descant.kinds.choice import CHOICE_WORDS, Choice, leader
 
 
@@ -10,7 +10,6 @@ class SingleChoice(Choice):
     name = "single"
     words = Words("single choices", "single choice", "chose one of", "labels", "share of answers", "prevalence")
     report_words = CHOICE_WORDS
-    report_sections = ("story", "single_choices", *ITEM_SECTIONS)
     report_metrics = ("f1",)
     distances = ("nominal", "ordinal", "interval", "jaccard", "masi")
     repeated = ("labels", "shares")

@@ -4,25 +4,82 @@ Each person in turn is left out. They and the machine are scored against the ite
 t-test asks whether the person wins less than `epsilon` more often than the machine does.
 """
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import polars as pl
 from scipy.special import stdtr
 
 from descant.core.arrays import Bools, Floats
 from descant.core.dataset import Question
-from descant.core.errors import InputError
+from descant.core.errors import InputError, TooFewAnswers
 from descant.core.shard import Shard
 from descant.core.sorting import changes
 from descant.io.machines import Machines
+from descant.io.result import Result, account_lines
 from descant.measures.agreement.disagreement import between_sets
 from descant.measures.agreement.sets import jaccard
 from descant.measures.tallies import add_up, item_sums, ratio
 
+USUAL_EPSILON = 0.1
 FEWEST_ITEMS = 30
+FEWEST_PEOPLE = 3
 FALSE_DISCOVERY_RATE = 0.05
 PASSING_RATE = 0.5
 # Scores that differ by less than this part of themselves are tied.
 TIE = 1e-9
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AltTest(Result):
+    """`table` has a row for each machine, and `people` one for each machine and person."""
+
+    table: pl.DataFrame
+    people: pl.DataFrame
+    epsilon: float
+    answers: Question
+    inputs: dict[str, str]
+
+    figures = ("epsilon",)
+    shown = ("table", "people")
+
+    def summary(self) -> str:
+        lines = [
+            *account_lines(self.answers.account),
+            f"May a machine replace these annotators? (epsilon {self.epsilon:g})",
+        ]
+        for machine, rate, advantage, passes in self.table.iter_rows():
+            if not (people := len(self.people.filter(machine=machine))):
+                lines.append(f"{machine}: not tested, since it shares {FEWEST_ITEMS} items with nobody.")
+                continue
+            few = f" The test is meant for {FEWEST_PEOPLE} people or more." * (people < FEWEST_PEOPLE)
+            lines.append(
+                f"{machine}: {'passes' if passes else 'fails'}. It could replace {round(rate * people):,} of "
+                f"{people:,} people (winning rate {rate:.2f}), and is as good as a person on {advantage:.0%} of "
+                f"items.{few}"
+            )
+        return "\n".join(lines)
+
+    def facts(self) -> dict[str, Any]:
+        return {"epsilon": self.epsilon, "machines": self.table.to_dicts(), "inputs": self.inputs}
+
+    def files(self) -> dict[str, pl.DataFrame]:
+        return {"alt_test.csv": self.table, "alt_test_by_annotator.csv": self.people}
+
+
+def run_alt_test(question: Question, machines: Machines, epsilon: float) -> AltTest:
+    people = compare_with_each_person(question, machines, epsilon)
+    if people.is_empty():
+        raise TooFewAnswers(
+            f"The alt-test needs people with {FEWEST_ITEMS} items that a machine and another person also answered, and "
+            "nobody has so many. `score` compares machines with the crowd as a whole."
+        )
+    rates = people.group_by("machine").agg(winning_rate=pl.mean("replaceable"), advantage=pl.mean("advantage"))
+    # A machine that could be compared with nobody has an empty row.
+    table = pl.DataFrame({"machine": machines.names}).join(rates, "machine", "left", maintain_order="left")
+    table = table.with_columns(passes=pl.col("winning_rate") >= PASSING_RATE)
+    return AltTest(table, question.codebook.typed(people), epsilon, question, question.account.files | machines.files)
 
 
 def choice_losses(shard: Shard, values: Floats, unknown: Bools) -> tuple[Floats, Floats]:
@@ -92,10 +149,3 @@ def compare_with_each_person(question: Question, machines: Machines, epsilon: fl
         table = table.select("machine", "annotator", "items", "advantage")
         tables.append(table.with_columns(p=p, replaceable=adjusted <= FALSE_DISCOVERY_RATE))
     return pl.concat(tables)
-
-
-def verdicts(people: pl.DataFrame, machines: tuple[str, ...]) -> pl.DataFrame:
-    """machine, winning_rate, advantage and passes; empty for a machine that could be compared with nobody."""
-    rates = people.group_by("machine").agg(winning_rate=pl.mean("replaceable"), advantage=pl.mean("advantage"))
-    table = pl.DataFrame({"machine": machines}).join(rates, "machine", "left", maintain_order="left")
-    return table.with_columns(passes=pl.col("winning_rate") >= PASSING_RATE)

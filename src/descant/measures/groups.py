@@ -41,7 +41,7 @@ class Groups:
 
 
 def read_groups(answers: Question, sheet: Sheet, by: str) -> pl.Series:
-    """Each annotator code's group, or null."""
+    """Each annotator code's group, or null, in a series named `by`."""
     if answers.task.anonymous:
         raise InputError(
             f"The answers have no annotator ids, so they have no groups. Leave out {option('annotators')}."
@@ -62,10 +62,11 @@ def read_groups(answers: Question, sheet: Sheet, by: str) -> pl.Series:
     if len(twice := table.filter(pl.col("annotator").is_duplicated()).sort("annotator", "group")):
         person, first, second = twice["annotator"][0], *twice["group"][:2]
         raise InputError(f"{sheet.name} puts {person!r} in both {first!r} and {second!r}. Keep one row for each.")
-    return people.replace_strict(table["annotator"], table["group"], default=None, return_dtype=pl.String)
+    return people.replace_strict(table["annotator"], table["group"], default=None, return_dtype=pl.String).alias(by)
 
 
-def compare_groups(answers: Question, membership: pl.Series, by: str) -> Groups:
+def compare_groups(answers: Question, membership: pl.Series) -> Groups:
+    by = membership.name
     active = np.bincount(answers.shard.annotator, minlength=len(membership)) > 0
     sizes = membership.alias("group").filter(active).drop_nulls().value_counts(name="people")
     sizes = sizes.filter(pl.col("people") >= SMALLEST_GROUP).sort("people", "group", descending=[True, False])

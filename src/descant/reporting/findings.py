@@ -1,95 +1,138 @@
 """The results that the sections draw on, whatever the kind of answer."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Ints
+from descant import models
+from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Question
+from descant.io.options import Source
+from descant.measures.agreement import AnyAgreement
 from descant.measures.filters import FilterComparison
-from descant.models.contract import Estimate, Fitted
+from descant.measures.groups import Groups
+from descant.reporting.blocks import Card, ReportSection
 from descant.reporting.colours import label_colours
-from descant.reporting.tables import PROSE, Column
-from descant.screening.verdicts import Verdicts
+from descant.reporting.phrases import count, listed, short_names
+from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, one_column
+from descant.reporting.tables import PROSE, Column, Table
+
+if TYPE_CHECKING:
+    from descant.api.estimates import Aggregation
+    from descant.api.next_tuples import NextTuples
+    from descant.api.ranking import NextItems
 
 MOST_LABELS = 30
+LONGEST_ID = 90
 
 
-class Aggregated(Protocol):
-    """What the report needs of `descant.Aggregation`."""
+@dataclass(frozen=True, eq=False)
+class Findings(ABC):
+    """The results on one question. A subclass for each kind of answer says how they are reported and released."""
 
-    @property
-    def model(self) -> str: ...
-    @property
-    def answers(self) -> Question: ...
-    @property
-    def kept(self) -> Question: ...
-    @property
-    def verdicts(self) -> Verdicts: ...
-    @property
-    def fit(self) -> Fitted: ...
-    @property
-    def estimate(self) -> Estimate: ...
-    @property
-    def labels(self) -> pl.DataFrame: ...
-    @property
-    def annotators(self) -> pl.DataFrame: ...
-    @property
-    def parameters(self) -> dict[str, pl.DataFrame]: ...
-    @property
-    def decisions(self) -> pl.DataFrame | None: ...
-    @property
-    def run(self) -> dict[str, Any]: ...
-    @property
-    def method(self) -> dict[str, Any]: ...
-
-
-class Ranking(Protocol):
-    """What the report needs of `descant.NextItems`."""
-
-    @property
-    def table(self) -> pl.DataFrame: ...
-    def facts(self) -> dict[str, Any]: ...
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Findings:
-    """The results on one question. Each kind of answer adds its own in a subclass."""
-
-    aggregation: Aggregated
-    # The same under the model `crowd`, which alone describes annotators' reliability and bias.
-    crowd: Aggregated | None = None
-    ranking: Ranking | None = None
-    filters: FilterComparison | None = None
+    aggregation: "Aggregation"
+    agreement: AnyAgreement | None
+    free_text: bool  # whether people's own words may be shown
+    # The rest are for the report alone.
+    ranking: "NextItems | NextTuples | None" = None
     # annotator, pseudonym, in the order of their codes; None when the page is to show real ids.
     pseudonyms: pl.DataFrame | None = None
+    membership: pl.Series | None = None  # each annotator's group
+    reference: Source | None = None  # a lexicon to score the filters against
+
+    # What the owner must vouch for in a data card.
+    to_confirm: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def sections(self) -> Iterable[ReportSection]:
+        """Those without blocks are left off the page."""
+
+    @abstractmethod
+    def methods(self) -> list[str]:
+        """Sentences for a paper. The first says what the data is, and screening is described after it."""
+
+    def quality(self) -> Card | None:
+        return None
+
+    def advice(self) -> list[str]:
+        """On what more answers would bring."""
+        return []
+
+    def next_step(self, advice: list[str]) -> Card | None:
+        assert self.ranking
+        heading, facts = "What should come next?", self.ranking.facts()
+        unsettled = facts["items"] - facts["done"]
+        if not unsettled:
+            details = ["The model expects that more answers would change no item much.", *advice]
+            return Card(heading, "No item stands out as needing more answers", details, "answers")
+        first = short_names(facts["first"][:3], LONGEST_ID)
+        named = f"item{'s' * (len(first) > 1)} {listed(first)}"
+        details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
+        if facts["unanswered"]:
+            details.append(f"There is no usable answer from a person to {count(facts['unanswered'], 'item')}.")
+        answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
+        return Card(heading, answer, [*details, *advice], "answers")
+
+    def paper_tables(self) -> Iterable[Table]:
+        """None of them names an item or a person."""
+        return ()
+
+    def item_columns(self) -> list[ColumnGroup]:
+        """The released results, with a row for each item."""
+        return [
+            one_column("answers", "How many answers the item has, after screening.", self.aggregation.answer_counts)
+        ]
+
+    def answer_columns(self) -> list[ColumnGroup]:
+        """The released answers, with a row for each. One that has an `item` shares that item's split."""
+        return [one_column("item", ITEM_COLUMNS["item"], self.kept.items["item"].gather(self.kept.shard.item))]
+
+    def strata(self) -> Bools:
+        """(items, any) what a release's splits are balanced on."""
+        return np.zeros((len(self.kept.items), 0), bool)
+
+    def baselines(self, split: Ints) -> Iterable[Table]:
+        """`split` has an entry for each item."""
+        return ()
+
+    @property
+    def withheld(self) -> bool:
+        """Whether the answers must stay off the page and out of a release."""
+        return False
+
+    @property
+    def filters(self) -> FilterComparison | None:
+        return None
+
+    @property
+    def groups(self) -> Groups | None:
+        return None
 
     @property
     def kept(self) -> Question:
         return self.aggregation.kept
 
-    @property
-    def times_answered(self) -> Ints:
-        """(items,)"""
-        return self.kept.shard.counts
-
     @cached_property
     def answered(self) -> Ints:
-        return np.flatnonzero(self.times_answered)
+        return np.flatnonzero(self.aggregation.answer_counts)
 
     @cached_property
     def colours(self) -> dict[str, str]:
         return label_colours(self.kept.labels)
 
-    @cached_property
-    def unsettled(self) -> pl.Series:
-        """The items that more answers could change, those first on which one more is worth most."""
-        return self.ranking.table.filter(~pl.col("done"))["item"] if self.ranking else self.kept.items["item"].clear()
+    @property
+    def under_default_model(self) -> "Aggregation":
+        """Only that model gives each person's reliability and bias, so the others borrow those."""
+        aggregation, kind = self.aggregation, self.kept.task.kind
+        if aggregation.model == kind.default_model or kind.name not in models.find(kind.default_model).kinds:
+            return aggregation
+        return replace(aggregation, model=kind.default_model, fit=aggregation.screened.default_fit)
 
     @property
     def annotator_names(self) -> pl.Series:
@@ -101,6 +144,10 @@ class Findings:
         """annotator and alpha, where the kind has such a figure."""
         return None
 
+    def by_item(self, table: pl.DataFrame) -> pl.DataFrame:
+        """The table with a row for each item, in their order."""
+        return self.kept.items.select("item").join(table, "item", "left", maintain_order="left")
+
     def rows_of(self, items: pl.Series) -> Ints:
         return items.replace_strict(self.kept.items["item"], range(len(self.kept.items))).cast(pl.Int64).to_numpy()
 
@@ -111,6 +158,19 @@ class Findings:
         )
         has_text = "text" in items and not items["text"].equals(items["item"])
         return [Column("Item", ids), *([Column("Text", items["text"], PROSE)] if has_text else [])]
+
+
+def of_each(questions: Mapping[str, Findings], tables: Callable[[Findings], Iterable[Table]]) -> list[Table]:
+    """With several questions, each table's title names its own."""
+    return [
+        replace(table, title=f"{table.title} ({name})") if len(questions) > 1 else table
+        for name, found in questions.items()
+        for table in tables(found)
+    ]
+
+
+def paper_tables(questions: Mapping[str, Findings]) -> list[Table]:
+    return of_each(questions, lambda found: found.paper_tables())
 
 
 def answer_counts(questions: Collection[Findings]) -> tuple[int, int]:

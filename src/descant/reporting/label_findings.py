@@ -1,44 +1,81 @@
 """The results on a question whose answers choose or rate labels, and the views of them that sections share."""
 
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from descant.core.arrays import Floats, Ints
+from descant.core.errors import InputError, collected_warnings
+from descant.io.files import Loader
 from descant.kinds.base import ReportWords
 from descant.measures.agreement import Agreement
-from descant.measures.evaluation import Evaluation
-from descant.measures.groups import Groups
-from descant.measures.prevalence import Prevalence
+from descant.measures.alt_test import USUAL_EPSILON, AltTest, run_alt_test
+from descant.measures.bootstrap import FEWEST_UNITS
+from descant.measures.evaluation import Evaluation, Setup, compare_models, usual_models
+from descant.measures.filters import FilterComparison, sweep_filters
+from descant.measures.groups import Groups, compare_groups
+from descant.measures.machine_scores import Scores, score_machines
 from descant.measures.tallies import item_sums, prevalence, ratio
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
 from descant.reporting.phrases import listed
 from descant.reporting.tables import DECIMAL, FINE_SHARE, SHARE, Column, Shade
 
-
-class MachineFindings(NamedTuple):
-    """The tables of `score` and of `alt_test`. The latter needs people who share many items with a machine."""
-
-    scores: pl.DataFrame
-    worth: pl.DataFrame
-    bias: pl.DataFrame
-    alt_test: pl.DataFrame | None
-    epsilon: float
+ANSWERS_TO_EVALUATE = 20_000
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class LabelFindings(Findings):
     agreement: Agreement
-    evaluation: Evaluation | None = None
-    groups: Groups | None = None
-    prevalence: Prevalence | None = None
-    machines: MachineFindings | None = None
+
+    @cached_property
+    def evaluation(self) -> Evaluation | None:
+        """Learning curves take two sizes and an answer to hold out, on most items."""
+        shard, aggregation = self.kept.shard, self.aggregation
+        counts = shard.counts[(shard.counts > 1) & (True if shard.known is None else shard.known < 0)]
+        if len(counts) < FEWEST_UNITS or np.quantile(counts, 0.25, method="higher") < 3:
+            return None
+        setup = Setup([aggregation.model, *usual_models(shard.task.kind.name, None)], max_answers=ANSWERS_TO_EVALUATE)
+        with collected_warnings():  # aggregating has given them
+            return compare_models(aggregation.answers, self.kept, aggregation.screened.options, setup)
+
+    @cached_property
+    def filters(self) -> FilterComparison | None:
+        study, loader = self.aggregation.answers, Loader(self.aggregation.settings.get("encoding"))
+        if self.reference is not None:
+            return sweep_filters({"task 1": study}, {"reference": self.reference}, loader)
+        if len(study.codebook.annotators) < 3 or (study.checks is None and "majority" not in study.task.kind.rules):
+            return None
+        with collected_warnings():  # aggregating has given them
+            return sweep_filters({"task 1": study}, {}, loader)
+
+    @cached_property
+    def groups(self) -> Groups | None:
+        return None if self.membership is None else compare_groups(self.kept, self.membership)
+
+    @cached_property
+    def machine_scores(self) -> Scores | None:
+        """Here and below, None where the answers do not allow it. The page says why."""
+        if machines := self.aggregation.screened.machines:
+            with suppress(InputError):
+                return score_machines(self.kept, machines)
+        return None
+
+    @cached_property
+    def alt_test(self) -> AltTest | None:
+        if machines := self.aggregation.screened.machines:
+            with suppress(InputError):
+                return run_alt_test(self.kept, machines, USUAL_EPSILON)
+        return None
+
+    @cached_property
+    def unsettled(self) -> pl.Series:
+        """The items that more answers could change, those first on which one more is worth most."""
+        assert self.ranking
+        return self.ranking.table.filter(~pl.col("done"))["item"]
 
     @property
     def words(self) -> ReportWords:

@@ -1,14 +1,14 @@
 """The report's cards, sections and charts, and the page that holds them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from descant.reporting import drawing, rendering, sections
+from descant.reporting import drawing, rendering
 from descant.reporting.blocks import Block, Card, Chart, Figure, Fold, ReportSection, figures
 from descant.reporting.findings import Findings, answer_counts
 from descant.reporting.phrases import count
-from descant.reporting.sections import methods, opening
+from descant.reporting.sections import annotators, decisions, filters, methods, opening
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -25,30 +25,26 @@ class ReportPage:
 
     @cached_property
     def cards(self) -> list[Card]:
-        quality = []
+        cards, first, several = [], self.findings, len(self.questions) > 1
         for (anchor, name), found in zip(self._anchors.items(), self.questions.values(), strict=True):
-            if judge := sections.summary(found).quality:
-                card = judge(found)
-                named = replace(card, heading=f"{name}: {card.heading}", section=anchor)
-                quality.append(named if len(self.questions) > 1 else card)
-        first = self.findings
+            if card := found.quality():
+                cards.append(replace(card, heading=f"{name}: {card.heading}", section=anchor) if several else card)
         # One question's figures would mislead as advice on several.
-        own_advice = sections.summary(first).advice(first) if len(self.questions) == 1 else []
-        advice = [opening.next_step(first.ranking, own_advice)] if first.ranking else []
-        return [*quality, opening.left_out(self.questions.values()), *advice]
+        step = first.next_step([] if several else first.advice())
+        return [*cards, opening.left_out(self.questions.values()), *filter(None, [step])]
 
     @cached_property
     def sections(self) -> list[ReportSection]:
         """One question's sections stand by themselves. Several questions each have one, with theirs folded inside."""
         own = [
-            sections.build((*found.kept.task.kind.report_sections, "decisions"), found)
+            filled([*found.sections(), ReportSection("decisions", "Decisions", [*decisions.blocks(found)])])
             for found in self.questions.values()
         ]
         folded = [
             ReportSection(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
             for parts, (anchor, name) in zip(own, self._anchors.items(), strict=True)
         ]
-        people = sections.build(sections.ON_ANNOTATORS, self.findings)
+        people = filled(on_annotators(self.findings))
         if len(own) > 1:
             note = f"Counts and figures here are for the first question, “{next(iter(self.questions))}”."
             people = [replace(section, blocks=[note, *section.blocks]) for section in people]
@@ -88,6 +84,17 @@ class ReportPage:
             "no annotator ids" if book.task.anonymous else count(len(book.annotators), "annotator"),
             *(one if len(every) == 1 else [count(len(every), "question")]),
         ]
+
+
+def on_annotators(found: Findings) -> Iterator[ReportSection]:
+    """People are screened once, so these stand once, whatever the questions."""
+    yield ReportSection("annotators", "Annotators", [*annotators.blocks(found)])
+    yield ReportSection("controls", "Controls", [*annotators.controls(found)])
+    yield ReportSection("filters", "Filters", [*filters.blocks(found)])
+
+
+def filled(sections: Iterable[ReportSection]) -> list[ReportSection]:
+    return [section for section in sections if section.blocks]
 
 
 def fold(section: ReportSection, question: str, is_open: bool) -> Fold:

@@ -1,10 +1,7 @@
-"""What the opening and the methods say of one question, and the phrases that the kinds of answer share there."""
+"""Phrases that the kinds of answer share in the opening and the methods."""
 
-from collections.abc import Callable
 from math import inf
-from typing import Any, NamedTuple
 
-from descant.reporting.blocks import Card
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.phrases import count, listed
 
@@ -15,15 +12,6 @@ GRADES = (
     (0.4, "Good for trends, but uncertain item by item"),
     (-inf, "Weak: another crowd would often differ"),
 )
-
-
-class Summary(NamedTuple):
-    """Each function takes the kind's own findings."""
-
-    quality: Callable[[Any], Card] | None
-    # Sentences for a paper. The first says what the data is, and screening is described after it.
-    methods: Callable[[Any], list[str]]
-    advice: Callable[[Any], list[str]] = lambda found: []
 
 
 def grade(reliability: float) -> str:

@@ -25,8 +25,7 @@ SCORE = "z.3f"
 Scores = tuple[float, float, float]  # micro-F1, macro-F1 and correlation
 
 
-def baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
-    """`split` has an entry for each of the question's items."""
+def label_baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
     answered, estimate = found.kept.shard.counts > 0, found.aggregation.estimate
     train, test = (np.flatnonzero((split == code) & answered) for code in (TRAIN, TEST))
     if not len(train) or not len(test):

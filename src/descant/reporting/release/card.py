@@ -35,7 +35,6 @@ class About(NamedTuple):
     task: ServedTask | None
     people: Mapping[str, pl.Series]  # each released annotator's group, by what it is a group of
     helpers: list[str]  # what the training labels drew on besides people's answers
-    free_text: bool
 
 
 def summary(contents: Contents) -> str:
@@ -63,6 +62,7 @@ def data_card(contents: Contents, about: About) -> str:
         contents=contents,
         summary=summary(contents),
         size=size,
+        to_confirm=dict.fromkeys(what for found in contents.questions.values() for what in found.to_confirm),
         demographics=demographics(about.people),
         methods=methods.passage(contents.questions),
     )

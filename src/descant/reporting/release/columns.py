@@ -1,15 +1,12 @@
-"""The released columns of a question: those of its items, and those of its individual answers."""
+"""Released columns, each with the sentence that explains it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
-from descant.core.votes import count_votes
-from descant.reporting.findings import Findings
-from descant.reporting.label_findings import LabelFindings
 
 ITEM_COLUMNS = {
     "item": "The item's id.",
@@ -36,58 +33,10 @@ def one_column(name: str, meaning: str, values: pl.Series | Ints | Floats | Bool
     return ColumnGroup(name, meaning, pl.DataFrame({name: values}, nan_to_null=True))
 
 
-def label_lists(labels: tuple[str, ...], ticks: Bools) -> pl.Series:
-    columns = pl.DataFrame(ticks, schema=[str(code) for code in range(len(labels))], orient="row")
-    names = (pl.when(pl.col(str(code))).then(pl.lit(label)) for code, label in enumerate(labels))
-    return columns.select(pl.concat_list(names).list.drop_nulls()).to_series()
-
-
-def label_columns(found: LabelFindings) -> list[ColumnGroup]:
-    """A row for each of the question's items. One that nobody answered has only its count of answers."""
-    question, estimate = found.kept, found.aggregation.estimate
-    labels, counts, prefix = np.array(question.labels), question.shard.counts, question.task.kind.prefix
-    labelled = np.isfinite(question.task.thresholds)
-
-    def by_label(name: str, meaning: str, values: Floats | Ints, which: Bools) -> ColumnGroup:
-        names = [f"{name}_{label}" for label in labels[which]]
-        return ColumnGroup(
-            f"{name}_LABEL", meaning, pl.DataFrame(values[:, which], names, orient="row", nan_to_null=True)
-        )
-
-    figure = f"The {found.estimate_name}" + ", as a fraction of 1" * found.form.endswith("%")
-    columns = [by_label(prefix, f"{figure}.", estimate.shares, np.ones_like(labelled))]
-    if labelled.any():
-        votes = f"The label's votes. A vote is {found.words.vote}."
-        columns = [
-            one_column("labels", "The item's labels, as a list.", label_lists(question.labels, estimate.chosen)),
-            by_label("label", "1 if the item has the label, and 0 if not.", estimate.chosen.astype(np.int8), labelled),
-            *columns,
-            by_label("votes", votes, count_votes(question.shard).counts, labelled),
-        ]
-        if estimate.confidence is not None and np.isfinite(estimate.confidence).any():
-            columns.append(one_column("confidence", found.confidence_meaning, estimate.confidence))
-    only_answered = pl.when(pl.Series(counts > 0)).then(pl.all()).name.keep()
-    columns = [each._replace(table=each.table.select(only_answered)) for each in columns]
-    return [*columns, count_column(found)]
-
-
-def decision_columns(found: Findings) -> list[ColumnGroup]:
-    """Without the adjudicators' names and reasons."""
-    if (decisions := found.aggregation.decisions) is None:
-        return []
-    decided = found.kept.items.select("item").join(decisions, "item", "left", maintain_order="left")["decision"]
-    return [one_column("decision", "What an adjudicator decided, if one did. It changes no other column.", decided)]
-
-
-def count_column(found: Findings) -> ColumnGroup:
-    return one_column("answers", "How many answers the item has, after screening.", found.times_answered)
-
-
-def strata(found: LabelFindings) -> Bools:
-    """(items, any) what splits are balanced on: each label, or each third of a bipolar scale's values."""
-    estimate, answered = found.aggregation.estimate, found.kept.shard.counts > 0
-    values = np.where(answered[:, None], estimate.shares[:, np.isinf(found.kept.task.thresholds)], np.nan)
-    return np.hstack([estimate.chosen & answered[:, None], thirds(values)])
+def known_columns(table: pl.DataFrame, meanings: Mapping[str, str]) -> list[ColumnGroup]:
+    """Those of the named columns that the table has, unless they are empty."""
+    known = [name for name in meanings if name in table and table[name].count()]
+    return [one_column(name, meanings[name], table[name]) for name in known]
 
 
 def thirds(values: Floats) -> Bools:
@@ -108,16 +57,3 @@ def fresh_pseudonyms(answers: Iterable[tuple[Ints, pl.DataFrame]], people: int, 
         np.add.at(hashes, annotator, rows.hash_rows(seed).to_numpy())
     numbers = pl.Series(hashes).rank("ordinal", descending=True)
     return "annotator-" + numbers.cast(pl.String).str.zfill(len(str(np.count_nonzero(hashes))))
-
-
-def choice_answers(found: Findings) -> list[ColumnGroup]:
-    question = found.kept
-    lists = label_lists(question.labels, question.task.sets).gather(question.shard.choice)
-    return [one_column("labels", "The labels that this person chose.", lists)]
-
-
-def rating_answers(found: Findings) -> list[ColumnGroup]:
-    question = found.kept
-    names = [f"rating_{label}" for label in question.labels]
-    table = pl.DataFrame(question.shard.vectors(), names, orient="row", nan_to_null=True)
-    return [ColumnGroup("rating_LABEL", "This person's rating of the label; null if they gave none.", table)]

@@ -1,10 +1,9 @@
 """Puts a release's tables together, split by split."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,47 +11,17 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Question, folder_names
 from descant.core.errors import InputError, option
-from descant.reporting.findings import Findings
-from descant.reporting.release import columns as own
-from descant.reporting.release import marks, scale
-from descant.reporting.release.baselines import baselines
-from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, fresh_pseudonyms, one_column
+from descant.reporting.findings import Findings, of_each, paper_tables
+from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, fresh_pseudonyms, known_columns, one_column
 from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
-from descant.reporting.sections import by_question, paper_tables
 from descant.reporting.tables import COUNT, Column, Table
 
 # The name of the one table of answers that span the splits.
 UNSPLIT = "full"
 
 
-class Released(NamedTuple):
-    """How the questions of one kind are released."""
-
-    items: Callable[[Any], list[ColumnGroup]]
-    answers: Callable[[Any], list[ColumnGroup]]
-    strata: Callable[[Any], Bools] = lambda found: np.zeros((len(found.kept.items), 0), bool)
-    baselines: Callable[[Any, Ints], Iterable[Table]] = lambda found, split: ()
-    # Whether an answer is about one item, whose split it then shares.
-    one_item: bool = True
-
-
-CHOICES = Released(own.label_columns, own.choice_answers, own.strata, baselines)
-RELEASED = {
-    "single": CHOICES,
-    "multi": CHOICES,
-    "ratings": CHOICES._replace(answers=own.rating_answers),
-    "highlight": Released(marks.span_columns, marks.span_answers, marks.span_strata),
-    "text": Released(lambda found: [own.count_column(found)], marks.text_answers),
-    "comparison": Released(scale.score_columns, scale.comparisons, scale.score_strata, scale.score_baselines, False),
-}
-
-
-def released(found: Findings) -> Released:
-    return RELEASED[found.kept.task.kind.name]
-
-
 def answered_rows(questions: Mapping[str, Findings]) -> Ints:
-    return np.flatnonzero(sum(found.times_answered for found in questions.values()))
+    return np.flatnonzero(sum(found.aggregation.answer_counts for found in questions.values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,18 +57,16 @@ class Contents:
 
     @cached_property
     def item_columns(self) -> list[ColumnGroup]:
-        items = self.first.items[self.rows]
-        known = [name for name in ITEM_COLUMNS if name in items and items[name].count()]
-        columns = [one_column(name, ITEM_COLUMNS[name], items[name]) for name in known]
+        columns = known_columns(self.first.items[self.rows], ITEM_COLUMNS)
         columns += [one_column(each.name, "From the authors' table of items.", each) for each in self.extra]
         if self.seen.any():
             columns.append(one_column("seen_in_train", "A held-out item whose text is also in train.", self.seen))
         for name, found in self.questions.items():
-            results = released(found).items(found)
+            results = found.item_columns()
             if self.helped:
-                helped = {each.name: each.table for each in released(found).items(self.helped[name])}
+                helped = {each.name: each.table for each in self.helped[name].item_columns()}
                 results = [self._helped_in_train(each, helped.get(each.name, each.table)) for each in results]
-            results += own.decision_columns(found)
+            results += decision_columns(found)
             columns += [each._replace(table=each.table[self.rows]).prefixed(self.prefix(name)) for each in results]
         names = Counter(name for each in columns for name in each.table.columns)
         if twice := [name for name, times in names.items() if times > 1]:
@@ -116,10 +83,8 @@ class Contents:
     @cached_property
     def answer_columns(self) -> dict[str, list[ColumnGroup]]:
         """By question."""
-        columns, shards = {}, {name: found.kept.shard for name, found in self.questions.items()}
-        for name, found in self.questions.items():
-            item = one_column("item", ITEM_COLUMNS["item"], self.first.items["item"].gather(shards[name].item))
-            columns[name] = [*[item] * released(found).one_item, *released(found).answers(found)]
+        columns = {name: found.answer_columns() for name, found in self.questions.items()}
+        shards = {name: found.kept.shard for name, found in self.questions.items()}
         if self.first.task.anonymous:
             return columns
         rows = ((shards[name].annotator, joined(said)) for name, said in columns.items())
@@ -146,7 +111,7 @@ class Contents:
             # Within an item, answers lie in the order of their real ids until they are sorted.
             order = np.lexsort([*(column.rank("dense").to_numpy() for column in table.select("^annotator$")), item])
             table, codes = table[order], self.split_of_item[item[order]]
-            tables[folder] = by_split(table, codes) if released(found).one_item else {UNSPLIT: table}
+            tables[folder] = by_split(table, codes) if "item" in table else {UNSPLIT: table}
         return tables
 
     @property
@@ -168,7 +133,15 @@ class Contents:
 
     @cached_property
     def baselines(self) -> list[Table]:
-        return by_question(self.questions, lambda found: released(found).baselines(found, self.split_of_item))
+        return of_each(self.questions, lambda found: found.baselines(self.split_of_item))
+
+
+def decision_columns(found: Findings) -> list[ColumnGroup]:
+    """Without the adjudicators' names and reasons."""
+    if (decisions := found.aggregation.decisions) is None:
+        return []
+    decided = found.by_item(decisions)["decision"]
+    return [one_column("decision", "What an adjudicator decided, if one did. It changes no other column.", decided)]
 
 
 def joined(columns: Sequence[ColumnGroup]) -> pl.DataFrame:

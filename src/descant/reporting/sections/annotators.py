@@ -61,7 +61,7 @@ def blocks(found: Findings) -> Iterator[Block]:
 
 
 def people(found: Findings) -> pl.DataFrame:
-    crowd = found.crowd or found.aggregation
+    crowd = found.under_default_model
     table = found.aggregation.annotators.select("annotator", "verdict", "reason", "weight").with_columns(
         *crowd.annotators.select("^(reliability(_low|_high)?|discernment)$"),
         *workloads(found.aggregation.answers).select("median_seconds", workload="answers"),

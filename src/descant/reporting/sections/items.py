@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from descant.reporting.blocks import Block
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.tables import COUNT, DECIMAL, LABELS, SHARE, VOTES, Column, Table, pack
@@ -19,11 +18,6 @@ ROWS_TO_MEASURE = 5000
 # So many of each label's strongest and weakest items always keep all their columns.
 EXTREMES = 25
 ESSENTIAL = ("Item", "Labels")
-
-
-def blocks(found: LabelFindings) -> Iterator[Block]:
-    yield every_item(found)
-    yield from contested(found)
 
 
 def results(found: LabelFindings, ids: pl.Series) -> list[Column]:

@@ -175,7 +175,7 @@ def machines(found: LabelFindings) -> Iterator[str]:
         "the votes, the agreement or the screening."
     )
     yield from role_sentences(found)
-    if found.prevalence:
+    if found.aggregation.prevalence:
         yield "Prevalence was estimated by prediction-powered inference (Angelopoulos et al., 2023)."
-    if found.machines and found.machines.alt_test is not None:
-        yield alt_test_sentence(found.machines)
+    if found.alt_test:
+        yield alt_test_sentence(found.alt_test)

@@ -49,7 +49,6 @@ def choices(
     yield from together(
         found, f"{caption} Shading marks what is more common than usual.", shares, excess, SHARE, *titles
     )
-    yield from frequencies(found)
 
 
 def ratings(found: LabelFindings) -> Iterator[Block]:
@@ -64,7 +63,6 @@ def ratings(found: LabelFindings) -> Iterator[Block]:
         yield from together(
             found, caption, correlations, correlations, DECIMAL, "Correlation of mean ratings, over items"
         )
-    yield from frequencies(found)
 
 
 def means(found: LabelFindings) -> list[Floats]:

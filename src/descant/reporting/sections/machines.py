@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from descant.measures.alt_test import FEWEST_ITEMS
+from descant.measures.alt_test import FEWEST_ITEMS, AltTest
 from descant.measures.evaluation.figures import HEADINGS
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
-from descant.reporting.label_findings import LabelFindings, MachineFindings
+from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count, listed
 from descant.reporting.tables import COUNT, LABELS, NAME, SHARE, Table, columns_from, interval
 
@@ -24,13 +24,13 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
         "described, the votes, the agreement or the screening."
     )
     yield " ".join(role_sentences(found))
-    if (machines := found.machines) is None:
+    if (machines := found.machine_scores) is None:
         yield "No item has both a machine's answer and two people's, so they cannot be compared."
         return
-    if machines.alt_test is None:
+    if found.alt_test is None:
         yield f"Whether one may replace the annotators is untested, since nobody shares {FEWEST_ITEMS} items with one."
     else:
-        yield alt_test_sentence(machines)
+        yield alt_test_sentence(found.alt_test)
     yield from tables(found)
     # One axis for all, so that the machines can be compared at a glance.
     reach = max(machines.bias.select(pl.max_horizontal(pl.col("bias", "low", "high").abs()).max()).item() or 0, 0.01)
@@ -55,21 +55,20 @@ def role_sentences(found: LabelFindings) -> Iterator[str]:
         yield f"Predictions for {count(predicted, 'item')} that no person answered are kept apart from the labels."
 
 
-def alt_test_sentence(machines: MachineFindings) -> str:
-    assert machines.alt_test is not None
-    passing, tested = machines.alt_test.filter("passes")["machine"].to_list(), machines.alt_test["passes"].count()
+def alt_test_sentence(test: AltTest) -> str:
+    passing, tested = test.table.filter("passes")["machine"].to_list(), test.table["passes"].count()
     who = f"{listed(passing)} passed" if passing else "none passed"
     return (
         "Whether a machine may replace the annotators was judged by the alternative annotator test (Calderon et al., "
-        f"2025) with epsilon {machines.epsilon:g}. Of {count(tested, 'machine')} tested, {who}."
+        f"2025) with epsilon {test.epsilon:g}. Of {count(tested, 'machine')} tested, {who}."
     )
 
 
 def tables(found: LabelFindings) -> Iterator[Table]:
-    if (machines := found.machines) is None:
+    if (machines := found.machine_scores) is None:
         return
-    if machines.alt_test is not None:
-        verdicts = machines.alt_test.with_columns(
+    if found.alt_test is not None:
+        verdicts = found.alt_test.table.with_columns(
             pl.col("passes").replace_strict({True: "passes", False: "fails"}, default="not tested")
         )
         layout = {

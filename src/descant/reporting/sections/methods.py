@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from descant.reporting.blocks import Block, Passage
 from descant.reporting.findings import Findings, answer_counts
 from descant.reporting.phrases import count
-from descant.reporting.sections import decisions, summary
+from descant.reporting.sections import decisions
 from descant.reporting.tables import COUNT, Column, Table
 
 REFERENCES = {
@@ -48,7 +48,7 @@ def blocks(questions: Mapping[str, Findings]) -> Iterator[Block]:
 
 
 def passage(questions: Mapping[str, Findings]) -> Passage:
-    said = {name: summary(found).methods(found) + decisions.sentence(found) for name, found in questions.items()}
+    said = {name: found.methods() + decisions.sentence(found) for name, found in questions.items()}
     screened = " ".join(screening(questions.values()))
     if len(said) == 1:
         ((data, *analysis),) = said.values()

@@ -1,16 +1,14 @@
-"""What more answers would buy, and where to spend them."""
+"""What more answers would buy."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
-from descant.measures.evaluation import Evaluation
 from descant.measures.evaluation.figures import HEADINGS
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
-from descant.reporting.sections.items import ask_next
 from descant.reporting.tables import COUNT, NAME, Table, columns_from, interval
 
 METRICS = {
@@ -21,12 +19,8 @@ METRICS = {
 
 
 def blocks(found: LabelFindings) -> Iterator[Block]:
-    if found.evaluation is not None:
-        yield from trials(found, found.evaluation)
-    yield from ask_next(found)
-
-
-def trials(found: LabelFindings, evaluation: Evaluation) -> Iterator[Block]:
+    if (evaluation := found.evaluation) is None:
+        return
     model, settings = found.aggregation.model, evaluation.settings
     baseline = settings["baseline"]
     text = (

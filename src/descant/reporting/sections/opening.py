@@ -1,14 +1,12 @@
-"""What matters, in plain words."""
+"""Who was left out, in plain words for the opening."""
 
 from collections.abc import Collection
 
 import polars as pl
 
 from descant.reporting.blocks import Card
-from descant.reporting.findings import Findings, Ranking, answer_counts
-from descant.reporting.phrases import count, listed, short_names
-
-LONGEST_ID = 90
+from descant.reporting.findings import Findings, answer_counts
+from descant.reporting.phrases import count
 
 GROUNDS = {
     "evidence": "People were judged on objective signs only, such as control items, and never for disagreeing.",
@@ -53,18 +51,3 @@ def left_out(questions: Collection[Findings]) -> Card:
         details.append(f"{count(unchecked, 'person', 'people')} could not be checked, and stayed in.")
     answer = f"{len(gone):,} of {count(len(people), 'annotator')}" if len(gone) else "Nobody: no one failed screening"
     return Card(heading, answer, details + aside, "annotators")
-
-
-def next_step(ranking: Ranking, advice: list[str]) -> Card:
-    heading, facts = "What should come next?", ranking.facts()
-    unsettled = facts["items"] - facts["done"]
-    if not unsettled:
-        details = ["The model expects that more answers would change no item much.", *advice]
-        return Card(heading, "No item stands out as needing more answers", details, "answers")
-    first = short_names(facts["first"][:3], LONGEST_ID)
-    named = f"item{'s' * (len(first) > 1)} {listed(first)}"
-    details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
-    if facts["unanswered"]:
-        details.append(f"There is no usable answer from a person to {count(facts['unanswered'], 'item')}.")
-    answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
-    return Card(heading, answer, [*details, *advice], "answers")

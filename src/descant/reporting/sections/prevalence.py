@@ -14,7 +14,7 @@ GROUPS_IN_CHART = 15
 
 
 def blocks(found: LabelFindings) -> Iterator[Block]:
-    if (prevalence := found.prevalence) is None:
+    if (prevalence := found.aggregation.prevalence) is None:
         return
     yield f"A label's prevalence is its {found.mean_name}, averaged over the items. {prevalence.sentence()}"
     overall = prevalence.overall[found.shown]
@@ -46,7 +46,7 @@ def by_group(found: LabelFindings, table: pl.DataFrame, by: str) -> Figure:
 
 
 def tables(found: LabelFindings) -> Iterator[Table]:
-    if (prevalence := found.prevalence) is None:
+    if (prevalence := found.aggregation.prevalence) is None:
         return
     form = found.fine_form
     layout = {"label": ("Label", LABELS), "estimate": ("Prevalence", form)} | interval("90%", form)

@@ -9,7 +9,7 @@ import polars as pl
 from descant.core.arrays import Floats, Ints, sum_rows
 from descant.measures.tallies import ratio
 from descant.reporting import charts
-from descant.reporting.blocks import Block, Figure, Fold, ReportSection, Transcript
+from descant.reporting.blocks import Block, Figure, Fold, Transcript
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import capital, count
 from descant.reporting.tables import NO_LABEL, shorten
@@ -27,10 +27,6 @@ FEWEST_LINES = 3
 FEWEST_STEPS = 10
 # In a longer story, neighbouring lines share a bar.
 MOST_BARS = 60
-
-
-def section(found: LabelFindings) -> ReportSection:
-    return ReportSection("story", "The story" if found.kept.task.n_speakers else "Documents", list(blocks(found)))
 
 
 def blocks(found: LabelFindings) -> Iterator[Block]:

@@ -12,6 +12,7 @@ from descant.core.dataset import Question
 from descant.core.errors import InputError, TooFewAnswers, option
 from descant.io.result import Result, account_lines
 from descant.io.writing import FileContent
+from descant.measures.evaluation import Setup
 from descant.measures.split_half import (
     CORRELATIONS,
     FARTHEST,
@@ -91,34 +92,28 @@ class SplitHalf(OnTuples):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TuplePlan(OnTuples):
-    metric: str | None
-    target: float | None
-    price: float | None
-    study_items: int | None
-    seed: int
+    setup: Setup
 
     shown = ("scores", "plan")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.metric not in (None, *CORRELATIONS):
+        if self.setup.metric not in (None, *CORRELATIONS):
             raise InputError(f"Comparisons are planned by reliability. Give {option('metric')} pearson or spearman.")
-        if self.target is not None and not 0 < self.target < 1:
-            raise InputError(f"{option('target', self.target)} is not a reliability. Give one between 0 and 1.")
+        if (target := self.setup.target) is not None and not 0 < target < 1:
+            raise InputError(f"{option('target', target)} is not a reliability. Give one between 0 and 1.")
 
     @cached_property
     def scores(self) -> pl.DataFrame:
         """tuples, answers, pearson and spearman: the reliability of parts of the pilot."""
-        return reliability_by_tuples(self.answers.shard, np.random.default_rng(self.seed))
+        return reliability_by_tuples(self.answers.shard, np.random.default_rng(self.setup.seed))
 
     @cached_property
     def plan(self) -> pl.DataFrame:
         """One row, for tuples that get as many answers each as the pilot's did."""
-        metric, target, pilot = self.metric or CORRELATIONS[0], self.target or USUAL_TARGET, self.sizes
-        needed, items = (
-            tuples_needed(pilot["tuples"], self.scores[metric][-1], target),
-            self.study_items or pilot["items"],
-        )
+        metric, target, pilot = self.setup.metric or CORRELATIONS[0], self.setup.target or USUAL_TARGET, self.sizes
+        needed = tuples_needed(pilot["tuples"], self.scores[metric][-1], target)
+        items = self.setup.study_items or pilot["items"]
         tuples = (pl.lit(needed, pl.Int64) * items / pilot["items"]).ceil().cast(pl.Int64)
         answers = (tuples * pilot["answers"] / pilot["tuples"]).ceil().cast(pl.Int64)
         basis = "not reached" if needed is None else "extrapolated" if needed > pilot["tuples"] else "interpolated"
@@ -130,7 +125,7 @@ class TuplePlan(OnTuples):
             tuples_per_item=tuples / items,
             answers=answers,
             basis=pl.lit(basis),
-            cost=answers * pl.lit(self.price, pl.Float64),
+            cost=answers * pl.lit(self.setup.price, pl.Float64),
         )
 
     def facts(self) -> dict[str, Any]:
