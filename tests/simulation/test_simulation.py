@@ -32,6 +32,11 @@ def test_the_crowd_has_the_shape_asked_for():
     assert crowd.answers.select((pl.col("order") == pl.int_range(1, pl.len() + 1).over("annotator")).all()).item()
 
 
+def test_a_lone_label_is_not_spelt_out_and_numpy_counts_are_counts():
+    assert simulate(5, labels="anger").scheme.labels == ("anger",)
+    assert len(simulate(np.int64(9), kind="comparison").items) == 9
+
+
 def test_a_seed_fixes_the_crowd():
     assert simulate(seed=3).answers.equals(simulate(seed=3).answers)
     assert not simulate(seed=3).answers.equals(simulate(seed=4).answers)
@@ -77,6 +82,9 @@ def test_the_story_is_recovered_from_its_crowd():
     ("options", "message"),
     [
         ({"items": 0}, "`items=` is 0"),
+        ({"answers_per_item": 2.5}, "a whole number"),
+        ({"tuple_size": 0}, "Give that, or leave it out"),
+        ({"speakers": 10**10}, "at most 100,000,000 answers"),
         ({"annotators": 3}, "take as many people"),
         ({"spammers": 0.6, "dissenters": 0.6}, "at most 1 together"),
         ({"spammers": float("nan")}, "are shares"),

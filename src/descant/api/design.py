@@ -11,7 +11,7 @@ from typing import Any, Literal
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
-from descant.core.keywords import check_positive, refuse_given
+from descant.core.keywords import check_positive, check_whole, refuse_given
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.lexicon import read_lexicon
@@ -206,8 +206,8 @@ def design(
         >>> study.facts()["places"]
         5
     """
-    check_positive(answers_per_item=answers_per_item, questions_per_person=questions_per_person, select=select)
-    check_positive(tuple_size=tuple_size, tuples_per_item=tuples_per_item)
+    check_whole(1, answers_per_item=answers_per_item, questions_per_person=questions_per_person, select=select)
+    check_whole(1, tuple_size=tuple_size, tuples_per_item=tuples_per_item)
     check_positive(budget=budget, hourly_rate=hourly_rate, minutes=minutes)
     if budget is None:
         reason = f"is for working back from {option('budget')}. Give that too."

@@ -1,6 +1,7 @@
 """Checks on the keywords that a public function was given."""
 
 import math
+from numbers import Integral, Real
 
 from descant.core.errors import InputError, option
 
@@ -16,3 +17,10 @@ def check_positive(**numbers: float | None) -> None:
     for keyword, number in numbers.items():
         if number is not None and not 0 < number < math.inf:
             raise InputError(f"{option(keyword)} is {number}. It must be above 0.")
+
+
+def check_whole(least: int, **counts: object) -> None:
+    """Whatever is no number, such as None or a file in place of a count, passes."""
+    for keyword, count in counts.items():
+        if isinstance(count, Real) and (not isinstance(count, Integral) or count < least):
+            raise InputError(f"{option(keyword)} is {count}. It must be a whole number, {least} or more.")

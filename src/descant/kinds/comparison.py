@@ -11,7 +11,7 @@ from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 from descant.kinds.base import Kind, Words
 
-LARGEST_TUPLE = 8
+USUAL_TUPLE, LARGEST_TUPLE = 4, 8
 # The columns of a table's rows that hold the ids, in the order shown.
 MEMBERS = tuple(f"member{place}" for place in range(1, LARGEST_TUPLE + 1))
 

@@ -1,6 +1,6 @@
 """Simulated crowds, whose truth is known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from os import PathLike
@@ -12,19 +12,22 @@ import polars as pl
 from descant.core.arrays import Bools
 from descant.core.dataset import SEPARATOR, Codebook
 from descant.core.errors import InputError, option
+from descant.core.keywords import check_whole, refuse_given
 from descant.core.progress import track
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme
 from descant.core.shard import Task
 from descant.io import read_controls, read_items, read_table, read_ticks
 from descant.io.limits import MAX_LABELS
-from descant.io.options import Source
+from descant.io.options import Source, several
 from descant.io.result import Result
 from descant.kinds import KINDS
+from descant.kinds.comparison import LARGEST_TUPLE, USUAL_TUPLE
 from descant.simulation.comparisons import compared
 from descant.simulation.lines import ItemRates, intended, invented, numbered
-from descant.simulation.people import ROLES, Annotators, dissenting_share, recruit, schedule, turns, waits
+from descant.simulation.people import dissenting_share, recruit, schedule, turns, waits
 from descant.simulation.responses import RESPONSES, Ticks
 
+COUNT = (int, np.integer)
 BATCH = 25_000
 MOST_CELLS = 2_000_000_000
 
@@ -40,14 +43,26 @@ class Simulation(Result):
     annotators: pl.DataFrame
     controls: pl.DataFrame | None
     scheme: Scheme
-    counts: dict[str, Any]
+    kind: str
+    seed: int
+    n_answers: int  # an answer of ratings has a row for each label
     inputs: tuple[str, ...] = ()
 
     shown = ("answers", "items", "truth", "annotators", "controls")
     writer = "simulate"
 
     def facts(self) -> dict[str, Any]:
-        return self.counts
+        roles = self.annotators["kind"]
+        return {
+            "answers": self.n_answers,
+            "items": len(self.truth),
+            "controls": 0 if self.controls is None else len(self.controls),
+            "labels": len(self.scheme.labels),
+            "kind": self.kind,
+            "seed": self.seed,
+            "annotators": len(roles),
+            **{f"{role}s": (roles == role).sum() for role in ("dissenter", "spammer")},
+        }
 
     def files(self) -> dict[str, pl.DataFrame | None]:
         return {
@@ -109,45 +124,41 @@ def simulate(
         60
     """
     annotators = 4 * answers_per_item if annotators is None else annotators
-    counts = {"items": items, "answers_per_item": answers_per_item, "annotators": annotators, "labels": labels}
-    check_least(1, counts)
-    check_least(0, {"documents": documents, "speakers": speakers, "controls": controls, "seed": seed})
+    check_whole(1, items=items, answers_per_item=answers_per_item, annotators=annotators, labels=labels)
+    check_whole(0, documents=documents, speakers=speakers, controls=controls, seed=seed)
     if answers_per_item > annotators:
         raise InputError(f"{answers_per_item} answers to an item take as many people. Raise {option('annotators')}.")
     if not (spammers >= 0 and dissenters >= 0 and spammers + dissenters <= 1):
         raise InputError(f"{option('spammers')} and {option('dissenters')} are shares: 0 or more, at most 1 together.")
     rng = np.random.default_rng(seed)
     if kind == "comparison":
-        if labels or scheme or not isinstance(items, int) or not isinstance(controls, int):
+        if labels or scheme or not isinstance(items, COUNT) or not isinstance(controls, COUNT):
             raise InputError("Simulated comparisons take a count of items and of controls, and no labels or scheme.")
-        size = 4 if tuple_size is None else tuple_size
-        if not 2 <= size <= 8:
-            raise InputError(f"{option('tuple_size')} is {size}. It must be from 2 to 8.")
+        if (size := USUAL_TUPLE if tuple_size is None else tuple_size) not in range(2, LARGEST_TUPLE + 1):
+            raise InputError(f"{option('tuple_size')} is {size}. It must be from 2 to {LARGEST_TUPLE}.")
         check_size(4 * items * answers_per_item + annotators * (controls + 1), size)
         people = recruit(annotators, 1, 0, dissenters, spammers, rng)
         answers, truth, keys = compared(items, size, answers_per_item, controls, people, rng)
-        facts = {"answers": len(answers), "items": items, "controls": controls, "labels": 0, "kind": kind, "seed": seed}
-        return simulation(answers, truth.select("item"), truth, keys, people, Scheme(()), facts, ())
+        return Simulation(answers, truth[["item"]], truth, people.table(), keys, Scheme(()), kind, seed, len(answers))
     if kind not in RESPONSES:
         raise InputError(f"There is no kind {kind!r} to simulate. Choose one of {', '.join(RESPONSES)}, comparison.")
-    if tuple_size:
-        raise InputError(f"{option('tuple_size')} is for {option('kind', 'comparison')}. Give that, or leave it out.")
+    refuse_given(f"is for {option('kind', 'comparison')}. Give that, or leave it out.", tuple_size=tuple_size)
 
     response = RESPONSES[kind]
-    if (labels if isinstance(labels, int | np.integer) else len(labels)) > MAX_LABELS:
+    if (labels if isinstance(labels, COUNT) else len(labels)) > MAX_LABELS:
         raise InputError(f"A task has at most {MAX_LABELS:,} labels. Ask for fewer.")
-    names = numbered("label", labels).to_list() if isinstance(labels, int | np.integer) else labels
+    names = numbered("label", labels).to_list() if isinstance(labels, COUNT) else several(labels)
     scheme = choose_scheme(scheme, names) or SCHEMES["nakamura"]
     if any(SEPARATOR in label for label in scheme.labels):
         raise InputError(f"A label cannot hold {SEPARATOR!r}, which joins labels. Give each one by itself.")
-    if isinstance(items, int | np.integer):
-        check_size(items * answers_per_item + annotators, len(scheme.labels))
+    if isinstance(items, COUNT):
+        check_size(items * answers_per_item + annotators + speakers, len(scheme.labels))
         documents = min(-(-items // 50) if documents is None else documents, items)
         lines = invented(items, len(scheme.labels), documents, speakers, rng)
     else:
         lines = given_lines(items, scheme, rng)
     asked = (lines.table.filter("ask") if "ask" in lines.table else lines.table)["item"]
-    check_size(annotators * controls if isinstance(controls, int) else 0, len(scheme.labels))
+    check_size(annotators * controls if isinstance(controls, COUNT) else 0, len(scheme.labels))
     keys = control_table(controls, scheme, asked)
     check_size(len(asked) * answers_per_item + annotators * (len(keys) + 1), len(scheme.labels))
 
@@ -162,39 +173,12 @@ def simulate(
     table = turns(pl.concat([asked, keys["item"]]), people, item, who, rng)
     batches = track([slice(first, first + BATCH) for first in range(0, len(who), BATCH)], "Simulating")
     responses = [response.respond(waits(questions, item[batch], people, who[batch], rng)) for batch in batches]
-    return simulation(
-        response.with_answers(table, np.vstack(responses), book),
-        lines.table,
-        truth_table(book, asked, lines, dissenting_share(people), response),
-        keys,
-        people,
-        scheme,
-        {
-            "answers": len(item),
-            "items": len(asked),
-            "controls": len(keys),
-            "labels": task.n_labels,
-            "kind": kind,
-            "seed": seed,
-        },
-        tuple(str(source) for source in (items, controls) if isinstance(source, str | PathLike)),
+    answers = response.with_answers(table, np.vstack(responses), book)
+    truth = truth_table(book, asked, lines, dissenting_share(people), response)
+    inputs = tuple(str(source) for source in (items, controls) if isinstance(source, str | PathLike))
+    return Simulation(
+        answers, lines.table, truth, people.table(), keys if len(keys) else None, scheme, kind, seed, len(item), inputs
     )
-
-
-def simulation(
-    answers: pl.DataFrame,
-    items: pl.DataFrame,
-    truth: pl.DataFrame,
-    controls: pl.DataFrame,
-    people: Annotators,
-    scheme: Scheme,
-    facts: dict[str, Any],
-    inputs: tuple[str, ...],
-) -> Simulation:
-    roles = pl.Series(ROLES).gather(people.role)
-    facts = facts | {"annotators": len(roles)} | {f"{role}s": int((roles == role).sum()) for role in ROLES[1:]}
-    annotators = pl.DataFrame({"annotator": numbered("w", len(roles)), "kind": roles})
-    return Simulation(answers, items, truth, annotators, controls if len(controls) else None, scheme, facts, inputs)
 
 
 def simulate_story(seed: int = 0, answers_per_item: int = 10, annotators: int = 24) -> Simulation:
@@ -219,12 +203,6 @@ def simulate_story(seed: int = 0, answers_per_item: int = 10, annotators: int = 
     return simulate(story, answers_per_item, annotators, scheme="nakamura", controls=controls, seed=seed, **shares)
 
 
-def check_least(least: int, settings: Mapping[str, object]) -> None:
-    for name, value in settings.items():
-        if isinstance(value, int | np.integer) and value < least:
-            raise InputError(f"{option(name)} is {value}. It must be {least} or more.")
-
-
 def check_size(answers: int, n_labels: int) -> None:
     if answers * max(n_labels, 20) > MOST_CELLS:
         most = MOST_CELLS // max(n_labels, 20)
@@ -246,7 +224,7 @@ def given_lines(source: Source, scheme: Scheme, rng: np.random.Generator) -> Ite
 
 
 def control_table(controls: int | Source, scheme: Scheme, asked: pl.Series) -> pl.DataFrame:
-    if isinstance(controls, int | np.integer):
+    if isinstance(controls, COUNT):
         keys = pl.Series(scheme.labels).gather(np.arange(controls) % len(scheme.labels))
         table = pl.DataFrame({"item": numbered("control", controls), "labels": keys})
     else:

@@ -29,7 +29,7 @@ def choose(scores: Floats, rng: np.random.Generator) -> tuple[Ints, Ints]:
 
 def compared(
     items: int, size: int, answers_per_tuple: int, controls: int, people: Annotators, rng: np.random.Generator
-) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame | None]:
     """The answers, the items' true scores, and the controls."""
     score = rng.normal(0, SCORE_SPREAD, items)
     score -= score.mean()
@@ -61,5 +61,5 @@ def compared(
     return (
         answers.hstack(turns(ids, people, asked, who, rng).drop("item")),
         pl.DataFrame({"item": names[:items], "score": score, "dissenters_score": dissent}),
-        pl.DataFrame(keys),
+        pl.DataFrame(keys) if controls else None,
     )

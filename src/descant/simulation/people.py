@@ -18,6 +18,9 @@ class Annotators(NamedTuple):
     habit: Floats  # (annotators, labels): a spammer's rates, whatever the item
     pace: Floats  # typical seconds for an answer
 
+    def table(self) -> pl.DataFrame:
+        return pl.DataFrame({"annotator": numbered("w", len(self.role)), "kind": pl.Series(ROLES).gather(self.role)})
+
 
 def recruit(
     count: int, n_labels: int, common: int, dissenters: float, spammers: float, rng: np.random.Generator

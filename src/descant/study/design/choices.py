@@ -13,6 +13,7 @@ from descant.core.keywords import refuse_given
 from descant.core.scale import parse_scale
 from descant.core.scheme import SCHEMES, Scheme, choose_scheme, fold
 from descant.kinds import KINDS
+from descant.kinds.comparison import USUAL_TUPLE
 from descant.study.design.costs import Costs
 from descant.study.design.draft import Draft, locate
 from descant.study.design.templates import NAMES, read_template, template_controls
@@ -45,9 +46,9 @@ def choose_start(
                 f"A study needs labels. Give {option('scheme', 'plutchik')} or another, {option('labels')}, or a ready "
                 f"study with {option('template')}: {', '.join(NAMES)}."
             )
-        draft.choose_if_given("question.tuple_size", tuple_size, 4)
+        draft.choose_if_given("question.tuple_size", tuple_size, USUAL_TUPLE)
     elif tuple_size or kind == "comparison":
-        draft.start_from(comparison_template(scheme.labels, tuple_size or 4))
+        draft.start_from(comparison_template(scheme.labels, tuple_size or USUAL_TUPLE))
         return None
     return scheme
 
