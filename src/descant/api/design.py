@@ -133,7 +133,7 @@ def as_share(share: float | str, name: str) -> float:
     text = str(share).strip().replace(",", ".")
     try:
         return float(Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
-    except (ValueError, ZeroDivisionError):
+    except (ValueError, ArithmeticError):
         raise InputError(f"{option(name, text)} is not a number. Write it as 0.2, 1/5 or 20%.") from None
 
 

@@ -3,6 +3,7 @@ import re
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -44,6 +45,11 @@ def test_study_toml_has_every_setting_with_its_comment(tmp_path):
     text = (study.write(tmp_path) / "study.toml").read_text()
     assert Settings.model_validate(tomllib.loads(text)).model_dump() == study.settings.model_dump()
     assert "# The version of this file's format.\nversion = 2\n" in text
+
+
+def test_numpy_numbers_are_written_as_numbers(tmp_path):
+    descant.design(WORDS, "ekman", answers_per_item=np.int64(3)).write(tmp_path)
+    assert read_materials(tmp_path).settings.budget.answers_per_item == 3
 
 
 def test_the_seed_fixes_the_sequence():
@@ -210,6 +216,8 @@ def test_a_study_that_has_been_served_is_never_overwritten(tmp_path):
         ({}, "needs labels"),
         ({"scheme": "ekman", "control_ratio": "60%"}, "from 0 to 1/2"),
         ({"scheme": "ekman", "control_ratio": "half"}, "not a number"),
+        ({"scheme": "ekman", "control_ratio": "1e400"}, "not a number"),
+        ({"scheme": "ekman", "questions_per_person": 2.5}, "a whole number"),
         ({"scheme": "ekman", "select": 3}, "Give both"),
         ({"labels": ["a|b", "c"]}, "cannot contain"),
     ],

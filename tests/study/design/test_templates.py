@@ -77,3 +77,17 @@ def test_a_budget_buys_as_many_answers_as_it_can(budget, minutes, tax):
 def test_what_cannot_be_done_is_explained(options, message):
     with pytest.raises(InputError, match=message):
         descant.design(TEXTS, "ekman", **options)
+
+
+@pytest.mark.parametrize(
+    "text", ["question = []", "question = [1]", "budget = 5", "[question]\nkind = ['single']", "question.labels = 5"]
+)
+def test_a_template_with_a_value_of_the_wrong_type_is_refused_by_name(tmp_path, text):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(InputError, match=r"mine\.toml, (question|budget)"):
+        descant.design(TEXTS, "ekman", template=tmp_path / "mine.toml")
+
+
+def test_a_template_may_leave_the_labels_to_an_option(tmp_path):
+    (tmp_path / "mine.toml").write_text("title = 'Mine'\nquestion.kind = 'multi'")
+    assert descant.design(TEXTS, "ekman", template=tmp_path / "mine.toml").settings.title == "Mine"

@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import polars as pl
 import tomlkit
 
@@ -81,7 +82,8 @@ class Draft:
 
     def choose(self, name: str, given: Value | None, usual: Value) -> Value:
         """Settles a setting. An edit that contradicts a changed option is refused."""
-        value = self.chosen[name] = next(each for each in (given, self.preset(name), usual) if each is not None)
+        value = next(each for each in (given, self.preset(name), usual) if each is not None)
+        self.chosen[name] = value.item() if isinstance(value, np.generic) else value
         if self.settings is None or self.last_chosen is None:
             return value
         present: Value = attrgetter(name)(self.settings)

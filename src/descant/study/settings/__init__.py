@@ -265,6 +265,16 @@ def checked_settings(given: dict[str, Any], source: str) -> Settings:
         raise InputError("\n".join(explain(fault, given, source) for fault in faults)) from error
 
 
+def check_types(given: dict[str, Any], source: str) -> None:
+    """For settings that are still to be completed: what is missing or at odds with the rest may yet be mended."""
+    try:
+        Settings.model_validate(given)
+    except ValidationError as error:
+        for fault in error.errors():
+            if fault["type"].endswith(("_type", "too_short")):
+                raise InputError(explain(fault, given, source)) from error
+
+
 def explain(fault: Any, given: dict[str, Any], source: str) -> str:
     path = [part + 1 if isinstance(part, int) else part for part in fault["loc"]]
     if isinstance(lone := given.get("question"), dict) and len(path) > 1:  # name the setting as the file does

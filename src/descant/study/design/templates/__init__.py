@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from descant.core.errors import InputError
-from descant.study.settings import read_toml
+from descant.study.settings import check_types, read_toml
 
 FOLDER = Path(str(files(__name__)))
 NAMES = sorted(path.stem for path in FOLDER.glob("*.toml"))
@@ -19,11 +19,11 @@ def read_template(name: str | PathLike[str]) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"There is no template {str(name)!r}. Choose one of {', '.join(NAMES)}, or a study.toml.")
     template = read_toml(path)
+    check_types(template, str(path))
     template.pop("version", None)
     # These belong to one study alone.
-    for section, setting in (("budget", "places"), ("panel", "completion_code")):
-        if isinstance(template.get(section), dict):
-            template[section].pop(setting, None)
+    template.get("budget", {}).pop("places", None)
+    template.get("panel", {}).pop("completion_code", None)
     return template
 
 
