@@ -49,6 +49,7 @@ class Kind(ABC):
     report_metrics: ClassVar[tuple[str, ...]]
     # The fewest labels in an answer. Where it is 0, people need a box that says so.
     fewest_labels: ClassVar[int] = 1
+    most_labels: ClassVar[float] = np.inf
     # The estimates' columns are PREFIX_LABEL.
     prefix: ClassVar[str]
     # The column of a table's rows that tells this kind's answers from others.

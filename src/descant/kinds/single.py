@@ -9,6 +9,7 @@ from descant.kinds.choice import CHOICE_WORDS, Choice, leader
 class SingleChoice(Choice):
     name = "single"
     words = Words("single choices", "single choice", "chose one of", "labels", "share of answers", "prevalence")
+    most_labels = 1
     report_words = CHOICE_WORDS
     report_metrics = ("f1",)
     distances = ("nominal", "ordinal", "interval", "jaccard", "masi")

@@ -179,6 +179,20 @@ def test_own_controls_keep_their_answers_and_lose_telling_ids():
         descant.design(STORY, "nakamura", controls=own.drop("options"))
 
 
+def test_a_control_shows_its_text_under_any_usual_title_and_never_its_id_unannounced():
+    own = pl.DataFrame({"id": ["c1"], "Sentence": ["I am glad."], "labels": ["joy"]})
+    assert descant.design(WORDS, "ekman", controls=own).controls["text"].item() == "I am glad."
+    with pytest.warns(DescantWarning, match="shown their ids"):
+        descant.design(WORDS, "ekman", controls=own.rename({"Sentence": "Satz"}))
+
+
+def test_a_single_choice_cannot_have_a_key_of_two_labels():
+    own = pl.DataFrame({"text": ["bittersweet"], "labels": ["joy, sadness"]})
+    assert descant.design(WORDS, "ekman", kind="multi", controls=own).controls["labels"].item() == "joy|sadness"
+    with pytest.raises(InputError, match="people choose one option"):
+        descant.design(WORDS, "ekman", kind="single", controls=own)
+
+
 def test_select_takes_the_terms_that_vary_most_in_every_lexicon():
     first = pl.DataFrame({"term": WORDS[:4], "joy": [1, 1, 9, 1], "fear": [0, 1, 1, 1]})
     second = first.head(3)
