@@ -16,6 +16,7 @@ CHECKS = {
     "text": ["Choose joy", "Choose fear", "So much anger"],
     "kind": ["attention", "attention", "term"],
 }
+HIGHLIGHT = {"kind": "highlight", "labels": ["joy"]}
 EXPORT = """Submission id,Participant id,Status,Time taken,Completion code,Age
 s1,ann,AWAITING REVIEW,600,C1,31
 s2,bob,RETURNED,,NOCODE,40
@@ -93,6 +94,13 @@ def test_an_attention_check_among_ratings_is_passed_by_rating_its_key_highest(st
         for turn in (1, 2):
             person.send({"step": f"page-{turn}"} | {f"q{turn}.{n}": value for n, value in enumerate(values)})
     assert decisions(running.folder) == {"ann": "approve", "bob": "review"}
+
+
+def test_marked_words_never_fail_an_attention_check(study):
+    running = study(1, {name: column[:1] for name, column in CHECKS.items()}, question=[HIGHLIGHT])
+    (ann := running.visitor("ann")).start()
+    pages = [ann.send({"step": f"page-{turn}", f"q{turn}.words": "1:0"}) for turn in (1, 2)]
+    assert pages[-1].code and decisions(running.folder) == {"ann": "approve"}
 
 
 def test_top_ups_reach_the_hourly_minimum_at_the_median_time_and_are_not_repeated(study, cli, tmp_path):
