@@ -1,7 +1,7 @@
 """`pay` and `forget`: what a study owes its participants."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from descant.io.writing import FileContent, write_files
 from descant.study.folder import FILES, read_materials
 from descant.study.panel import NOT_IN_EXPORT, TOO_NEW
 from descant.study.payments.erasure import erase
-from descant.study.payments.lists import RECORDED, RECORDED_NOTE, clear_earlier_lists, list_files
+from descant.study.payments.lists import RECORDED, clear_earlier_lists, list_files, recorded_note
 from descant.study.payments.statement import Change, storing, work_out
 from descant.study.settings import Settings
 from descant.study.store import database
@@ -40,6 +40,7 @@ class Payments(Result):
     settings: Settings
     inputs: tuple[str, ...]
     recorded: bool = False
+    note: str = field(default_factory=recorded_note)  # beside the lists once they are recorded
     written_to: Path | None = None
     earlier_lists: Path | None = None
 
@@ -91,11 +92,11 @@ class Payments(Result):
 
     def files(self) -> dict[str, FileContent]:
         lists = list_files(self.people, self._prolific)
-        note = {RECORDED: RECORDED_NOTE} if self.recorded and any(lists.values()) else {}
+        note = {RECORDED: self.note} if self.recorded and any(lists.values()) else {}
         return {**lists, "review.csv": self.review, "people.csv": self.people, **note}
 
     def write(self, out: str | PathLike[str]) -> Path:
-        cleared, kept = clear_earlier_lists(Path(out).expanduser())
+        cleared, kept = clear_earlier_lists(Path(out).expanduser(), self.note)
         self.written_to = write_files(out, cleared | self.files(), self.inputs, writer=self.writer)
         self.earlier_lists = kept
         return self.written_to

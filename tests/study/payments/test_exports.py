@@ -162,6 +162,13 @@ def test_recorded_lists_are_never_replaced(running, cli, tmp_path):
     assert lists == {"top-up.csv": "", "recorded-1/top-up.csv": "s-ann,0.50\n", "recorded-2/top-up.csv": "s-bob,0.50\n"}
 
 
+def test_recorded_lists_written_again_stand_once(running, tmp_path):
+    take(running, "ann")
+    result = descant.pay(running.folder, out=tmp_path / "pay", record=True)
+    result.write(tmp_path / "pay")
+    assert [path.read_text() for path in tmp_path.glob("pay/**/top-up.csv")] == ["s-ann,0.50\n"]
+
+
 def test_the_same_lists_cannot_be_recorded_twice(running):
     take(running, "ann")
     first, second = descant.pay(running.folder), descant.pay(running.folder)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
@@ -13,7 +14,14 @@ from descant.io.writing import FileContent
 BATCH_SIZES = {"approve": 1000, "top-up": 200}
 LIST = re.compile(r"(approve|top-up)(-\d+)?\.csv")
 RECORDED = "recorded.txt"
-RECORDED_NOTE = "descant has recorded the lists in this folder as paid, and will not list them again. Send each once.\n"
+
+
+def recorded_note() -> str:
+    """Its time tells one run's lists from another's, which may hold the same lines."""
+    return (
+        f"descant made the lists in this folder at {datetime.now(UTC)} and has recorded them as paid. "
+        "It will not list them again. Send each once.\n"
+    )
 
 
 def batches(name: str, table: pl.DataFrame, prolific: bool) -> Iterator[pl.DataFrame]:
@@ -39,11 +47,11 @@ def list_files(people: pl.DataFrame, prolific: bool) -> dict[str, str]:
     }
 
 
-def clear_earlier_lists(out: Path) -> tuple[dict[str, FileContent], Path | None]:
+def clear_earlier_lists(out: Path, own_note: str) -> tuple[dict[str, FileContent], Path | None]:
     """The changes that remove a folder's lists. Recorded ones cannot be made again, so they move to a subfolder."""
     earlier = [path for path in out.glob("*") if LIST.fullmatch(path.name) or path.name == RECORDED]
     changes: dict[str, FileContent] = {path.name: None for path in earlier}
-    if RECORDED not in changes:
+    if RECORDED not in changes or (out / RECORDED).read_bytes() == own_note.encode():
         return changes, None
     kept = next(name for number in count(1) if not (out / (name := f"recorded-{number}")).exists())
     return changes | {f"{kept}/{path.name}": path.read_bytes() for path in earlier}, out / kept
