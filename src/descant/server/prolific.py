@@ -68,7 +68,8 @@ def sync(folder: Path) -> None:
     if known and known.study:
         client = Client()
         sync_statuses(client, folder, known.study)
-        sync_places(client, known.study, load_settings(folder).budget.places, known.cap)
+        if known.cap:
+            sync_places(client, known.study, load_settings(folder).budget.places, known.cap)
 
 
 async def keep_in_step(folder: Path) -> None:

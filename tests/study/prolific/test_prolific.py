@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 import descant
 from descant import InputError, prolific
 from descant.cli import main
+from descant.server.prolific import sync as server_sync
 from tests.study.prolific.stand_in import TOKEN, StandIn
 
 URL, PEOPLE = "https://example.org/study/", ["a", "b", "c"]
@@ -129,6 +130,15 @@ def test_an_unknown_id_is_put_to_the_owner(api, served):
         prolific.sync(served.folder, leave_out=["a"])
     assert prolific.sync(served.folder, leave_out=["stranger"]).facts()["unknown"] == []
     assert stranger.request().status == 403
+
+
+def test_a_sync_that_brings_no_news_leaves_lists_to_be_recorded(api, served):
+    prolific.sync(served.folder)
+    lists, api.calls = descant.pay(served.folder), []
+    server_sync(served.folder)
+    lists.record()
+    assert descant.pay(served.folder).people["decision"].to_list() == ["paid"] * 3
+    assert all("submissions" in call for call in api.calls)  # without a cap, the places need no fetching
 
 
 def test_places_rise_only_within_the_cap(api, folder, make_study):

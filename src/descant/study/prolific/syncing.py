@@ -42,7 +42,9 @@ def sync_statuses(client: Client, folder: Path, study: str) -> Submissions:
         rows_by_sitting = match(export, sittings := people.submissions(db))
         for sitting in sittings:
             if listed := rows_by_sitting.get(sitting.number):
-                people.save_standing(db, sitting, with_listing(sitting, listed, began))
+                now = with_listing(sitting, listed, began)
+                if replace(now, panel_date=sitting.panel_date) != sitting:  # a later date alone is no news
+                    people.save_standing(db, sitting, now)
         store.update_counterpart(db, synced_at=began)
     return Submissions(export, {row["id"]: round(sum(row.get("bonus_payments") or ())) for row in rows})
 
