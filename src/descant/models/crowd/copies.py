@@ -10,8 +10,8 @@ from descant.models.crowd.peers import PeerFigures
 
 # Honest people can agree on many clear items. It takes so many answers, and so many of them on disputed items.
 LEAST_ANSWERS, LEAST_DISPUTED = 20, 10
-# Marks are whole numbers below this, so that their sums are exact in any order.
-MARKS = 2**26
+# Marks are whole numbers below this: so many that no two people's sums meet by chance, in however large a crowd.
+MARKS = 2**44
 
 
 def fingerprint_sums(shard: Shard) -> Floats:
