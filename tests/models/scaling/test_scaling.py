@@ -7,7 +7,7 @@ from scipy import optimize, special, stats
 
 import descant
 from descant.models.scaling.choices import as_choices
-from descant.models.scaling.scores import Meetings, first_guess, fit_scores
+from descant.models.scaling.scores import Likelihood, first_guess, fit_scores
 from descant.simulation.comparisons import choose
 
 
@@ -27,11 +27,10 @@ def scale_of(table, **options):
 
 
 def without_prior(table):
-    choices = as_choices(descant.read(table).shard)
-    start, weight = first_guess(choices, prior_variance=1e8), np.ones(len(table), np.float32)
-    scores = fit_scores(
-        choices, Meetings(choices), start, weight, np.zeros(choices.n_items), learn=False, tolerance=1e-5
-    )
+    shard = descant.read(table).shard
+    choices, items = as_choices(shard), shard.n_items
+    start, weights = first_guess(choices, items, prior_variance=1e8), np.ones(1, np.float32)
+    scores, _ = fit_scores(Likelihood(choices, items), start, weights, np.zeros(items), learn=False, tolerance=1e-5)
     return scores.mean - scores.mean.mean()
 
 
@@ -150,3 +149,14 @@ def test_composed_tuples_order_the_items_better_than_as_many_random_ones():
         adaptive = pl.concat([adaptive, as_table(new, *choose(truth[new], rng))])
     misses = [1 - stats.spearmanr(scale_of(table)["score"], truth)[0] for table in (adaptive, even)]
     assert misses[0] < 0.8 * misses[1]
+
+
+def test_blocks_change_nothing_among_tuples_of_several_sizes(monkeypatch):
+    rng = np.random.default_rng(5)
+    tuples, truth = random_tuples(rng, 40, 300).repeat(2, axis=0), rng.normal(size=40)
+    fours = as_table(tuples, *choose(truth[tuples], rng), rng.integers(9, size=600))
+    pairs = as_table(tuples[:, :2], *choose(truth[tuples[:, :2]], rng), rng.integers(9, size=600))
+    table = pl.concat([fours, pairs], how="diagonal")
+    whole = scale_of(table).drop("item").to_numpy()
+    monkeypatch.setattr("descant.models.scaling.choices.BLOCK_CELLS", 100)
+    assert scale_of(table).drop("item").to_numpy() == pytest.approx(whole, abs=1e-5)

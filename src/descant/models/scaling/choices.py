@@ -1,5 +1,7 @@
-"""Comparisons as choices: the best of the items shown, then the worst of the rest. Arrays are (positions, answers)."""
+"""Comparisons as choices, in two steps: the best of the items shown, then the worst of the rest."""
 
+from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -7,51 +9,47 @@ import numpy as np
 from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard
 
-
-class Step(NamedTuple):
-    """One choice in each answer."""
-
-    sign: int  # 1 for the best and -1 for the worst
-    offered: Floats  # 1 for a position that could be picked
-    picked: Floats  # 1 for the one that was; a tie gives each a half
-    made: Floats  # (answers,) 0 where the answer lacks this choice
-
-    def chances(self, utility: Floats, pull: Floats) -> Floats:
-        """The softmax of the signed utilities plus each position's `pull`; 0 where no choice was made."""
-        odds: Floats = np.exp(np.clip(self.sign * utility + pull[:, None], -80, 80))
-        odds *= self.offered
-        odds *= self.made / odds.sum(0)
-        return odds
+# (steps, 1, 1) A high score draws the pick of the best, and repels that of the worst.
+SIGNS = np.array([1, -1], np.float32)[:, None, None]
+BLOCK_CELLS = 32_000
 
 
 class Choices(NamedTuple):
-    members: Ints  # the items; a smaller tuple is filled up with item 0, which is never offered
-    steps: tuple[Step, ...]
+    members: Ints  # (positions, answers) the items; a smaller tuple is filled up with item 0, which is never offered
+    # (steps, positions, answers)
+    offered: Floats  # 1 for a position that could be picked
+    picked: Floats  # 1 for the one that was; a tie gives each a half
+    made: Floats  # (steps, 1, answers) 0 where the answer lacks this choice
     annotator: Ints  # (answers,)
-    n_items: int
 
-    def by_item(self, cells: Floats) -> Floats:
-        return np.bincount(self.members.ravel(), cells.ravel(), self.n_items).astype(float, copy=False)
+    def blocks(self) -> Iterator[tuple[slice, "Choices"]]:
+        """Runs of answers that stay in the processor's cache."""
+        size = BLOCK_CELLS // len(self.members)
+        for first in range(0, len(self.annotator), size):
+            answers = slice(first, first + size)
+            yield answers, Choices._make(array[..., answers] for array in self)
+
+    def chances(self, utility: Floats, pulls: Floats) -> Floats:
+        """(steps, positions, answers) the softmax of signed utilities plus pulls; 0 where no choice was made."""
+        odds: Floats = SIGNS[: len(pulls)] * utility + pulls[..., None].astype(np.float32)
+        np.exp(odds.clip(-80, 80, out=odds), out=odds)
+        odds *= self.offered
+        odds *= self.made / odds.sum(1, keepdims=True)
+        return odds
+
+    def residuals(self, chances: Floats) -> Floats:
+        """(positions, answers) how much better each member did than was expected."""
+        signed: Floats = (SIGNS[: len(chances)] * (self.picked - chances)).sum(0)
+        return signed
 
 
 def as_choices(shard: Shard) -> Choices:
-    tuples, picks = shard.comparisons
-    members = np.ascontiguousarray(tuples.T, np.intp)
-    shown, size = members >= 0, np.count_nonzero(tuples >= 0, axis=1)
-    best, worst = (np.arange(len(members))[:, None] == pick for pick in picks.T)
-    tied = (picks < 0).all(1)
-    options = [(1, shown, best + shown * tied / size)]
-    if len(members) > 2:  # of a pair, the best says which is the worst
-        options.append((-1, shown & ~best, worst & (size > 2)))
-    steps = (
-        Step(sign, offered.astype(np.float32), picked.astype(np.float32), picked.sum(0, np.float32))
-        for sign, offered, picked in options
-    )
-    return Choices(np.maximum(members, 0), tuple(steps), shard.annotator, shard.n_items)
-
-
-def variance_of(values: Floats, chances: Floats) -> Floats:
-    """(answers,) the variance of the value at the position that is picked."""
-    weighted = chances * values
-    variance: Floats = (weighted * values).sum(0) - weighted.sum(0) ** 2
-    return variance
+    """Answers to one tuple come to stand together, and so find their items in the processor's cache."""
+    order = np.argsort(reduce(np.maximum, shard.comparisons[0].T))
+    members, picks = (np.ascontiguousarray(rows.take(order, axis=0).T) for rows in shard.comparisons)
+    shown, (best, worst) = members >= 0, (np.arange(len(members))[:, None] == pick for pick in picks)
+    size, tied = shown.sum(0, np.float32), ~(best | worst).any(0)
+    steps = min(len(members) - 1, 2)  # of a pair, the best says which is the worst
+    offered = np.array([shown, shown & ~best][:steps], np.float32)
+    picked = np.array([best + shown * tied / size, worst & (size > 2)][:steps], np.float32)
+    return Choices(np.maximum(members, 0), offered, picked, picked.sum(1, keepdims=True), shard.annotator.take(order))

@@ -33,7 +33,8 @@ def linked_groups(shard: Shard) -> Ints:
     from scipy.sparse.csgraph import connected_components
 
     shown, _ = shard.comparisons
-    answer, place = np.nonzero(shown[:, 1:] >= 0)
-    links = np.ones(len(answer), bool), (shown[answer, 0], shown[answer, place + 1])
+    # Answers are ordered by their first item, whose row so lists all the members that it met.
+    members = np.where(shown < 0, shown[:, :1], shown).ravel()
+    links = np.ones(len(members)), members, shard.starts * shown.shape[1]
     groups: Ints = connected_components(csr_array(links, (shard.n_items, shard.n_items)), directed=False)[1]
     return groups

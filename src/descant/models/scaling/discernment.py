@@ -5,63 +5,64 @@ from typing import NamedTuple
 import numpy as np
 
 from descant.core.arrays import Bools, Floats
+from descant.models.intervals import with_interval
 from descant.models.scaling import constants
-from descant.models.scaling.choices import Choices, variance_of
+from descant.models.scaling.choices import Choices
 from descant.models.scaling.counting import row_codes
 from descant.models.scaling.scores import ScoreFit
 
 NEWTON_STEPS = 3
 
 
-class People(NamedTuple):
+class Discernment(NamedTuple):
     """(annotators,)"""
 
     weight: Floats
-    discernment: Floats  # 1 is average, and 0 is chance
+    slope: Floats  # 1 is average, and 0 is chance
     error: Floats
 
-
-def step_chances(choices: Choices, scores: ScoreFit, utility: Floats) -> list[Floats]:
-    pulls = scores.pulls.astype(np.float32)
-    return [step.chances(utility, pull) for step, pull in zip(choices.steps, pulls, strict=True)]
-
-
-def residuals(choices: Choices, chances: list[Floats]) -> Floats:
-    """How much better each member did than was expected."""
-    signed: Floats = np.sum(
-        [step.sign * (step.picked - own) for step, own in zip(choices.steps, chances, strict=True)], axis=0
-    )
-    return signed
+    def columns(self, answered: Bools) -> dict[str, Floats]:
+        figures = {"weight": self.weight} | with_interval("discernment", self.slope, self.error)
+        return {name: np.where(answered, figure, np.nan) for name, figure in figures.items()}
 
 
-def assess(choices: Choices, scores: ScoreFit, annotators: int) -> People:
+def assess(choices: Choices, scores: ScoreFit, annotators: int) -> Discernment:
     """`scores` were fitted with equal weights. Each answer is judged against them with its own effect taken out."""
-    utility = scores.mean.astype(np.float32).take(choices.members)
-    utility -= scores.variance.take(choices.members) * residuals(choices, step_chances(choices, scores, utility))
-    workload = np.bincount(choices.annotator, minlength=annotators)
+    utility, surprise = scores.mean.astype(np.float32).take(choices.members), np.empty_like(choices.picked[0])
+    for answers, block in choices.blocks():
+        residuals = block.residuals(block.chances(utility[:, answers], scores.pulls))
+        utility[:, answers] -= scores.variance.take(block.members) * residuals
 
-    def score_test(values: Floats, slope: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each person, the gradient and the information on a coefficient of `values`; and the residuals."""
-        chances = step_chances(choices, scores, utility * slope.astype(np.float32).take(choices.annotator))
-        surprise, spread = residuals(choices, chances), sum(variance_of(values, own) for own in chances)
-        gradient, information = (
-            np.bincount(choices.annotator, sums, annotators) for sums in ((surprise * values).sum(0), spread)
-        )
-        return gradient.astype(float), information + 1e-9, surprise
+    def score_test(values: Floats, slope: Floats) -> tuple[Floats, Floats]:
+        """For each person, the gradient and the information on a coefficient of `values`. Renews `surprise`."""
+        gradient, information, slope = np.zeros(annotators), np.full(annotators, 1e-9), slope.astype(np.float32)
+        for answers, block in choices.blocks():
+            chances = block.chances(utility[:, answers] * slope.take(block.annotator), scores.pulls)
+            surprise[:, answers], own = block.residuals(chances), values[:, answers]
+            np.add.at(gradient, block.annotator, (surprise[:, answers] * own).sum(0).astype(float))
+            np.add.at(information, block.annotator, variance_of(own, chances).astype(float))
+        return gradient, information
 
     slope = np.ones(annotators)
     for _ in range(NEWTON_STEPS):
-        gradient, information, surprise = score_test(utility, slope)
+        gradient, information = score_test(utility, slope)
         own = slope + gradient / information
         usual, variance = population(own, information)
         slope = np.clip((own * information + usual / variance) / (information + 1 / variance), 0, slope + 1)
 
-    average = max(float(np.average(slope, weights=workload)), 1e-9)
+    average = max(float(slope.take(choices.annotator).mean()), 1e-9)
     weight = np.clip(slope / average / constants.FULL_WEIGHT_FROM, constants.LEAST_WEIGHT, 1)
     doubted = (weight < 1).take(choices.annotator)
-    agreement, spread, _ = score_test(fellow_departures(choices, surprise, doubted), slope)
+    agreement, spread = score_test(fellow_departures(choices, surprise, doubted), slope)
     weight[agreement > constants.DISSENT_Z * np.sqrt(spread)] = 1
-    return People(weight, slope / average, (information + 1 / variance) ** -0.5 / average)
+    return Discernment(weight, slope / average, (information + 1 / variance) ** -0.5 / average)
+
+
+def variance_of(values: Floats, chances: Floats) -> Floats:
+    """(answers,) the variance of the value at the position that is picked, added up over the steps."""
+    weighted = chances * values
+    variance: Floats = ((weighted * values).sum(1) - weighted.sum(1) ** 2).sum(0)
+    return variance
 
 
 def population(slopes: Floats, information: Floats) -> tuple[float, float]:
@@ -79,7 +80,7 @@ def fellow_departures(choices: Choices, surprise: Floats, doubted: Bools) -> Flo
     The same tuple is left out, since people who always pick one position would agree on it.
     """
     members, surprise = choices.members[:, doubted], surprise[:, doubted]
-    by_item, same = np.bincount(members.ravel(), surprise.ravel(), choices.n_items), row_codes(members.T)
+    by_item, same = np.bincount(members.ravel(), surprise.ravel()), row_codes(members.T)
     departures = np.zeros(choices.members.shape, np.float32)
     departures[:, doubted] = by_item.take(members) - [np.bincount(same, row).take(same) for row in surprise]
     return departures

@@ -1,12 +1,14 @@
 """The scores' posterior means, by Newton's method on a sparse Hessian, and their variances."""
 
-from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import scipy  # its parts are slow to import, and load when they are first used
 
-from descant.core.arrays import Floats
+from descant.core.arrays import Floats, Ints
+from descant.core.sorting import number
+from descant.models.contract import Convergence
+from descant.models.iteration import iterate
 from descant.models.scaling import constants
 from descant.models.scaling.choices import Choices
 
@@ -16,27 +18,7 @@ TOLERANCE = 0.05
 # Far from the mode Newton's method overshoots, so no score moves by more than this at once.
 LONGEST_STEP = 2.0
 
-
-class Meetings:
-    """The pairs of items that were shown together, which are the Hessian's entries above its diagonal."""
-
-    def __init__(self, choices: Choices) -> None:
-        self.size, self.positions = choices.n_items, list(combinations(range(len(choices.members)), 2))
-        first, second = (choices.members[list(side)] for side in zip(*self.positions, strict=True))
-        keys = np.minimum(first, second) * self.size + np.maximum(first, second)
-        offered = choices.steps[0].offered
-        keys *= np.array([offered[one] * offered[other] for one, other in self.positions], bool)
-        pairs, self.pair = np.unique(keys.ravel(), return_inverse=True)
-        self.columns = (pairs % self.size).astype(np.int32)
-        self.starts = np.searchsorted(pairs, np.arange(self.size + 1) * self.size).astype(np.int32)
-
-    def matrix(self, entries: Floats) -> "scipy.sparse.csr_array":
-        return scipy.sparse.csr_array((entries, self.columns, self.starts), (self.size, self.size))
-
-    def information(self, chances: list[Floats], weight: Floats) -> "scipy.sparse.csr_array":
-        """How much the answers say about the difference within each pair."""
-        cells = [sum(step[one] * step[other] for step in chances) * weight for one, other in self.positions]
-        return self.matrix(np.bincount(self.pair, np.concatenate(cells), len(self.columns)).astype(float, copy=False))
+Sparse: TypeAlias = "scipy.sparse.csr_array"
 
 
 class ScoreFit(NamedTuple):
@@ -44,56 +26,81 @@ class ScoreFit(NamedTuple):
     variance: Floats  # (items,)
     prior_variance: float
     pulls: Floats  # (steps, positions)
-    iterations: int = 0
-    converged: bool = False
 
 
-def first_guess(choices: Choices, prior_variance: float = 1.0) -> ScoreFit:
-    pulls = np.zeros((len(choices.steps), len(choices.members)))
-    return ScoreFit(np.zeros(choices.n_items), np.zeros(choices.n_items), prior_variance, pulls)
+def first_guess(choices: Choices, n_items: int, prior_variance: float = 1.0) -> ScoreFit:
+    return ScoreFit(np.zeros(n_items), np.zeros(n_items), prior_variance, np.zeros(choices.picked.shape[:2]))
+
+
+class Slopes(NamedTuple):
+    """The derivatives of the log likelihood."""
+
+    gradient: Floats  # (items,)
+    shared: Sparse  # (items, items) below the diagonal, how much the answers say about each pair's difference
+    expected: Floats  # (steps, positions) how many picks the model expects
+
+
+class Likelihood:
+    """The choices, and the pairs of items that they show together. Those are the Hessian's entries."""
+
+    def __init__(self, choices: Choices, n_items: int) -> None:
+        self.choices, self.n_items = choices, n_items
+        self.first, self.second = np.triu_indices(len(choices.members), 1)
+        # Pairs are numbered, and later summed, within each block first. Far fewer then meet in the large table.
+        self.pair_in_block, keys = zip(*(number(self.pair_keys(block)) for _, block in choices.blocks()), strict=True)
+        self.pair, pairs = number(np.concatenate(keys))
+        self.columns = (pairs % n_items).astype(np.int32)
+        self.starts = np.searchsorted(pairs, np.arange(n_items + 1) * n_items).astype(np.int32)
+
+    def pair_keys(self, block: Choices) -> Ints:
+        one, other = block.members[self.first], block.members[self.second]
+        keys: Ints = np.maximum(one, other).astype(np.int64) * self.n_items + np.minimum(one, other)
+        return np.where(block.offered[0, self.second], keys, 0).ravel()
+
+    def slopes(self, mean: Floats, variance: Floats, pulls: Floats, weights: Floats) -> Slopes:
+        """`weights` (annotators,) multiply the scores that each person sees."""
+        gradient, shared, expected = np.zeros(self.n_items), [], np.zeros(pulls.shape)
+        mean, variance = mean.astype(np.float32), variance.astype(np.float32)
+        for (_, block), pairs in zip(self.choices.blocks(), self.pair_in_block, strict=True):
+            weight = weights.take(block.annotator)
+            damping = doubt_damping(block, variance, weight)
+            chances = block.chances(mean.take(block.members) * (weight * damping), pulls)
+            together = np.einsum("spa,spa->pa", chances[:, self.first], chances[:, self.second])
+            np.add.at(gradient, block.members.ravel(), (block.residuals(chances) * weight).astype(float).ravel())
+            shared.append(np.bincount(pairs, (together * (weight**2 * damping)).ravel()))
+            expected += chances.sum(2)
+        entries = np.bincount(self.pair, np.concatenate(shared))
+        matrix = scipy.sparse.csr_array((entries, self.columns, self.starts), (self.n_items, self.n_items))
+        return Slopes(gradient, matrix, expected)
 
 
 def fit_scores(
-    choices: Choices,
-    meetings: Meetings,
+    likelihood: Likelihood,
     start: ScoreFit,
-    weight: Floats,
+    weights: Floats,
     prior_mean: Floats,
     *,
     learn: bool = True,
     tolerance: float = TOLERANCE,
-) -> ScoreFit:
-    """`weight` (answers,) multiplies the scores that an answer sees.
+) -> tuple[ScoreFit, Convergence]:
+    """Without `learn`, the prior variance and the pulls stay as they start, and the result is the posterior's mode."""
+    positional, picks = learn and is_as_shown(likelihood.choices), likelihood.choices.picked.sum(2, float)
 
-    Without `learn`, the prior variance and the pulls stay as they start, and the result is the posterior's mode.
-    """
-    mean, variance, prior_variance, pulls = start[:4]
-    positional = learn and is_as_shown(choices)
-    for iteration in range(1, MOST_ITERATIONS + 1):
-        damping = doubt_damping(choices, variance * learn, weight)
-        utility = mean.astype(np.float32).take(choices.members) * (weight * damping)
-        chances = [
-            step.chances(utility, pull) for step, pull in zip(choices.steps, pulls.astype(np.float32), strict=True)
-        ]
-        residuals: list[Floats] = [step.picked - chance for step, chance in zip(choices.steps, chances, strict=True)]
-        signed = sum(step.sign * residual for step, residual in zip(choices.steps, residuals, strict=True))
-        gradient = choices.by_item(signed * weight) - (mean - prior_mean) / prior_variance
-
-        shared = meetings.information(chances, weight**2 * damping)
+    def step(scores: ScoreFit) -> tuple[ScoreFit, float]:
+        mean, variance, prior_variance, pulls = scores
+        gradient, shared, expected = likelihood.slopes(mean, variance * learn, pulls, weights)
         precision = both_ways(shared, np.ones(len(mean))) + 1 / prior_variance
-        move = newton_step(shared, precision, gradient)
-        mean, variance = (
-            mean + move.clip(-LONGEST_STEP, LONGEST_STEP),
-            marginal_variances(shared, precision, prior_variance),
-        )
+        move = newton_step(shared, precision, gradient - (mean - prior_mean) / prior_variance)
+        mean = mean + move.clip(-LONGEST_STEP, LONGEST_STEP)
+        variance = marginal_variances(shared, precision, prior_variance)
         if positional:
-            pulls = np.add(pulls, pull_steps(pulls, chances, residuals))
-        previous = prior_variance
+            pulls = pulls + pull_steps(pulls, picks, expected)
         if learn:
             prior_variance = likeliest_variance(mean - prior_mean, variance, prior_variance)
-        if (np.abs(move) < tolerance * np.sqrt(variance)).all() and abs(prior_variance / previous - 1) < tolerance:
-            return ScoreFit(mean, variance, prior_variance, pulls, iteration, True)
-    return ScoreFit(mean, variance, prior_variance, pulls, MOST_ITERATIONS, False)
+        change = max(np.max(np.abs(move) / np.sqrt(variance)), abs(prior_variance / scores.prior_variance - 1))
+        return ScoreFit(mean, variance, prior_variance, pulls), change
+
+    return iterate(step, start, tolerance=tolerance, cap=MOST_ITERATIONS)
 
 
 def doubt_damping(choices: Choices, variance: Floats, weight: Floats) -> Floats:
@@ -101,29 +108,27 @@ def doubt_damping(choices: Choices, variance: Floats, weight: Floats) -> Floats:
 
     Without this the fit is the posterior's mode, which with few answers lies too near 0 for its intervals to cover.
     """
-    offered = choices.steps[0].offered
-    doubt = (variance.astype(np.float32).take(choices.members) * offered).sum(0) / offered.sum(0)
+    shown = choices.offered[0]
+    doubt = (variance.take(choices.members) * shown).sum(0) / shown.sum(0)
     damping: Floats = 1 / np.sqrt(1 + np.pi / 4 * doubt * weight**2)
     return damping
 
 
-def both_ways(upper: "scipy.sparse.csr_array", vector: Floats) -> Floats:
-    """The product with the symmetric matrix whose upper half this is."""
-    product: Floats = upper @ vector + upper.T @ vector
+def both_ways(lower: Sparse, vector: Floats) -> Floats:
+    """The product with the symmetric matrix whose lower half this is."""
+    product: Floats = lower @ vector + lower.T @ vector
     return product
 
 
-def newton_step(shared: "scipy.sparse.csr_array", precision: Floats, gradient: Floats) -> Floats:
+def newton_step(shared: Sparse, precision: Floats, gradient: Floats) -> Floats:
     """By conjugate gradients, scaled by the diagonal."""
-    upper = scipy.sparse.linalg.aslinearoperator(shared)
-    hessian = scipy.sparse.linalg.aslinearoperator(scipy.sparse.diags_array(precision)) - upper - upper.T
-    step: Floats = scipy.sparse.linalg.cg(
-        hessian, gradient, rtol=0.02, maxiter=200, M=scipy.sparse.diags_array(1 / precision)
-    )[0]
+    linalg: Any = scipy.sparse.linalg
+    hessian = linalg.LinearOperator(shared.shape, lambda move: precision * move - both_ways(shared, move), dtype=float)
+    step: Floats = linalg.cg(hessian, gradient, rtol=0.02, maxiter=200, M=scipy.sparse.diags_array(1 / precision))[0]
     return step
 
 
-def marginal_variances(shared: "scipy.sparse.csr_array", precision: Floats, prior_variance: float) -> Floats:
+def marginal_variances(shared: Sparse, precision: Floats, prior_variance: float) -> Floats:
     """The diagonal of the Hessian's inverse, to second order: a comparison says less if the other item is in doubt."""
     squares = scipy.sparse.csr_array((shared.data**2, shared.indices, shared.indptr), shared.shape)
     variances: Floats = 1 / np.maximum(precision - both_ways(squares, 1 / precision), 1 / prior_variance)
@@ -137,17 +142,15 @@ def likeliest_variance(departures: Floats, variance: Floats, prior_variance: flo
     return min(float(estimate), constants.MOST_VARIANCE)
 
 
-def pull_steps(pulls: Floats, chances: list[Floats], residuals: list[Floats]) -> Floats:
+def pull_steps(pulls: Floats, picks: Floats, expected: Floats) -> Floats:
     """(steps, positions) towards the pulls' mode. Only their differences matter, so each step's add up to 0."""
-    gradient = np.array([residual.sum(1, float) for residual in residuals]) - constants.POSITION_PRECISION * pulls
-    curvature = np.array([chance.sum(1, float) for chance in chances]) + constants.POSITION_PRECISION
-    steps: Floats = gradient / curvature
+    prior = constants.POSITION_PRECISION
+    steps: Floats = (picks - expected - prior * pulls) / (expected + prior)
     steps -= steps.mean(1, keepdims=True)
     return steps
 
 
 def is_as_shown(choices: Choices) -> bool:
     """Whether the items seem to stand in the order in which they were shown."""
-    best = choices.steps[0].picked
-    decided = np.count_nonzero(best == 1, axis=1)
+    decided = np.count_nonzero(choices.picked[0] == 1, axis=1)
     return bool(decided.max() <= constants.SORTED_BY_ANSWER * decided.sum())
