@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from operator import attrgetter
@@ -21,7 +20,7 @@ from descant.io import streaming
 from descant.io.options import ReadOptions, Request, Source, Sources
 from descant.io.reader import Reader
 from descant.io.stored import Stored
-from descant.io.streaming.merging import Recoding, merge, recode, recode_shard
+from descant.io.streaming.merging import Recoding, merge
 
 
 class Preface(NamedTuple):
@@ -82,7 +81,7 @@ def stream(
     own = InMemory(recodings[n - 1] for n in accumulate(preface is not None for preface in opening))
     checks, account = prefaces[0].checks, sum((preface.account for preface in prefaces), Account(0, 0))
     if checks is not None:
-        checks = replace(checks, annotator=recode(checks.annotator, recodings[0].annotator))
+        checks = recodings[0].recode_checks(checks)
     return Sharded(book, pieces.map(recoded, own), pieces.map(attrgetter("items")), checks, account, None)
 
 
@@ -99,4 +98,4 @@ def read_pieces(reader: Reader, request: Request, shards: int | None, share: int
 
 
 def recoded(piece: Piece, recoding: Recoding) -> Shard:
-    return recode_shard(piece.shard, recoding)
+    return recoding.recode_shard(piece.shard)

@@ -1,12 +1,13 @@
 """Writes results whole or not at all, never over the user's own files, and so that no spreadsheet runs a cell."""
 
+import hashlib
 import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import polars as pl
 
@@ -16,12 +17,38 @@ from descant.io.files.cells import guard
 
 # A table, text, bytes, JSON, a table too large for memory in pieces, or None to remove an earlier run's file.
 FileContent = pl.DataFrame | str | bytes | dict[str, Any] | Iterable[pl.DataFrame] | None
-# Finished files in the scratch folder, by the names that they are to have.
-Drafts = dict[str, Path | None]
 
 # As many as float32 holds. They are significant digits, so a small probability stays what it is.
 DIGITS = 7
 ROWS_AT_ONCE = 1_000_000
+
+
+class Draft:
+    """A file in the scratch folder. It is hashed as it is written, since it may be too large to read again quickly."""
+
+    def __init__(self, path: Path, content: FileContent) -> None:
+        self.path, self.sha256 = path, hashlib.sha256()
+        if isinstance(content, dict):
+            content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+        if isinstance(content, pl.DataFrame):
+            content = content.iter_slices(ROWS_AT_ONCE) if len(content) else [content]
+        with path.open("wb") as self.file:
+            if isinstance(content, str | bytes):
+                self.write(content.encode() if isinstance(content, str) else content)
+            else:
+                for n, piece in enumerate(content or ()):
+                    presentable(piece).write_csv(cast(BinaryIO, self), include_header=n == 0)
+
+    def write(self, data: bytes) -> int:
+        self.sha256.update(data)
+        return self.file.write(data)
+
+    def flush(self) -> None:
+        self.file.flush()
+
+
+# By the names that they are to have. None removes the file of that name.
+Drafts = dict[str, Draft | None]
 
 
 def write_files(
@@ -57,10 +84,13 @@ def write_files(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".descant-", dir=folder) as scratch:
-            drafts = {name: draft(content, Path(scratch, str(n))) for n, (name, content) in enumerate(files.items())}
+            drafts: Drafts = {
+                name: None if content is None else Draft(Path(scratch, str(n)), content)
+                for n, (name, content) in enumerate(files.items())
+            }
             drafts, record = permitted(drafts, folder, writer, revised, remedy)
             entries = {name: entry._asdict() for name, entry in sorted(record.items())}
-            swap_in(drafts | {RECORD: draft(entries, Path(scratch, RECORD))}, folder, Path(scratch))
+            swap_in(drafts | {RECORD: Draft(Path(scratch, RECORD), entries)}, folder, Path(scratch))
     except BaseException as error:
         for path in made:
             with suppress(OSError):
@@ -71,19 +101,12 @@ def write_files(
     return folder
 
 
-def draft(content: FileContent, path: Path) -> Path | None:
-    if content is None:
-        return None
-    with path.open("wb") as file:
-        write(content, file)
-    return path
-
-
 def permitted(
     drafts: Drafts, folder: Path, writer: str, revised: Collection[str], remedy: str
 ) -> tuple[Drafts, dict[str, Authorship]]:
     """The drafts that are to be moved in, and the folder's record after that. Refuses if any would lose work."""
-    new = {name: Authorship(writer, digest(path)) for name, path in drafts.items() if path and name not in revised}
+    hashes = {name: draft.sha256 for name, draft in drafts.items() if draft and name not in revised}
+    new = {name: Authorship(writer, sha256.hexdigest()) for name, sha256 in hashes.items()}
     old = {name: Authorship(writer, digest(folder / name)) for name in drafts if (folder / name).exists()}
     record = read_record(folder)
     foreign = [name for name in old if name not in revised and record.get(name) != old[name]]
@@ -94,7 +117,7 @@ def permitted(
         else:
             why = "has been changed since descant wrote it" if entry.writer == writer else "comes from another command"
         raise InputError(f"{folder / lost[0]} {why}, and would be overwritten{others}. {remedy}, or move it away.")
-    drafts = {name: path for name, path in drafts.items() if name not in foreign}
+    drafts = {name: draft for name, draft in drafts.items() if name not in foreign}
     record = {name: entry for name, entry in record.items() if name not in drafts}
     return drafts, record | {name: entry for name, entry in new.items() if name in drafts}
 
@@ -102,11 +125,11 @@ def permitted(
 def swap_in(drafts: Drafts, folder: Path, scratch: Path) -> None:
     """The files that are replaced are kept until every draft has been moved."""
     moves: list[tuple[Path, Path]] = []
-    for n, (name, path) in enumerate(drafts.items()):
+    for n, (name, draft) in enumerate(drafts.items()):
         if (folder / name).exists():
             moves.append((folder / name, scratch / f"{n}.old"))
-        if path:
-            moves.append((path, folder / name))
+        if draft:
+            moves.append((draft.path, folder / name))
     begun = 0
     try:
         for source, target in moves:
@@ -118,18 +141,6 @@ def swap_in(drafts: Drafts, folder: Path, scratch: Path) -> None:
             if not source.exists():
                 target.replace(source)
         raise
-
-
-def write(content: pl.DataFrame | str | bytes | dict[str, Any] | Iterable[pl.DataFrame], file: BinaryIO) -> None:
-    if isinstance(content, dict):
-        content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
-    if isinstance(content, str | bytes):
-        file.write(content.encode() if isinstance(content, str) else content)
-        return
-    if isinstance(content, pl.DataFrame):
-        content = content.iter_slices(ROWS_AT_ONCE) if len(content) else [content]
-    for n, piece in enumerate(content):
-        presentable(piece).write_csv(file, include_header=n == 0)
 
 
 def as_csv(table: pl.DataFrame, header: bool = True) -> str:

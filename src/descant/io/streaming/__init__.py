@@ -54,25 +54,25 @@ def read_share(reader: Reader, request: Request, share: int, shares: int) -> Ite
     wanted, items = range(share, count, shares), items_of(reader, request)
     route = router(items, count)
 
-    def pack(bins: Bins, table: pl.DataFrame) -> dict[int, bytes]:
-        return bins.pack(table, route(as_text(table["item"]).fill_null("")) * is_real(table, controls).to_numpy())
+    def store(bins: Bins, batch: int, table: pl.DataFrame) -> None:
+        bins.store(batch, table, route(as_text(table["item"]).fill_null("")) * is_real(table, controls).to_numpy())
 
-    def sort(rows: Rows) -> tuple[Rows, dict[int, bytes], pl.DataFrame]:
-        return rows, pack(answer_bins, rows.table), tally_rows(rows, controls)
+    def store_and_tally(numbered: tuple[int, Rows]) -> tuple[Rows, pl.DataFrame]:
+        batch, rows = numbered
+        store(answer_bins, batch, rows.table)
+        return rows, tally_rows(rows, controls)
 
     with TemporaryDirectory(prefix="descant-") as scratch:
         item_bins, answer_bins = Bins(Path(scratch, "items"), wanted), Bins(Path(scratch, "answers"), wanted)
         if items is not None:
-            for packed in in_parallel(lambda some: pack(item_bins, some), items.iter_slices(BATCH_ROWS)):
-                item_bins.store(packed)
+            list(in_parallel(lambda numbered: store(item_bins, *numbered), enumerate(items.iter_slices(BATCH_ROWS))))
             # All that the reader still needs of them is a designed study's other ids.
             reader.setting = replace(reader.setting, items=items if ALIAS in items else None)
             items = pl.DataFrame(schema=items.schema)
         tallies: list[pl.DataFrame] = []
         unlisted = Account(0, 0)
-        batches = in_parallel(sort, reader.batches(request, BATCH_ROWS))
-        for rows, packed, tally in track(batches, "Reading", -(-n_rows // BATCH_ROWS)):
-            answer_bins.store(packed)
+        batches = in_parallel(store_and_tally, enumerate(reader.batches(request, BATCH_ROWS)))
+        for rows, tally in track(batches, "Reading", -(-n_rows // BATCH_ROWS)):
             tallies, unlisted = [add_up([*tallies, tally])], unlisted + rows.unlisted()
         vocabularies = learn(add_up(tallies), rows, reader.request, reader.setting)
         for number in track(wanted, "Encoding"):

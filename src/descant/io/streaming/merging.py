@@ -1,6 +1,6 @@
 """Gives partitions that were encoded apart the same codes. Names are sorted alike everywhere, so no row moves."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Ints
-from descant.core.dataset import Codebook
+from descant.core.dataset import Checks, Codebook
 from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
-from descant.io.encode.codes import factorise, natural_order, places
+from descant.io.encode.codes import encode_names
 
 
 class Recoding(NamedTuple):
@@ -21,6 +21,28 @@ class Recoding(NamedTuple):
     annotator: Ints
     document: Ints
     speaker: Ints
+
+    def recode_checks(self, checks: Checks) -> Checks:
+        return replace(checks, annotator=translate(checks.annotator, self.annotator))
+
+    def recode_shard(self, shard: Shard) -> Shard:
+        if shard.task.anonymous and not self.task.anonymous and shard.n_answers:
+            raise InputError(
+                "Some answers have no annotator, but others have one. "
+                f"Fill them in, or give {option('annotator', 'none')}."
+            )
+        return replace(
+            shard,
+            task=self.task,
+            annotator=translate(shard.annotator, self.annotator),
+            document=translate(shard.document, self.document),
+            speaker=translate(shard.speaker, self.speaker),
+        )
+
+
+def translate(codes: Ints, table: Ints) -> Ints:
+    """The code -1 stays, and so do the codes of a partition that has no names."""
+    return np.append(table, np.int32(-1)).take(codes) if len(table) else codes
 
 
 def merge(books: Sequence[Codebook]) -> tuple[Codebook, list[Recoding]]:
@@ -35,30 +57,5 @@ def merge(books: Sequence[Codebook]) -> tuple[Codebook, list[Recoding]]:
 
 def union(names: list[pl.Series]) -> tuple[list[Ints], pl.Series]:
     """The places of each list's names among the distinct ones, which are in natural order after any null."""
-    codes, distinct = factorise(pl.concat(names))
-    is_null = distinct.is_null().to_numpy()
-    order = np.append(np.flatnonzero(is_null), np.flatnonzero(~is_null).take(natural_order(distinct.drop_nulls())))
-    return cut(places(order).take(codes), names), distinct.gather(order)
-
-
-def cut(codes: Ints, like: Sequence[Sized]) -> list[Ints]:
-    return np.split(codes, np.cumsum([len(part) for part in like[:-1]], dtype=int))
-
-
-def recode(codes: Ints, table: Ints) -> Ints:
-    """The code -1 stays, and so do the codes of a partition that has no names."""
-    return np.append(table, np.int32(-1)).take(codes) if len(table) else codes
-
-
-def recode_shard(shard: Shard, recoding: Recoding) -> Shard:
-    if shard.task.anonymous and not recoding.task.anonymous and shard.n_answers:
-        raise InputError(
-            f"Some answers have no annotator, but others have one. Fill them in, or give {option('annotator', 'none')}."
-        )
-    return replace(
-        shard,
-        task=recoding.task,
-        annotator=recode(shard.annotator, recoding.annotator),
-        document=recode(shard.document, recoding.document),
-        speaker=recode(shard.speaker, recoding.speaker),
-    )
+    codes, distinct = encode_names(pl.concat(names))
+    return np.split(codes, np.cumsum([len(own) for own in names])[:-1]), distinct.replace("", None)

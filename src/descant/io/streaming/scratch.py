@@ -1,8 +1,6 @@
 """Tables that wait in scratch files, sorted by partition."""
 
-import pickle
-from collections.abc import Iterator
-from dataclasses import dataclass
+import shutil
 from pathlib import Path
 
 import polars as pl
@@ -10,37 +8,28 @@ import polars as pl
 from descant.core.arrays import Ints
 
 
-@dataclass(frozen=True)
 class Bins:
-    stem: Path
-    wanted: range  # the rows of other partitions are let go
+    """A folder for each wanted partition, with a file for each batch. The rows of other partitions are let go."""
 
-    def pack(self, table: pl.DataFrame, partition: Ints) -> dict[int, bytes]:
-        """The slow half of storing a table, which any thread may do."""
-        table = table.cast({pl.Categorical: pl.String})  # a Parquet file's categories may differ by batch
-        parts = table.with_columns(partition=partition).partition_by("partition", as_dict=True, include_key=False)
-        return {
-            n: part.write_ipc(None, compression="lz4").getvalue() for (n,), part in parts.items() if n in self.wanted
-        }
+    def __init__(self, folder: Path, wanted: range) -> None:
+        self.folders = {number: folder / str(number) for number in wanted}
+        for own in self.folders.values():
+            own.mkdir(parents=True)
 
-    def store(self, packed: dict[int, bytes]) -> None:
-        for number, data in packed.items():
-            with self.path(number).open("ab") as file:
-                pickle.dump(data, file)
+    def store(self, batch: int, table: pl.DataFrame, partition: Ints) -> None:
+        parts = as_strings(table).with_columns(partition=partition)
+        for (number,), part in parts.partition_by("partition", as_dict=True, include_key=False).items():
+            if number in self.folders:
+                part.write_ipc(self.folders[number] / f"{batch:09}", compression="lz4")
 
     def take(self, number: int, blank: pl.DataFrame) -> pl.DataFrame:
-        """Reads a partition's rows, and removes their file."""
-        return pl.concat(
-            [blank.cast({pl.Categorical: pl.String}), *self.tables(self.path(number))], how="diagonal_relaxed"
-        )
+        """Reads a partition's rows, and removes their files."""
+        parts = (pl.scan_ipc(path, glob=False) for path in sorted(self.folders[number].iterdir()))
+        table = pl.concat([as_strings(blank).lazy(), *parts], how="diagonal_relaxed").collect()
+        shutil.rmtree(self.folders[number])
+        return table
 
-    def path(self, number: int) -> Path:
-        return self.stem.with_suffix(f".{number}")
 
-    @staticmethod
-    def tables(path: Path) -> Iterator[pl.DataFrame]:
-        if path.exists():
-            with path.open("rb") as file:
-                while file.peek(1):
-                    yield pl.read_ipc(pickle.load(file))
-            path.unlink()
+def as_strings(table: pl.DataFrame) -> pl.DataFrame:
+    """A Parquet file's categories may differ by batch."""
+    return table.cast({pl.Categorical: pl.String})
