@@ -80,11 +80,8 @@ def compare_groups(answers: Question, membership: pl.Series) -> Groups:
     labels, items = [], []
     for code, group in enumerate(sizes["group"]):
         inside = codes[shard.annotator] == code
-        named = pl.lit(group).alias("group")
-        labels.append(
-            pl.DataFrame({"label": answers.labels} | _label_gaps(shard, inside, len(sizes))).select(named, pl.all())
-        )
-        items.append(_item_gaps(answers, shard, inside, hidden).with_columns(named))
+        labels.append(pl.DataFrame({"group": group, "label": answers.labels} | _label_gaps(shard, inside, len(sizes))))
+        items.append(_item_gaps(answers, shard, inside, hidden).with_columns(group=pl.lit(group)))
     return Groups(by, sizes, pl.concat(labels).fill_nan(None), _likely_gaps(pl.concat(items)), not shown.all())
 
 
@@ -96,9 +93,7 @@ def _people(shard: Shard) -> Ints:
 def _label_gaps(shard: Shard, inside: Bools, groups: int) -> dict[str, Floats | Bools]:
     """A regression on membership within items, with errors clustered by person (Bell and McCaffrey's correction)."""
     totals, counts = item_sums(shard)
-    share = ratio(shard.task.kind.sums(shard.keep(inside), shard.item[inside], shard.n_items)[1], counts).astype(
-        np.float32
-    )
+    share = ratio(item_sums(shard.keep(inside))[1], counts).astype(np.float32)
     residual = shard.vectors() - ratio(totals, counts).astype(np.float32)[shard.item]
     member = np.where(np.isnan(residual), 0, inside[:, None] - share[shard.item])
     people = shard.task.n_annotators

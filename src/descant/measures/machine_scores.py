@@ -21,7 +21,7 @@ from descant.measures.evaluation.figures import HEADINGS
 from descant.measures.evaluation.golds import as_gold
 from descant.measures.evaluation.shrinkage import overall_mean
 from descant.measures.evaluation.splits import groups
-from descant.measures.tallies import item_sums, ratio
+from descant.measures.tallies import column_means, item_sums, ratio
 from descant.models.contract import Estimate
 from descant.models.plain import plain_estimate
 
@@ -114,22 +114,18 @@ def against_others(shard: Shard, values: Floats, unknown: Bools, seed: int) -> t
     figures = dict(zip(names, (*with_ends(ours), theirs[0], *with_ends(ours - theirs)), strict=True))
     # Half of the squared error between two people is each one's own noise. The machine's error is the rest.
     noise = theirs[:, -1] ** 2 / 2
-    worth = with_ends(np.nan_to_num(ratio(noise, ours[:, -1] ** 2 - noise), nan=np.inf))
-    row = {
-        name: float(end) if np.isfinite(end) else np.nan
-        for name, end in zip(("answers", "low", "high"), worth, strict=True)
-    }
-    return pl.DataFrame({"items": len(scored), "metric": task.kind.metrics} | figures), pl.DataFrame([row])
+    worth = np.array(with_ends(np.nan_to_num(ratio(noise, ours[:, -1] ** 2 - noise), nan=np.inf)))
+    row = pl.DataFrame([np.where(np.isfinite(worth), worth, np.nan).tolist()], ["answers", "low", "high"], orient="row")
+    return pl.DataFrame({"items": len(scored), "metric": task.kind.metrics} | figures), row
 
 
 def label_bias(question: Question, values: Floats) -> pl.DataFrame:
     """How far the machine's mean for each label lies above people's, on the items that both answered."""
     people = ratio(*item_sums(question.shard))
-    both = ~np.isnan(people + values)
-    items = both.sum(axis=0).astype(float)
-    theirs, ours = (ratio(np.where(both, each, 0).sum(axis=0), items) for each in (people, values))
-    squares = np.nansum((values - people - (ours - theirs)) ** 2, axis=0)
-    reach = np.where(items >= FEWEST_UNITS, Z95 * np.sqrt(ratio(squares, items * (items - 1))), np.nan)
-    bias = ours - theirs
+    gaps = values - people
+    theirs, ours = (column_means(np.where(np.isnan(gaps), np.nan, each)) for each in (people, values))
+    bias, items = ours - theirs, np.isfinite(gaps).sum(axis=0)
+    error = np.sqrt(ratio(column_means((gaps - bias) ** 2), items - 1.0))
+    reach = np.where(items >= FEWEST_UNITS, Z95 * error, np.nan)
     figures = {"people": theirs, "machine_mean": ours, "bias": bias, "low": bias - reach, "high": bias + reach}
     return pl.DataFrame({"label": question.labels} | figures)

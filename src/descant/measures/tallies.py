@@ -26,7 +26,12 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
-def prevalence(shard: Shard) -> tuple[Floats, Floats]:
+def column_means(values: Floats) -> Floats:
+    """Of the values that are known. Unlike `np.nanmean`, it does not warn of a column that has none."""
+    return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
+
+
+def mean_answers(shard: Shard) -> tuple[Floats, Floats]:
     """(labels,) the share of answers that tick each label, or its mean rating, and the standard error over items."""
     totals, counts = item_sums(shard)
     mean, items = ratio(totals.sum(axis=0), counts.sum(axis=0)), (counts > 0).sum(axis=0)

@@ -5,7 +5,7 @@ import polars as pl
 
 from descant.core.dataset import Question
 from descant.io.lexicon import Lexicon
-from descant.measures.tallies import prevalence, ratio
+from descant.measures.tallies import mean_answers, ratio
 from descant.screening.controls import OptionSet, closest_key, mark, passing
 
 
@@ -61,7 +61,7 @@ def control_f1(task: Question) -> pl.DataFrame:
 
 def distribution(task: Question, reference: Lexicon | None, rows: pl.Series) -> pl.DataFrame:
     """Each label's share of the answers and, on the terms in common (`rows`), its mean share in the reference."""
-    share, error = prevalence(task.shard)
+    share, error = mean_answers(task.shard)
     table = pl.DataFrame({"label": task.labels, "share": share, "standard_error": error}, nan_to_null=True)
     if reference is None:
         return table

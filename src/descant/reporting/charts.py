@@ -69,16 +69,17 @@ def _colour() -> alt.Color:
 
 def estimates(
     colours: Mapping[str, str],
-    figures: Sequence[Any],
+    figures: pl.DataFrame,
+    column: str,
     title: str,
     form: str = ".2f",
     bars: bool = False,
     domain: tuple[float, float] | None = None,
 ) -> Chart:
-    """A row for each name, with its `figures` (value, low, high) as a dot or bar and a whisker."""
+    """A row for each name, with its figure as a dot or bar, and a whisker from `low` to `high` if there are any."""
     shown = printable(list(colours))
-    value, low, high = (np.asarray(column, float) for column in figures)
-    table = pl.DataFrame({"name": shown, "colour": colours.values(), "value": value, "low": low, "high": high})
+    table = pl.DataFrame({"name": shown, "colour": colours.values(), "value": figures[column]})
+    table = table.with_columns(*figures.select("^(low|high)$")).cast({"value": pl.Float64})
     scale = alt.Scale(zero=True) if domain is None else alt.Scale(domain=list(domain), nice=True, zero=False)
     x = alt.X("value:Q", title=_lines(title), axis=alt.Axis(format=form, grid=True), scale=scale)
     base = _base(table, width=WIDTH, height=ROW * max(len(shown), 2))
@@ -86,7 +87,7 @@ def estimates(
     marks = rows.mark_bar(height=ROW - 6) if bars else rows.mark_circle(size=110, opacity=1)
     origin = 0 if domain is None else float(np.clip(0, *domain))
     layers = [base.mark_rule(color="#8a94a1").encode(x=alt.datum(origin)), marks.encode(x=x, color=_colour())]
-    if not np.isnan(low).all():
+    if "low" in table and table["low"].count():
         layers.insert(1 + bars, rows.mark_rule(color=INK, strokeWidth=1.3).encode(x="low:Q", x2="high:Q"))
     return styled(alt.layer(*layers))
 

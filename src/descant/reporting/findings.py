@@ -139,9 +139,8 @@ class Findings(ABC):
         """What the page calls each annotator."""
         return self.kept.codebook.annotators if self.pseudonyms is None else self.pseudonyms["pseudonym"]
 
-    @property
-    def annotator_agreement(self) -> pl.DataFrame | None:
-        """annotator and alpha, where the kind has such a figure."""
+    def annotator_alphas(self) -> pl.Series | None:
+        """Each person's agreement with the others, where the kind has such a figure."""
         return None
 
     def by_item(self, table: pl.DataFrame) -> pl.DataFrame:

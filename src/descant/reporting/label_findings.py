@@ -19,7 +19,7 @@ from descant.measures.evaluation import Evaluation, Setup, compare_models, usual
 from descant.measures.filters import FilterComparison, sweep_filters
 from descant.measures.groups import Groups, compare_groups
 from descant.measures.machine_scores import Scores, score_machines
-from descant.measures.tallies import item_sums, prevalence, ratio
+from descant.measures.tallies import item_sums, mean_answers, ratio
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
 from descant.reporting.phrases import listed
@@ -87,7 +87,7 @@ class LabelFindings(Findings):
 
     @cached_property
     def label_means(self) -> tuple[Floats, Floats]:
-        return prevalence(self.kept.shard)
+        return mean_answers(self.kept.shard)
 
     @cached_property
     def by_use(self) -> Ints:
@@ -167,6 +167,5 @@ class LabelFindings(Findings):
             for label, code in zip(self.legend(), self.shown, strict=True)
         ]
 
-    @property
-    def annotator_agreement(self) -> pl.DataFrame | None:
-        return self.agreement.annotators
+    def annotator_alphas(self) -> pl.Series:
+        return pl.Series(self.agreement.pairs.annotator_alphas(), nan_to_null=True)

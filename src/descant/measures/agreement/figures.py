@@ -18,7 +18,7 @@ from descant.measures.agreement.coefficients import Coefficients
 from descant.measures.agreement.pairs import Columns, Pairs
 from descant.measures.agreement.reliability import spearman_brown, split_halves, usual_count
 from descant.measures.bootstrap import FEWEST_UNITS
-from descant.measures.tallies import prevalence
+from descant.measures.tallies import mean_answers
 from descant.models.contract import Options
 
 DISTANCE_NAMES = {
@@ -109,7 +109,7 @@ class Agreement(Result):
     @cached_property
     def labels(self) -> pl.DataFrame:
         columns = self.pairs.by_label()
-        columns[self.answers.task.kind.words.figure_column] = prevalence(self.answers.shard)[0]
+        columns[self.answers.task.kind.words.figure_column] = mean_answers(self.answers.shard)[0]
         columns["mean_reliability"] = spearman_brown(columns["alpha"], usual_count(self.answers.shard.counts))
         return pl.DataFrame({"label": self.answers.labels} | columns).fill_nan(None)
 

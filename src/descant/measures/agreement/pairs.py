@@ -90,8 +90,13 @@ class Pairs(ABC):
         columns = self._by(shard.item, shard.n_items, place, 2 * distances.observed - mean, chance)
         return columns | {"high": np.minimum(columns["high"], 1)}
 
-    def by_annotator(self) -> Columns:
+    def annotator_alphas(self) -> Floats:
         """Each person's distance from their items' other answers, against their distance from all answers."""
+        observed, chance, _ = self.distances.disagreement.by(self.shard.annotator, self.shard.task.n_annotators)
+        return alpha(observed, chance)
+
+    def by_annotator(self) -> Columns:
+        """The same with intervals, which take much longer."""
         shard, (observed, chance, _) = self.shard, self.distances.disagreement
         return self._by(shard.annotator, shard.task.n_annotators, shard.item, observed, chance)
 

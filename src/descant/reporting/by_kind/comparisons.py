@@ -156,7 +156,7 @@ class ScaleFindings(Findings):
         texts = items.select(pl.coalesce(*{"text"} & {*items.columns}, "item")).to_series().to_list()
         colours = np.where(ranked["score"] < 0, BELOW_ZERO, SERIES[1])
         names = dict(zip(short_names(texts, charts.LONGEST_NAME), colours.tolist(), strict=True))
-        chart = charts.estimates(names, [ranked[name] for name in ("score", "low", "high")], self.unit, "~r")
+        chart = charts.estimates(names, ranked, "score", self.unit, "~r")
         return Figure("scale-ends", title, "With 90% intervals." * bool(ranked["low"].count()), chart)
 
     def _whole(self, ranked: pl.DataFrame) -> Figure:

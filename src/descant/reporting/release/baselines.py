@@ -9,7 +9,7 @@ from scipy.sparse.linalg import lsqr
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.votes import count_votes
-from descant.measures.tallies import item_sums, ratio
+from descant.measures.tallies import column_means, item_sums, ratio
 from descant.models.text.ngrams import Spelling, count_characters, count_words
 from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
@@ -22,7 +22,8 @@ MOST_ITEMS = 20_000
 RIDGE = 2.0
 TOLERANCE = 1e-4
 SCORE = "z.3f"
-Scores = tuple[float, float, float]  # micro-F1, macro-F1 and correlation
+HEADINGS = ("Micro-F1", "Macro-F1", "Correlation")
+Row = tuple[float, float, float]
 
 
 def label_baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
@@ -37,19 +38,15 @@ def label_baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
     if has_text(found, learnt):
         rows["Ridge regression on words and characters"] = score(*text_model(found, learnt, scored), *gold)
     rows |= one_person(found, scored)
-    figures = np.array(list(rows.values()))
-    names = [name for name, row in zip(rows, figures, strict=True) if np.isfinite(row).any()]
-    figures = figures[np.isfinite(figures).any(axis=1)]
+    rows = {name: row for name, row in rows.items() if np.isfinite(row).any()}
     caption = (
         f"On {count(len(scored), 'test item')}. F1 compares labels, and macro-F1 is the mean over those "
         f"that the test items have. The correlation is Pearson's, with the {found.estimate_name}, averaged over "
         "labels. A person's own answer helped to make the released labels, so that row flatters them."
     )
-    columns = [
-        Column(name, row, SCORE) for name, row in zip(("Micro-F1", "Macro-F1", "Correlation"), figures.T, strict=True)
-    ]
-    if names:
-        yield Table("Baselines", caption, [Column("Baseline", names), *columns])
+    if rows:
+        columns = (Column(heading, figures, SCORE) for heading, *figures in zip(HEADINGS, *rows.values(), strict=True))
+        yield Table("Baselines", caption, [Column("Baseline", list(rows)), *columns])
 
 
 def even_sample(rows: Ints) -> Ints:
@@ -64,7 +61,7 @@ def regress_on_text(found: Findings, figures: Floats, train: Ints, test: Ints) -
     """The test items' figures, from those of the training items and a ridge regression on TF-IDF vectors."""
     texts = found.kept.items["text"].fill_null("")
     learnt, new = tf_idf(texts.gather(train), texts.gather(test))
-    means = np.nan_to_num(ratio(np.nansum(figures, axis=0), np.isfinite(figures).sum(axis=0)))
+    means = np.nan_to_num(column_means(figures))
     targets = np.nan_to_num(figures - means).astype(np.float32).T
     weights = [lsqr(learnt, column, damp=RIDGE**0.5, atol=TOLERANCE)[0] for column in targets]
     predicted: Floats = means + new @ np.array(weights).T
@@ -87,7 +84,7 @@ def tf_idf(train: pl.Series, test: pl.Series) -> list[Floats]:
     return [hstack([each.features(texts) for each in vocabularies], "csr") for texts in (train, test)]
 
 
-def one_person(found: LabelFindings, test: Ints) -> dict[str, Scores]:
+def one_person(found: LabelFindings, test: Ints) -> dict[str, Row]:
     """Every answer to a test item that has another, as if it were a model's."""
     shard, estimate, task = found.kept.shard, found.aggregation.estimate, found.kept.task
     scored = shard.keep(np.isin(shard.item, test) & (shard.counts[shard.item] > 1))
@@ -104,7 +101,7 @@ def one_person(found: LabelFindings, test: Ints) -> dict[str, Scores]:
     }
 
 
-def score(labels: Bools, figures: Floats, gold_labels: Bools, gold_figures: Floats) -> Scores:
+def score(labels: Bools, figures: Floats, gold_labels: Bools, gold_figures: Floats) -> Row:
     present = gold_labels.any(axis=0)
     hits, sizes = 2.0 * (labels & gold_labels).sum(axis=0), 1.0 * labels.sum(axis=0) + gold_labels.sum(axis=0)
     known = ~np.isnan(figures + gold_figures)

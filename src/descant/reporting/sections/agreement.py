@@ -37,9 +37,8 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     if agreement.alpha is None:
         return
     labels = agreement.labels[found.shown]
-    figures = [labels[name] for name in ("alpha", "low", "high")]
-    lowest = min(0, *(column.fill_null(0).to_numpy().min() for column in figures))
-    chart = charts.estimates(found.legend(), figures, "Krippendorff's alpha", ".1f", domain=(lowest, 1))
+    lowest = min(0, labels["alpha", "low"].fill_null(0).to_numpy().min())
+    chart = charts.estimates(found.legend(), labels, "alpha", "Krippendorff's alpha", ".1f", domain=(lowest, 1))
     caption = "Each label as a question of its own" + ("." if agreement.low is None else ", with 95% intervals.")
     yield Figure("agreement-by-label", "Agreement by label", caption, chart)
     if len(items := agreement.items["alpha"].drop_nulls()) >= FEWEST_FOR_HISTOGRAM:

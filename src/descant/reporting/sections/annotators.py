@@ -66,12 +66,11 @@ def people(found: Findings) -> pl.DataFrame:
         *crowd.annotators.select("^(reliability(_low|_high)?|discernment)$"),
         *workloads(found.aggregation.answers).select("median_seconds", workload="answers"),
         name=found.annotator_names,
+        alpha=found.annotator_alphas(),
     )
     if "informative" in found.aggregation.annotators:
         informative = pl.lit(found.aggregation.annotators["informative"])
         table = table.with_columns(outside=pl.when(~informative).then(pl.lit("says nothing about the items")))
-    if (agreement := found.annotator_agreement) is not None:
-        table = table.join(agreement.select("annotator", "alpha"), "annotator", "left")
     if (bias := crowd.parameters.get("bias")) is not None:
         by_size = bias.filter(pl.col("low") * pl.col("high") > 0).sort(-pl.col("bias").abs(), "label")
         over, under = (pl.col("label").filter(sign * pl.col("bias") > 0).first() for sign in (1, -1))
@@ -87,12 +86,8 @@ def spreads(found: Findings, table: pl.DataFrame) -> Iterator[Figure]:
             f"The median is {count(np.median(work), 'answer')}. "
             f"The busiest {len(work) // 10:,} gave {busiest:.0%} of all answers."
         )
-        yield Figure(
-            "workload",
-            "Workload",
-            caption,
-            charts.histogram(work, "Answers from one person, before screening", "People"),
-        )
+        chart = charts.histogram(work, "Answers from one person, before screening", "People")
+        yield Figure("workload", "Workload", caption, chart)
     if "reliability" in table and (reliability := table["reliability"].drop_nulls()).n_unique() >= FEWEST_FOR_HISTOGRAM:
         chart = charts.histogram(reliability, "A person's reliability (1 is average)", "People", landmarks=(0, 1))
         yield Figure("reliability", "Reliability", "Near zero, a person's answers do not follow the items.", chart)
@@ -101,12 +96,8 @@ def spreads(found: Findings, table: pl.DataFrame) -> Iterator[Figure]:
         caption = (
             f"The median, before screening, is {median:,.1f} seconds. The slowest twentieth of answers is not drawn."
         )
-        yield Figure(
-            "time",
-            "Time for an answer",
-            caption,
-            charts.histogram(seconds[seconds <= most], "Seconds for an answer", "Answers"),
-        )
+        chart = charts.histogram(seconds[seconds <= most], "Seconds for an answer", "Answers")
+        yield Figure("time", "Time for an answer", caption, chart)
 
 
 def controls(found: Findings) -> Iterator[Block]:
@@ -115,9 +106,8 @@ def controls(found: Findings) -> Iterator[Block]:
     yield "A control has a right answer, so it tests attention and not opinion. Controls never enter the labels."
     scores = pl.DataFrame() if found.filters is None else found.filters.control_f1.drop_nulls("f1").head(MOST_LABELS)
     if len(scores) > 1:
-        names, unknown = scores["label"].to_list(), np.full(len(scores), np.nan)
-        colours, figures = {name: found.colours[name] for name in names}, (scores["f1"], unknown, unknown)
-        chart = charts.estimates(colours, figures, "F1 on the label's controls", ".1f", bars=True, domain=(0, 1))
+        colours = {label: found.colours[label] for label in scores["label"]}
+        chart = charts.estimates(colours, scores, "f1", "F1 on the label's controls", ".1f", bars=True, domain=(0, 1))
         yield Figure("control-f1", "Controls by label", "Everyone's F1 on each label's controls.", chart)
     if "flagged" in results:
         if flagged := results.filter("flagged")["item"].to_list():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 
 from descant.reporting import charts
@@ -50,11 +49,9 @@ def blocks(found: Findings) -> Iterator[Block]:
         f"The labels on this page use {'no filter' if used == 'none' else f'“{used}”'}."
     )
     colours = dict(zip(table["name"], table["rule"].replace_strict(COLOURS), strict=True))
-    unknown = np.full(len(table), np.nan)
     for column, (title, caption, form) in CHARTS.items():
         if column in table and table[column].fill_null(0).abs().sum():
-            figures = (table[column], unknown, unknown)
-            chart = charts.estimates(colours, figures, COLUMNS[column][0], form, bars=True)
+            chart = charts.estimates(colours, table, column, COLUMNS[column][0], form, bars=True)
             yield Figure(f"filter-{column.replace('_', '-')}", title, caption, chart)
     usual = pl.col("rule").replace_strict({rule: bar for rule, (_, bar) in RULES.items()}, default=None)
     lines = comparison.diversity.filter(pl.col("bar").eq_missing(usual))

@@ -44,9 +44,8 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     for number, group in enumerate(names.head(1) if pair else names, 1):
         own, others = groups.labels.filter(group=group)[found.shown], names[1] if pair else "the other groups"
         if own["gap"].null_count() < len(own):
-            figures = [own[name] for name in ("gap", "low", "high")]
             title = f"{group} minus {others} ({groups.by}), in {found.mean_name}"
-            chart = charts.estimates(legend, figures, title, found.words.axis_format, domain=(-reach, reach))
+            chart = charts.estimates(legend, own, "gap", title, found.words.axis_format, domain=(-reach, reach))
             caption = f"Right of zero, {group} is higher. 95% intervals allow for differences between people."
             yield Figure(f"group-{number}", f"{group} against {others}", caption, chart)
 

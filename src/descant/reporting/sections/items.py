@@ -72,11 +72,8 @@ def every_item(found: LabelFindings) -> Table:
 
 def spare_columns(columns: list[Column], n_rows: int) -> list[Column]:
     """The columns that most rows must go without: first the labels' figures, then the other columns, largest first."""
-    sample = Table("", "", [replace(column, values=column.values[:ROWS_TO_MEASURE]) for column in columns])
-    sizes = {
-        column: len(pack(part.cells().to_frame())) * max(n_rows / ROWS_TO_MEASURE, 1)
-        for column, part in zip(columns, sample.columns, strict=True)
-    }
+    samples = {column: replace(column, values=column.values[:ROWS_TO_MEASURE]).cells() for column in columns}
+    sizes = {column: len(pack(cells.to_frame())) * n_rows / len(cells) for column, cells in samples.items()}
     figures = [column for column in columns if column.shade]
     others = sorted((c for c in columns if not c.shade and c.heading not in ESSENTIAL), key=lambda c: -sizes[c])
     spare: list[Column] = []

@@ -135,10 +135,7 @@ def labelling(found: LabelFindings) -> Iterator[str]:
         yield f"An item has every label whose figure (the {found.estimate_name}) reached {reach}."
     else:
         yield found.words.crowd_rule if run["model"] == "crowd" else found.model_words.rule or found.words.plain_rule
-        if (
-            len(scales := {scale for scale in task.label_scales if not scale.bipolar}) == 1
-            and found.aggregation.method["scales"]
-        ):
+        if len(scales := {scale for scale in task.kind.scales(task) if not scale.bipolar}) == 1:
             yield f"That is a rating of {scales.pop().threshold:g} or more."
     if run["model"] not in ("vote", task.kind.plain_model) or cut is not None:
         yield f"The labels differ from the plain vote's on {run['differs']:,} of {count(run['items'], 'item')}."

@@ -1,13 +1,15 @@
 """What the crowd chose, overall and together."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from descant.core.arrays import Floats
-from descant.measures.tallies import item_sums, prevalence, ratio
+from descant.measures.tallies import column_means, item_sums, mean_answers, ratio
 from descant.reporting import charts
-from descant.reporting.blocks import Block, Chart, Figure
+from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import capital, count
 from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, SHARE, Column, Table
@@ -40,38 +42,33 @@ def choices(
     """`pairs` counts how often each label that is shown goes with each other one, out of its `ticks`."""
     shard = found.kept.shard
     empty = np.mean(shard.task.sets.sum(axis=1)[shard.choice] == 0)
-    chart = charts.estimates(found.legend(), means(found), "Share of answers that chose the label", "~%", bars=True)
-    yield distribution(
-        found, "How often each label is chosen", chart, f" {empty:.1%} of them chose no label." * bool(empty)
-    )
+    remark = f" {empty:.1%} of them chose no label." if empty else ""
+    axis = "Share of answers that chose the label"
+    yield distribution(found, "How often each label is chosen", axis, remark, bars=True)
     shares = ratio(pairs, np.where(ticks < FEWEST_TICKS, 0, ticks)[:, None])
     excess = np.maximum(shares - found.label_means[0][found.shown], 0)
-    yield from together(
-        found, f"{caption} Shading marks what is more common than usual.", shares, excess, SHARE, *titles
-    )
+    caption += " Shading marks what is more common than usual."
+    yield from together(found, caption, shares, excess, SHARE, *titles)
 
 
 def ratings(found: LabelFindings) -> Iterator[Block]:
-    chart = charts.estimates(found.legend(), means(found), capital(found.mean_name), "~r", domain=found.kept.task.scale)
-    yield distribution(found, "How high each label is rated", chart)
+    yield distribution(found, "How high each label is rated", capital(found.mean_name), domain=found.kept.task.scale)
     if len(found.answered) >= FEWEST_TO_CORRELATE:
         values = found.plain_means[found.answered][:, found.shown]
-        centred = np.nan_to_num(values - ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)))
+        centred = np.nan_to_num(values - column_means(values))
         spread = np.linalg.norm(centred, axis=0)
         correlations = off_diagonal(ratio(centred.T @ centred, np.outer(spread, spread)))
         caption = "How closely two labels rise and fall together. Negative correlations are grey."
-        yield from together(
-            found, caption, correlations, correlations, DECIMAL, "Correlation of mean ratings, over items"
-        )
+        unit = "Correlation of mean ratings, over items"
+        yield from together(found, caption, correlations, correlations, DECIMAL, unit)
 
 
-def means(found: LabelFindings) -> list[Floats]:
-    """Of the labels shown: the mean over answers, and one standard error below and above it."""
+def distribution(found: LabelFindings, title: str, axis: str, remark: str = "", **style: Any) -> Figure:
+    """Each label's mean over the answers. `style` is that of `charts.estimates`."""
     mean, error = (column[found.shown] for column in found.label_means)
-    return [np.clip(mean + sign * error, *found.kept.task.scale) for sign in (0, -1, 1)]
-
-
-def distribution(found: LabelFindings, title: str, chart: Chart, remark: str = "") -> Figure:
+    means = {"mean": mean, "low": mean - error, "high": mean + error}
+    table = pl.DataFrame(means, nan_to_null=True).select(pl.all().clip(*found.kept.task.scale))
+    chart = charts.estimates(found.legend(), table, "mean", axis, found.words.axis_format, **style)
     caption = f"Over the {count(found.kept.shard.n_answers, 'answer')} used, with one standard error each way.{remark}"
     if len(found.shown) < len(found.kept.labels):
         caption += f" Charts and columns show the {len(found.shown)} most used of {len(found.kept.labels):,} labels."
@@ -102,7 +99,7 @@ def frequencies(found: LabelFindings) -> Iterator[Table]:
     ]
     caption = f"The {figure} is over the {count(used.n_answers, 'answer')} used"
     if used.n_answers < given.n_answers:
-        columns.append(Column("Before screening", prevalence(given)[0][order], form))
+        columns.append(Column("Before screening", mean_answers(given)[0][order], form))
         caption += f", and before screening over all {given.n_answers:,}"
     caption += "."
     if not used.task.values_only:

@@ -36,9 +36,8 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     reach = max(machines.bias.select(pl.max_horizontal(pl.col("bias", "low", "high").abs()).max()).item() or 0, 0.01)
     for number, name in enumerate(machines.worth["machine"].head(MACHINES_IN_CHARTS), 1):
         own = machines.bias.filter(machine=name)[found.shown]
-        figures = [own[column] for column in ("bias", "low", "high")]
         title = f"{name} minus people, in {found.mean_name}"
-        chart = charts.estimates(found.legend(), figures, title, found.words.axis_format, domain=(-reach, reach))
+        chart = charts.estimates(found.legend(), own, "bias", title, found.words.axis_format, domain=(-reach, reach))
         caption = "Right of zero, the machine gives the label more than people do. With 95% intervals."
         yield Figure(f"machine-bias-{number}", f"The bias of {name}", caption, chart)
 
@@ -96,9 +95,7 @@ def tables(found: LabelFindings) -> Iterator[Table]:
     clear = machines.bias.filter(pl.col("low") * pl.col("high") > 0).sort(-pl.col("bias").abs(), "machine", "label")
     if len(clear):
         figures = {"people": "People", "machine_mean": "The machine", "bias": "Bias"}
-        layout = {name: (heading, found.fine_form) for name, heading in figures.items()} | interval(
-            "95%", found.fine_form
-        )
-        columns = columns_from(clear, MACHINE | {"label": ("Label", LABELS)} | layout)
+        layout = {name: (heading, found.fine_form) for name, heading in figures.items()}
+        layout = MACHINE | {"label": ("Label", LABELS)} | layout | interval("95%", found.fine_form)
         caption = f"The {found.mean_name}, on items that both answered, wherever the interval leaves out zero."
-        yield Table("Labels on which a machine is biased", caption, columns)
+        yield Table("Labels on which a machine is biased", caption, columns_from(clear, layout))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from descant.reporting import charts
@@ -19,8 +20,7 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     yield f"A label's prevalence is its {found.mean_name}, averaged over the items. {prevalence.sentence()}"
     overall = prevalence.overall[found.shown]
     title = f"{capital(found.mean_name)}, over all items"
-    figures = [overall[name] for name in ("estimate", "low", "high")]
-    chart = charts.estimates(found.legend(), figures, title, found.words.axis_format)
+    chart = charts.estimates(found.legend(), overall, "estimate", title, found.words.axis_format)
     caption = "With 90% intervals." if overall["low"].count() else "No interval can be given."
     yield Figure("prevalence", "Prevalence over all items", caption, chart)
     if prevalence.by_group is not None:
@@ -33,10 +33,7 @@ def by_group(found: LabelFindings, table: pl.DataFrame, by: str) -> Figure:
     largest = sizes.sort("items", descending=True, maintain_order=True).head(GROUPS_IN_CHART)
     clear = pl.when(pl.col("difference_low") * pl.col("difference_high") > 0).then("difference").otherwise(0)
     rows = [table.filter(group=group).with_columns(shade=clear)[found.shown] for group in largest["group"]]
-    values, shade = (
-        pl.DataFrame([row[name].rename(str(n)) for n, row in enumerate(rows)]).to_numpy().T
-        for name in ("estimate", "shade")
-    )
+    values, shade = (np.stack([row[name] for row in rows]) for name in ("estimate", "shade"))
     names = [f"{group} ({items:,})" for group, items in largest.iter_rows()]
     chart = charts.matrix(names, found.legend(), values, shade, found.form, capital(found.mean_name), f"{by} (items)")
     caption = "Colour marks what is above the other groups, and grey what is below, where the 90% interval says so."

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Floats, Ints, sum_rows
-from descant.measures.tallies import ratio
+from descant.measures.tallies import column_means, ratio
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure, Fold, Transcript
 from descant.reporting.label_findings import LabelFindings
@@ -73,9 +73,8 @@ def story(found: LabelFindings, rows: Ints, suffix: str) -> Iterator[Block]:
     cast = [who for who in np.argsort(-spoken, kind="stable")[:CHARACTERS_IN_ARCS] if spoken[who] >= FEWEST_LINES]
     if len(cast) > 1:
         panels = {found.kept.codebook.speakers[int(who)]: lines[speakers == who] for who in cast}
-        yield arcs(
-            "character-arcs", "Each character's arc", "The lines of those who speak most, with gaps at others.", panels
-        )
+        caption = "The lines of those who speak most, with gaps at others."
+        yield arcs("character-arcs", "Each character's arc", caption, panels)
     if "text" in found.kept.items:
         sizes = found.kept.items[rows[:MOST_LINES]].select(shorten(pl.col("text")).str.len_bytes().fill_null(0))
         fit = int((sizes.to_series().cum_sum() <= MOST_TEXT_BYTES).sum())
@@ -129,16 +128,9 @@ def profiles(found: LabelFindings, codes: Ints, names: pl.Series, noun: str) -> 
     shares = found.shares[rows][:, found.shown]
     means = group_means(codes[rows], len(names), shares)[largest]
     named = [f"{names[int(code)] or 'Untitled'} ({sizes[code]:,})" for code in largest]
-    excess = means - group_means(np.zeros_like(rows), 1, shares)
-    chart = charts.matrix(
-        named,
-        found.legend(),
-        means,
-        excess.clip(0),
-        found.form,
-        capital(found.estimate_name),
-        f"{capital(noun)} (items)",
-    )
+    excess = means - column_means(shares)
+    titles = capital(found.estimate_name), f"{capital(noun)} (items)"
+    chart = charts.matrix(named, found.legend(), means, excess.clip(0), found.form, *titles)
     caption = f"Means over each {noun}'s answered items, whose number is in brackets."
     caption += f" Shading marks what is above the mean of all {noun}s' items."
     if len(largest) < np.count_nonzero(sizes):
@@ -155,11 +147,10 @@ def transitions(found: LabelFindings, placed: Ints) -> Iterator[Figure]:
         return
     before = np.nan_to_num((means[steps] - found.zeros) / found.reaches)[:, before_labels]
     after = means[steps + 1][:, found.shown]
-    known = ~np.isnan(after)
-    values = ratio(before.T @ np.nan_to_num(after), before.T @ known)
+    values = ratio(before.T @ np.nan_to_num(after), before.T @ ~np.isnan(after))
     rows = before.sum(axis=0) >= 0.5
     if rows.sum() > 1:
-        excess = (values - ratio(np.nansum(after, axis=0), known.sum(axis=0))).clip(0)
+        excess = (values - column_means(after)).clip(0)
         names, unit = list(found.legend(before_labels[rows])), f"The next line's {found.mean_name}"
         chart = charts.matrix(names, found.legend(), values[rows], excess[rows], found.form, unit, "After a line with")
         caption = (
