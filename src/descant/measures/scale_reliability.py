@@ -8,17 +8,19 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from descant.core.arrays import Ints
 from descant.core.dataset import Question
 from descant.core.errors import InputError, TooFewAnswers, option
+from descant.core.progress import track
 from descant.io.result import Result, account_lines
 from descant.io.writing import FileContent
 from descant.measures.evaluation import Setup
 from descant.measures.split_half import (
     CORRELATIONS,
     FARTHEST,
-    SPLITS,
+    correlate_halves,
+    number_of_splits,
     reliability_by_tuples,
-    split_halves,
     tuple_codes,
     tuples_needed,
 )
@@ -35,9 +37,13 @@ class OnTuples(Result):
             raise TooFewAnswers("Reliability compares two halves of the answers, and there are too few to split.")
 
     @cached_property
+    def _tuples(self) -> Ints:
+        return tuple_codes(self.answers.shard)
+
+    @cached_property
     def sizes(self) -> dict[str, int]:
         shard = self.answers.shard
-        items, tuples = int(np.count_nonzero(shard.times_shown)), int(tuple_codes(shard).max()) + 1
+        items, tuples = int(np.count_nonzero(shard.times_shown)), int(self._tuples.max()) + 1
         return {"answers": shard.n_answers, "tuples": tuples, "items": items}
 
     def opening(self) -> list[str]:
@@ -57,11 +63,17 @@ class SplitHalf(OnTuples):
     figures = ("pearson", "spearman")
     shown = ("reliability",)
 
+    @property
+    def splits(self) -> int:
+        """How many times the answers were split."""
+        return number_of_splits(self.answers.shard)
+
     @cached_property
     def reliability(self) -> pl.DataFrame:
         """correlation, then its mean and its standard deviation over the splits."""
-        splits = pl.DataFrame(split_halves(self.answers.shard, np.random.default_rng(0)), CORRELATIONS, orient="row")
-        long = splits.fill_nan(None).unpivot(variable_name="correlation")
+        rng, splits = np.random.default_rng(0), track(range(self.splits), "Splitting the answers")
+        each = np.array([correlate_halves(self.answers.shard, self._tuples, rng) for _ in splits])
+        long = pl.DataFrame(each, CORRELATIONS, orient="row").fill_nan(None).unpivot(variable_name="correlation")
         return long.group_by("correlation", maintain_order=True).agg(mean=pl.mean("value"), sd=pl.std("value"))
 
     @property
@@ -77,13 +89,13 @@ class SplitHalf(OnTuples):
         return mean
 
     def facts(self) -> dict[str, Any]:
-        return {"pearson": self.pearson, "spearman": self.spearman, "splits": SPLITS, **self.sizes}
+        return {"pearson": self.pearson, "spearman": self.spearman, "splits": self.splits, **self.sizes}
 
     def summary(self) -> str:
         if self.pearson is None:
             return "\n".join([*self.opening(), "There are too few answers for a split-half reliability."])
         figures = f"Split-half reliability: Pearson {self.pearson:.3f}, Spearman {self.spearman:.3f}."
-        method = f"These are means over {SPLITS} splits of the counting scores, with no Spearman-Brown correction."
+        method = f"These are means over {self.splits} splits of the counting scores, with no Spearman-Brown correction."
         return "\n".join([*self.opening(), figures, method])
 
     def files(self) -> dict[str, FileContent]:
@@ -106,7 +118,7 @@ class TuplePlan(OnTuples):
     @cached_property
     def scores(self) -> pl.DataFrame:
         """tuples, answers, pearson and spearman: the reliability of parts of the pilot."""
-        return reliability_by_tuples(self.answers.shard, np.random.default_rng(self.setup.seed))
+        return reliability_by_tuples(self.answers.shard, self._tuples, np.random.default_rng(self.setup.seed))
 
     @cached_property
     def plan(self) -> pl.DataFrame:

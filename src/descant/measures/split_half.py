@@ -10,10 +10,11 @@ from descant.core.progress import track
 from descant.core.shard import Shard
 from descant.models.scaling.counting import counting_scores, row_codes
 
-SPLITS = 100
+# The more answers there are, the less one split differs from another, so large studies need fewer.
+MOST_SPLITS, FEWEST_SPLITS, ANSWERS_TO_SPLIT = 100, 10, 3_000_000
 CORRELATIONS = ("pearson", "spearman")
-# The parts of the tuples at which reliability is measured for a plan, and how often at each.
-PARTS, DRAWS, SPLITS_PER_DRAW = (0.25, 0.5, 0.75, 1.0), 5, 4
+# The parts of the tuples at which reliability is measured for a plan. The splits are shared out among them.
+PARTS = (0.25, 0.5, 0.75, 1.0)
 # A forecast goes no further than so many times the pilot's tuples.
 FARTHEST = 4
 
@@ -24,29 +25,29 @@ def tuple_codes(shard: Shard) -> Ints:
     return row_codes(np.sort(shown, axis=1))
 
 
-def split_halves(shard: Shard, rng: np.random.Generator, splits: int = SPLITS) -> Floats:
-    """(splits, 2) both correlations between the scores from two random halves of each tuple's answers.
+def number_of_splits(shard: Shard) -> int:
+    return int(np.clip(ANSWERS_TO_SPLIT // shard.n_answers, FEWEST_SPLITS, MOST_SPLITS))
+
+
+def correlate_halves(shard: Shard, tuples: Ints, rng: np.random.Generator) -> Floats:
+    """Both correlations between the scores from two random halves of each tuple's answers.
 
     An odd answer goes to either half. Items that one half lacks are left out. There is no Spearman-Brown correction.
     """
-    tuples, correlations = tuple_codes(shard), []
-    for _ in track(range(splits), "Splitting the answers"):
-        shuffled = np.argsort(tuples + rng.random(len(tuples)))
-        first = np.empty(len(tuples), bool)
-        first[shuffled] = (np.arange(len(tuples)) + rng.integers(2, size=len(tuples))[tuples[shuffled]]) % 2
-        halves = pl.DataFrame({"a": counting_scores(shard.keep(first)), "b": counting_scores(shard.keep(~first))})
-        both = halves.drop_nans().select(pl.corr("a", "b"), spearman=pl.corr("a", "b", method="spearman"))
-        correlations.append(both.row(0))
-    return np.array(correlations, float)
+    shuffled = np.argsort(tuples + rng.random(len(tuples)))
+    first = np.empty(len(tuples), bool)
+    first[shuffled] = (np.arange(len(tuples)) + rng.integers(2, size=tuples.max() + 1)[tuples[shuffled]]) % 2
+    halves = pl.DataFrame({"a": counting_scores(shard.keep(first)), "b": counting_scores(shard.keep(~first))})
+    both = halves.drop_nans().select(pl.corr("a", "b"), spearman=pl.corr("a", "b", method="spearman"))
+    return np.array(both.row(0), float)
 
 
-def reliability_by_tuples(shard: Shard, rng: np.random.Generator) -> pl.DataFrame:
+def reliability_by_tuples(shard: Shard, tuples: Ints, rng: np.random.Generator) -> pl.DataFrame:
     """tuples, answers and both correlations, for random parts of the tuples."""
-    tuples, rows = tuple_codes(shard), []
-    count = int(tuples.max()) + 1
-    for size in sorted({max(round(part * count), 1) for part in PARTS}):
-        parts = [shard.keep(rng.permutation(count)[tuples] < size) for _ in range(DRAWS)]
-        measured = np.mean([split_halves(part, rng, SPLITS_PER_DRAW) for part in parts], axis=(0, 1))
+    count, draws, rows = int(tuples.max()) + 1, number_of_splits(shard) // len(PARTS), []
+    for size in track(sorted({max(round(part * count), 1) for part in PARTS}), "Splitting the answers"):
+        parts = (rng.permutation(count)[tuples] < size for _ in range(draws))
+        measured = np.mean([correlate_halves(shard.keep(part), tuples[part], rng) for part in parts], axis=0)
         rows.append((size, round(size * len(tuples) / count), *measured))
     return pl.DataFrame(rows, ["tuples", "answers", *CORRELATIONS], orient="row").fill_nan(None)
 

@@ -8,7 +8,6 @@ import polars as pl
 from descant import __version__
 from descant.core.arrays import Bools, Ints
 from descant.measures.scale_reliability import SplitHalf
-from descant.measures.split_half import SPLITS
 from descant.models.scaling.counting import picked_items
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Card, Figure, ReportSection
@@ -85,17 +84,15 @@ class ScaleFindings(Findings):
             "The items' text was used as further evidence.": method["text"],
             self._apart(): "group" in self.scale,
             self._reliability_sentence(): True,
-            f"Both are means over {SPLITS} random splits of each tuple's answers, with no Spearman–Brown correction "
-            "(Kiritchenko and Mohammad, 2017).": self.agreement.pearson is not None,
+            f"Both are means over {self._splits} (Kiritchenko and Mohammad, 2017).": self.agreement.pearson is not None,
         }
         return [data, *(sentence for sentence, applies in sentences.items() if applies)]
 
     def paper_tables(self) -> Iterator[Table]:
         layout = {"correlation": ("Correlation", NAME), "mean": ("Mean", "z.3f"), "sd": ("Standard deviation", ".3f")}
         if len(table := self.agreement.reliability.drop_nulls("mean")):
-            caption = f"Over {SPLITS} random splits of each tuple's answers, with no Spearman–Brown correction."
             table = table.with_columns(pl.col("correlation").str.to_titlecase())
-            yield Table("Split-half reliability", caption, columns_from(table, layout))
+            yield Table("Split-half reliability", f"Over {self._splits}.", columns_from(table, layout))
 
     def item_columns(self) -> list[ColumnGroup]:
         return known_columns(self.by_item(self.scale), MEANINGS)
@@ -168,6 +165,10 @@ class ScaleFindings(Findings):
         if len(points) < len(ranked):
             caption += f" An even sample of {len(points)} of the {len(ranked):,} is drawn."
         return Figure("scale", "The whole scale", caption, charts.ranked(points, self.unit))
+
+    @property
+    def _splits(self) -> str:
+        return f"{self.agreement.splits} random splits of each tuple's answers, with no Spearman–Brown correction"
 
     def _apart(self) -> str:
         sets = self.aggregation.method["groups"]
