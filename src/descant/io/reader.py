@@ -21,6 +21,7 @@ from descant.io.encode.marks import holds_marks
 from descant.io.encode.tally import tally_rows
 from descant.io.files import Loader
 from descant.io.files.cells import as_text
+from descant.io.files.frames import is_packed_text
 from descant.io.files.sheet import Sheet
 from descant.io.files.unpacking import SeveralParts
 from descant.io.layouts.rows import Rows
@@ -158,7 +159,8 @@ class Reader:
         if not sheet.columns or (not len(sheet) and not request.among_others):
             raise InputError(f"{sheet.name} is empty: it has no answers. Check what was exported.")
         rows = read_rows(sheet, request)
-        return replace(rows, pattern=request.pattern or rows.pattern)
+        id_types = {role: dtype for role, dtype in rows.id_types.items() if not is_packed_text(dtype)}
+        return replace(rows, pattern=request.pattern or rows.pattern, id_types=id_types)
 
     def batch_request(self, size: int) -> Request | None:
         """What reads every batch as the first is read. None if the input has to be seen whole."""

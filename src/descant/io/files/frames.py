@@ -7,7 +7,12 @@ import polars as pl
 from descant.core.errors import InputError
 from descant.core.threads import in_blocks
 from descant.io.files.records import as_cell
-from descant.io.files.sheet import FRAME, Sheet
+from descant.io.files.sheet import FRAME, Sheet, plain
+from descant.io.files.titles import ANNOTATOR
+
+# Such columns take a quarter of the memory as categories.
+FEW_VALUED = frozenset(map(plain, (*ANNOTATOR, "labels", "label")))
+PACKED_TEXT = "descant"  # the namespace of those categories
 
 
 def read_frame(source: Any, role: str) -> Sheet:
@@ -44,15 +49,22 @@ def from_pandas(frame: Any, name: str) -> Sheet:
     is_named = any(level is not None and level not in frame.columns for level in frame.index.names)
     if is_named or (frame.index.names == [None] and frame.index.inferred_type == "string"):
         frame = frame.reset_index(allow_duplicates=True)
+    titles = list(map(str, frame.columns))
+    cells = {str(n): from_pandas_column(frame.iloc[:, n].rename(""), title) for n, title in enumerate(titles)}
+    return Sheet.from_cells(name, titles, pl.DataFrame(cells), 0)
 
-    def convert(column: Any) -> pl.Series:
-        try:
-            if str(column.dtype) in ("str", "string"):  # converted at once, a long column would be copied twice
-                return pl.concat(in_blocks(lambda rows: pl.Series(column.iloc[rows]), len(column)))
+
+def from_pandas_column(column: Any, title: str) -> pl.Series:
+    try:
+        if str(column.dtype) not in ("str", "string"):
             return pl.Series(column)
-        except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):  # mixed types, or sets
-            cells = [None if absent else as_cell(cell) for cell, absent in zip(column, column.isna(), strict=True)]
-            return pl.Series(cells, dtype=pl.String)
+        dtype = pl.Categorical(pl.Categories.random(namespace=PACKED_TEXT)) if plain(title) in FEW_VALUED else pl.String
+        # Converted at once, a long column would be copied twice.
+        return pl.concat(in_blocks(lambda rows: pl.Series(column.iloc[rows]).cast(dtype), len(column)))
+    except (TypeError, ValueError, OverflowError, ImportError, pl.exceptions.PolarsError):  # mixed types, or sets
+        cells = [None if absent else as_cell(cell) for cell, absent in zip(column, column.isna(), strict=True)]
+        return pl.Series(cells, dtype=pl.String)
 
-    cells = pl.DataFrame({str(n): convert(frame.iloc[:, n].rename("")) for n in range(frame.shape[1])})
-    return Sheet.from_cells(name, list(map(str, frame.columns)), cells, 0)
+
+def is_packed_text(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.Categorical) and dtype.categories.namespace() == PACKED_TEXT

@@ -166,16 +166,16 @@ class Sheet:
 
     def numbers(self, column: Column) -> pl.Series:
         """Float64, null where the cell is empty."""
-        cells = self[column]
-        if cells.dtype == pl.String:
-            plainly = cells.cast(pl.Float64, strict=False)
-            if plainly.null_count() == cells.null_count() and plainly.is_finite().all():
-                return plainly
-            cells = without_grouping(cells)
+        if self[column].dtype.is_numeric():
+            return as_numbers(self[column])
+        cells = self.text(column)
+        numbers = cells.cast(pl.Float64, strict=False)
+        if numbers.null_count() == cells.null_count() and numbers.is_finite().all():
+            return numbers
+        cells = without_grouping(cells)
         numbers = as_numbers(cells)
-        if numbers.null_count() > cells.null_count():
-            self.refuse(numbers.is_null() & ~words(cells).is_in(NO_NUMBER), column, "is not a number. Fix the cell.")
-        if cells.dtype == pl.String and (commas := cells.str.contains(",", literal=True)).any():
+        self.refuse(numbers.is_null() & ~words(cells).is_in(NO_NUMBER), column, "is not a number. Fix the cell.")
+        if (commas := cells.str.contains(",", literal=True)).any():
             thousands = r"^\s*[+-]?[1-9]\d{0,2}%s\d{3}\s*$"
             grouped, dotted = (cells.str.contains(thousands % mark) for mark in (",", r"\."))
             if (grouped == commas).all():
