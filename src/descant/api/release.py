@@ -29,6 +29,7 @@ from descant.reporting.findings import Findings
 from descant.reporting.release import card
 from descant.reporting.release.contents import Contents, answered_rows
 from descant.reporting.release.splits import SPLITS, draw_splits, given_splits
+from descant.reporting.typesetting import latex_file
 from descant.study.folder import read_materials
 
 # What may help the training labels besides people's answers, by its keyword.
@@ -98,11 +99,8 @@ class Release(Result):
 
     def files(self) -> dict[str, FileContent]:
         emptied = {f"{folder}/{split}.parquet": None for folder in self.contents.folders for split in SPLITS}
-        texts: dict[str, FileContent] = {
-            "README.md": self.card,
-            "croissant.json": self.croissant,
-            "tables.tex": card.latex(self.contents),
-        }
+        latex = latex_file([self.contents.split_table, *self.contents.results, *self.contents.baselines])
+        texts: dict[str, FileContent] = {"README.md": self.card, "croissant.json": self.croissant, "tables.tex": latex}
         return {**emptied, **self._parquet, **texts}
 
 

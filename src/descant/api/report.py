@@ -25,7 +25,7 @@ from descant.measures.agreement import AnyAgreement, Distance
 from descant.measures.groups import read_groups
 from descant.reporting.findings import Findings, paper_tables, pseudonyms
 from descant.reporting.page import ReportPage
-from descant.reporting.typesetting import paper_files
+from descant.reporting.typesetting import latex_file, markdown_file
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -54,7 +54,7 @@ class Report(ReportPage, Result):
     def files(self) -> dict[str, Any]:
         files: dict[str, Any] = self.aggregation.files() | {"report.html": self.html, "next.csv": self.ranking.table}
         if tables := paper_tables(self.questions):
-            files |= paper_files(tables)
+            files |= {"tables.md": markdown_file(tables), "tables.tex": latex_file(tables)}
         if (pseudonyms := self.findings.pseudonyms) is not None and len(pseudonyms):
             files["pseudonyms.csv"] = pseudonyms
         del files["run.json"]

@@ -13,7 +13,7 @@ from descant.reporting.release.contents import Contents
 from descant.reporting.release.croissant import croissant
 from descant.reporting.release.demographics import demographics
 from descant.reporting.sections import methods
-from descant.reporting.typesetting import markdown_table, markdown_text, paper_files
+from descant.reporting.typesetting import markdown_table, markdown_text
 from descant.study.settings import Settings
 
 TO_FILL = "[FILL IN"
@@ -80,8 +80,3 @@ def metadata(contents: Contents, about: About, files: Mapping[str, bytes]) -> di
         "rai:dataAnnotationAnalysis": methods.passage(contents.questions).paragraphs,
     }
     return croissant(facts, files, contents.folders)
-
-
-def latex(contents: Contents) -> str:
-    """The card's tables, for a paper."""
-    return paper_files([contents.split_table, *contents.results, *contents.baselines])["tables.tex"]
