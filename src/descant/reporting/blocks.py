@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import altair as alt
 
-from descant.reporting.tables import Table
+from descant.reporting.tables import ReportTable
 
 Chart: TypeAlias = alt.Chart | alt.LayerChart | alt.FacetChart
 
@@ -56,7 +56,7 @@ class Passage:
     references: list[str]
 
 
-Block: TypeAlias = str | Figure | Table | Transcript | ShadedTexts | Fold | Passage
+Block: TypeAlias = str | Figure | ReportTable | Transcript | ShadedTexts | Fold | Passage
 
 
 @dataclass(frozen=True, eq=False)

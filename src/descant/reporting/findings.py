@@ -21,7 +21,7 @@ from descant.reporting.blocks import Card, ReportSection
 from descant.reporting.colours import label_colours
 from descant.reporting.phrases import count, listed, short_names
 from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, one_column
-from descant.reporting.tables import PROSE, Column, Table
+from descant.reporting.tables import PROSE, ReportColumn, ReportTable
 
 if TYPE_CHECKING:
     from descant.api.estimates import Aggregation
@@ -79,7 +79,7 @@ class Findings(ABC):
         answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
         return Card(heading, answer, [*details, *advice], "answers")
 
-    def paper_tables(self) -> Iterable[Table]:
+    def paper_tables(self) -> Iterable[ReportTable]:
         """None of them names an item or a person."""
         return ()
 
@@ -97,7 +97,7 @@ class Findings(ABC):
         """(items, any) what a release's splits are balanced on."""
         return np.zeros((len(self.kept.items), 0), bool)
 
-    def baselines(self, split: Ints) -> Iterable[Table]:
+    def baselines(self, split: Ints) -> Iterable[ReportTable]:
         """`split` has an entry for each item."""
         return ()
 
@@ -150,16 +150,18 @@ class Findings(ABC):
     def rows_of(self, items: pl.Series) -> Ints:
         return items.replace_strict(self.kept.items["item"], range(len(self.kept.items))).cast(pl.Int64).to_numpy()
 
-    def describe(self, ids: pl.Series) -> list[Column]:
+    def describe(self, ids: pl.Series) -> list[ReportColumn]:
         """Items as a reader knows them. One that only machines answered may be in no table of items."""
         items = ids.to_frame("item").join(
             self.kept.items.select("^(item|text)$"), "item", "left", maintain_order="left"
         )
         has_text = "text" in items and not items["text"].equals(items["item"])
-        return [Column("Item", ids), *([Column("Text", items["text"], PROSE)] if has_text else [])]
+        return [ReportColumn("Item", ids), *([ReportColumn("Text", items["text"], PROSE)] if has_text else [])]
 
 
-def of_each(questions: Mapping[str, Findings], tables: Callable[[Findings], Iterable[Table]]) -> list[Table]:
+def of_each(
+    questions: Mapping[str, Findings], tables: Callable[[Findings], Iterable[ReportTable]]
+) -> list[ReportTable]:
     """With several questions, each table's title names its own."""
     return [
         replace(table, title=f"{table.title} ({name})") if len(questions) > 1 else table
@@ -168,7 +170,7 @@ def of_each(questions: Mapping[str, Findings], tables: Callable[[Findings], Iter
     ]
 
 
-def paper_tables(questions: Mapping[str, Findings]) -> list[Table]:
+def paper_tables(questions: Mapping[str, Findings]) -> list[ReportTable]:
     return of_each(questions, lambda found: found.paper_tables())
 
 

@@ -23,7 +23,7 @@ from descant.measures.tallies import item_sums, mean_answers, ratio
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
 from descant.reporting.phrases import listed
-from descant.reporting.tables import DECIMAL, FINE_SHARE, SHARE, Column, Shade
+from descant.reporting.tables import DECIMAL, FINE_SHARE, SHARE, ReportColumn, Shade
 
 ANSWERS_TO_EVALUATE = 20_000
 
@@ -159,11 +159,11 @@ class LabelFindings(Findings):
         """(labels,) how far a figure can lie from that zero."""
         return np.subtract([scale.high for scale in self.kept.task.label_scales], self.zeros)
 
-    def shaded(self, values: Floats) -> list[Column]:
+    def shaded(self, values: Floats) -> list[ReportColumn]:
         """(rows, labels) as a column for each label that is shown."""
         reaches = self.reaches * (100 if self.form == SHARE else 1)
         return [
-            Column(label, values[:, code], self.form, Shade(label, self.zeros[code], reaches[code]))
+            ReportColumn(label, values[:, code], self.form, Shade(label, self.zeros[code], reaches[code]))
             for label, code in zip(self.legend(), self.shown, strict=True)
         ]
 

@@ -33,7 +33,7 @@ class Shade:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ReportColumn:
     heading: str
     values: Any  # whatever a polars Series is made of
     form: str = NAME
@@ -60,20 +60,20 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ReportTable:
     title: str
     caption: str
-    columns: Sequence[Column]
+    columns: Sequence[ReportColumn]
 
-    def filled(self) -> tuple[list[Column], pl.DataFrame]:
+    def filled(self) -> tuple[list[ReportColumn], pl.DataFrame]:
         """The columns that hold anything, and their cells."""
         cells = {column: texts for column in self.columns if ((texts := column.cells()) != "").any()}
         return list(cells), pl.DataFrame({str(number): texts for number, texts in enumerate(cells.values())})
 
 
-def columns_from(frame: pl.DataFrame, layout: Mapping[str, tuple[str, str]]) -> list[Column]:
+def columns_from(frame: pl.DataFrame, layout: Mapping[str, tuple[str, str]]) -> list[ReportColumn]:
     """`layout` gives a heading and a format for each name. Those that the frame lacks are passed over."""
-    return [Column(heading, frame[name], form) for name, (heading, form) in layout.items() if name in frame]
+    return [ReportColumn(heading, frame[name], form) for name, (heading, form) in layout.items() if name in frame]
 
 
 def interval(level: str, form: str) -> dict[str, tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
 from unicodedata import normalize
 
-from descant.reporting.tables import Table
+from descant.reporting.tables import ReportTable
 
 MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-](?!\d)")
 LATEX_SIGNS = str.maketrans(
@@ -37,7 +37,7 @@ def stopped(title: str) -> str:
     return title if title.endswith("?") else f"{title}."
 
 
-def markdown_table(table: Table) -> str:
+def markdown_table(table: ReportTable) -> str:
     columns, cells = table.filled()
     head, *rows = (map(markdown_text, row) for row in [[column.heading for column in columns], *cells.iter_rows()])
     rule = ("---:" if column.numeric else "---" for column in columns)
@@ -45,7 +45,7 @@ def markdown_table(table: Table) -> str:
     return "\n".join([f"**{markdown_text(stopped(table.title))}** {markdown_text(table.caption)}".rstrip(), "", *lines])
 
 
-def latex_tables(table: Table) -> Iterator[str]:
+def latex_tables(table: ReportTable) -> Iterator[str]:
     columns, cells = table.filled()
     alignment = ["r" if column.numeric else "l" for column in columns]
     head = latex_row(map(latex_heading, (column.heading for column in columns), alignment))
@@ -76,9 +76,9 @@ def latex_row(cells: Iterable[str]) -> str:
     return re.sub(r"& -(?=\d)", "& $-$", " & ".join(cells)) + r" \\"
 
 
-def latex_file(tables: Sequence[Table]) -> str:
+def latex_file(tables: Sequence[ReportTable]) -> str:
     return "\n\n".join([LATEX_NEEDS, *(part for table in tables for part in latex_tables(table))]) + "\n"
 
 
-def markdown_file(tables: Sequence[Table]) -> str:
+def markdown_file(tables: Sequence[ReportTable]) -> str:
     return "\n\n".join(map(markdown_table, tables)) + "\n"

@@ -18,7 +18,7 @@ from descant.reporting.release.baselines import SCORE, even_sample, has_text, re
 from descant.reporting.release.columns import ColumnGroup, known_columns, one_column, thirds
 from descant.reporting.release.splits import TEST, TRAIN
 from descant.reporting.summary import annotators_phrase, grade
-from descant.reporting.tables import COUNT, DECIMAL, NAME, Column, Table, columns_from, interval
+from descant.reporting.tables import COUNT, DECIMAL, NAME, ReportColumn, ReportTable, columns_from, interval
 
 ITEMS_AT_EACH_END = 10
 MOST_POINTS = 300
@@ -88,11 +88,11 @@ class ScaleFindings(Findings):
         }
         return [data, *(sentence for sentence, applies in sentences.items() if applies)]
 
-    def paper_tables(self) -> Iterator[Table]:
+    def paper_tables(self) -> Iterator[ReportTable]:
         layout = {"correlation": ("Correlation", NAME), "mean": ("Mean", "z.3f"), "sd": ("Standard deviation", ".3f")}
         if len(table := self.agreement.reliability.drop_nulls("mean")):
             table = table.with_columns(pl.col("correlation").str.to_titlecase())
-            yield Table("Split-half reliability", f"Over {self._splits}.", columns_from(table, layout))
+            yield ReportTable("Split-half reliability", f"Over {self._splits}.", columns_from(table, layout))
 
     def item_columns(self) -> list[ColumnGroup]:
         return known_columns(self.by_item(self.scale), MEANINGS)
@@ -114,16 +114,16 @@ class ScaleFindings(Findings):
     def strata(self) -> Bools:
         return thirds(self.by_item(self.scale).select("score").to_numpy())
 
-    def baselines(self, split: Ints) -> Iterator[Table]:
+    def baselines(self, split: Ints) -> Iterator[ReportTable]:
         scores = self.by_item(self.scale)["score"].to_numpy()
         train, test = (even_sample(np.flatnonzero((split == code) & ~np.isnan(scores))) for code in (TRAIN, TEST))
         if not len(train) or not len(test) or not has_text(self, train):
             return
         pairs = pl.DataFrame({"a": regress_on_text(self, scores[train, None], train, test)[:, 0], "b": scores[test]})
         both = pairs.select(Pearson=pl.corr("a", "b"), Spearman=pl.corr("a", "b", method="spearman"))
-        columns = [Column("Baseline", ["Ridge regression on words and characters"])]
-        columns += [Column(each.name, each, SCORE) for each in both]
-        yield Table("Baselines", f"Correlations with the scores of {count(len(test), 'test item')}.", columns)
+        columns = [ReportColumn("Baseline", ["Ridge regression on words and characters"])]
+        columns += [ReportColumn(each.name, each, SCORE) for each in both]
+        yield ReportTable("Baselines", f"Correlations with the scores of {count(len(test), 'test item')}.", columns)
 
     def _blocks(self) -> Iterator[Block]:
         # From highest to lowest, within each set of items that can be compared.
@@ -142,7 +142,7 @@ class ScaleFindings(Findings):
         caption = f"Highest first. Counting is {COUNTING}"
         caption += ", in the even first round." if self.aggregation.method["adaptive"] else "."
         columns = [*self.describe(ranked["item"]), *columns_from(ranked, layout)]
-        yield Table("Each item's score", caption, columns)
+        yield ReportTable("Each item's score", caption, columns)
 
     def _ends(self, ranked: pl.DataFrame) -> Figure:
         title = "The scale"

@@ -8,7 +8,7 @@ from descant.reporting.findings import Findings
 from descant.reporting.phrases import count
 from descant.reporting.release.columns import ColumnGroup, one_column
 from descant.reporting.summary import data_sentence
-from descant.reporting.tables import PROSE, Column, Table
+from descant.reporting.tables import PROSE, ReportColumn, ReportTable
 
 if TYPE_CHECKING:
     from descant.api.marks import TextExport
@@ -39,5 +39,5 @@ class TextFindings(Findings):
             return
         yield said
         texts = self.aggregation.texts
-        columns = [*self.describe(texts["item"]), Column("What they wrote", texts["text"], PROSE)]
-        yield Table("Free text", "Long answers are cut short here, and whole in texts.csv.", columns)
+        columns = [*self.describe(texts["item"]), ReportColumn("What they wrote", texts["text"], PROSE)]
+        yield ReportTable("Free text", "Long answers are cut short here, and whole in texts.csv.", columns)

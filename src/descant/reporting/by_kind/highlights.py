@@ -23,7 +23,7 @@ from descant.reporting.tables import (
     NAME,
     PROSE,
     SHARE,
-    Table,
+    ReportTable,
     columns_from,
     interval,
 )
@@ -72,7 +72,7 @@ class SpanFindings(Findings):
         task = None if len(self.kept.labels) > 1 else "marked words"
         return [data_sentence(self, task, "text"), estimate, self._span_rule(), self._alpha_sentence()]
 
-    def paper_tables(self) -> Iterator[Table]:
+    def paper_tables(self) -> Iterator[ReportTable]:
         columns = {
             "label": ("Label", LABELS),
             "prevalence": ("Share of words", FINE_SHARE),
@@ -82,7 +82,7 @@ class SpanFindings(Findings):
         }
         caption = "Seconded: when one person marks a word, how often another marks it too."
         if self.agreement.alpha is not None:
-            yield Table("Agreement on marked words", caption, columns_from(self.agreement.labels, columns))
+            yield ReportTable("Agreement on marked words", caption, columns_from(self.agreement.labels, columns))
 
     def item_columns(self) -> list[ColumnGroup]:
         meanings = SPAN_FIELDS | {"start": f"{SPAN_FIELDS['start']} {self._span_rule()}", "text": "Its words."}
@@ -129,9 +129,9 @@ class SpanFindings(Findings):
         if len(phrases):
             layout = {"text": ("Phrase", PROSE), **label, "texts": ("Texts", COUNT)}
             columns = columns_from(phrases.head(PHRASES_LISTED), layout)
-            yield Table("Phrases that recur", "The commonest agreed spans, whatever their letter case.", columns)
+            yield ReportTable("Phrases that recur", "The commonest agreed spans, whatever their letter case.", columns)
         layout = {"item": ("Item", NAME), "text": ("Span", PROSE), **label, "share": ("Share", SHARE)}
-        yield Table("Every agreed span", "The share is the mean over its words.", columns_from(spans, layout))
+        yield ReportTable("Every agreed span", "The share is the mean over its words.", columns_from(spans, layout))
 
     def _shaded(self) -> ShadedTexts:
         """The texts with the most strongly marked words. A word takes the colour of its strongest label."""

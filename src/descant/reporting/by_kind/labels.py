@@ -23,7 +23,7 @@ from descant.reporting.sections import (
     prevalence,
     story,
 )
-from descant.reporting.tables import Table
+from descant.reporting.tables import ReportTable
 
 
 class ItemLabelFindings(LabelFindings):
@@ -45,7 +45,7 @@ class ItemLabelFindings(LabelFindings):
         yield ReportSection("machines", "Machines", [*machines.blocks(self)])
         yield ReportSection("answers", "More answers", [*more_answers.blocks(self), *items.ask_next(self)])
 
-    def paper_tables(self) -> list[Table]:
+    def paper_tables(self) -> list[ReportTable]:
         return [*labels.frequencies(self), *prevalence.tables(self), *agreement.tables(self), *machines.tables(self)]
 
     def item_columns(self) -> list[ColumnGroup]:

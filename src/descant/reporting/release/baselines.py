@@ -15,7 +15,7 @@ from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.release.splits import TEST, TRAIN
-from descant.reporting.tables import Column, Table
+from descant.reporting.tables import ReportColumn, ReportTable
 
 # The text model learns from at most so many items, and is scored on at most so many.
 MOST_ITEMS = 20_000
@@ -26,7 +26,7 @@ HEADINGS = ("Micro-F1", "Macro-F1", "Correlation")
 Row = tuple[float, float, float]
 
 
-def label_baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
+def label_baselines(found: LabelFindings, split: Ints) -> Iterator[ReportTable]:
     answered, estimate = found.kept.shard.counts > 0, found.aggregation.estimate
     train, test = (np.flatnonzero((split == code) & answered) for code in (TRAIN, TEST))
     if not len(train) or not len(test):
@@ -45,8 +45,10 @@ def label_baselines(found: LabelFindings, split: Ints) -> Iterator[Table]:
         "labels. A person's own answer helped to make the released labels, so that row flatters them."
     )
     if rows:
-        columns = (Column(heading, figures, SCORE) for heading, *figures in zip(HEADINGS, *rows.values(), strict=True))
-        yield Table("Baselines", caption, [Column("Baseline", list(rows)), *columns])
+        columns = (
+            ReportColumn(heading, figures, SCORE) for heading, *figures in zip(HEADINGS, *rows.values(), strict=True)
+        )
+        yield ReportTable("Baselines", caption, [ReportColumn("Baseline", list(rows)), *columns])
 
 
 def even_sample(rows: Ints) -> Ints:

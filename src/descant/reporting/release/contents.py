@@ -14,7 +14,7 @@ from descant.core.errors import InputError, option
 from descant.reporting.findings import Findings, of_each, paper_tables
 from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, fresh_pseudonyms, known_columns, one_column
 from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
-from descant.reporting.tables import COUNT, Column, Table
+from descant.reporting.tables import COUNT, ReportColumn, ReportTable
 
 # The name of the one table of answers that span the splits.
 UNSPLIT = "full"
@@ -115,24 +115,26 @@ class Contents:
         return tables
 
     @property
-    def split_table(self) -> Table:
+    def split_table(self) -> ReportTable:
         """The items, answers and labels in each split."""
         data, *answers = self.tables.values()
         names = [name for each in self.item_columns if each.name.endswith("label_LABEL") for name in each.table.columns]
         answers = [each for each in answers if UNSPLIT not in each]
         titles = ["Items", *["Answers"] * bool(answers), *(name.replace("label_", "", 1) for name in names)]
-        columns = [Column("Count", titles)]
+        columns = [ReportColumn("Count", titles)]
         for split, table in data.items():
             answered = [sum(len(each.get(split, ())) for each in answers)] * bool(answers)
-            columns.append(Column(split, [len(table), *answered, *(table[name].sum() for name in names)], COUNT))
-        return Table("Splits", self.splits.how + " A label's row counts the items that have it." * bool(names), columns)
+            columns.append(ReportColumn(split, [len(table), *answered, *(table[name].sum() for name in names)], COUNT))
+        return ReportTable(
+            "Splits", self.splits.how + " A label's row counts the items that have it." * bool(names), columns
+        )
 
     @cached_property
-    def results(self) -> list[Table]:
+    def results(self) -> list[ReportTable]:
         return paper_tables(self.questions)
 
     @cached_property
-    def baselines(self) -> list[Table]:
+    def baselines(self) -> list[ReportTable]:
         return of_each(self.questions, lambda found: found.baselines(self.split_of_item))
 
 

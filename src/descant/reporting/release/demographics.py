@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from descant.measures.groups import SMALLEST_GROUP
-from descant.reporting.tables import COUNT, Column, Table
+from descant.reporting.tables import COUNT, ReportColumn, ReportTable
 
 REST = "other or not given"
 
@@ -21,11 +21,13 @@ def safe_counts(groups: pl.Series) -> list[tuple[str, int]]:
     return [*shown, (REST, rest)] if shown and rest else shown
 
 
-def demographics(groups: Mapping[str, pl.Series]) -> Iterator[Table]:
+def demographics(groups: Mapping[str, pl.Series]) -> Iterator[ReportTable]:
     rows = [(name, *count) for name, people in groups.items() for count in safe_counts(people)]
     if rows:
         about, group, people = zip(*rows, strict=True)
         caption = f"Of those whose answers are released. Groups are pooled so that no count is under {SMALLEST_GROUP}."
-        yield Table(
-            "Annotators", caption, [Column("About", about), Column("Group", group), Column("People", people, COUNT)]
+        yield ReportTable(
+            "Annotators",
+            caption,
+            [ReportColumn("About", about), ReportColumn("Group", group), ReportColumn("People", people, COUNT)],
         )

@@ -10,7 +10,17 @@ from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
-from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, NAME, Column, Table, columns_from, interval
+from descant.reporting.tables import (
+    COUNT,
+    DECIMAL,
+    FINE_SHARE,
+    LABELS,
+    NAME,
+    ReportColumn,
+    ReportTable,
+    columns_from,
+    interval,
+)
 
 FEWEST_FOR_HISTOGRAM = 30
 INTERVAL = interval("95%", DECIMAL)
@@ -47,7 +57,7 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     yield from between_pairs(found)
 
 
-def tables(found: LabelFindings) -> Iterator[Table]:
+def tables(found: LabelFindings) -> Iterator[ReportTable]:
     if found.agreement.alpha is not None:
         yield by_label(found, found.agreement.labels[found.by_use])
         yield from coefficients(found)
@@ -66,7 +76,7 @@ def by_item(found: LabelFindings, alphas: pl.Series) -> Figure:
     return Figure("agreement-by-item", "Agreement by item", caption, chart)
 
 
-def by_label(found: LabelFindings, labels: pl.DataFrame) -> Table:
+def by_label(found: LabelFindings, labels: pl.DataFrame) -> ReportTable:
     columns = {
         "label": ("Label", LABELS),
         "prevalence": ("Share of answers", FINE_SHARE),
@@ -80,32 +90,32 @@ def by_label(found: LabelFindings, labels: pl.DataFrame) -> Table:
     caption = (
         f"{found.words.label_agreement} The last column is the reliability of the plain mean of an item's answers."
     )
-    return Table("Each label's agreement", caption, columns_from(labels, columns))
+    return ReportTable("Each label's agreement", caption, columns_from(labels, columns))
 
 
-def coefficients(found: LabelFindings) -> Iterator[Table]:
+def coefficients(found: LabelFindings) -> Iterator[ReportTable]:
     table = found.agreement.coefficients.filter(pl.col("first").is_null())
     if len(table):
         caption = "The figures that reviewers may expect beside alpha, wherever they apply."
-        yield Table("Other coefficients", caption, coefficient_columns(table))
+        yield ReportTable("Other coefficients", caption, coefficient_columns(table))
 
 
-def between_pairs(found: LabelFindings) -> Iterator[Table]:
+def between_pairs(found: LabelFindings) -> Iterator[ReportTable]:
     named = pl.col("first", "second").replace_strict(found.kept.codebook.annotators, found.annotator_names)
     if len(table := found.agreement.coefficients.drop_nulls("first")):
         # The order of the rows, and within a pair, would otherwise be that of the real ids.
         ends = pl.min_horizontal(named).alias("first"), pl.max_horizontal(named).alias("second")
         table = table.with_columns(ends).sort("first", "second", maintain_order=True)
-        yield Table("Agreement within each pair of annotators", "", coefficient_columns(table))
+        yield ReportTable("Agreement within each pair of annotators", "", coefficient_columns(table))
 
 
-def coefficient_columns(table: pl.DataFrame) -> list[Column]:
+def coefficient_columns(table: pl.DataFrame) -> list[ReportColumn]:
     layout = {"first": ("Annotator", NAME), "second": ("With", NAME), "coefficient": ("Coefficient", NAME)}
     layout |= {"label": ("Label", LABELS), "items": ("Items", COUNT), "value": ("Value", DECIMAL)}
     return columns_from(table.with_columns(pl.col("coefficient").replace(COEFFICIENT_NAMES)), layout | INTERVAL)
 
 
-def reliability(found: LabelFindings) -> Iterator[Table]:
+def reliability(found: LabelFindings) -> Iterator[ReportTable]:
     table = found.agreement.reliability.drop_nulls("low").with_columns(pl.col("of").replace(RESULTS))
     columns = {
         "of": ("Result", NAME),
@@ -117,4 +127,4 @@ def reliability(found: LabelFindings) -> Iterator[Table]:
         "fitted to each half. Alpha between the halves is measured; the figure for all answers is projected from it."
     )
     if len(table):
-        yield Table("Reliability of the results", caption, columns_from(table, columns | INTERVAL))
+        yield ReportTable("Reliability of the results", caption, columns_from(table, columns | INTERVAL))

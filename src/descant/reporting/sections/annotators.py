@@ -10,7 +10,7 @@ from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.phrases import count, listed
-from descant.reporting.tables import COUNT, DECIMAL, LABELS, NAME, PROSE, SHARE, Table, columns_from
+from descant.reporting.tables import COUNT, DECIMAL, LABELS, NAME, PROSE, SHARE, ReportTable, columns_from
 
 FEWEST_FOR_HISTOGRAM = 15
 MOST_ROWS = 20_000
@@ -57,7 +57,7 @@ def blocks(found: Findings) -> Iterator[Block]:
     caption = [meaning for name, meaning in MEANINGS.items() if name in table and table[name].count()]
     if len(table) > MOST_ROWS:
         caption.append(f"These are {MOST_ROWS:,} of {len(table):,} people: first any left out, then the busiest.")
-    yield Table("Each annotator", " ".join(caption), columns_from(table.head(MOST_ROWS), COLUMNS))
+    yield ReportTable("Each annotator", " ".join(caption), columns_from(table.head(MOST_ROWS), COLUMNS))
 
 
 def people(found: Findings) -> pl.DataFrame:
@@ -126,4 +126,4 @@ def controls(found: Findings) -> Iterator[Block]:
     }
     results = results.sort("pass_rate", nulls_last=True, maintain_order=True)
     caption = "Hardest first." + f" control_results.csv has all {len(results):,}." * (len(results) > MOST_ROWS)
-    yield Table("How each control behaved", caption, columns_from(results.head(MOST_ROWS), columns))
+    yield ReportTable("How each control behaved", caption, columns_from(results.head(MOST_ROWS), columns))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from descant.reporting.blocks import Block
 from descant.reporting.findings import Findings
 from descant.reporting.phrases import count
-from descant.reporting.tables import NO_LABEL, Column, Table
+from descant.reporting.tables import NO_LABEL, ReportColumn, ReportTable
 
 
 def sentence(found: Findings) -> list[str]:
@@ -20,6 +20,6 @@ def sentence(found: Findings) -> list[str]:
 def blocks(found: Findings) -> Iterator[Block]:
     if (decisions := found.aggregation.decisions) is not None:
         yield from sentence(found)
-        decided = Column("Decision", decisions["decision"].replace("", NO_LABEL))
+        decided = ReportColumn("Decision", decisions["decision"].replace("", NO_LABEL))
         caption = "decisions.csv says who made each, and why."
-        yield Table("Decisions", caption, [*found.describe(decisions["item"]), decided])
+        yield ReportTable("Decisions", caption, [*found.describe(decisions["item"]), decided])

@@ -7,7 +7,7 @@ import polars as pl
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.findings import Findings
-from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, NAME, Table, columns_from
+from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, NAME, ReportTable, columns_from
 from descant.screening import RULES
 
 COLOURS = {"none": "#c3cad3", "threshold": "#66758a", "majority": "#9aa6b6", "f1": "#66758a", "evidence": "#1d2530"}
@@ -60,4 +60,4 @@ def blocks(found: Findings) -> Iterator[Block]:
         chart = charts.curves(lines, ("Labels in the reference", "Labels here"))
         caption = "Items with many labels in the reference should have many here. Regression lines, with 95% bands."
         yield Figure("filter-regression", "Diversity against the reference's", caption, chart)
-    yield Table("Each filter's figures", "", columns_from(table, COLUMNS))
+    yield ReportTable("Each filter's figures", "", columns_from(table, COLUMNS))

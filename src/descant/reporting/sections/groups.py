@@ -9,7 +9,7 @@ from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import listed
-from descant.reporting.tables import LABELS, NAME, Table, columns_from, interval
+from descant.reporting.tables import LABELS, NAME, ReportTable, columns_from, interval
 
 GAPS_IN_WORDS = 4
 MOST_ITEMS = 1000
@@ -53,7 +53,7 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
         yield on_items(found, groups.items)
 
 
-def on_items(found: LabelFindings, gaps: pl.DataFrame) -> Table:
+def on_items(found: LabelFindings, gaps: pl.DataFrame) -> ReportTable:
     shown = gaps.head(MOST_ITEMS).with_columns(pl.col("clear").replace_strict({True: "clear", False: "may be chance"}))
     layout = {"label": ("Label", LABELS), "group": ("Higher among", NAME), "gap": ("Gap", found.form)}
     layout |= interval("95%", found.form) | {"clear": ("Note", NAME)}
@@ -68,4 +68,4 @@ def on_items(found: LabelFindings, gaps: pl.DataFrame) -> Table:
     else:
         caption += " The clear ones come first, and then the largest."
     columns = [*found.describe(shown["item"]), *columns_from(shown, layout)]
-    return Table("Items that groups read most differently", caption, columns)
+    return ReportTable("Items that groups read most differently", caption, columns)

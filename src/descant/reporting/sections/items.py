@@ -8,7 +8,7 @@ import polars as pl
 
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
-from descant.reporting.tables import COUNT, DECIMAL, LABELS, SHARE, VOTES, Column, Table, pack
+from descant.reporting.tables import COUNT, DECIMAL, LABELS, SHARE, VOTES, ReportColumn, ReportTable, pack
 
 CONTESTED = 20
 ASK_NEXT = 50
@@ -20,20 +20,20 @@ EXTREMES = 25
 ESSENTIAL = ("Item", "Labels")
 
 
-def results(found: LabelFindings, ids: pl.Series) -> list[Column]:
+def results(found: LabelFindings, ids: pl.Series) -> list[ReportColumn]:
     """These items as labels.csv has them."""
     table = ids.to_frame("item").join(found.aggregation.labels, "item", "left", maintain_order="left")
-    answers = Column("Answers", table["answers"].fill_null(0), COUNT)
+    answers = ReportColumn("Answers", table["answers"].fill_null(0), COUNT)
     if found.kept.task.values_only:
         return [*found.describe(ids), answers]
     notes = [pl.when("tied").then(pl.lit("tied")), pl.when("differs").then(pl.lit("differs"))]
     return [
         *found.describe(ids),
-        Column("Labels", table["labels"], LABELS),
-        Column("Votes", table["votes"], VOTES),
+        ReportColumn("Labels", table["labels"], LABELS),
+        ReportColumn("Votes", table["votes"], VOTES),
         answers,
-        Column("Confidence", table["confidence"], SHARE),
-        Column("Note", table.select(pl.concat_str(notes, separator="; ", ignore_nulls=True)).to_series()),
+        ReportColumn("Confidence", table["confidence"], SHARE),
+        ReportColumn("Note", table.select(pl.concat_str(notes, separator="; ", ignore_nulls=True)).to_series()),
     ]
 
 
@@ -49,7 +49,7 @@ def explain_results(found: LabelFindings) -> str:
     return text
 
 
-def every_item(found: LabelFindings) -> Table:
+def every_item(found: LabelFindings) -> ReportTable:
     counts = found.kept.shard.counts
     rows = np.flatnonzero((counts > 0) | found.kept.items["ask"].to_numpy())
     ids = found.kept.items["item"].gather(rows)
@@ -67,23 +67,23 @@ def every_item(found: LabelFindings) -> Table:
             f" To keep the page small, some columns are filled only for each label's {EXTREMES} strongest and weakest "
             "items, and for items that the page names. labels.csv has every item's figures."
         )
-    return Table("Each item's labels and figures", caption, columns)
+    return ReportTable("Each item's labels and figures", caption, columns)
 
 
-def spare_columns(columns: list[Column], n_rows: int) -> list[Column]:
+def spare_columns(columns: list[ReportColumn], n_rows: int) -> list[ReportColumn]:
     """The columns that most rows must go without: first the labels' figures, then the other columns, largest first."""
     samples = {column: replace(column, values=column.values[:ROWS_TO_MEASURE]).cells() for column in columns}
     sizes = {column: len(pack(cells.to_frame())) * n_rows / len(cells) for column, cells in samples.items()}
     figures = [column for column in columns if column.shade]
     others = sorted((c for c in columns if not c.shade and c.heading not in ESSENTIAL), key=lambda c: -sizes[c])
-    spare: list[Column] = []
+    spare: list[ReportColumn] = []
     for group in (figures, *([column] for column in others)):
         if sum(size for column, size in sizes.items() if column not in spare) > MOST_BYTES:
             spare += group
     return spare
 
 
-def blanked(column: Column, rows: pl.Series) -> Column:
+def blanked(column: ReportColumn, rows: pl.Series) -> ReportColumn:
     return replace(column, values=pl.Series(column.values).set(rows, None))
 
 
@@ -104,25 +104,25 @@ def most_contested(found: LabelFindings) -> pl.DataFrame:
     return items.sort(evidence.round(9), maintain_order=True).head(CONTESTED)
 
 
-def contested(found: LabelFindings) -> Iterator[Table]:
+def contested(found: LabelFindings) -> Iterator[ReportTable]:
     if len(items := most_contested(found)):
         rows = found.rows_of(items["item"])
         columns = [
             *found.describe(items["item"]),
-            Column("Answers", found.kept.shard.counts[rows], COUNT),
-            Column("Alpha", items["alpha"], DECIMAL),
+            ReportColumn("Answers", found.kept.shard.counts[rows], COUNT),
+            ReportColumn("Alpha", items["alpha"], DECIMAL),
             *found.shaded(found.plain_means[rows]),
         ]
         caption = (
             f"Where people differ most. Each label's column is the plain {found.mean_name}, without the model. "
             "An item's alpha is 1 when all agree, and zero or less when they differ as much as answers drawn at random."
         )
-        yield Table("The most contested items", caption, columns)
+        yield ReportTable("The most contested items", caption, columns)
 
 
-def ask_next(found: LabelFindings) -> Iterator[Table]:
+def ask_next(found: LabelFindings) -> Iterator[ReportTable]:
     if len(items := found.unsettled):
         caption = "Those on which one more answer is worth most come first."
         if len(items) > ASK_NEXT:
             caption += f" These are {ASK_NEXT} of the {count(len(items), 'item')} that could change; next.csv has all."
-        yield Table("Items to ask next", caption, results(found, items.head(ASK_NEXT)))
+        yield ReportTable("Items to ask next", caption, results(found, items.head(ASK_NEXT)))

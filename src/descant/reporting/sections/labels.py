@@ -12,7 +12,7 @@ from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import capital, count
-from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, SHARE, Column, Table
+from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, SHARE, ReportColumn, ReportTable
 
 # With fewer answers behind it, a row of percentages is noise.
 FEWEST_TICKS = 5
@@ -89,25 +89,25 @@ def together(
         yield Figure("together", "Which labels occur together", caption, chart)
 
 
-def frequencies(found: LabelFindings) -> Iterator[Table]:
+def frequencies(found: LabelFindings) -> Iterator[ReportTable]:
     """The several ways in which a label can be common, which other outputs each give one of."""
     given, used, order = found.aggregation.answers.shard, found.kept.shard, found.by_use
     figure, form = used.task.kind.words.figure, found.fine_form
     columns = [
-        Column("Label", np.array(found.kept.labels)[order], LABELS),
-        Column(figure.capitalize(), found.label_means[0][order], form),
+        ReportColumn("Label", np.array(found.kept.labels)[order], LABELS),
+        ReportColumn(figure.capitalize(), found.label_means[0][order], form),
     ]
     caption = f"The {figure} is over the {count(used.n_answers, 'answer')} used"
     if used.n_answers < given.n_answers:
-        columns.append(Column("Before screening", mean_answers(given)[0][order], form))
+        columns.append(ReportColumn("Before screening", mean_answers(given)[0][order], form))
         caption += f", and before screening over all {given.n_answers:,}"
     caption += "."
     if not used.task.values_only:
         labelled = found.aggregation.estimate.chosen[found.answered].sum(axis=0)
         labelled = np.where(np.isinf(used.task.thresholds), np.nan, labelled)[order]
         columns += [
-            Column("Items", labelled, COUNT),
-            Column("Share of items", labelled / len(found.answered), FINE_SHARE),
+            ReportColumn("Items", labelled, COUNT),
+            ReportColumn("Share of items", labelled / len(found.answered), FINE_SHARE),
         ]
         caption += f" The items are those, of {len(found.answered):,} answered, that were given the label."
-    yield Table("Each label among answers and items", caption, columns)
+    yield ReportTable("Each label among answers and items", caption, columns)

@@ -10,7 +10,7 @@ from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count, listed
-from descant.reporting.tables import COUNT, LABELS, NAME, SHARE, Table, columns_from, interval
+from descant.reporting.tables import COUNT, LABELS, NAME, SHARE, ReportTable, columns_from, interval
 
 MACHINES_IN_CHARTS = 6
 MACHINE = {"machine": ("Machine", NAME)}
@@ -63,7 +63,7 @@ def alt_test_sentence(test: AltTest) -> str:
     )
 
 
-def tables(found: LabelFindings) -> Iterator[Table]:
+def tables(found: LabelFindings) -> Iterator[ReportTable]:
     if (machines := found.machine_scores) is None:
         return
     if found.alt_test is not None:
@@ -79,7 +79,7 @@ def tables(found: LabelFindings) -> Iterator[Table]:
             "The winning rate is the share of annotators whom it could replace, and it passes from 50%. The advantage "
             "is how often it is at least as near to an item's other answers as a person is."
         )
-        yield Table("May a machine replace the annotators?", caption, columns_from(verdicts, MACHINE | layout))
+        yield ReportTable("May a machine replace the annotators?", caption, columns_from(verdicts, MACHINE | layout))
 
     metric = found.kept.task.kind.metrics[0]
     scores = machines.scores.filter(metric=metric).select("machine", "items", "score", "person")
@@ -90,7 +90,7 @@ def tables(found: LabelFindings) -> Iterator[Table]:
         "The machine and one person are each scored against the item's other answers. Its worth is the number of "
         "people whose plain mean is as near to an endless crowd's, and is empty where it is too large to measure."
     )
-    yield Table("Each machine beside one person", caption, columns_from(table, MACHINE | layout))
+    yield ReportTable("Each machine beside one person", caption, columns_from(table, MACHINE | layout))
 
     clear = machines.bias.filter(pl.col("low") * pl.col("high") > 0).sort(-pl.col("bias").abs(), "machine", "label")
     if len(clear):
@@ -98,4 +98,4 @@ def tables(found: LabelFindings) -> Iterator[Table]:
         layout = {name: (heading, found.fine_form) for name, heading in figures.items()}
         layout = MACHINE | {"label": ("Label", LABELS)} | layout | interval("95%", found.fine_form)
         caption = f"The {found.mean_name}, on items that both answered, wherever the interval leaves out zero."
-        yield Table("Labels on which a machine is biased", caption, columns_from(clear, layout))
+        yield ReportTable("Labels on which a machine is biased", caption, columns_from(clear, layout))

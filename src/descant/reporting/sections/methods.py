@@ -6,7 +6,7 @@ from descant.reporting.blocks import Block, Passage
 from descant.reporting.findings import Findings, answer_counts
 from descant.reporting.phrases import count
 from descant.reporting.sections import decisions
-from descant.reporting.tables import COUNT, Column, Table
+from descant.reporting.tables import COUNT, ReportColumn, ReportTable
 
 REFERENCES = {
     "(Angelopoulos et al., 2023)": "Angelopoulos, A. N., Duchi, J. C. and Zrnic, T. (2023). PPI++: efficient "
@@ -76,7 +76,7 @@ def screening(questions: Collection[Findings]) -> Iterator[str]:
     )
 
 
-def rows(questions: Collection[Findings]) -> Table:
+def rows(questions: Collection[Findings]) -> ReportTable:
     aggregation, (used, removed) = next(iter(questions)).aggregation, answer_counts(questions)
     account, to_controls = aggregation.answers.account, aggregation.run["answers"]["to_controls"]
     lines = [
@@ -91,4 +91,6 @@ def rows(questions: Collection[Findings]) -> Table:
     if account.kept != to_controls + removed + used:
         caption = f"In this layout a row is not one answer, so their counts differ. {caption}"
     what, counts = zip(*lines, strict=True)
-    return Table("What became of every row", caption, [Column("What", what), Column("Count", counts, COUNT)])
+    return ReportTable(
+        "What became of every row", caption, [ReportColumn("What", what), ReportColumn("Count", counts, COUNT)]
+    )

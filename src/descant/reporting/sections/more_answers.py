@@ -9,7 +9,7 @@ from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
-from descant.reporting.tables import COUNT, NAME, Table, columns_from, interval
+from descant.reporting.tables import COUNT, NAME, ReportTable, columns_from, interval
 
 METRICS = {
     "f1": "How well the chosen labels match a person's answer; higher is better.",
@@ -51,4 +51,4 @@ def blocks(found: LabelFindings) -> Iterator[Block]:
     columns = {"answers_per_item": ("Answers per item", COUNT), "score": (HEADINGS[settings["metric"]], ".3f")}
     caption = "Extrapolated rows assume a curve, and their intervals leave out that doubt."
     columns |= interval("95%", ".3f") | {"basis": ("Basis", NAME)}
-    yield Table(f"What more answers would buy under “{model}”", caption, columns_from(forecast, columns))
+    yield ReportTable(f"What more answers would buy under “{model}”", caption, columns_from(forecast, columns))

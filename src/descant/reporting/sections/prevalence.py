@@ -9,7 +9,7 @@ from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import capital
-from descant.reporting.tables import COUNT, LABELS, NAME, Table, columns_from, interval
+from descant.reporting.tables import COUNT, LABELS, NAME, ReportTable, columns_from, interval
 
 GROUPS_IN_CHART = 15
 
@@ -42,13 +42,13 @@ def by_group(found: LabelFindings, table: pl.DataFrame, by: str) -> Figure:
     return Figure("prevalence-by-group", f"Prevalence by {by}", caption, chart)
 
 
-def tables(found: LabelFindings) -> Iterator[Table]:
+def tables(found: LabelFindings) -> Iterator[ReportTable]:
     if (prevalence := found.aggregation.prevalence) is None:
         return
     form = found.fine_form
     layout = {"label": ("Label", LABELS), "estimate": ("Prevalence", form)} | interval("90%", form)
     caption = f"The {found.mean_name}, averaged over {prevalence.items:,} items."
-    yield Table("Each label's prevalence", caption, columns_from(prevalence.overall[found.by_use], layout))
+    yield ReportTable("Each label's prevalence", caption, columns_from(prevalence.overall[found.by_use], layout))
     if prevalence.by_group is not None:
         layout = {"group": (capital(str(prevalence.by)), NAME), "items": ("Items", COUNT)} | layout
         layout |= {
@@ -57,4 +57,6 @@ def tables(found: LabelFindings) -> Iterator[Table]:
             "difference_high": ("to", form),
         }
         caption = "The intervals are not corrected for the number of comparisons."
-        yield Table(f"Each label's prevalence by {prevalence.by}", caption, columns_from(prevalence.by_group, layout))
+        yield ReportTable(
+            f"Each label's prevalence by {prevalence.by}", caption, columns_from(prevalence.by_group, layout)
+        )
