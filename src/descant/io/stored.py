@@ -10,7 +10,6 @@ from descant.io.files.cells import JOINT, as_text
 from descant.io.files.splitting import BAR
 from descant.io.layouts.rows import ONLY_QUESTION, Rows
 from descant.io.side_tables import Declared, Setting
-from descant.kinds import SINGLE
 
 __all__ = ["ONLY_QUESTION", "Declared", "Stored"]
 
@@ -40,12 +39,12 @@ class Stored:
         declared: dict[str, Declared] = {}
         for name, question in self.questions.items():
             scheme = choose_scheme(question.scheme, more.labels if more else ()) or question.scheme
-            if question.kind == SINGLE and scheme.neutral:  # one option among the others, so that it can win or lose
-                named = pl.col("labels").fill_null("").replace(["", JOINT], scheme.neutral[0])
+            if neutral := question.kind.neutral_label(scheme):
+                named = pl.col("labels").fill_null("").replace(["", JOINT], neutral)
                 table = table.with_columns(pl.when(question=name).then(named).otherwise("labels"))
                 if controls is not None and not declared:  # they are judged on the first question
                     controls = controls.with_columns(named)
-                scheme = replace(scheme, labels=(*scheme.labels, scheme.neutral[0]), neutral=())
+                scheme = replace(scheme, labels=(*scheme.labels, neutral), neutral=())
             declared[name] = replace(question, scheme=scheme)
         rows = Rows(table, (self.name,), len(table), one_each=True, pattern=BAR, left_out=self.set_aside)
         return rows, Setting(self.items, controls, None, declared, f"the items of {self.name}")

@@ -11,6 +11,7 @@ from descant.core.arrays import Bools, Floats, Ints
 from descant.core.dataset import Question
 from descant.core.errors import InputError
 from descant.core.scale import Scale
+from descant.core.scheme import Scheme
 from descant.core.shard import Shard, Task
 from descant.core.votes import Votes, count_ticks
 
@@ -95,6 +96,18 @@ class Kind(ABC):
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         """From (items, labels) shares of the votes: the labels that win, and (items,) whether a tie decided."""
         return np.zeros(shares.shape, bool), np.zeros(len(shares), bool)
+
+    def allows(self, ticks: Bools) -> Bools:
+        """Which rows of (rows, labels) ticks could be an answer."""
+        return np.ones(len(ticks), bool)
+
+    def listed_sets(self, labels: int) -> Bools:
+        """(sets, labels) what `Task.sets` has even if nobody gave it."""
+        return np.zeros((0, labels), bool)
+
+    def neutral_label(self, scheme: Scheme) -> str | None:
+        """The label that stands for 'none of these', where that is not simply the empty set."""
+        return None
 
     def ticks(self, shard: Shard) -> Bools | None:
         """(answers, labels) the labels that each answer chose, if it is a choice."""

@@ -1,6 +1,9 @@
 """Answers that choose exactly one label."""
 
+import numpy as np
+
 from descant.core.arrays import Bools, Floats
+from descant.core.scheme import Scheme
 from descant.core.shard import Task
 from descant.kinds.base import Words
 from descant.kinds.choice import CHOICE_WORDS, Choice, leader
@@ -17,6 +20,15 @@ class SingleChoice(Choice):
 
     def plain_labels(self, shares: Floats, task: Task) -> tuple[Bools, Bools]:
         return leader(shares, task)
+
+    def allows(self, ticks: Bools) -> Bools:
+        return np.asarray(ticks.sum(axis=1) == 1)
+
+    def listed_sets(self, labels: int) -> Bools:
+        return np.eye(labels, dtype=bool)
+
+    def neutral_label(self, scheme: Scheme) -> str | None:
+        return scheme.neutral[0] if scheme.neutral else None  # an option among the others, so that it can win or lose
 
     def statistics_per_annotator(self, labels: int) -> int:
         return labels**2  # a confusion matrix

@@ -27,6 +27,7 @@ from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.rows import SKIPPED, Blank
 from descant.io.side_tables import item_column, parse_keys
 from descant.kinds import MULTI, SINGLE
+from descant.kinds.base import Kind
 
 # Under this share, blanks among single choices are slips.
 RARE_BLANKS = 0.01
@@ -55,11 +56,11 @@ class ChoiceVocabulary(Vocabulary):
         if not scheme.labels:
             raise InputError(f"{rows.name}: every answer is empty. Choose another column with {option('answer')}.")
         ticks = mentions.ticks(scheme, lambda cells: first_place(tally[cells], rows.names))
-        are_sets = (clues.declared and clues.declared.kind == MULTI) or (ticks.sum(axis=1) != 1).any()
-        rank, truths = alphabetical_rank(scheme.labels), known_ticks(known, scheme, only_one=not are_sets)
-        every_label = np.eye(0 if are_sets else len(rank), len(rank), dtype=bool)
-        codes, sets = distinct_sets(np.concatenate([truths, ticks, every_label]), rank)
-        task = Task(MULTI if are_sets else SINGLE, sets, rank, 1)
+        kind = clues.declared.kind if clues.declared else SINGLE
+        kind = kind if kind.allows(ticks).all() else MULTI
+        rank, truths = alphabetical_rank(scheme.labels), known_ticks(known, scheme, kind)
+        codes, sets = distinct_sets(np.concatenate([truths, ticks, kind.listed_sets(len(rank))]), rank)
+        task = Task(kind, sets, rank, 1)
         given = codes[len(truths) :]
         return cls(task, scheme, splitter, tally["labels"], given, skips, known, codes[: len(truths)])
 
@@ -121,7 +122,7 @@ def with_known_labels(scheme: Scheme, known: Sheet) -> Scheme:
     return Scheme(tuple(sorted((*scheme.labels, *added.values()))))
 
 
-def known_ticks(sheet: Sheet | None, scheme: Scheme, only_one: bool) -> Bools:
+def known_ticks(sheet: Sheet | None, scheme: Scheme, kind: Kind) -> Bools:
     """(the sheet's rows, labels)"""
     if sheet is None:
         return np.zeros((0, len(scheme.labels)), bool)
@@ -130,6 +131,5 @@ def known_ticks(sheet: Sheet | None, scheme: Scheme, only_one: bool) -> Bools:
     given = keys.with_columns(set=distinct_sets(ticks, np.arange(len(scheme.labels)))[0])
     differs = given.select(pl.col("set") != pl.first("set").over("item")).to_series()
     sheet.refuse(differs, item, "has another known answer above. Give each item one.")
-    if only_one:
-        sheet.refuse(pl.Series(ticks.sum(axis=1) != 1), item, "needs exactly one label, as every answer has.")
+    sheet.refuse(pl.Series(~kind.allows(ticks)), item, "needs exactly one label, as every answer has.")
     return ticks
