@@ -86,8 +86,8 @@ class Kind(ABC):
         """The items before which a shard may be cut: those that begin a document, or have none."""
         return np.flatnonzero((np.diff(shard.document) != 0) | (shard.document[1:] < 0)) + 1
 
-    def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
-        """(groups, labels) the total of each group's ticks or ratings, and how many answers each total is over."""
+    def sums(self, shard: Shard) -> tuple[Floats, Floats]:
+        """(items, labels) the total of each item's ticks or ratings, and how many answers each total is over."""
         raise InputError(f"These answers are {self.words.answers}, and this needs labels or ratings of whole items.")
 
     def votes(self, shard: Shard) -> Votes:
@@ -145,6 +145,14 @@ class Kind(ABC):
     def normalise(self, shares: Floats, axis: int) -> Floats:
         """Makes estimates add up as the answers do. `axis` runs over the labels."""
         return shares
+
+
+def sum_by_item(shard: Shard, rows: Floats, which: Ints) -> Floats:
+    """(items, columns) where answer n has row `which[n]`. Answers are in order of item, so nothing need be sorted."""
+    from scipy.sparse import csr_array  # slow to import
+
+    sums: Floats = csr_array((np.ones(shard.n_answers), which, shard.starts), (shard.n_items, len(rows))) @ rows
+    return sums
 
 
 def with_labels(about: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.arrays import Bools, Floats
 from descant.core.dataset import Question
 from descant.core.shard import Shard, Task
-from descant.kinds.base import Kind, ReportWords, with_labels
+from descant.kinds.base import Kind, ReportWords, sum_by_item, with_labels
 
 # Shares that differ by less than this are equal.
 TIE = 1e-5
@@ -38,9 +38,9 @@ class Choice(Kind):
     def ticks(self, shard: Shard) -> Bools:
         return shard.task.sets[shard.choice]
 
-    def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
-        totals = sum_rows(group, groups, shard.task.sets.astype(float), shard.choice)
-        return totals, np.broadcast_to(np.bincount(group, minlength=groups)[:, None].astype(float), totals.shape)
+    def sums(self, shard: Shard) -> tuple[Floats, Floats]:
+        totals = sum_by_item(shard, shard.task.sets.astype(float), shard.choice)
+        return totals, np.broadcast_to(shard.counts[:, None].astype(float), totals.shape)
 
 
 def leader(shares: Floats, task: Task) -> tuple[Bools, Bools]:

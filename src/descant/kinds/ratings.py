@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.arrays import Bools, Floats, Ints
 from descant.core.dataset import Question
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 from descant.core.votes import Votes, count_ticks
-from descant.kinds.base import Kind, ReportWords, Words
+from descant.kinds.base import Kind, ReportWords, Words, sum_by_item
 from descant.kinds.choice import TIE
 
 # Ratings differ a little as a matter of course. They are contested once they are this share of the scale apart.
@@ -46,10 +46,10 @@ class Ratings(Kind):
     def vectors(self, shard: Shard, answers: Ints | None = None) -> Floats:
         return self.given(shard) if answers is None else self.given(shard).take(answers, axis=0)
 
-    def sums(self, shard: Shard, group: Ints, groups: int) -> tuple[Floats, Floats]:
-        values = shard.vectors()
+    def sums(self, shard: Shard) -> tuple[Floats, Floats]:
+        values, each = shard.vectors(), np.arange(shard.n_answers)
         rated = (~np.isnan(values)).astype(np.float32)
-        return sum_rows(group, groups, np.nan_to_num(values)), sum_rows(group, groups, rated)
+        return sum_by_item(shard, np.nan_to_num(values), each), sum_by_item(shard, rated, each)
 
     def votes(self, shard: Shard) -> Votes:
         values = shard.vectors().T

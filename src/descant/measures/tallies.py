@@ -13,7 +13,7 @@ def add_up(group: Ints, values: Floats, groups: int = 0) -> Floats:
 
 def item_sums(shard: Shard) -> tuple[Floats, Floats]:
     """(items, labels) the total of each item's ticks or ratings, and how many answers each total is over."""
-    return shard.task.kind.sums(shard, shard.item, shard.n_items)
+    return shard.task.kind.sums(shard)
 
 
 def shuffled_places(shard: Shard, rng: "np.random.Generator") -> Ints:

@@ -23,7 +23,7 @@ def differs_from_vote(chosen: Bools, votes: Votes, task: Task) -> Bools:
 def plain_estimate(shard: Shard) -> Estimate:
     """The raw shares or mean ratings, beside the plain vote. A label that nobody rated has no mean."""
     task = shard.task
-    totals, counts = task.kind.sums(shard, shard.item, shard.n_items)
+    totals, counts = task.kind.sums(shard)
     means = np.divide(totals, np.where(counts > 0, counts, np.nan), dtype=np.float32)
     return Estimate(means, *task.kind.plain_labels(vote_shares(count_votes(shard)), task))
 
