@@ -11,7 +11,7 @@ from descant.api.estimates import Aggregation
 from descant.core.dataset import Account
 from descant.io.result import Result, account_lines
 from descant.models.contract import Estimate
-from descant.models.crowd.uncertainty import Z90
+from descant.models.intervals import Z90
 from descant.models.scaling.composing import compose
 
 

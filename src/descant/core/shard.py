@@ -145,12 +145,15 @@ class Shard:
 
     def keep(self, chosen: Bools | Ints | slice) -> Self:
         """The same items with only the chosen answers. Indices must ascend."""
-        return replace(self, **self._pick(ABOUT_ANSWERS, chosen))
+        rows = np.arange(self.n_answers)[chosen]  # several times as quick as a mask on each array
+        return replace(self, **{name: column.take(rows, axis=0) for name, column in self._columns(ABOUT_ANSWERS)})
 
     def between(self, first: int, last: int) -> Self:
         """Items first:last and their answers."""
-        part = self.keep(slice(self.starts[first], self.starts[last]))
-        return replace(part, item=part.item - np.int32(first), **self._pick(ABOUT_ITEMS, slice(first, last)))
+        rows = slice(self.starts[first], self.starts[last])
+        answers = {name: column[rows] for name, column in self._columns(ABOUT_ANSWERS)}
+        items = {name: column[first:last] for name, column in self._columns(ABOUT_ITEMS)}
+        return replace(self, **answers | items | {"item": answers["item"] - np.int32(first)})
 
     def split(self, parts: int | None = None) -> list[Self]:
         """About `parts` shards of about equal size, in order. The default depends on the data, not the machine."""
@@ -165,5 +168,5 @@ class Shard:
         edges = [0, *np.unique(cuts[np.minimum(wanted, len(cuts) - 1)]).tolist(), self.n_items]
         return [self.between(first, last) for first, last in pairwise(edges)]
 
-    def _pick(self, names: tuple[str, ...], index: Bools | Ints | slice) -> dict[str, Any]:
-        return {name: column[index] for name in names if (column := getattr(self, name)) is not None}
+    def _columns(self, names: tuple[str, ...]) -> list[tuple[str, Any]]:
+        return [(name, column) for name in names if (column := getattr(self, name)) is not None]

@@ -15,7 +15,7 @@ class Votes(NamedTuple):
 
 def count_votes(shard: Shard, informative: Bools | None = None) -> Votes:
     """The votes of all annotators, or of those marked in `informative` (annotators,)."""
-    counted = shard if informative is None else shard.keep(informative.take(shard.annotator))
+    counted = shard if informative is None or informative.all() else shard.keep(informative.take(shard.annotator))
     return shard.task.kind.votes(counted)
 
 

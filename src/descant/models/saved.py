@@ -11,7 +11,7 @@ from descant.models.crowd.components import Axes
 from descant.models.crowd.context import Context
 from descant.models.crowd.machines import MachineMap
 from descant.models.crowd.prediction import Predictor
-from descant.models.crowd.text import TextMap
+from descant.models.text.regression import TextMap
 
 T = TypeVar("T")
 FORMAT, VERSION = "descant fit", 1

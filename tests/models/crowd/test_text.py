@@ -6,13 +6,9 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 import descant
-from descant.core.shard import Shard, Task
 from descant.engine import InMemory
-from descant.kinds import MULTI
-from descant.models.crowd import text as wording
-from descant.models.crowd.components import Axes
-from descant.models.crowd.item_evidence import Evidence
-from descant.models.text import embeddings
+from descant.models.targets import Targets
+from descant.models.text import embeddings, regression
 from descant.models.text.ngrams import count_characters, count_words
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -41,7 +37,7 @@ def hub_model():
 
 @pytest.mark.parametrize("anchors", [4096, 60])
 def test_text_helps_and_shuffled_text_costs_nothing(crowds, study, anchors, monkeypatch):
-    monkeypatch.setattr(wording, "ANCHORS", anchors)
+    monkeypatch.setattr(regression, "ANCHORS", anchors)
     answers, items, truth = study
 
     def error(items, **options):
@@ -63,16 +59,12 @@ def test_texts_that_say_nothing_change_little(study, texts):
 
 
 def test_an_items_prediction_never_sees_its_own_answers(study):
-    texts, none = study[1]["text"].head(50), np.full(50, -1)
-    task = Task(MULTI, np.ones((1, 1), bool), np.arange(1), 1)
-    shards = InMemory([Shard(task, np.arange(50), 0 * none, 0 * none, none, none, none * np.nan, text=texts)])
-    one, totals = np.ones((1, 1), np.float32), np.random.default_rng(1).normal(size=(1, 50))
+    texts, totals = study[1]["text"].head(50), np.random.default_rng(1).normal(size=(1, 50))
 
     def predict(totals):
-        evidence = InMemory([Evidence(totals, np.ones((1, 50)), None)])
-        return next(
-            iter(wording.regress(shards, Axes(one, one, one), evidence, wording.CHARACTERS, texts.to_list())[1])
-        )[0]
+        targets = InMemory([Targets(totals, np.full(50, 0.5))])
+        _, (predicted,) = regression.regress(InMemory([texts]), targets, regression.CHARACTERS, texts.to_list())
+        return predicted[0]
 
     change = predict(totals + 10 * (np.arange(50) == 7)) - predict(totals)
     assert abs(change[7]) < 1e-4 < 0.1 < change.max()

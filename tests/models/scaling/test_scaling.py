@@ -160,3 +160,12 @@ def test_blocks_change_nothing_among_tuples_of_several_sizes(monkeypatch):
     whole = scale_of(table).drop("item").to_numpy()
     monkeypatch.setattr("descant.models.scaling.choices.BLOCK_CELLS", 100)
     assert scale_of(table).drop("item").to_numpy() == pytest.approx(whole, abs=1e-5)
+
+
+def test_texts_of_items_that_never_stand_first_are_learnt_from():
+    rng = np.random.default_rng(6)
+    word = np.append(0, rng.integers(1, 9, size=200))
+    truth, pairs = rng.normal(0, 2, 9)[word], np.c_[np.zeros(400, int), np.arange(400) % 200 + 1]
+    items = pl.DataFrame({"item": np.arange(201), "text": [f"{chr(97 + w) * 5} {n}" for n, w in enumerate(word)]})
+    scale = scale_of(as_table(pairs, *choose(truth[pairs], rng)), items=items, text=True)
+    assert np.corrcoef(scale["score"], truth)[0, 1] > np.corrcoef(scale["counting"], truth)[0, 1] + 0.1

@@ -7,7 +7,6 @@ item's context, its text and machines' answers. Everything is estimated from mom
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,8 +20,9 @@ from descant.models.crowd.annotators import AnnotatorFit, fit_annotators
 from descant.models.crowd.blocks import Marginals
 from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import fit_nonlinearity
-from descant.models.crowd.item_evidence import Evidence, gather_evidence
-from descant.models.crowd.labels import SharePosterior, decide
+from descant.models.crowd.item_evidence import gather_evidence
+from descant.models.crowd.labels import RULES, RULES_AT_CUT
+from descant.models.crowd.labels.items import read_items
 from descant.models.crowd.prediction import Predictor
 from descant.models.crowd.prior import Prior, PriorFit, fit_prior
 from descant.models.crowd.shares import ShareModel
@@ -40,17 +40,19 @@ def fit(
 ) -> Fitted:
     # These shards hold only the answers of informative people.
     shards, marginals, annotators = fit_annotators(everyone, task, passed)
-    informative = annotators.informative if annotators else None
     evidence = shards.map(partial(gather_evidence, marginals, annotators))
     prior = fit_prior(shards, task, marginals, annotators, evidence, text_model, machine_answers)
-
     model = share_model(shards, marginals, annotators, prior)
-    shares = shards.map(partial(model.shares, model.fit_corrections(shards, prior.priors)), prior.priors)
-    posteriors = evidence.map(partial(posterior, model), prior.priors, shares)
-    estimates, cuts = decide(everyone, posteriors, task, informative, cut)
+    corrections = model.fit_corrections(shards, prior.priors)
+    posteriors = shards.map(partial(model.posterior, corrections), prior.priors, evidence)
+    del shards, evidence  # which makes room for the estimates
+
+    items = everyone.map(partial(read_items, annotators.informative), posteriors)
+    rule = (RULES if cut is None else RULES_AT_CUT)[task.kind.name](items, model, task, cut)
+    estimates, cuts = items.map(rule.estimate), rule.cuts()
 
     tables: dict[str, Callable[[], Table]] = {}
-    if annotators:
+    if annotators.biases:
         tables["bias"] = partial(annotators.biases.table, marginals)
     predictor = None
     if prior.context:
@@ -60,13 +62,17 @@ def fit(
         predictor = Predictor._make([prior.context, prior.machines, prior.texts, *scales, *variances, cuts[:, None]])
         estimates = everyone.map(partial(with_predictions, predictor), prior.priors, estimates)
     tables["shrinkage"] = partial(shrinkage_table, marginals, prior.axes, cuts)
-    fitted = Fitted(estimates, tables=tables, informative=informative, predictor=predictor)
-    return replace(fitted, annotators=annotators.columns, copies=annotators.copies) if annotators else fitted
+    return Fitted(
+        estimates,
+        annotators=annotators.columns,
+        tables=tables,
+        informative=annotators.informative,
+        copies=annotators.copies,
+        predictor=predictor,
+    )
 
 
-def share_model(
-    shards: Parts[Shard], marginals: Marginals, annotators: AnnotatorFit | None, prior: PriorFit
-) -> ShareModel:
+def share_model(shards: Parts[Shard], marginals: Marginals, annotators: AnnotatorFit, prior: PriorFit) -> ShareModel:
     widest = max(prior.axes.typical_prior_precision / prior.overall.typical_prior_precision, 1)
     nonlinearity = fit_nonlinearity(shards, marginals) if marginals.kind.binomial else None
     if nonlinearity is not None and prior.by_machines:
@@ -75,14 +81,6 @@ def share_model(
     unmeasured = marginals.kind.unmeasured * constants.PRIOR_PAIRS / (prior.pairs + constants.PRIOR_PAIRS)
     unmeasured *= (1 - prior.by_machines) ** 2
     return ShareModel(marginals, annotators, prior.axes, nonlinearity, unmeasured, widest, skew, prior.tick_variance)
-
-
-def posterior(model: ShareModel, evidence: Evidence, prior: Prior, shares: Floats) -> SharePosterior:
-    axes, marginals = model.axes, model.marginals
-    variance = axes.posterior_variance(evidence.precision, model.spread(prior))
-    return SharePosterior(
-        shares, variance, evidence.precision, axes.label_prior_precision, marginals.low, marginals.span
-    )
 
 
 def with_predictions(predictor: Predictor, shard: Shard, prior: Prior, estimate: Estimate) -> Estimate:

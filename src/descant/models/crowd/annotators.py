@@ -10,12 +10,12 @@ from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.bias import Biases, fit_biases
-from descant.models.crowd.blocks import Marginals, measure_marginals
+from descant.models.crowd.blocks import Block, Marginals, measure_marginals
 from descant.models.crowd.copies import find_copies
 from descant.models.crowd.dissent import dissent_slopes
 from descant.models.crowd.informative import find_informative
 from descant.models.crowd.peers import PeerFigures, compare_with_peers, reliability_posterior
-from descant.models.crowd.uncertainty import Z90
+from descant.models.intervals import Z90, with_interval
 
 
 class Assessment(NamedTuple):
@@ -26,12 +26,7 @@ class Assessment(NamedTuple):
     dissent: Floats
 
     def columns(self) -> dict[str, Floats]:
-        return {
-            "reliability": self.reliability,
-            "reliability_low": self.reliability - Z90 * self.error,
-            "reliability_high": self.reliability + Z90 * self.error,
-            "scale": self.people.scale,
-        }
+        return with_interval("reliability", self.reliability, self.error) | {"scale": self.people.scale}
 
 
 def assess(shards: Parts[Shard], marginals: Marginals) -> Assessment:
@@ -56,14 +51,27 @@ def weigh(assessment: Assessment, workload: Floats, passed: Bools | None) -> tup
     return slope / noise, gain.astype(np.float32), (gain * loading).astype(np.float32)
 
 
+class Corrected(NamedTuple):
+    """A block's answers as evidence on their items: `evidence = (values - bias) * gain`."""
+
+    evidence: Floats
+    precision: Floats
+    bias: Floats
+    gain: Floats
+
+
 class AnnotatorFit(NamedTuple):
-    biases: Biases
+    biases: Biases | None  # it takes two people
     # (annotators,)
     gain: Floats  # turns an answer into evidence
     precision: Floats  # of one answer
-    informative: Bools
+    informative: Bools | None
     columns: dict[str, Floats]  # for annotators.csv
     copies: list[Ints]
+
+    def correct(self, block: Block) -> Corrected:
+        bias, gain = self.biases.left_out(block) if self.biases else 0 * block.seen, self.gain[block.annotator]
+        return Corrected((block.values - bias) * gain, block.seen * self.precision[block.annotator], bias, gain)
 
 
 def answers_by(people: Bools, shard: Shard) -> Shard:
@@ -72,12 +80,13 @@ def answers_by(people: Bools, shard: Shard) -> Shard:
 
 def fit_annotators(
     shards: Parts[Shard], task: Task, passed: Bools | None
-) -> tuple[Parts[Shard], Marginals, AnnotatorFit | None]:
-    """The answers of the informative people, their marginals, and what is learnt if there are two people or more."""
+) -> tuple[Parts[Shard], Marginals, AnnotatorFit]:
+    """The answers of the informative people, their marginals, and what is learnt of everyone."""
     marginals = measure_marginals(shards, task)
     active = marginals.workload > 0
     if active.sum() < 2:
-        return shards, marginals, None
+        ones = np.ones(task.n_annotators, np.float32)
+        return shards, marginals, AnnotatorFit(None, ones, ones, None, {}, [])
     first = final = assess(shards, marginals)
     informative = find_informative(shards, marginals, first.people, first.reliability, first.dissent)
     copies = find_copies(shards, first.people)

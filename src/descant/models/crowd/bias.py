@@ -12,7 +12,7 @@ from descant.models.contract import Table
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Block, Marginals
 from descant.models.crowd.components import Axes, Sums, find_axes, group_weight, variance_components, weighted_sums
-from descant.models.crowd.uncertainty import Z90
+from descant.models.intervals import Z90
 
 
 def contrasts(block: Block) -> tuple[Floats, Floats]:

@@ -80,8 +80,6 @@ DECAY = 0.6
 PRIOR_ITEMS = 2.0
 # The information that it takes to give a source half its weight.
 SOURCE_RIDGE = 8.0
-# Against a kernel whose texts have unit variance, and items of average weight.
-TEXT_RIDGE = 4.0
 # The information that it takes to tell machines' weights apart.
 EQUAL_MACHINES = 200.0
 # The ridge penalties to choose from, each as a number of average items.

@@ -18,6 +18,7 @@ from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.components import Axes, group_weight
 from descant.models.crowd.item_evidence import Evidence
+from descant.models.targets import Targets
 
 BY_DOCUMENT = ("document", "nearby lines")
 SPEAKER, MACHINES = "speaker", "machines"
@@ -55,10 +56,10 @@ def weighted_means(axes: Axes, evidence: Evidence) -> Floats:
     return np.vstack([axes.into @ evidence.total / precision, evidence.precision / precision])
 
 
-def item_means(axes: Axes, evidence: Evidence) -> tuple[Floats, Floats]:
+def item_means(axes: Axes, evidence: Evidence) -> Targets:
     """Each item's mean along the axes, and one weight for it."""
     rows, labels = weighted_means(axes, evidence), len(axes.into)
-    return rows[:labels] / (rows[labels:] + TINY), rows[labels:].mean(0)
+    return Targets(rows[:labels] / (rows[labels:] + TINY), rows[labels:].mean(0))
 
 
 def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:

@@ -11,23 +11,6 @@ from descant.models.crowd.blocks import Block, Marginals
 from descant.models.crowd.components import Sums, group_weight, weighted_sums
 
 
-class Corrected(NamedTuple):
-    """A block's answers as evidence on their items: `evidence = (values - bias) * gain`."""
-
-    evidence: Floats
-    precision: Floats
-    bias: Floats
-    gain: Floats
-
-
-def correct(annotators: AnnotatorFit | None, block: Block) -> Corrected:
-    """With nothing known of the annotators, everyone counts the same."""
-    if annotators is None:
-        return Corrected(block.values, block.seen, 0 * block.seen, np.ones_like(block.seen[0]))
-    bias, gain = annotators.biases.left_out(block), annotators.gain[block.annotator]
-    return Corrected((block.values - bias) * gain, block.seen * annotators.precision[block.annotator], bias, gain)
-
-
 class Evidence(NamedTuple):
     total: Floats  # (labels, items)
     precision: Floats
@@ -40,12 +23,12 @@ def pair_sums(block: Block, evidence: Floats, precision: Floats) -> tuple[Floats
     return *items, (weighted_sums(evidence, precision, block.by_answer(weight)), weighted_sums(*items, weight))
 
 
-def gather_evidence(marginals: Marginals, annotators: AnnotatorFit | None, shard: Shard) -> Evidence:
+def gather_evidence(marginals: Marginals, annotators: AnnotatorFit, shard: Shard) -> Evidence:
     total = np.empty((len(marginals.mean), shard.n_items), np.float32)
     precision = np.empty((marginals.count_rows, shard.n_items), np.float32)
 
     def sums(block: Block) -> tuple[Sums, Sums]:
-        answers = correct(annotators, block)
+        answers = annotators.correct(block)
         total[:, block.items], precision[:, block.items], found = pair_sums(block, answers.evidence, answers.precision)
         return found
 

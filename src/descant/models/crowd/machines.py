@@ -14,8 +14,8 @@ from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY, Marginals, dot
 from descant.models.crowd.components import Axes
-from descant.models.crowd.context import blend, item_means
-from descant.models.crowd.item_evidence import Evidence
+from descant.models.crowd.context import blend
+from descant.models.targets import Targets
 
 # With more machines times labels than this, the regression is on the blend's labels alone.
 MOST_FEATURES = 400
@@ -63,20 +63,20 @@ class MachineMap(NamedTuple):
         return axes.into @ blended + self.slopes @ features
 
 
-def centre_sums(axes: Axes, evidence: Evidence, said: Floats) -> tuple[Floats, Floats]:
-    weight = item_means(axes, evidence)[1]
+def centre_sums(targets: Targets, said: Floats) -> tuple[Floats, Floats]:
+    weight = targets.weight
     return np.tensordot(weight, np.nan_to_num(said), 1).astype(float), np.tensordot(weight, np.isfinite(said), 1)
 
 
-def blend_sums(start: MachineMap, axes: Axes, evidence: Evidence, said: Floats) -> tuple[Floats, Floats]:
-    means, weight = item_means(axes, evidence)
+def blend_sums(start: MachineMap, axes: Axes, targets: Targets, said: Floats) -> tuple[Floats, Floats]:
+    means, weight = targets
     root = np.sqrt(weight)
     values = (axes.into @ start.centred(said) * root).reshape(len(start.centre), -1)
     return (values @ values.T).astype(float), (values @ (means * root).ravel()).astype(float)
 
 
-def ridge_sums(machines: MachineMap, axes: Axes, evidence: Evidence, said: Floats) -> tuple[Floats, Floats, float, int]:
-    (means, weight), (blended, features) = item_means(axes, evidence), machines.features(said)
+def ridge_sums(machines: MachineMap, axes: Axes, targets: Targets, said: Floats) -> tuple[Floats, Floats, float, int]:
+    (means, weight), (blended, features) = targets, machines.features(said)
     weight = weight * features.any(0)
     rest, weighted = means - axes.into @ blended, features * weight
     gram, fit = (weighted @ features.T).astype(float), (weighted @ rest.T).astype(float)
@@ -93,30 +93,29 @@ def ridge_inverse(gram: Floats, fit: Floats, squares: float, items: int) -> Floa
     return inverse
 
 
-def left_out(machines: MachineMap, inverse: Floats, axes: Axes, evidence: Evidence, said: Floats) -> Floats:
+def left_out(machines: MachineMap, inverse: Floats, axes: Axes, targets: Targets, said: Floats) -> Floats:
     """(axes, items) each item's prediction by a regression that never saw its answers."""
-    (means, weight), (blended, features) = item_means(axes, evidence), machines.features(said)
-    leverage = weight * dot(inverse @ features, features)
-    return (axes.into @ blended + machines.slopes @ features - leverage * means) / (1 - leverage)
+    blended, features = machines.features(said)
+    return targets.leave_out(axes.into @ blended + machines.slopes @ features, dot(inverse @ features, features))
 
 
 def fit_machines(
-    marginals: Marginals, axes: Axes, evidence: Parts[Evidence], said: Parts[Floats]
+    marginals: Marginals, axes: Axes, targets: Parts[Targets], said: Parts[Floats]
 ) -> tuple[MachineMap, Parts[Floats]]:
     """The map, and its (axes, items) predictions."""
-    total, count = evidence.total(partial(centre_sums, axes), said)
+    total, count = targets.total(centre_sums, said)
     # What a machine said only of items that nobody answered cannot be judged.
     centre = np.where(count > 0, total / (count + TINY), np.nan).astype(np.float32)
     machines = MachineMap(centre, marginals.span[:, 0], 0.0, np.zeros(0), np.zeros(0))
-    gram, _ = evidence.total(partial(blend_sums, machines, axes), said)
+    gram, _ = targets.total(partial(blend_sums, machines, axes), said)
     alike = (gram.sum() - np.trace(gram)) / (np.trace(gram) * max(len(gram) - 1, 1) + TINY)
     machines = machines._replace(correlation=float(np.clip(alike, 0, 1)))
 
-    gram, fit = evidence.total(partial(blend_sums, machines, axes), said)
+    gram, fit = targets.total(partial(blend_sums, machines, axes), said)
     towards_equal = constants.EQUAL_MACHINES * (np.eye(len(gram)) - 1 / len(gram))
     machines = machines._replace(weights=blend(gram + towards_equal, fit, np.ones(len(fit))).astype(np.float32))
 
-    sums = evidence.total(partial(ridge_sums, machines, axes), said)
+    sums = targets.total(partial(ridge_sums, machines, axes), said)
     inverse = ridge_inverse(*sums)
     machines = machines._replace(slopes=(inverse @ sums[1]).T.astype(np.float32))
-    return machines, evidence.map(partial(left_out, machines, inverse.astype(np.float32), axes), said)
+    return machines, targets.map(partial(left_out, machines, inverse.astype(np.float32), axes), said)

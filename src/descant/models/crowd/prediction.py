@@ -14,10 +14,10 @@ from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY
 from descant.models.crowd.context import MACHINES, SPEAKER, Context, adds_up
 from descant.models.crowd.machines import MachineMap
-from descant.models.crowd.uncertainty import beta_with
+from descant.models.crowd.uncertainty import beta_with, on_own_scales
 
 if TYPE_CHECKING:
-    from descant.models.crowd.text import TextMap
+    from descant.models.text.regression import TextMap
 
 # So many items' figures stay in the processor's cache.
 ITEMS_AT_ONCE = 8192
@@ -50,10 +50,8 @@ class Predictor(NamedTuple):
         variance = constants.PREDICTION_DOUBT * self.unexplained
         variance = variance + lost * np.maximum(self.variance - variance, 0)
         concentration = np.maximum((self.mean * (1 - self.mean) - self.variance) / variance, 0.5)
-        low, high = beta_with(shares, concentration, constants.PREDICTION_PSEUDOCOUNT).interval()
-        values, low, high = (
-            (self.low + self.span * rows).T for rows in (shares, np.minimum(low, shares), np.maximum(high, shares))
-        )
+        interval = beta_with(shares, concentration, constants.PREDICTION_PSEUDOCOUNT).interval()
+        values, low, high = on_own_scales(self.low, self.span, shares, *interval)
         chosen, tied = leader(values, task) if adds_up(task) else (values >= self.cuts.T, lost < 0)
         return Estimate(values, chosen, tied, np.full(len(lost), np.nan, np.float32), low, high)
 

@@ -14,12 +14,12 @@ from descant.models.crowd import constants
 from descant.models.crowd.annotators import AnnotatorFit
 from descant.models.crowd.blocks import TINY, Block, Marginals
 from descant.models.crowd.components import Axes, Covariances, Sums, find_axes, variance_components
-from descant.models.crowd.context import MACHINES, Context, explained_sums, fit_context
-from descant.models.crowd.item_evidence import Evidence, correct, pair_sums
+from descant.models.crowd.context import MACHINES, Context, explained_sums, fit_context, item_means
+from descant.models.crowd.item_evidence import Evidence, pair_sums
 from descant.models.crowd.machines import MachineMap, fit_machines
 
 if TYPE_CHECKING:
-    from descant.models.crowd.text import TextMap
+    from descant.models.text.regression import TextMap
 
 
 class Prior(NamedTuple):
@@ -57,12 +57,12 @@ def complete(mean: Floats) -> Prior:
 
 
 def residual_sums(
-    marginals: Marginals, annotators: AnnotatorFit | None, shard: Shard, mean: Floats, said: Floats
+    marginals: Marginals, annotators: AnnotatorFit, shard: Shard, mean: Floats, said: Floats
 ) -> tuple[Sums, Sums]:
     """Of answers' distances from their prior mean, on the items that a machine answered."""
 
     def sums(block: Block) -> tuple[Sums, Sums]:
-        answers = correct(annotators, block)
+        answers = annotators.correct(block)
         residual = answers.evidence - answers.precision * block.by_answer(mean.take(block.items, 1))
         return pair_sums(block, residual, answers.precision)[2]
 
@@ -87,7 +87,7 @@ def fit_prior(
     shards: Parts[Shard],
     task: Task,
     marginals: Marginals,
-    annotators: AnnotatorFit | None,
+    annotators: AnnotatorFit,
     evidence: Parts[Evidence],
     text_model: str | None,
     said: Parts[Floats] | None,
@@ -98,12 +98,12 @@ def fit_prior(
     sources: dict[str, Parts[Floats]] = {}
     machines = None
     if shards.total(has_text):
-        from descant.models.crowd.text import fit_texts  # scipy is slow to import
+        from descant.models.text.regression import fit_texts  # scipy is slow to import
 
-        for name, fitted in fit_texts(shards, overall, evidence, text_model).items():
-            texts[name], sources[name] = fitted
+        for text, predictions in fit_texts(shards, evidence.map(partial(item_means, overall)), text_model):
+            texts[text.name], sources[text.name] = text, predictions
     if said is not None:
-        machines, sources[MACHINES] = fit_machines(marginals, overall, evidence, said)
+        machines, sources[MACHINES] = fit_machines(marginals, overall, evidence.map(partial(item_means, overall)), said)
     if not task.n_documents and not sources:
         return PriorFit(shards.map(no_prior), overall, overall, pairs)
 

@@ -8,11 +8,11 @@ from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.annotators import AnnotatorFit
+from descant.models.crowd.annotators import AnnotatorFit, Corrected
 from descant.models.crowd.blocks import TINY, Block, Marginals, mean_weight
 from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import look_up
-from descant.models.crowd.item_evidence import Corrected, correct
+from descant.models.crowd.item_evidence import Evidence
 from descant.models.crowd.prior import Prior
 from descant.models.crowd.skew import Skew
 
@@ -24,9 +24,15 @@ class PredictedEffect(NamedTuple):
     fading: Floats  # of corrections, as answers come
 
 
+class SharePosterior(NamedTuple):
+    shares: Floats  # (labels, items) on the scale from 0 to 1
+    variance: Floats  # (labels, items)
+    precision: Floats  # (1 or labels, items) the item's answers, weighted
+
+
 class ShareModel(NamedTuple):
     marginals: Marginals
-    annotators: AnnotatorFit | None
+    annotators: AnnotatorFit
     axes: Axes
     nonlinearity: Floats | None  # of counts of votes
     unmeasured: float = 0  # how far to fall back on the plain mean, for want of items with two answers
@@ -96,7 +102,7 @@ class ShareModel(NamedTuple):
         """Products of the terms: for left-out answers, with their errors last; and for whole items."""
 
         def sums(block: Block) -> tuple[Floats, Floats]:
-            answers = correct(self.annotators, block)
+            answers = self.annotators.correct(block)
             effect, _, terms, fading = self.predict(block, answers, prior, leave_out=True)
             error = (answers.evidence - answers.precision * effect) / (answers.gain * fading)
             left_out = self.term_products((*terms, error), block.seen * block.by_answer(block.counts > 1) * fading)
@@ -118,6 +124,10 @@ class ShareModel(NamedTuple):
         slopes = np.linalg.solve(left_out[:-1, :-1] + constants.CORRECTION_ANSWERS * penalty, left_out[:-1, -1])
         return np.array(np.broadcast_arrays(-means @ slopes, *slopes), np.float32)[..., None]
 
+    def posterior(self, corrections: Floats, shard: Shard, prior: Prior, evidence: Evidence) -> SharePosterior:
+        variance = self.axes.posterior_variance(evidence.precision, self.spread(prior))
+        return SharePosterior(self.shares(corrections, shard, prior), variance, evidence.precision)
+
     def shares(self, corrections: Floats, shard: Shard, prior: Prior) -> Floats:
         """(labels, items) on the scale from 0 to 1."""
         mean, unmeasured = self.marginals.mean, self.unmeasured
@@ -126,7 +136,7 @@ class ShareModel(NamedTuple):
         light_prior = usual_prior**2 / (usual_prior + 1)
         shares = np.empty((len(mean), shard.n_items), np.float32)
         for block in self.marginals.blocks(shard):
-            answers = correct(self.annotators, block)
+            answers = self.annotators.correct(block)
             effect, nonlinear, terms, fading = self.predict(block, answers, prior, leave_out=False)
             linear = effect - nonlinear
             effect += sum(map(np.multiply, corrections, terms)) * fading

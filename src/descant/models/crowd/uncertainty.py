@@ -6,8 +6,7 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats
 from descant.models.crowd.constants import RIVALS_OVERLAP
-
-Z90 = 1.645
+from descant.models.intervals import Z90
 
 
 def normal_odds(z: Floats) -> Floats:
@@ -72,3 +71,8 @@ def beta_with(mean: Floats, concentration: Floats, pseudocount: float) -> Beta:
 
     (yes, yes_variance), (no, no_variance) = cube_root(mean), cube_root(1 - mean)
     return Beta(yes, no, yes_variance, no_variance)
+
+
+def on_own_scales(start: Floats, span: Floats, shares: Floats, low: Floats, high: Floats) -> list[Floats]:
+    """(items, labels) the values and an interval that holds them, from (labels, items) on the scale from 0 to 1."""
+    return [(start + span * rows).T for rows in (shares, np.minimum(low, shares), np.maximum(high, shares))]

@@ -29,9 +29,9 @@ def fit(shards: Parts[Shard], task: Task, *, text_model: str | None = None) -> F
         people = assess(choices, scores, task.n_annotators)
         weights, columns = people.weight.astype(np.float32), people.columns(answered)
     if shard.text is not None:
-        from descant.models.scaling.text import predict_scores  # slow to import
+        from descant.models.scaling.prior import predict_scores  # slow to import
 
-        prior_mean = predict_scores(shard, scores, text_model)
+        prior_mean = predict_scores(shards, scores, text_model)
     if (weights[answered] < 1).any() or prior_mean.any():
         scores, convergence = fit_scores(likelihood, scores, weights, prior_mean)
 

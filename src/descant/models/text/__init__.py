@@ -1,1 +1,1 @@
-"""Turns items' text into numbers."""
+"""Turns items' text into numbers, and predicts from them."""

@@ -96,6 +96,3 @@ class Meaning:
         """(texts, anchors)"""
         likeness: Floats = np.exp((features @ self.anchors.T - 1) / self.width)
         return likeness
-
-    def among_anchors(self) -> Floats:
-        return self.to_anchors(self.anchors)

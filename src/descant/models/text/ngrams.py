@@ -72,6 +72,3 @@ class Spelling:
         likeness: Floats = features[:, common].toarray() @ self.anchors[:, common].toarray().T
         likeness += (features[:, rare] @ self.anchors[:, rare].T).toarray()
         return likeness
-
-    def among_anchors(self) -> Floats:
-        return self.to_anchors(self.anchors)

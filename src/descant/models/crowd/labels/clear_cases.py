@@ -19,7 +19,8 @@ from descant.models.crowd.constants import (
     NOTABLE_CHANCE,
 )
 from descant.models.crowd.outcomes import MOST_VOTERS, VOTERS, VOTES, outcome_index
-from descant.models.crowd.uncertainty import Z90, beta_with, normal_cdf
+from descant.models.crowd.uncertainty import beta_with, normal_cdf
+from descant.models.intervals import Z90
 
 NO_ANSWERS = 0  # an outcome that is never taken for a clear case
 EM_STEPS = 30

@@ -1,7 +1,7 @@
 """What is known of each item when its labels are chosen: the model's posterior, and the votes."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,27 +11,15 @@ from descant.core.votes import count_votes
 from descant.models.crowd.blocks import BLOCK_CELLS
 from descant.models.crowd.constants import COVARIANCE_DOUBT, LEAST_SUPPORT
 from descant.models.crowd.outcomes import count_outcomes
+from descant.models.crowd.shares import SharePosterior
 from descant.models.ragged import narrow
 
 
-class SharePosterior(NamedTuple):
-    """A shard's shares, on a scale from 0 to 1. `low + span * shares` is on the answers' own."""
-
-    shares: Floats  # (labels, items)
-    variance: Floats  # (labels, items)
-    precision: Floats  # (1 or labels, items) the item's answers, weighted
-    prior_answers: Floats  # (labels, 1) how many answers the prior is worth
-    low: Floats  # (labels, 1)
-    span: Floats  # (labels, 1)
-
-    def between(self, items: slice) -> Self:
-        return self._replace(
-            shares=self.shares[:, items], variance=self.variance[:, items], precision=self.precision[:, items]
-        )
-
-
 class Items(NamedTuple):
-    posterior: SharePosterior
+    # As in SharePosterior.
+    shares: Floats
+    variance: Floats
+    precision: Floats
     # Of the people who count.
     votes: Ints  # (labels, items)
     voters: Ints  # (1 or labels, items)
@@ -42,9 +30,7 @@ class Items(NamedTuple):
         labels, count = self.votes.shape
         size = max(BLOCK_CELLS // labels, 1)
         for first in range(0, max(count, 1), size):
-            piece = slice(first, first + size)
-            posterior = self.posterior.between(piece)
-            yield Items(posterior, self.votes[:, piece], self.voters[:, piece], self.eligible[:, piece])
+            yield Items._make(rows[:, first : first + size] for rows in self)
 
     def supported(self) -> Bools:
         """(labels, items) eligible, and with votes enough for the model to give it against the vote."""
@@ -65,7 +51,7 @@ def read_items(informative: Bools | None, shard: Shard, posterior: SharePosterio
         # An item that nobody who counts has answered is still held to the labels that somebody gave it.
         eligible |= (voters == 0) & (count_votes(shard).counts.T > 0)
     eligible[:, shard.counts == 0] = True
-    return Items(posterior, votes, voters, eligible)
+    return Items(*posterior, votes, voters, eligible)
 
 
 class ItemSums(NamedTuple):
@@ -80,16 +66,16 @@ class ItemSums(NamedTuple):
         """(labels, 1) the variance of one tick about its item's share."""
         return np.maximum(self.noise / max(self.answered, 1), 0).astype(np.float32)
 
-    def concentration(self, posterior: SharePosterior, most: float) -> Floats:
+    def concentration(self, items: Items, most: float) -> Floats:
         """(labels, items) how many raw answers each share is as good as: its own, and up to `most` more."""
-        labels, precision = len(self.noise), posterior.precision
+        labels, precision = len(self.noise), items.precision
         doubt = 1 + COVARIANCE_DOUBT * labels / (self.answered + labels) / (precision + 2)
-        worth: Floats = self.answer_variance() / (posterior.variance * doubt)
+        worth: Floats = self.answer_variance() / (items.variance * doubt)
         return np.clip(worth, precision + 0.5, precision + max(most, 0.5))
 
 
 def summarise(items: Items) -> ItemSums:
-    answers, shares = items.voters.max(0), items.posterior.shares
-    noise = (shares * (1 - shares) - items.posterior.variance).sum(1, float, keepdims=True, where=answers > 0)
+    answers, shares = items.voters.max(0), items.shares
+    noise = (shares * (1 - shares) - items.variance).sum(1, float, keepdims=True, where=answers > 0)
     answered, compared = (int(np.count_nonzero(answers >= least)) for least in (1, 2))
     return ItemSums(answered, compared, noise, count_outcomes(items.votes, items.voters))

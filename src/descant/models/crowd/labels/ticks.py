@@ -11,12 +11,12 @@ from descant.core.shard import Task
 from descant.engine import Parts, add
 from descant.kinds.choice import leader
 from descant.models.crowd.blocks import TINY
-from descant.models.crowd.constants import CHANCE_OF_CHANGE, PANEL, SURPLUS_ANSWERS, VOTE_SURPLUS
-from descant.models.crowd.labels.clear_cases import ClearCases, fit_clear_cases
+from descant.models.crowd.constants import CHANCE_OF_CHANGE, MORE_ANSWERS, PANEL, SURPLUS_ANSWERS, VOTE_SURPLUS
+from descant.models.crowd.labels.clear_cases import ClearCases
 from descant.models.crowd.labels.cuts import ChanceBins, least_chances, rank
-from descant.models.crowd.labels.items import Items, ItemSums
+from descant.models.crowd.labels.items import Items
 from descant.models.crowd.labels.rule import ChosenLabels, Rule, chance_of_set
-from descant.models.crowd.labels.worth import nearer_margins, step_variance, worth_of_choice
+from descant.models.crowd.shares import ShareModel
 from descant.models.crowd.uncertainty import Beta, chance_of_leading, normal_cdf
 from descant.models.plain import least_values
 
@@ -24,22 +24,19 @@ from descant.models.plain import least_values
 class AtCut(Rule):
     """Ticks: every label whose share reaches the user's cut. The other rules for ticks build on it."""
 
-    def __init__(self, items: Parts[Items], summary: ItemSums, task: Task, cut: float | None) -> None:
-        super().__init__(items, summary, task, cut)
-        self.threshold = 0.5 if cut is None else cut
-        self.clear_cases = fit_clear_cases(summary.outcomes, self.threshold)
-
     def concentration(self, items: Items) -> Floats:
         """A prior is worth no more answers than there are items to learn it from."""
-        return self.summary.concentration(items.posterior, self.summary.answered)
+        return self.summary.concentration(items, self.summary.answered)
 
     def decide(self, items: Items) -> ChosenLabels:
-        shares, concentration = items.posterior.shares, self.concentration(items)
+        shares, concentration = items.shares, self.concentration(items)
         beta, clear = self.beta(shares, concentration), self.clear_cases.look_up(items.votes, items.voters)
         chosen, tied = self.choose(items, concentration)
         margins = self.margins(beta, chosen)
-        settled = self.confidence(chosen, nearer_margins(margins, concentration), clear) > 1 - CHANCE_OF_CHANGE
-        steps = step_variance(shares, self.summary.answer_variance(), concentration)
+        # The margins are against an endless crowd. Those against what a few more answers would show are wider.
+        settled = self.confidence(chosen, margins * np.sqrt(1 + concentration / MORE_ANSWERS), clear)
+        # How far one more answer may move each share. A share near 0 may yet surprise, so its label's noise is added.
+        steps = (shares * (1 - shares) + self.summary.answer_variance()) / (concentration + 1) ** 2
         low, high = beta.interval()
         return ChosenLabels(
             chosen,
@@ -48,12 +45,12 @@ class AtCut(Rule):
             tied,
             self.confidence(chosen, margins, clear),
             self.worth(shares, chosen, steps),
-            settled & self.votes_agree(items, chosen),
+            (settled > 1 - CHANCE_OF_CHANGE) & self.votes_agree(items, chosen),
         )
 
     def choose(self, items: Items, concentration: Floats) -> tuple[Bools, Bools]:
         """The labels, and (items,) whether a tie decided."""
-        shares = items.posterior.shares
+        shares = items.shares
         return shares >= least_values(self.threshold, self.task)[:, None], np.zeros(shares.shape[1], bool)
 
     def margins(self, beta: Beta, chosen: Bools) -> Floats:
@@ -75,28 +72,35 @@ class AtCut(Rule):
         return np.full(self.task.n_labels, self.threshold)
 
 
+def worth_of_choice(gap: Floats, variance: Floats) -> Floats:
+    """(items,) An answer is worth most where it can move a share far, and the share has a small `gap` to cross."""
+    step = np.sqrt(variance) + TINY
+    worth: Floats = (step * np.exp(-np.minimum(gap / step, 50))).sum(0)  # smaller floats are slow
+    return worth
+
+
 class Ranked(AtCut):
     """Ticks: the votes' guarantees, and then each label for the items where a new panel would most likely give it."""
 
-    def __init__(self, items: Parts[Items], summary: ItemSums, task: Task, cut: float | None) -> None:
-        super().__init__(items, summary, task, cut)
+    def __init__(self, items: Parts[Items], model: ShareModel, task: Task, cut: float | None) -> None:
+        super().__init__(items, model, task, cut)
         ranking, spreads = items.total(self.rank_shard)
         self.least_chance = least_chances(ranking)
-        self.typical_spread = spreads / max(summary.answered, 1)
+        self.typical_spread = spreads / max(self.summary.answered, 1)
 
     def rank_shard(self, items: Items) -> tuple[ChanceBins, Floats]:
         return reduce(add, map(self.rank_block, items.blocks()))
 
     def rank_block(self, items: Items) -> tuple[ChanceBins, Floats]:
         concentration, answered, guaranteed = self.concentration(items), items.voters > 0, items.guaranteed()
-        lead, spread = self.lead(items.posterior.shares), panel_spread(items, concentration)
+        lead, spread = self.lead(items.shares), panel_spread(items, concentration)
         quota = self.quota(items, lead, concentration)
         ranking = rank(normal_cdf(lead / spread) * answered, self.open_cases(items, guaranteed), guaranteed, quota)
         return ranking, (spread * answered).sum(1, float)
 
     def chance(self, items: Items, concentration: Floats) -> Floats:
         """That a new panel would give each label."""
-        return normal_cdf(self.lead(items.posterior.shares) / panel_spread(items, concentration))
+        return normal_cdf(self.lead(items.shares) / panel_spread(items, concentration))
 
     @abstractmethod
     def lead(self, shares: Floats) -> Floats:
@@ -167,7 +171,7 @@ class OneLabel(Ranked):
 
     def choose(self, items: Items, concentration: Floats) -> tuple[Bools, Bools]:
         """Of the vote's leaders and the model's, the one whose chance is the greatest multiple of its least chance."""
-        shares, leads_vote = items.posterior.shares * items.eligible, items.votes == items.votes.max(0)
+        shares, leads_vote = items.shares * items.eligible, items.votes == items.votes.max(0)
         candidates = (items.eligible & leads_vote) | (items.supported() & (shares == shares.max(0)))
         least, guaranteed = np.where(items.voters > 0, self.least_chance, np.float32(1)), items.guaranteed()
         claims = (1 + self.chance(items, concentration) / least) * candidates

@@ -16,17 +16,15 @@ from scipy.linalg import cho_solve, cholesky, solve_triangular
 from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.engine import Parts, add
-from descant.models.crowd import constants
-from descant.models.crowd.blocks import dot
-from descant.models.crowd.components import Axes
-from descant.models.crowd.context import item_means
-from descant.models.crowd.item_evidence import Evidence
+from descant.models.targets import Targets
 from descant.models.text.embeddings import Meaning
 from descant.models.text.ngrams import Spelling, count_characters, count_words
 
 ANCHORS = 4096
 WORD_ANCHORS = 1024  # enough to span the common words
 BATCH = 2048
+# Against a kernel whose texts have unit variance, and items of average weight.
+RIDGE = 4.0
 CHARACTERS, WORDS, EMBEDDINGS = "character n-grams", "words", "sentence embeddings"
 
 
@@ -35,13 +33,8 @@ def sample(texts: list[str]) -> list[str]:
     return sorted(set(filter(None, texts)), key=lambda text: blake2b(text.encode()).digest())[:ANCHORS]
 
 
-def texts_of(shard: Shard) -> pl.Series:
-    assert shard.text is not None
-    return shard.text.fill_null("")
-
-
-def candidates(shard: Shard) -> list[str]:
-    return sample(texts_of(shard).filter(shard.counts > 0).to_list())
+def answered_sample(texts: pl.Series, targets: Targets) -> list[str]:
+    return sample(texts.filter(targets.weight > 0).to_list())
 
 
 class Kernel(NamedTuple):
@@ -63,35 +56,24 @@ class Kernel(NamedTuple):
             items = slice(first, first + BATCH)
             yield items, self.centre(self.likeness.to_anchors(features[items])).T * written[items]
 
+    def normal_equations(self, texts: pl.Series, features: Any, targets: Targets) -> tuple[Floats, Floats, float, int]:
+        means, weight = targets
 
-def normal_equations(
-    kernel: Kernel, axes: Axes, shard: Shard, evidence: Evidence, features: Any
-) -> tuple[Floats, Floats, float, int]:
-    means, weight = item_means(axes, evidence)
+        def sums(items: slice, likeness: Floats) -> tuple[Floats, Floats]:
+            root = np.sqrt(weight[items], dtype=float)
+            weighted = likeness * root
+            return weighted @ weighted.T, weighted @ (means[:, items] * root).T
 
-    def sums(items: slice, likeness: Floats) -> tuple[Floats, Floats]:
-        root = np.sqrt(weight[items], dtype=float)
-        weighted = likeness * root
-        return weighted @ weighted.T, weighted @ (means[:, items] * root).T
+        gram, fit = reduce(add, (sums(*batch) for batch in self.batches(texts, features)))
+        return gram, fit, float(weight.sum(dtype=float)), int(np.count_nonzero(weight))
 
-    gram, fit = reduce(add, (sums(*batch) for batch in kernel.batches(texts_of(shard), features)))
-    return gram, fit, float(weight.sum(dtype=float)), int(np.count_nonzero(weight))
-
-
-def leave_out(
-    kernel: Kernel, factor: Floats, solution: Floats, axes: Axes, shard: Shard, evidence: Evidence, features: Any
-) -> Floats:
-    """(axes, items) each item's prediction by a regression that never saw its answers."""
-    means, weight = item_means(axes, evidence)
-    for items, likeness in kernel.batches(texts_of(shard), features):
-        solved = solve_triangular(factor, likeness, lower=True, check_finite=False)
-        leverage = weight[items] * dot(solved, solved)
-        means[:, items] = (solution.T @ likeness - leverage * means[:, items]) / (1 - leverage)
-    return means
-
-
-def describe(likeness: Spelling | Meaning, shard: Shard) -> Any:
-    return likeness.features(texts_of(shard))
+    def leave_out(self, factor: Floats, solution: Floats, texts: pl.Series, features: Any, targets: Targets) -> Floats:
+        """(axes, items) each item's prediction by a regression that never saw its answers."""
+        predicted = np.empty_like(targets.means)
+        for items, likeness in self.batches(texts, features):
+            solved = solve_triangular(factor, likeness, lower=True, check_finite=False)
+            predicted[:, items] = targets.leave_out(solution.T @ likeness, np.vecdot(solved.T, solved.T), items)
+        return predicted
 
 
 def likeness_to(name: str, anchors: pl.Series, model: str | None) -> Spelling | Meaning:
@@ -119,30 +101,30 @@ class TextMap(NamedTuple):
 
 
 def regress(
-    shards: Parts[Shard], axes: Axes, evidence: Parts[Evidence], name: str, anchors: list[str], model: str | None = None
+    texts: Parts[pl.Series], targets: Parts[Targets], name: str, anchors: list[str], model: str | None = None
 ) -> tuple[TextMap, Parts[Floats]]:
+    """The map, and its (axes, items) predictions of the items that it learnt from."""
     likeness = likeness_to(name, pl.Series(anchors), model)
-    among = likeness.among_anchors().astype(float)
+    among = likeness.to_anchors(likeness.anchors).astype(float)
     kernel = Kernel(likeness, among.mean(0), float(max(np.diag(among).mean() - among.mean(), 1e-3)))
-    features = shards.map(partial(describe, likeness))
-    gram, fit, weight, items = shards.total(partial(normal_equations, kernel, axes), evidence, features)
-    gram += constants.TEXT_RIDGE * weight / items * (kernel.centre(among) + 0.01 * np.eye(len(among)))
+    features = texts.map(likeness.features)
+    gram, fit, weight, items = texts.total(kernel.normal_equations, features, targets)
+    gram += RIDGE * weight / items * (kernel.centre(among) + 0.01 * np.eye(len(among)))
     factor = cholesky(gram, lower=True, overwrite_a=True)
     solution = cho_solve((factor, True), fit)
-    left_out = shards.map(partial(leave_out, kernel, factor, solution, axes), evidence, features)
+    left_out = texts.map(partial(kernel.leave_out, factor, solution), features, targets)
     return TextMap(name, model, anchors, kernel.means, kernel.variance, solution), left_out
 
 
-def fit_texts(
-    shards: Parts[Shard], axes: Axes, evidence: Parts[Evidence], model: str | None
-) -> dict[str, tuple[TextMap, Parts[Floats]]]:
-    """For each source, its map and its (axes, items) predictions."""
-    anchors = reduce(lambda some, more: sample(some + more), shards.each(candidates))
-    sources = {CHARACTERS: (anchors, None), WORDS: (anchors[:WORD_ANCHORS], None), EMBEDDINGS: (anchors, model)}
-    names = [CHARACTERS, WORDS, *[EMBEDDINGS] * bool(model)] if anchors else []
-    return {name: regress(shards, axes, evidence, name, *sources[name]) for name in names}
+def texts_of(shard: Shard) -> pl.Series:
+    assert shard.text is not None
+    return shard.text.fill_null("")
 
 
-def predict(shards: Parts[Shard], axes: Axes, evidence: Parts[Evidence], model: str | None) -> dict[str, Parts[Floats]]:
-    """Sources of context, by name."""
-    return {name: predictions for name, (_, predictions) in fit_texts(shards, axes, evidence, model).items()}
+def fit_texts(shards: Parts[Shard], targets: Parts[Targets], model: str | None) -> list[tuple[TextMap, Parts[Floats]]]:
+    """A regression for each kind of likeness; none if no answered item has a text."""
+    texts = shards.map(texts_of)
+    if not (anchors := reduce(lambda some, more: sample(some + more), texts.each(answered_sample, targets))):
+        return []
+    fits = [regress(texts, targets, CHARACTERS, anchors), regress(texts, targets, WORDS, anchors[:WORD_ANCHORS])]
+    return [*fits, regress(texts, targets, EMBEDDINGS, anchors, model)] if model else fits
