@@ -21,7 +21,6 @@ from .api.marks import SpanAggregation as SpanAggregation
 from .api.marks import TextExport as TextExport
 from .api.next_items import next_items as next_items
 from .api.next_tuples import NextTuples as NextTuples
-from .api.payments import Erasure as Erasure
 from .api.payments import Payments as Payments
 from .api.payments import forget as forget
 from .api.payments import pay as pay
@@ -59,5 +58,6 @@ from .measures.scale_reliability import SplitHalf as SplitHalf
 from .measures.scale_reliability import TuplePlan as TuplePlan
 from .simulation import Simulation as Simulation
 from .simulation import simulate as simulate
+from .study.payments.erasure import Erasure as Erasure
 
 __version__: str

@@ -16,15 +16,16 @@ from jinja2 import Environment, FileSystemBytecodeCache
 from benchmarks.visitor import Visitor
 from descant import DescantWarning
 from descant.api.refitting import refit, report_page, result_tables
-from descant.server.app import App, listen, web_server
+from descant.server.app import listen, web_server
 from descant.server.refit import Analysis
+from descant.server.served import ServedStudy
 
 LABELS = ["joy", "fear", "anger"]
 
 
 def open_app(folder, **options):
-    """The study's application, which fits in this process to spare each test the start of another."""
-    return App(folder, Analysis(refit, result_tables, report_page, lambda job: job()), **options)
+    """The served study, which fits in this process to spare each test the start of another."""
+    return ServedStudy(folder, Analysis(refit, result_tables, report_page, lambda job: job()), **options)
 
 
 class BriskLoop(asyncio.SelectorEventLoop):

@@ -52,7 +52,7 @@ def test_a_rush_never_overspends_and_every_item_gets_its_number(study, layout):
     running = study(21, budget=budget, question={"layout": layout})
     with ThreadPoolExecutor(16) as crowd:
         codes = list(crowd.map(lambda n: running.visitor(f"p{n}").finish(attentive).code, range(16)))
-    assert Counter(codes) == {running.app.code: 9, None: 7}
+    assert Counter(codes) == {running.app.loaded.code: 9, None: 7}
     assert Counter(counts(running).values()) == {3: 21}
 
 

@@ -75,8 +75,10 @@ def test_a_story_from_consent_to_debrief(page, study):
     third.get_by_label("Can’t tell").check()
     press(page, "Finish")
 
-    expect(page.locator("code")).to_have_text(running.app.code)
-    assert page.get_by_role("link").get_attribute("href").endswith(f"/submissions/complete?cc={running.app.code}")
+    expect(page.locator("code")).to_have_text(running.app.loaded.code)
+    assert (
+        page.get_by_role("link").get_attribute("href").endswith(f"/submissions/complete?cc={running.app.loaded.code}")
+    )
     page.audit("debrief")
     assert given(running).select("item", "labels").rows() == [("line1", "sadness|surprise"), ("line3", "")]
 

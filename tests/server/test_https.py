@@ -65,7 +65,7 @@ def test_participants_a_team_and_the_owner_come_through_caddy(hosted, browser):
                 press(page, button)
 
         take_part(f"{address[:-1]}?PROLIFIC_PID=ann&SESSION_ID=s1")
-        assert page.locator("code").inner_text() == running.app.code
+        assert page.locator("code").inner_text() == running.app.loaded.code
         take_part(descant.invite(running.folder, "Bo", address=address).people["link"][0])
         page.goto(f"{address}owner?key={running.app.secret}")
         page.get_by_role("link", name="Manage").click()

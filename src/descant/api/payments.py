@@ -1,7 +1,8 @@
 """`pay` and `forget`: what a study owes its participants."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,12 @@ from descant.io.result import Result
 from descant.io.writing import FileContent, write_files
 from descant.study.folder import FILES, read_materials
 from descant.study.panel import NOT_IN_EXPORT, TOO_NEW
-from descant.study.payments.erasure import erase
+from descant.study.payments.changes import Change, let_back_in, newly_left_out, only_withdrawals, save_changes
+from descant.study.payments.erasure import Erasure, erase
 from descant.study.payments.lists import RECORDED, clear_earlier_lists, list_files, recorded_note
-from descant.study.payments.statement import Change, storing, work_out
+from descant.study.payments.statement import work_out
 from descant.study.settings import Settings
-from descant.study.store import database
+from descant.study.store import database, log
 
 OTHER_DECISIONS = ("paid", "unfinished", "left out", TOO_NEW, NOT_IN_EXPORT, "never came")
 
@@ -64,8 +66,8 @@ class Payments(Result):
             "top_up_total": round(self.top_up["top_up"].sum(), 2),
             "currency": self.settings.pay.currency,
             "median_minutes": self.median_minutes,
-            "newly_left_out": {one.now.id: one.now.left_out for one in self.changes if one.leaves_out},
-            "let_back_in": [one.now.id for one in self.changes if one.lets_back_in],
+            "newly_left_out": newly_left_out(self.changes),
+            "let_back_in": let_back_in(self.changes),
             "recorded": self.recorded,
         }
 
@@ -109,14 +111,22 @@ class Payments(Result):
         if self.recorded:
             raise InputError("These lists are recorded already. Send them once.")
         action = f"Recorded {len(self.approve):,} approvals and {len(self.top_up):,} top-ups."
+        self.recorded = True
         try:
-            with storing(self.folder, self.changes, action):
-                self.recorded = True
-                if out := out or self.written_to:
-                    self.write(out)
+            self._store_and_write(self.changes, action, out or self.written_to)
         except BaseException:
             self.recorded = False
             raise
+
+    def _store_and_write(self, changes: list[Change], action: str, out: str | PathLike[str] | None) -> None:
+        """Both or neither. Without changes, the study's folder need not be writable."""
+        with ExitStack() as transaction:
+            if changes:
+                db = transaction.enter_context(database.writing(self.folder))
+                save_changes(db, changes)
+                log.add(db, action)
+            if out is not None:
+                self.write(out)
 
     @property
     def _prolific(self) -> bool:
@@ -150,44 +160,18 @@ def pay(
     """
     materials = read_materials(folder := Path(study).expanduser())
     names = [name.strip() for name in several(reinstate)]
-    statement = work_out(materials, None if participants is None else read_export(participants), complete, names)
+    export = None if participants is None else read_export(participants)
+    with database.reading(folder) as db:
+        statement = work_out(db, materials, export, complete, names)
     inputs = [str(folder / name) for name in (*FILES, database.NAME)]
     inputs += [str(participants)] if isinstance(participants, str | PathLike) else []
     payments = Payments(*statement, folder, materials.settings, tuple(inputs))
     if record:
         payments.record(out)
     else:
-        with storing(folder, statement.withdrawals, "Stored withdrawals of consent from an export."):
-            if out is not None:
-                payments.write(out)
+        action = "Stored withdrawals of consent from an export."
+        payments._store_and_write(only_withdrawals(payments.changes), action, out)
     return payments
-
-
-@dataclass(frozen=True, repr=False)
-class Erasure(Result):
-    figures = ("participant", "responses", "place_reopened")
-
-    participant: str
-    responses: int
-    place_reopened: bool
-    hash_kept: bool
-    unpaid: bool
-
-    def summary(self) -> str:
-        place = "Their place is free." if self.place_reopened else "Their place stays spent."
-        lines = [f"Erased {self.participant} and their {self.responses:,} responses. {place}"]
-        if self.unpaid:
-            lines.append("They had finished, and are not recorded as paid. If they are owed, pay them on the panel.")
-        if self.hash_kept:
-            lines.append("A keyed hash of their id and the sums paid are kept, so that they cannot be paid twice.")
-        lines.append("Backups, downloads and earlier results still hold their data: delete or remake those.")
-        return "\n".join(lines)
-
-    def facts(self) -> dict[str, Any]:
-        return asdict(self)
-
-    def files(self) -> dict[str, FileContent]:
-        return {"erasure.json": self.facts()}
 
 
 def forget(study: str | PathLike[str], participant: str) -> Erasure:
@@ -203,11 +187,4 @@ def forget(study: str | PathLike[str], participant: str) -> Erasure:
     Example:
         >>> descant.forget("study", "5f3c9a1e2b7d4c6e8a0b1d2f")  # doctest: +SKIP
     """
-    sittings, responses = erase(Path(study).expanduser(), participant := participant.strip())
-    return Erasure(
-        participant,
-        responses,
-        place_reopened=not any(one.paid or one.standing == "finished" for one in sittings),
-        hash_kept=any(one.payable for one in sittings),
-        unpaid=any(one.standing == "finished" and not one.paid for one in sittings),
-    )
+    return erase(Path(study).expanduser(), participant.strip())

@@ -97,7 +97,7 @@ def publish(study: str | PathLike[str], *, confirm: Confirm = False) -> Prolific
         >>> descant.prolific.publish("study", confirm=True)  # doctest: +SKIP
     """
     settings, client = load_settings(folder := Path(study).expanduser()), Client()
-    draft = client.study(name := drafting.require_counterpart(folder)[1])
+    draft = client.study(name := drafting.require_counterpart(folder).study)
     if draft["status"] != drafting.DRAFT:
         return ProlificStep(name, {"published": True}, [f"The study is published already, and {draft['status']}."])
     drafting.check_terms(draft, settings)
@@ -125,9 +125,11 @@ def sync(
         >>> descant.prolific.sync("study", cap=120, confirm=True)  # doctest: +SKIP
     """
     settings, client = load_settings(folder := Path(study).expanduser()), Client()
-    known, name = drafting.require_counterpart(folder)
+    name = (known := drafting.require_counterpart(folder)).study
     submissions, lines = syncing.sync_statuses(client, folder, name), []
-    syncing.leave_out(folder, several(leave_out))
+    with database.writing(folder) as db:
+        syncing.leave_out(db, several(leave_out))
+        unknown = [sitting.id for sitting in store.unknown_to_prolific(db)]
     if cap is not None:
         there = client.study(name)
         more = max(cap - int(there["total_available_places"]), 0)
@@ -137,8 +139,6 @@ def sync(
             with database.writing(folder) as db:
                 store.update_counterpart(db, cap=cap)
     places = syncing.sync_places(client, name, wanted := settings.budget.places, known.cap)
-    with database.reading(folder) as db:
-        unknown = [sitting.id for sitting in store.unknown_to_prolific(db)]
     lines.append(f"Submissions on Prolific: {len(submissions.bonus_cents):,}. Places there: {places:,}.")
     if places < wanted:
         lines.append(f"study.toml has {wanted:,} places. To pay for them all, give {option('cap', wanted)}.")
@@ -173,7 +173,7 @@ def pay(
         >>> descant.prolific.pay("study", confirm=True)  # doctest: +SKIP
     """
     materials, client = read_materials(folder := Path(study).expanduser()), Client()
-    name, currency = drafting.require_counterpart(folder)[1], materials.settings.pay.currency
+    name, currency = drafting.require_counterpart(folder).study, materials.settings.pay.currency
     reward = client.study(name)["reward"]
     paying.check_reward(reward, materials.settings)
     submissions = syncing.sync_statuses(client, folder, name)
@@ -183,8 +183,8 @@ def pay(
     lines = [f"Approvals: {price(len(approvals), reward, currency)}."] if approvals else []
     lines += [f"Top-ups: {len(top_ups):,}, of {total} in all, plus Prolific's fees."] if top_ups else []
     if sent := bool(lines) and agreed(confirm, " ".join([*lines, "Pay?"])):
-        paying.approve(client, folder, approvals)
-        paying.top_up(client, folder, name, top_ups)
+        paying.send_approvals(client, folder, approvals)
+        paying.send_top_ups(client, folder, name, top_ups)
     lines.append("Sent to Prolific." if sent else "Nothing was paid." if lines else "Nothing is due now.")
     if owed and not top_ups:
         lines.append(

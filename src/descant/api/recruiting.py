@@ -81,7 +81,7 @@ def invite(
         raise InputError(f"{option('revoke', True)} takes the names of those whose links are to end, and no role.")
     if address is not None and not address.startswith(("https://", "http://")):
         raise InputError(f"{option('address', address)} must start with https://, as in https://study.example.org.")
-    with opened(folder, bool(names or address)) as db:
+    with open_study(folder, bool(names or address)) as db:
         if revoke:
             invitations.revoke(db, names)
         elif names:
@@ -155,7 +155,7 @@ def admit(
     added = {name: ids_for(name, source) for name, source in (("allow", allow), ("block", block)) if source is not None}
     if added.get("allow") == []:
         raise InputError(f"{option('allow')} names nobody who may take part, so it would turn everyone away.")
-    with opened(folder, bool(added or remove or clear)) as db:
+    with open_study(folder, bool(added or remove or clear)) as db:
         if clear:
             admission.clear(db, clear)
             log.add(db, f"Cleared the {clear} list.")
@@ -170,7 +170,7 @@ def admit(
         return Admission(allowed, admission.listed(db, "block"))
 
 
-def opened(folder: Path, to_change: bool) -> AbstractContextManager[database.Database]:
+def open_study(folder: Path, to_change: bool) -> AbstractContextManager[database.Database]:
     """Only a change makes a database for a study that has none."""
     if to_change:
         return database.writing(folder, create=True)

@@ -11,13 +11,14 @@ from typing import Any
 from urllib.parse import quote
 
 from descant.core.errors import warn
-from descant.server.app import App, listen, web_server
+from descant.server.app import listen, web_server
 from descant.server.refit import Analysis
+from descant.server.served import ServedStudy
 from descant.server.worker import Worker
 from descant.study.store import database
 
 
-def analyse(name: str, *arguments: Any) -> Any:
+def call_refitting(name: str, *arguments: Any) -> Any:
     """Calls a function of `refitting`, so that only the worker's process imports the analysis."""
     from descant.api import refitting
 
@@ -44,14 +45,16 @@ class Links:
         )
 
 
-def links(app: App, host: str, port: int) -> Links:
-    base, panel = f"http://{f'[{host}]' if ':' in host else host}:{port}/", app.assigner.settings.panel
+def links(study: ServedStudy, base: str) -> Links:
+    panel = study.assigner.settings.panel
     # Prolific fills in these placeholders; other panels have their own.
     names = [name for name in (panel.id_parameter, panel.submission_parameter) if name]
     query = "&".join(f"{quote(name)}={{{{%{name}%}}}}" for name in names)
     query = query if panel.id_parameter == "PROLIFIC_PID" else f"{quote(panel.id_parameter)}=ID"
     participants = f"{base}?{query}" if panel.id_parameter else base
-    return Links(participants, f"{base}owner?key={app.secret}", f"{base}preview?key={app.secret}", app.code)
+    return Links(
+        participants, f"{base}owner?key={study.secret}", f"{base}preview?key={study.secret}", study.loaded.code
+    )
 
 
 def serve(
@@ -82,13 +85,14 @@ def serve(
         >>> descant.serve("study", port=8000)  # doctest: +SKIP
     """
     with listen(host, port) as listener, closing(Worker()) as worker:
-        refit, tables, report = (partial(analyse, name) for name in ("refit", "result_tables", "report_page"))
-        app = App(Path(study).expanduser(), Analysis(refit, tables, report, worker.run), accept_edits, new_secret)
-        app.on_stop.append(worker.close)
+        refit, tables, report = (partial(call_refitting, name) for name in ("refit", "result_tables", "report_page"))
+        analysis = Analysis(refit, tables, report, worker.run)
+        served = ServedStudy(Path(study).expanduser(), analysis, accept_edits, new_secret)
         host, port = listener.getsockname()[:2]
-        database.set_fact(app.db, "local address", (made := links(app, host, port)).owner.partition("owner?")[0])
+        base = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        database.set_fact(served.db, "local address", base)
         if not ip_address(host).is_loopback and not proxy:
             warn("Other machines can now connect, and plain HTTP shows them answers and secrets. See docs/hosting.md.")
-        ready(made)
+        ready(links(served, base))
         with suppress(KeyboardInterrupt):
-            web_server(app, proxy).run([listener])
+            web_server(served, proxy, worker.close).run([listener])

@@ -33,7 +33,7 @@ class Adjudication:
     """`?from=ITEM` shows the first item that waits from there on, so that a decision moves on. `?item=ITEM` stays."""
 
     def __init__(self, study: ServedStudy, guard: OwnerGuard) -> None:
-        self.study, self.assigner, self.db, self.token = study, study.assigner, study.assigner.db, guard.token
+        self.study, self.assigner, self.db, self.token = study, study.assigner, study.db, guard.token
         self.as_owner = guard(partial(self._respond, None))
 
     async def respond(self, request: Request) -> Response:
@@ -128,7 +128,7 @@ class Adjudication:
             problem = "Say why, in a few words. It is stored with the decision."
             return self._item_view(item, queue, form, problem=problem)
         annotator = member.annotator if member else None
-        review.decide(self.db, item, reply.responses, annotator, reason.strip(), self.assigner.clock())
+        review.save_decision(self.db, item, reply.responses, annotator, reason.strip(), self.assigner.clock())
         return None
 
     def _form(self, item: str) -> ItemForm:

@@ -2,10 +2,8 @@
 
 import asyncio
 import socket
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
@@ -16,55 +14,37 @@ from descant.server.adjudication import Adjudication
 from descant.server.assets import STATIC, Assets
 from descant.server.content import PageContent
 from descant.server.owner.manage import UPLOAD_BYTES, Manage
-from descant.server.owner.overview import Owner
-from descant.server.prolific import keep_in_step
-from descant.server.refit import Analysis
+from descant.server.owner.overview import OwnerPages
+from descant.server.prolific import syncing_routine
 from descant.server.security import BODY_BYTES, LOOPBACK, SAFETY_HEADERS, LimitedHeaders, OwnerGuard
-from descant.server.served import ServedStudy, load
+from descant.server.served import ServedStudy
 
 
-class App:
-    def __init__(
-        self,
-        folder: Path,
-        analysis: Analysis,
-        accept_edits: bool = False,
-        new_secret: bool = False,
-        clock: Callable[[], float] = time.time,
-    ) -> None:
-        self.study = study = ServedStudy(load(folder, accept_edits, new_secret), analysis, clock)
-        self.assigner, self.refitter, self.db = study.assigner, study.refitter, study.assigner.db
-        self.secret, self.code = study.loaded.secret, study.loaded.code
-        self.on_stop: list[Callable[[], None]] = []
-        owner, guarded = Owner(study), OwnerGuard(self.secret, study.entrance.requests)
-        routes = [
-            Route("/", study.entrance.respond, methods=["GET", "POST"]),
-            Mount(f"/{STATIC}", Assets()),
-            Route("/owner", guarded(owner.overview)),
-            Route(
-                "/manage", guarded(Manage(study, guarded).respond), methods=["GET", "POST"], max_body_size=UPLOAD_BYTES
-            ),
-            Route("/adjudicate", Adjudication(study, guarded).respond, methods=["GET", "POST"]),
-            Route("/signs", guarded(owner.signs)),
-            Route("/texts", guarded(owner.texts)),
-            Route("/report", guarded(owner.report)),
-            Route("/preview", guarded(owner.preview, changes=False), methods=["GET", "POST"]),
-            Route("/download", guarded(owner.download)),
-        ]
-        self.starlette = Starlette(
-            routes=routes, lifespan=self._running, max_body_size=body_limit(study.loaded.content)
-        )
-
+def web_app(study: ServedStudy, on_stop: Callable[[], None]) -> Starlette:
     @asynccontextmanager
-    async def _running(self, _: Starlette) -> AsyncIterator[None]:
-        refitting = asyncio.create_task(self.refitter.keep_up())
-        syncing = asyncio.create_task(keep_in_step(self.assigner.content.folder))
+    async def running(_: Starlette) -> AsyncIterator[None]:
+        routines = (study.refitter.routine, syncing_routine(study.folder))
+        tasks = [asyncio.create_task(routine.repeat()) for routine in routines]
         yield
-        refitting.cancel()
-        syncing.cancel()
-        for stop in self.on_stop:
-            stop()
-        self.db.close()
+        for task in tasks:
+            task.cancel()
+        on_stop()
+        study.db.close()
+
+    owner, guarded, methods = OwnerPages(study), OwnerGuard(study.secret, study.entrance.requests), ["GET", "POST"]
+    routes = [
+        Route("/", study.entrance.respond, methods=methods),
+        Mount(f"/{STATIC}", Assets()),
+        Route("/owner", guarded(owner.overview)),
+        Route("/manage", guarded(Manage(study, guarded).respond), methods=methods, max_body_size=UPLOAD_BYTES),
+        Route("/adjudicate", Adjudication(study, guarded).respond, methods=methods),
+        Route("/signs", guarded(owner.signs)),
+        Route("/texts", guarded(owner.texts)),
+        Route("/report", guarded(owner.report)),
+        Route("/preview", guarded(owner.preview, changes=False), methods=methods),
+        Route("/download", guarded(owner.download)),
+    ]
+    return Starlette(routes=routes, lifespan=running, max_body_size=body_limit(study.loaded.content))
 
 
 def body_limit(content: PageContent) -> int:
@@ -80,10 +60,12 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}, port {port}: {error}. {remedy}") from error
 
 
-def web_server(app: App, proxy: str | None = None) -> uvicorn.Server:
+def web_server(
+    study: ServedStudy, proxy: str | None = None, on_stop: Callable[[], None] = lambda: None
+) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
-            app.starlette,
+            web_app(study, on_stop),
             http=LimitedHeaders,
             ws="none",
             log_level="warning",

@@ -92,7 +92,7 @@ class Assigner:
     def places_lacking(self) -> int:
         """How many more places it takes to cover every item. Nobody answers an item twice."""
         unfilled, hand, unassigned = self.places().unfilled, self.content.plan.real, self.pool.unassigned()
-        spare = [hand - number for number in work.hands_of_the_working(self.db) if number < hand]
+        spare = [hand - number for number in work.items_per_working_person(self.db) if number < hand]
         needed = max(-((sum(spare) - int(unassigned.sum())) // hand), int(unassigned.max()) - len(spare))
         return max(needed - unfilled, 0) if needed > 0 else 0
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import hmac
-import logging
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -10,8 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from descant.core.errors import InputError
+from descant.server.routine import Routine, log
 from descant.server.views import View, notice
+from descant.study.panel import CLOCK_TOLERANCE_SECONDS
 from descant.study.prolific.client import TOKEN_VARIABLE, Client, api_address
 from descant.study.prolific.drafting import study_link
 from descant.study.prolific.syncing import sync_places, sync_statuses
@@ -20,11 +20,8 @@ from descant.study.store import database
 from descant.study.store.prolific import Counterpart, counterpart
 
 SYNC_SECONDS = 60.0
-CLOCK_TOLERANCE_SECONDS = 60
 # A token lasts two minutes, and consent takes longer. So a verified link gains this parameter, which does not expire.
 PROOF = "verified"
-
-log = logging.getLogger("descant.server")
 
 
 @cache
@@ -62,7 +59,9 @@ async def verify_link(
     return None if expected.items() <= claims.get("prolific", {}).items() else notice("unsigned", 403)
 
 
-def sync(folder: Path) -> None:
+def sync_with_prolific(folder: Path) -> None:
+    if not os.environ.get(TOKEN_VARIABLE):
+        return
     with database.reading(folder) as db:
         known = counterpart(db)
     if known and known.study:
@@ -72,14 +71,5 @@ def sync(folder: Path) -> None:
             sync_places(client, known.study, load_settings(folder).budget.places, known.cap)
 
 
-async def keep_in_step(folder: Path) -> None:
-    trouble = ""
-    while os.environ.get(TOKEN_VARIABLE):
-        try:
-            await asyncio.to_thread(sync, folder)
-            trouble = ""
-        except Exception as error:  # collection goes on
-            if str(error) != trouble:
-                log.error("Could not sync with Prolific: %s", error if isinstance(error, InputError) else repr(error))
-            trouble = str(error)
-        await asyncio.sleep(SYNC_SECONDS)
+def syncing_routine(folder: Path) -> Routine:
+    return Routine("sync with Prolific", lambda: asyncio.to_thread(sync_with_prolific, folder), lambda _: SYNC_SECONDS)

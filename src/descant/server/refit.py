@@ -1,7 +1,6 @@
 """Keeps verdicts, estimates and the worth of further answers up to date, off the request path."""
 
 import asyncio
-import logging
 import time
 from collections import deque
 from collections.abc import Callable
@@ -13,15 +12,13 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from descant.core.dataset import SEPARATOR
-from descant.core.errors import InputError
 from descant.server.assignment import Assigner
 from descant.server.commits import Commits
+from descant.server.routine import Routine
 from descant.study.store import work
 
 # The pause after a refit is at least this many times its length, which leaves most of a core to requests.
 REST = 3
-
-log = logging.getLogger("descant.server")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +51,12 @@ class Analysis(NamedTuple):
 class Refitter:
     def __init__(self, analysis: Analysis, assigner: Assigner, commits: Commits) -> None:
         self.analysis, self.assigner, self.commits = analysis, assigner, commits
-        self.latest, self.fitted_at, self.trouble = Refit({}), 0.0, ""
+        self.latest, self.fitted_at = Refit({}), 0.0
+        self.routine = Routine("update the estimates", self.update, self._pause)
         self.fitted_version: tuple[int, int | None] | None = None
 
-    async def keep_up(self) -> None:
-        while True:
-            began = time.monotonic()
-            try:
-                await self.update()
-            except Exception as error:  # collection goes on, with the last fit
-                if str(error) != self.trouble:
-                    log.error(
-                        "Could not update the estimates: %s", error if isinstance(error, InputError) else repr(error)
-                    )
-                self.trouble = str(error)
-            await asyncio.sleep(max(self.assigner.settings.budget.refit_seconds, REST * (time.monotonic() - began)))
+    def _pause(self, seconds_taken: float) -> float:
+        return max(self.assigner.settings.budget.refit_seconds, REST * seconds_taken)
 
     async def update(self) -> None:
         assigner = self.assigner
@@ -79,7 +67,6 @@ class Refitter:
             refit = await asyncio.to_thread(self.analysis.run, job) if work.has_answers(assigner.db) else Refit({})
             await self.commits.run(partial(self.apply, refit))
             self.latest, self.fitted_at, self.fitted_version = refit, time.time(), version
-            self.trouble = "everyone so far failed the controls." if refit.cutoffs and not refit.verdicts else ""
 
     def apply(self, refit: Refit) -> None:
         self.assigner.set_cutoffs(refit.cutoffs)

@@ -26,7 +26,6 @@ class Loaded(NamedTuple):
     materials: Materials
     content: PageContent
     pages: Renderer
-    secret: str
     code: str
     file_times: dict[str, int | None]
 
@@ -35,7 +34,7 @@ def file_times(folder: Path) -> dict[str, int | None]:
     return {name: path.stat().st_mtime_ns if (path := folder / name).exists() else None for name in FILES}
 
 
-def load(folder: Path, accept_edits: bool = False, new_secret: bool = False, action: str = "") -> Loaded:
+def load_for_serving(folder: Path, accept_edits: bool = False, action: str = "") -> Loaded:
     """Reads and checks the study's files, and notes in the store that they are served."""
     times, materials = file_times(folder), read_materials(folder)
     content, catalogue = PageContent(materials), checked_catalogue(materials)
@@ -44,23 +43,46 @@ def load(folder: Path, accept_edits: bool = False, new_secret: bool = False, act
     with database.writing(folder, create=True) as db:
         record_study(db, materials, catalogue, accept_edits)
         people.add_consent(db, content.consent_version, content.consent)
-        if new_secret or not database.fact(db, "secret"):
-            database.set_fact(db, "secret", secrets.token_urlsafe(24))
         if action:
             log.add(db, action)
         code = database.completion_code(db, materials.settings.panel.completion_code)
-        return Loaded(materials, content, pages, database.fact(db, "secret"), code, times)
+        return Loaded(materials, content, pages, code, times)
 
 
 class ServedStudy:
-    def __init__(self, loaded: Loaded, analysis: Analysis, clock: Callable[[], float] = time.time) -> None:
-        self.loaded, self.folder = loaded, loaded.materials.folder
-        self.assigner = Assigner(database.connect(self.folder / database.NAME), loaded.content, clock)
-        self.entrance = Entrance(self._flow(), loaded.pages)
+    def __init__(
+        self,
+        folder: Path,
+        analysis: Analysis,
+        accept_edits: bool = False,
+        new_secret: bool = False,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.folder, self.loaded = folder, load_for_serving(folder, accept_edits)
+        self.db = database.connect(folder / database.NAME)
+        if new_secret or not database.fact(self.db, "secret"):
+            database.set_fact(self.db, "secret", secrets.token_urlsafe(24))
+        self.secret: str = database.fact(self.db, "secret")
+        self.assigner = Assigner(self.db, self.loaded.content, clock)
+        self.entrance = Entrance(self._flow(), self.loaded.pages)
         self.refitter = Refitter(analysis, self.assigner, self.entrance.commits)
         self.changing = asyncio.Lock()
 
-    async def change(self, action: str, edits: Callable[[], Mapping[str, str]] = dict) -> None:
+    def edited_files(self) -> list[str]:
+        return [name for name, time in file_times(self.folder).items() if time != self.loaded.file_times[name]]
+
+    async def change_store(self, action: str, change: Callable[[database.Database], None]) -> None:
+        """Without an `action`, the change writes its own entries in the log."""
+
+        def write() -> None:
+            with database.writing(self.folder) as db:
+                change(db)
+                if action:
+                    log.add(db, action)
+
+        await asyncio.to_thread(write)
+
+    async def change_files(self, action: str, edits: Callable[[], Mapping[str, str]] = dict) -> None:
         """Replace files with what `edits` gives, and serve the result. If it cannot be served, nothing changes."""
         async with self.changing:
             self.loaded = await asyncio.to_thread(self._load_edited, action, edits)
@@ -77,7 +99,7 @@ class ServedStudy:
         if new:
             write_files(self.folder, new, revised=list(new))
         try:
-            return load(self.folder, action=action)
+            return load_for_serving(self.folder, action=action)
         except BaseException:
             if new:
                 write_files(self.folder, {name: content for name, (content, _) in old.items()}, revised=list(old))

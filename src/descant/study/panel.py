@@ -8,9 +8,10 @@ from descant.core.errors import option, warn
 from descant.io.participants import UNKNOWN, WITHDRAWN, Export, Listing
 from descant.study.standing import Sitting
 
-# By how much the panel's clock may be ahead of the server's before its times are disregarded.
+# By how much the panel's clock may differ from the server's.
 CLOCK_TOLERANCE_SECONDS = 60
-SUBMITTED = ("awaiting review", "approved")
+AWAITING_REVIEW = "awaiting review"
+SUBMITTED = (AWAITING_REVIEW, "approved")
 UNDER_WAY = ("active", "reserved")
 TOO_NEW = "too new"
 NOT_IN_EXPORT = "not in the export"
@@ -18,7 +19,7 @@ NOT_IN_EXPORT = "not in the export"
 
 def match(export: Export, sittings: Sequence[Sitting]) -> dict[int, Listing]:
     """Each sitting's row. Someone who took several batches has a submission for each."""
-    rows = export.by_submission or {(name, row.submission): row for name, row in export.listings.items()}
+    rows = export.by_submission
     matched = {one.number: rows[key] for one in sittings if (key := (one.id, one.paid_submission)) in rows and key[1]}
     named = {one.id for one in sittings if one.number in matched}
     for one in reversed(sittings):  # a link's submission id may be missing or wrong

@@ -67,7 +67,7 @@ def read_questionnaire(folder: Path) -> pl.DataFrame:
         for annotator, question, stored in questionnaire.said(db):
             marks = json.loads(stored)
             is_one_rating = len(marks) == 1 and "value" in marks[0]
-            cell = str(marks[0]["value"]) if is_one_rating else SEPARATOR.join(sorted(map(as_cell, marks)))
+            cell = str(marks[0]["value"]) if is_one_rating else SEPARATOR.join(sorted(map(mark_as_text, marks)))
             rows.setdefault(annotator, {"annotator": annotator})[question] = cell
     return pl.DataFrame(list(rows.values()), dict.fromkeys(columns, pl.String))
 
@@ -80,13 +80,13 @@ def read_decisions(folder: Path) -> dict[str, pl.DataFrame]:
     for question in questions:
         if len(own := table.filter(question=question.name)):
             nothing = "" if KINDS[question.kind].fewest_labels == 0 else question.neutral
-            cells = [SEPARATOR.join(map(as_cell, json.loads(marks))) or nothing for marks in own["marks"]]
+            cells = [SEPARATOR.join(map(mark_as_text, json.loads(marks))) or nothing for marks in own["marks"]]
             name = question.name if len(questions) > 1 else ONLY_QUESTION
             decisions[name] = own.select("item", pl.Series("decision", cells), "decided_by", "reason", "decided_at")
     return decisions
 
 
-def as_cell(mark: work.Mark) -> str:
+def mark_as_text(mark: work.Mark) -> str:
     """A label as 'joy', a rating as 'joy:3', a highlight as '0-6:joy', and text as it is."""
     place = f"{mark['start']}-{mark['end']}" if "start" in mark else None
     return ":".join(str(part) for part in (place, *map(mark.get, ("label", "value", "text"))) if part is not None)

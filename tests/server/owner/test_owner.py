@@ -46,7 +46,7 @@ def test_the_secret_lasts_until_it_is_replaced(make_study, run):
     folder = make_study()
     first, second, third = run(folder).app, run(folder).app, run(folder, new_secret=True).app
     assert first.secret == second.secret != third.secret
-    assert first.code == third.code
+    assert first.loaded.code == third.loaded.code
 
 
 def test_a_preview_leaves_nothing_and_gives_no_real_code(study):
@@ -56,7 +56,7 @@ def test_a_preview_leaves_nothing_and_gives_no_real_code(study):
     owner.link = "/preview"
     last = owner.finish(joy)
     assert last.code == "PREVIEW" and 'href="https://app.prolific.com/submissions/complete?cc=PREVIEW"' in last.html
-    assert f"complete?cc={running.app.code}" in overview(running)
+    assert f"complete?cc={running.app.loaded.code}" in overview(running)
     assert running.rows("SELECT count(*), count(outcome) FROM assignments") == [(4, 0)]
     owner.request(link="/preview?restart")
     assert owner.start().step == "page-1"

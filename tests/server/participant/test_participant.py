@@ -44,7 +44,7 @@ def test_a_submission_posted_twice_is_stored_once_and_gives_the_same_code(study)
     running = study(1)
     ann = running.visitor("ann")
     page = ann.start()
-    assert [ann.send(page.form(joy)).code for _ in range(2)] == [running.app.code] * 2
+    assert [ann.send(page.form(joy)).code for _ in range(2)] == [running.app.loaded.code] * 2
     assert ann.send(page.form(lambda text: ["fear"])).status == 409
     assert running.rows("SELECT marks FROM responses") == [('[{"label":"joy"}]',)]
 
@@ -77,7 +77,7 @@ def test_only_the_open_page_can_be_answered_and_the_code_comes_last(study):
     pages = [ann.request(), ann.send({"step": "page-1", "q1": 0}), ann.start()]
     pages += [ann.send({"step": step, "q4": 0}) for step in ("page-4", "page-²", "page-" + "9" * 5000)]
     assert [page.status for page in pages] == [200, 409, 200, 409, 409, 409]
-    assert not any(running.app.code in page.html for page in pages)
+    assert not any(running.app.loaded.code in page.html for page in pages)
     assert running.rows("SELECT count(outcome) FROM assignments") == [(0,)]
 
 

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 import descant
 from descant import InputError, prolific
 from descant.cli import main
-from descant.server.prolific import sync as server_sync
+from descant.server.prolific import sync_with_prolific
 from tests.study.prolific.stand_in import TOKEN, StandIn
 
 URL, PEOPLE = "https://example.org/study/", ["a", "b", "c"]
@@ -135,7 +135,7 @@ def test_an_unknown_id_is_put_to_the_owner(api, served):
 def test_a_sync_that_brings_no_news_leaves_lists_to_be_recorded(api, served):
     prolific.sync(served.folder)
     lists, api.calls = descant.pay(served.folder), []
-    server_sync(served.folder)
+    sync_with_prolific(served.folder)
     lists.record()
     assert descant.pay(served.folder).people["decision"].to_list() == ["paid"] * 3
     assert all("submissions" in call for call in api.calls)  # without a cap, the places need no fetching

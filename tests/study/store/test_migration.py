@@ -92,7 +92,8 @@ def test_a_command_that_fails_does_not_migrate(folder):
 
 
 @pytest.mark.parametrize("folder", ["single"], indirect=True)
-def test_it_is_not_migrated_under_a_running_server(folder):
+def test_it_is_not_migrated_under_a_running_server(folder, monkeypatch):
+    monkeypatch.setattr("descant.study.store.database.UPGRADE_WAIT_MS", 50)
     with closing(sqlite3.connect(folder / "study.sqlite")) as server:
         server.execute("SELECT * FROM people").fetchall()
         with pytest.raises(InputError, match="Stop the study's server"):

@@ -11,9 +11,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from descant.core.errors import InputError, collected_warnings
-from descant.server.owner.actions import ACTIONS
-from descant.server.owner.actions.files import wording
-from descant.server.owner.actions.proposals import OwnerForm, Proposal, edited_files
+from descant.server.owner import file_actions, people_actions
+from descant.server.owner.proposals import OwnerForm, Proposal
 from descant.server.security import PRIVATE, OwnerGuard
 from descant.server.served import ServedStudy
 from descant.server.views import View
@@ -21,6 +20,7 @@ from descant.study import invitations
 from descant.study.store import admission, database, log, team
 from descant.study.store.prolific import unknown_to_prolific
 
+ACTIONS = file_actions.ACTIONS | people_actions.ACTIONS
 UPLOAD_BYTES = 50 * 2**20
 # A proposal can name people, so it is not kept for long.
 PROPOSAL_SECONDS = 600
@@ -62,18 +62,22 @@ class Manage:
         texts, upload = {name: text for name, text in form.items() if isinstance(text, str)}, form.get("file")
         filename = upload.filename or "" if isinstance(upload, UploadFile) else ""
         suffixes = "".join(suffix for suffix in Path(filename).suffixes[-2:] if suffix[1:].isalnum())
-        with TemporaryDirectory() as scratch, collected_warnings() as warnings:
+        with (
+            TemporaryDirectory() as scratch,
+            collected_warnings() as warnings,
+            database.reading(self.study.folder) as db,
+        ):
             path = Path(scratch, f"upload{suffixes[-20:]}")
             if isinstance(upload, UploadFile):
                 path.write_bytes(upload.file.read())
             try:
-                proposal = action(self.study, OwnerForm(texts, path if filename else None))
+                proposal = action(OwnerForm(self.study, db, texts, path if filename else None))
             except InputError as error:
                 raise InputError(str(error).replace(str(path), filename)) from error
         return proposal._replace(effects=[text.replace(str(path), filename) for text in (*proposal.effects, *warnings)])
 
     def _forms(self, request: Request, error: str = "", status: int = 200) -> Response:
-        db, loaded = self.study.assigner.db, self.study.loaded
+        db = self.study.db
         address = database.fact(db, "address")
         members = [
             (member, team.items_done(db, member.annotator), invitations.link(address or ".", member))
@@ -84,13 +88,13 @@ class Manage:
             "done": "done" in request.query_params and not error,
             "state": admission.state(db),
             "invited_only": admission.invited_only(db),
-            "lists": admission.list_sizes(db),
+            "lists": {name: len(admission.listed(db, name)) for name in ("allow", "block")},
             "has_allow_list": admission.has_allow_list(db),
             "members": members,
             "unknown": unknown_to_prolific(db)[:ROWS_SHOWN],
             "wanted": self.study.assigner.pool.wanted,
-            "wording": wording(loaded.materials),
-            "edited": edited_files(self.study),
+            "wording": file_actions.editable_wording(self.study.loaded.materials),
+            "edited": self.study.edited_files(),
             "log": log.entries(db, ROWS_SHOWN),
         }
         return self._render("owner/manage", context, status)

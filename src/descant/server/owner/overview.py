@@ -15,7 +15,6 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from descant.core.errors import InputError
 from descant.io.files.sheet import listing
 from descant.server.assignment import Assigner
-from descant.server.owner.actions.proposals import edited_files
 from descant.server.owner.download import archive
 from descant.server.participant.entrance import Entrance
 from descant.server.participant.flow import Flow
@@ -34,7 +33,7 @@ TEXTS_SHOWN = 100
 REPORT_HEADERS = PRIVATE | {"Content-Security-Policy": "sandbox allow-scripts allow-downloads; frame-ancestors 'none'"}
 
 
-class Owner:
+class OwnerPages:
     def __init__(self, study: ServedStudy) -> None:
         self.study, self.entrance, self.refitter, self.assigner = study, study.entrance, study.refitter, study.assigner
         self.preview_entrance: Entrance | None = None
@@ -65,7 +64,7 @@ class Owner:
     async def texts(self, request: Request) -> Response:
         page, content = max(number_in(request.query_params.get("page", "")), 1), self.assigner.content
         found = await run_in_threadpool(self._read, work.texts, TEXTS_SHOWN + 1, (page - 1) * TEXTS_SHOWN)
-        lines = {item: content.lines[content.rows[item]] for item, *_ in found}
+        lines = {item: content.line(item) for item, *_ in found}
         rows = [(item, lines[item].text or lines[item].media or item, *rest) for item, *rest in found[:TEXTS_SHOWN]]
         context = {"rows": rows, "page": page, "has_more": len(found) > TEXTS_SHOWN}
         return self.entrance.pages.render(View("owner/texts", context))
@@ -132,6 +131,7 @@ class Owner:
 
     def _estimates(self) -> dict[str, Any]:
         refit, content = self.refitter.latest, self.assigner.content
+        nobody_left = refit.cutoffs and not refit.verdicts
         estimates = [
             {
                 "item": item,
@@ -148,12 +148,12 @@ class Owner:
             "faulty_controls": refit.faulty_controls,
             "settled": None if refit.worth is None else int(refit.worth["done"].sum()),
             "age": round(time.time() - self.refitter.fitted_at),
-            "trouble": self.refitter.trouble,
+            "trouble": self.refitter.routine.trouble or ("everyone so far failed the controls." if nobody_left else ""),
         }
 
     def _edits(self) -> str | None:
         """What the owner should know if the study's files are no longer those being served."""
-        if not (edited := edited_files(self.study)):
+        if not (edited := self.study.edited_files()):
             return None
         try:
             load_settings(self.study.folder)

@@ -23,7 +23,7 @@ def read_reply(content: str, tokens: Sequence[Token], questions: Sequence[Slots]
     """A row for each question that a person who answered so is asked. None if an answer is not an option."""
     text = content[content.find("{") : content.rfind("}") + 1]  # some models add a code fence
     try:
-        reply = dict(leaves(json.loads(text)))
+        reply = dict(nested_items(json.loads(text)))
     except (ValueError, RecursionError):
         return None
     options = {path: slots.options for slots in questions for path in slots.paths}
@@ -40,11 +40,11 @@ def read_reply(content: str, tokens: Sequence[Token], questions: Sequence[Slots]
     return rows
 
 
-def leaves(value: Any, path: SlotPath = ()) -> Iterator[tuple[SlotPath, Any]]:
+def nested_items(value: Any, path: SlotPath = ()) -> Iterator[tuple[SlotPath, Any]]:
     """Every key with its value, in the order written."""
     for key, inner in value.items() if isinstance(value, dict) else ():
         yield (*path, key), inner
-        yield from leaves(inner, (*path, key))
+        yield from nested_items(inner, (*path, key))
 
 
 def slot_chances(

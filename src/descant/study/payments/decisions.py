@@ -6,13 +6,12 @@ from statistics import median
 from typing import NamedTuple
 
 from descant.io.participants import UNKNOWN, Export
-from descant.study.panel import NOT_IN_EXPORT, TOO_NEW, UNDER_WAY, match
+from descant.study.panel import AWAITING_REVIEW, NOT_IN_EXPORT, TOO_NEW, UNDER_WAY, match
 from descant.study.settings import Pay
 from descant.study.standing import Sitting
 
 # Prolific allows a rejection after one failed check in a study shorter than this, and otherwise after two.
 SHORT_STUDY_MINUTES = 5
-AWAITING_REVIEW = "awaiting review"
 # With any other status, the panel does not pay the full reward on approval.
 PAYABLE = (None, "", AWAITING_REVIEW, "approved")
 NOT_FINISHED = {
@@ -37,8 +36,9 @@ class PayDecision(NamedTuple):
     for_review: bool = False
 
 
-def median_minutes(people: Sequence[Sitting]) -> float | None:
-    times = [person.seconds for person in people if person.standing == "finished" and person.seconds is not None]
+def median_minutes(people: Sequence[Sitting], batch: str) -> float | None:
+    finished = (person for person in people if person.batch == batch and person.standing == "finished")
+    times = [person.seconds for person in finished if person.seconds is not None]
     return median(times) / 60 if times else None
 
 
@@ -56,7 +56,7 @@ def payees(people: Sequence[Sitting]) -> dict[str | None, str]:
     return {person.paid_submission: person.id for person in reversed(claimants)}
 
 
-def decide(
+def decide_pay(
     people: Sequence[Sitting],
     undecided: Mapping[int, str],
     failures: Mapping[int, int],
@@ -106,10 +106,8 @@ def decide_absent(export: Export, people: Sequence[Sitting], erased: Mapping[str
         if name in erased:
             if not erased[name] and row.status == AWAITING_REVIEW:
                 decisions[name] = PayDecision("review", "finished, and was erased before being recorded as paid", True)
-        elif name not in known and row.status == AWAITING_REVIEW:
-            decisions[name] = PayDecision("review", "awaiting review on the panel, but has no record here", True)
         elif name not in known:
-            decisions[name] = PayDecision(
-                "never came", f"{row.status or 'listed'} on the panel, but has no record here"
-            )
+            reason = f"{row.status or 'listed'} on the panel, but has no record here"
+            submitted = row.status == AWAITING_REVIEW
+            decisions[name] = PayDecision("review" if submitted else "never came", reason, submitted)
     return decisions

@@ -71,12 +71,11 @@ def save_draft(client: Client, folder: Path, settings: Settings, url: str, descr
     return draft
 
 
-def require_counterpart(folder: Path) -> tuple[store.Counterpart, str]:
-    """What is known of the study on Prolific, and its id there."""
+def require_counterpart(folder: Path) -> store.Counterpart:
     if database.exists(folder):
         with database.reading(folder) as db:
             if (known := store.counterpart(db)) and known.study:
-                return known, known.study
+                return known
     raise InputError(f"{folder} is not on Prolific yet. Make its draft with `descant prolific create`.")
 
 

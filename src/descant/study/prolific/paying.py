@@ -10,8 +10,10 @@ from typing import NamedTuple
 from descant.core.errors import InputError, option
 from descant.io.files.sheet import listing
 from descant.study.folder import Materials
-from descant.study.payments.decisions import AWAITING_REVIEW, decide_absent
-from descant.study.payments.statement import work_out
+from descant.study.panel import AWAITING_REVIEW
+from descant.study.payments.decisions import decide_absent
+from descant.study.payments.lists import BATCH_SIZES
+from descant.study.payments.statement import claims
 from descant.study.prolific.client import Client, OutcomeUnknown, Refused
 from descant.study.prolific.drafting import cents
 from descant.study.prolific.syncing import Submissions
@@ -20,8 +22,6 @@ from descant.study.standing import Sitting
 from descant.study.store import database, people
 from descant.study.store import prolific as store
 
-# Prolific's limits for one call.
-MOST_APPROVALS, MOST_BONUSES = 1000, 200
 # Prolific approves in the background. An approval that has not shown after this long is sent again, which is harmless.
 APPROVAL_SECONDS = 600
 
@@ -48,44 +48,32 @@ def check_reward(reward_cents: int, settings: Settings) -> None:
 
 def work_out_dues(materials: Materials, submissions: Submissions) -> Dues:
     """By the same decisions as `pay`, for the submissions that Prolific has just listed."""
-    listings, statement = submissions.export.listings, work_out(materials, None, False, ())
     with database.reading(materials.folder) as db:
-        sittings, erased = people.sittings(db), people.erased(db, listings)
-        sent = store.payments(db, "approval", "sent")
-    under_way = {payment.sitting for payment in sent if time.time() - payment.recorded_at < APPROVAL_SECONDS}
-    listed = {
-        (one.id, one.panel_submission): one for one in sittings if one.panel_submission in submissions.bonus_cents
-    }
+        sittings, erased = people.submissions(db), people.erased(db, submissions.export.listings)
+        owed, under_way = claims(db, materials, sittings, {}), store.approved_since(db, time.time() - APPROVAL_SECONDS)
     absent = decide_absent(submissions.export, sittings, erased)
     dues = Dues([], [], [(name, decision.reason) for name, decision in absent.items() if decision.for_review])
-    for row in statement.people.iter_rows(named=True):
-        name, submission, decision = row["participant"], row["submission"], row["decision"]
-        if row["for_review"]:
-            dues.review.append((name, row["reason"]))
-        if not (sitting := listed.get((name, submission))):
-            if decision == "approve":
-                dues.review.append((name, "finished here, but Prolific does not list them"))
+    for sitting, decision, top_up, _ in owed:
+        if decision.for_review:
+            dues.review.append((sitting.id, decision.reason))
+        if (submission := sitting.panel_submission or "") not in submissions.bonus_cents:
+            if decision.name == "approve":
+                dues.review.append((sitting.id, "finished here, but Prolific does not list them"))
             continue
-        if (
-            decision in ("approve", "paid")
-            and sitting.panel_status == AWAITING_REVIEW
-            and sitting.number not in under_way
-        ):
+        is_waiting = sitting.panel_status == AWAITING_REVIEW and sitting.number not in under_way
+        if is_waiting and decision.name in ("approve", "paid"):
             dues.approvals.append(Due(sitting, submission))
-        if row["top_up"] and submissions.bonus_cents[submission] > cents(sitting.topped_up):
-            dues.review.append((name, "is owed a top-up, but has a bonus on Prolific that was not recorded here"))
-        elif row["top_up"]:
-            dues.top_ups.append(Due(sitting, submission, row["top_up"]))
+        if top_up and submissions.bonus_cents[submission] > cents(sitting.topped_up):
+            dues.review.append((sitting.id, "is owed a top-up, but has a bonus on Prolific that was not recorded here"))
+        elif top_up:
+            dues.top_ups.append(Due(sitting, submission, top_up))
     return dues
 
 
 def settle(folder: Path, submissions: Submissions, paid: Sequence[str], unpaid: Sequence[str]) -> None:
     """Decides the top-ups whose answer was lost: by what Prolific shows, or else by the owner's word."""
     with database.writing(folder) as db:
-        sittings, batches = {sitting.number: sitting for sitting in people.sittings(db)}, dict[str, list[Sitting]]()
-        for payment in store.payments(db, "top-up", "sending"):
-            if payment.sitting in sittings:
-                batches.setdefault(payment.reference, []).append(sittings[payment.sitting])
+        batches = store.top_ups_in_doubt(db)
         if others := {*paid, *unpaid} - batches.keys():
             raise InputError(f"No bonus payment {min(others)!r} is in doubt. Check its id.")
         doubts = []
@@ -111,14 +99,14 @@ def in_doubt(batch: str, payees: Sequence[Sitting]) -> str:
     )
 
 
-def approve(client: Client, folder: Path, dues: Sequence[Due]) -> None:
-    for batch in batched(dues, MOST_APPROVALS):
+def send_approvals(client: Client, folder: Path, dues: Sequence[Due]) -> None:
+    for batch in batched(dues, BATCH_SIZES["approve"]):
         send = partial(client.approve, [due.submission for due in batch])
         send_once(folder, "approval", secrets.token_hex(8), batch, send)
 
 
-def top_up(client: Client, folder: Path, study: str, dues: Sequence[Due]) -> None:
-    for batch in batched(dues, MOST_BONUSES):
+def send_top_ups(client: Client, folder: Path, study: str, dues: Sequence[Due]) -> None:
+    for batch in batched(dues, BATCH_SIZES["top-up"]):
         bonuses = client.set_up_bonuses(study, {due.submission: due.amount for due in batch})
         if round(bonuses.get("amount", 0)) != (total := sum(cents(due.amount) for due in batch)):
             raise InputError(
@@ -134,9 +122,9 @@ def top_up(client: Client, folder: Path, study: str, dues: Sequence[Due]) -> Non
 def send_once(folder: Path, kind: str, reference: str, batch: Sequence[Due], send: Callable[[], None]) -> None:
     """Whatever happens between recording and hearing back leaves the payment in the ledger, as being sent."""
     with database.writing(folder) as db:
-        topped_up = {sitting.number: sitting.topped_up for sitting in people.sittings(db)}
         for due in batch:
-            if topped_up.get(due.sitting.number) != due.sitting.topped_up:
+            stored = people.sitting_numbered(db, due.sitting.number)
+            if not stored or stored.topped_up != due.sitting.topped_up:
                 raise InputError(f"{due.sitting.id!r} has just been paid or erased by another command. Run this again.")
         store.record_sending(db, kind, reference, [(due.sitting.number, due.amount) for due in batch])
     try:

@@ -58,12 +58,11 @@ def sync_places(client: Client, study: str, wanted: int, cap: int) -> int:
     return places
 
 
-def leave_out(folder: Path, names: Sequence[str]) -> None:
-    with database.writing(folder) as db:
-        unknown = store.unknown_to_prolific(db)
-        if others := set(names) - {sitting.id for sitting in unknown}:
-            raise InputError(f"{min(others)!r} is not among the ids that Prolific does not know. Check its spelling.")
-        for sitting in unknown:
-            if sitting.id in names:
-                people.save_standing(db, sitting, replace(sitting, left_out=UNKNOWN))
-                log.add(db, f"Left out {log.PERSON}, whom Prolific does not know.", sitting.annotator)
+def leave_out(db: database.Database, names: Sequence[str]) -> None:
+    unknown = store.unknown_to_prolific(db)
+    if others := set(names) - {sitting.id for sitting in unknown}:
+        raise InputError(f"{min(others)!r} is not among the ids that Prolific does not know. Check its spelling.")
+    for sitting in unknown:
+        if sitting.id in names:
+            people.update(db, sitting, left_out=UNKNOWN)
+            log.add(db, f"Left out {log.PERSON}, whom Prolific does not know.", sitting.annotator)

@@ -42,10 +42,6 @@ def listed(db: Database, name: str) -> list[str]:
     return [participant for (participant,) in db.execute("SELECT id FROM lists WHERE list = ?", (name,))]
 
 
-def list_sizes(db: Database) -> dict[str, int]:
-    return {"allow": 0, "block": 0} | dict(db.execute("SELECT list, count(*) FROM lists GROUP BY list"))
-
-
 def add(db: Database, name: str, ids: Iterable[str]) -> None:
     db.executemany("INSERT OR IGNORE INTO lists VALUES (?, ?)", [(name, participant) for participant in ids])
     if name == "allow":
@@ -54,7 +50,7 @@ def add(db: Database, name: str, ids: Iterable[str]) -> None:
 
 def remove(db: Database, participant: str) -> bool:
     """Takes someone off both lists. Returns whether they were on one."""
-    return db.execute("DELETE FROM lists WHERE list IN ('allow', 'block') AND id = ?", (participant,)).rowcount > 0
+    return db.execute("DELETE FROM lists WHERE id = ?", (participant,)).rowcount > 0
 
 
 def clear(db: Database, name: str) -> None:

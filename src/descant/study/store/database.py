@@ -15,19 +15,21 @@ from descant.core.errors import InputError, warn
 from descant.study.store import migration
 
 NAME = "study.sqlite"
+# Another command soon closes the database. A server does not.
+UPGRADE_WAIT_MS = 2000
 
 Database = sqlite3.Connection
 Error = sqlite3.Error
 Schema = Mapping[str, type[pl.DataType]]
 
 
-def address(path: Path, access: str = "mode=rw") -> str:
+def file_uri(path: Path, access: str = "mode=rw") -> str:
     return f"{path.resolve().as_uri()}?{access}"
 
 
 def connect(path: Path | None, access: str = "mode=rw") -> Database:
     """A database as it is, or an empty one in memory. Transactions are the caller's to begin."""
-    uri = address(path, access) if path else ":memory:"
+    uri = file_uri(path, access) if path else ":memory:"
     db = sqlite3.connect(uri, timeout=10, isolation_level=None, check_same_thread=False, uri=True)
     try:
         # FULL: a commit has reached the disk, so an acknowledged answer outlives even a power cut.
@@ -56,14 +58,14 @@ def reading(folder: Path) -> Iterator[Database]:
     if not os.access(folder, os.W_OK) or not os.access(path, os.W_OK):
         # Without a log, SQLite would have to create one before reading, unless it is told that nobody writes.
         access = "mode=ro" if path.with_name(f"{NAME}-wal").exists() else "immutable=1"
-    with explained(path), closing(connect(path, access)) as db:
+    with opened(path, access) as db:
         if (version := checked_format(db, path)) == migration.FORMAT:
             db.execute("BEGIN")
             yield db
         else:
             with closing(in_memory()) as overlay:
                 if version == 1:
-                    migration.overlay_format1(overlay, address(path, access))
+                    migration.overlay_format1(overlay, file_uri(path, access))
                 yield overlay
 
 
@@ -73,10 +75,10 @@ def writing(folder: Path, *, create: bool = False) -> Iterator[Database]:
     path = folder / NAME
     with ExitStack() as on_failure:
         if create and not path.exists():
-            with explained(path, must_exist=False):
+            with explained(path):
                 path.touch(0o600)
             on_failure.callback(path.unlink)
-        with explained(path), closing(connect(path)) as db:
+        with opened(path) as db:
             if (version := checked_format(db, path)) == 1:
                 lock_out_others(db, path)
                 version = checked_format(db, path)  # another command may have migrated it meanwhile
@@ -110,7 +112,8 @@ def checked_format(db: Database, path: Path) -> int:
 def lock_out_others(db: Database, path: Path) -> None:
     """A server of the earlier release could not store another answer once its tables had gone."""
     try:
-        db.executescript("PRAGMA busy_timeout = 2000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+        db.execute(f"PRAGMA busy_timeout = {UPGRADE_WAIT_MS}")
+        db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
     except sqlite3.OperationalError as error:
         if error.sqlite_errorname != "SQLITE_BUSY":
             raise
@@ -121,10 +124,16 @@ def lock_out_others(db: Database, path: Path) -> None:
 
 
 @contextmanager
-def explained(path: Path, must_exist: bool = True) -> Iterator[None]:
-    """Turn a missing, damaged, locked or unwritable database into a message."""
-    if must_exist and not path.is_file():
+def opened(path: Path, access: str = "mode=rw") -> Iterator[Database]:
+    if not path.is_file():
         raise InputError(f"{path.parent} has no answers yet: there is no {NAME}. Collect some with `descant serve`.")
+    with explained(path), closing(connect(path, access)) as db:
+        yield db
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn a damaged, locked or unwritable database into a message."""
     try:
         yield
     except (sqlite3.DatabaseError, PermissionError) as error:
@@ -134,7 +143,7 @@ def explained(path: Path, must_exist: bool = True) -> Iterator[None]:
 
 def overwrite_free_space(folder: Path) -> None:
     """Old copies of rows linger in unused pages and in the write-ahead log."""
-    with explained(folder / NAME), closing(connect(folder / NAME)) as db:
+    with opened(folder / NAME) as db:
         db.execute("VACUUM")
         if value(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
             warn(f"Another program is reading the database. Traces stay in {NAME}-wal until all close it.")
@@ -153,13 +162,15 @@ def set_fact(db: Database, name: str, content: Any) -> None:
     db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(content, ensure_ascii=False)))
 
 
+def lasting_fact(db: Database, name: str, new: str) -> str:
+    """The stored text. If there is none yet, `new` becomes it."""
+    if not (text := fact(db, name)):
+        set_fact(db, name, text := new)
+    return str(text)
+
+
 def completion_code(db: Database, named: str) -> str:
-    """The one that the study names, or else one that is made once."""
-    if named.strip():
-        return named.strip()
-    if not fact(db, "code"):
-        set_fact(db, "code", "C" + secrets.token_hex(4).upper())
-    return str(fact(db, "code"))
+    return named.strip() or lasting_fact(db, "code", "C" + secrets.token_hex(4).upper())
 
 
 def frame(db: Database, query: str, schema: Schema, *parameters: Any) -> pl.DataFrame:

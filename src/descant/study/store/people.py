@@ -14,7 +14,7 @@ import polars as pl
 from descant.io.participants import WITHDRAWN
 from descant.study.standing import Places, Sitting, standing
 from descant.study.store import admission
-from descant.study.store.database import Database, fact, frame, set_fact, value
+from descant.study.store.database import Database, fact, frame, lasting_fact, value
 
 PAID = "EXISTS (SELECT 1 FROM payments WHERE sitting = sittings.sitting AND kind = 'approval')"
 TOPPED_UP = "(SELECT round(total(amount), 2) FROM payments WHERE sitting = sittings.sitting AND kind = 'top-up')"
@@ -24,8 +24,9 @@ SITTINGS = f"SELECT {', '.join(COLUMNS)} FROM sittings JOIN annotators USING (an
 STANDING = ("left_out", "reinstated", "duplicate", "panel_status", "panel_submission", "panel_seconds", "panel_date")
 
 
-def select(db: Database, condition: str, *parameters: Any) -> list[Sitting]:
-    return [Sitting(*row) for row in db.execute(f"{SITTINGS} WHERE {condition} ORDER BY sitting", parameters)]
+def select(db: Database, condition: str, *parameters: Any, order: str = "sitting", most: int = -1) -> list[Sitting]:
+    rows = db.execute(f"{SITTINGS} WHERE {condition} ORDER BY {order} LIMIT {most}", parameters)
+    return [Sitting(*row) for row in rows]
 
 
 def sittings(db: Database) -> list[Sitting]:
@@ -50,6 +51,10 @@ def sittings_of(db: Database, participant: str) -> list[Sitting]:
     return select(db, "id = ?", participant)
 
 
+def sitting_numbered(db: Database, number: int) -> Sitting | None:
+    return next(iter(select(db, "sitting = ?", number)), None)
+
+
 def idle(db: Database, since: float) -> list[Sitting]:
     return select(db, "status = 'active' AND active_at < ?", since)
 
@@ -57,16 +62,11 @@ def idle(db: Database, since: float) -> list[Sitting]:
 def latest(db: Database, first: Sequence[str], number: int) -> list[Sitting]:
     """The latest sittings, beginning with those of the people in `first`."""
     order = "id IN (SELECT value FROM json_each(?)) DESC, sitting DESC"
-    chosen = (
-        f"SELECT sitting FROM sittings JOIN annotators USING (annotator) WHERE id NOT NULL ORDER BY {order} LIMIT ?"
-    )
-    query = f"{SITTINGS} WHERE sitting IN ({chosen}) ORDER BY {order}"
-    return [Sitting(*row) for row in db.execute(query, (json.dumps(first), number, json.dumps(first)))]
+    return select(db, "id NOT NULL", json.dumps(first), order=order, most=number)
 
 
 def count(db: Database) -> int:
-    number: int = value(db, "SELECT count(id) FROM sittings JOIN annotators USING (annotator)")
-    return number
+    return int(value(db, "SELECT count(id) FROM sittings JOIN annotators USING (annotator)"))
 
 
 def annotators(db: Database) -> dict[str, int]:
@@ -87,8 +87,7 @@ def places(db: Database, total: int, batch: str | None = None) -> Places:
 
 
 def topped_up(db: Database) -> float:
-    amount: float = value(db, "SELECT total(amount) FROM payments WHERE kind = 'top-up'")
-    return amount
+    return float(value(db, "SELECT total(amount) FROM payments WHERE kind = 'top-up'"))
 
 
 def add_consent(db: Database, version: str, text: str) -> None:
@@ -152,7 +151,7 @@ def erase(db: Database, participant: str) -> None:
     db.execute("DELETE FROM annotators WHERE id = ?", (participant,))
     if not payable:
         return
-    set_fact(db, "erasure key", key := fact(db, "erasure key") or secrets.token_hex(32))
+    key = lasting_fact(db, "erasure key", secrets.token_hex(32))
     annotator = db.execute("INSERT INTO annotators (erased_hash) VALUES (?)", [keyed_hash(key, participant)]).lastrowid
     for sitting in payable:
         status = "finished" if sitting.standing else "abandoned"

@@ -14,16 +14,9 @@ class Counterpart(NamedTuple):
     key: str  # for the proof that a signed link was verified
     url: str = ""
     signed: bool = False
-    study: str | None = None  # Prolific's id
+    study: str = ""  # Prolific's id, once it has the draft
     cap: int = 0  # the most places that the owner agreed to pay for
     synced_at: float = 0
-
-
-class Payment(NamedTuple):
-    sitting: int
-    amount: float
-    reference: str
-    recorded_at: float
 
 
 def counterpart(db: Database) -> Counterpart | None:
@@ -42,9 +35,16 @@ def unknown_to_prolific(db: Database) -> list[Sitting]:
     return people.select(db, f"id NOT NULL AND {undecided} AND consented_at < ?", known.synced_at if known else 0)
 
 
-def payments(db: Database, kind: str, state: str) -> list[Payment]:
-    query = "SELECT sitting, amount, reference, recorded_at FROM payments WHERE kind = ? AND state = ?"
-    return [Payment(*row) for row in db.execute(query, (kind, state))]
+def approved_since(db: Database, moment: float) -> set[int]:
+    query = "SELECT sitting FROM payments WHERE kind = 'approval' AND state = 'sent' AND recorded_at > ?"
+    return {sitting for (sitting,) in db.execute(query, [moment])}
+
+
+def top_ups_in_doubt(db: Database) -> dict[str, list[Sitting]]:
+    """The payees of each bonus payment that was sent without an answer."""
+    references = db.execute("SELECT DISTINCT reference FROM payments WHERE kind = 'top-up' AND state = 'sending'")
+    payees = "sitting IN (SELECT sitting FROM payments WHERE reference = ?)"
+    return {reference: people.select(db, payees, reference) for (reference,) in references}
 
 
 def record_sending(db: Database, kind: str, reference: str, amounts: Iterable[tuple[int, float]]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from descant.study.store.database import Database
-from descant.study.store.work import Mark, as_json
+from descant.study.store.work import Mark, compact_json
 
 
 def answered(db: Database, annotator: int) -> set[str]:
@@ -12,7 +12,7 @@ def answered(db: Database, annotator: int) -> set[str]:
 
 def save(db: Database, annotator: int, answers: Mapping[str, Sequence[Mark] | None]) -> None:
     """None stands for "prefer not to say"."""
-    rows = [(annotator, name, None if marks is None else as_json(marks)) for name, marks in answers.items()]
+    rows = [(annotator, name, None if marks is None else compact_json(marks)) for name, marks in answers.items()]
     db.executemany("INSERT INTO questionnaire VALUES (?, ?, ?)", rows)
 
 

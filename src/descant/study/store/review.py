@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from descant.study.store.database import Database, frame, value
-from descant.study.store.work import Mark, Reply, as_json, save_reply, saved_reply
+from descant.study.store.work import Mark, Reply, compact_json, save_reply, saved_reply
 
 LATEST_DECISIONS = (
     "SELECT * FROM decisions WHERE decision IN (SELECT max(decision) FROM decisions GROUP BY item, question)"
@@ -46,7 +46,7 @@ def answered(db: Database, annotator: int, most: int, skip: int) -> list[Answere
 
 def revise(db: Database, annotator: int, turn: int, reply: Reply, at: float) -> None:
     key, was = (annotator, turn), saved_reply(db, annotator, turn)
-    db.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?)", (*key, at, was.outcome, as_json(was.responses)))
+    db.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?)", (*key, at, was.outcome, compact_json(was.responses)))
     db.execute("DELETE FROM responses WHERE annotator = ? AND turn = ?", key)
     save_reply(db, annotator, turn, reply)
 
@@ -65,13 +65,11 @@ def set_note(db: Database, annotator: int, item: str, text: str, at: float) -> N
 
 def flagged_items(db: Database) -> dict[str, float]:
     """Each with the time of its latest flag, the earliest first."""
-    query = f"SELECT item, max(flagged_at) FROM {FLAGS} GROUP BY item"
-    return dict(db.execute(f"{query} ORDER BY 2, 1"))
+    return dict(db.execute(f"SELECT item, max(flagged_at) FROM {FLAGS} GROUP BY item ORDER BY 2, 1"))
 
 
 def notes_on(db: Database, item: str) -> list[tuple[str, str]]:
-    query = f"SELECT id, note FROM {FLAGS} AND item = ? ORDER BY id"
-    return db.execute(query, [item]).fetchall()
+    return db.execute(f"SELECT id, note FROM {FLAGS} AND item = ? ORDER BY id", [item]).fetchall()
 
 
 def replies_to(db: Database, item: str) -> list[tuple[str, int, Reply]]:
@@ -104,12 +102,12 @@ def decisions_on(db: Database, item: str) -> list[Decision]:
     return [Decision(question, json.loads(marks), by, why) for question, marks, by, why, _ in rows if marks is not None]
 
 
-def decide(
+def save_decision(
     db: Database, item: str, responses: Mapping[str, Sequence[Mark]], annotator: int | None, reason: str, at: float
 ) -> None:
     """Replaces the item's decision, and keeps the earlier one as history. No responses take it back."""
     taken_back = dict.fromkeys(earlier.question for earlier in decisions_on(db, item))
-    marks = taken_back | {question: as_json(marks) for question, marks in responses.items()}
+    marks = taken_back | {question: compact_json(marks) for question, marks in responses.items()}
     db.executemany(
         "INSERT INTO decisions (item, question, marks, annotator, reason, decided_at) VALUES (?, ?, ?, ?, ?, ?)",
         [(item, question, given, annotator, reason, at) for question, given in marks.items()],

@@ -6,6 +6,7 @@ import polars as pl
 
 from descant.study.standing import Sitting
 from descant.study.store.database import Database, frame
+from descant.study.store.review import TAKING_PART
 
 # Each under its name in the page's script, which cannot itself report the last.
 SIGNS = {
@@ -25,10 +26,9 @@ def record(db: Database, sitting: Sitting, page: int, counts: Mapping[str, int])
 def table(db: Database) -> pl.DataFrame:
     """For each person with a sign: the pages that they sent, and on how many each sign was seen."""
     sent = "SELECT count(DISTINCT page) FROM assignments WHERE annotator = signs.annotator AND outcome NOT NULL"
-    withdrawn = "SELECT annotator FROM sittings WHERE left_out NOT NULL"
     seen = ", ".join(f"sum(sign = '{sign}') AS \"{sign}\"" for sign in SIGNS)
     query = (
         f"SELECT id AS annotator, ({sent}) AS pages, {seen} FROM signs JOIN annotators USING (annotator)"
-        f" WHERE signs.annotator NOT IN ({withdrawn}) GROUP BY signs.annotator"
+        f" WHERE {TAKING_PART} GROUP BY signs.annotator"
     )
     return frame(db, query, {"annotator": pl.String} | dict.fromkeys(("pages", *SIGNS), pl.Int64))

@@ -46,5 +46,4 @@ def revoke(db: Database, member: Member, at: float) -> None:
 
 
 def items_done(db: Database, annotator: int) -> int:
-    done: int = value(db, "SELECT count(outcome) FROM assignments WHERE annotator = ?", annotator)
-    return done
+    return int(value(db, "SELECT count(outcome) FROM assignments WHERE annotator = ?", annotator))

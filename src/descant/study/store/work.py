@@ -74,8 +74,7 @@ def batch_form(db: Database, batch: str) -> tuple[int, int] | None:
 
 
 def batch_length(db: Database, batch: str) -> int:
-    length: int = value(db, "SELECT length FROM batches WHERE batch = ?", batch)
-    return length
+    return int(value(db, "SELECT length FROM batches WHERE batch = ?", batch))
 
 
 def save_batch(db: Database, batch: str, length: int, real_items: int, reward: float, minutes: float) -> None:
@@ -127,7 +126,7 @@ def mark_shown(db: Database, sitting: Sitting, options: Mapping[int, Mapping[str
     """`options` has an entry for each turn on the page."""
     db.executemany(
         "UPDATE assignments SET page = ?, shown_at = ?, options = ? WHERE annotator = ? AND turn = ?",
-        [(min(options), at, as_json(shown), sitting.annotator, turn) for turn, shown in options.items()],
+        [(min(options), at, compact_json(shown), sitting.annotator, turn) for turn, shown in options.items()],
     )
 
 
@@ -145,7 +144,7 @@ def save_reply(db: Database, annotator: int, turn: int, reply: Reply, seconds: f
     """A revision has no `seconds`, and keeps the first answer's."""
     query = "UPDATE assignments SET outcome = ?, seconds = coalesce(?, seconds) WHERE annotator = ? AND turn = ?"
     db.execute(query, (reply.outcome, seconds, annotator, turn))
-    rows = [(annotator, turn, question, as_json(marks)) for question, marks in reply.responses.items()]
+    rows = [(annotator, turn, question, compact_json(marks)) for question, marks in reply.responses.items()]
     db.executemany("INSERT INTO responses VALUES (?, ?, ?, ?)", rows)
 
 
@@ -167,7 +166,7 @@ def counted(db: Database, annotator: int, turns: range) -> list[tuple[str, int]]
     ).fetchall()
 
 
-def hands_of_the_working(db: Database) -> list[int]:
+def items_per_working_person(db: Database) -> list[int]:
     """How many real items each person who is working has been handed in this sitting."""
     own = "annotator = sittings.annotator AND turn >= first_turn AND NOT control"
     working = "status = 'active' AND left_out IS NULL"
@@ -225,5 +224,5 @@ def everything_shown(db: Database) -> pl.DataFrame:
     return frame(db, query, HANDED | columns | {"seconds": pl.Float64} | texts).rename({"turn": "order"})
 
 
-def as_json(content: object) -> str:
+def compact_json(content: object) -> str:
     return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
