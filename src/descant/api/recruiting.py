@@ -89,10 +89,11 @@ def invite(
         if address:
             database.set_fact(db, "address", address)
         address = database.fact(db, "address") or database.fact(db, "local address") or "http://127.0.0.1:8000"
+        named = set(names)
         rows = [
             (member.id, member.role, None if member.revoked_at else invitations.link(address, member))
             for member in team.members(db)
-            if member.id in names or not names
+            if member.id in named or not named
         ]
         only = admission.invited_only(db)
     return Invitations(pl.DataFrame(rows, dict.fromkeys(("name", "role", "link"), pl.String), orient="row"), only)

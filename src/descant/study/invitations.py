@@ -35,6 +35,7 @@ def invite(db: Database, names: Sequence[str], adjudicator: bool | None = None) 
     """A study whose first annotators are invited turns away everyone who is not. None keeps a member's role."""
     if would_close_to_others(db, adjudicator):
         admission.set_invited_only(db, True)
+    spellings = {member.id.casefold(): member.id for member in team.members(db)}
     for name in names:
         if not is_valid_id(name):
             raise InputError(
@@ -43,8 +44,8 @@ def invite(db: Database, names: Sequence[str], adjudicator: bool | None = None) 
         was = team.member_by_name(db, name)
         if not was and people.sittings_of(db, name):
             raise InputError(f"A participant has the id {name!r} already. Invite this person under another name.")
-        if not was and (alike := [one.id for one in team.members(db) if one.id.casefold() == name.casefold()]):
-            raise InputError(f"{alike[0]!r} is invited already. Spell the name so, or give a different one.")
+        if not was and (alike := spellings.setdefault(name.casefold(), name)) != name:
+            raise InputError(f"{alike!r} is invited already. Spell the name so, or give a different one.")
         role = was.role if was and adjudicator is None else team.ROLES[bool(adjudicator)]
         team.invite(db, name, role)
         if (now := team.member_by_name(db, name)) and now != was:
