@@ -203,6 +203,7 @@ def test_only_the_open_pages_media_is_served(make_study, run):
     links = [f"{ann.link}&media={name}" for name in ("2.0", "unlisted.png", "study.sqlite")]
     assert {ann.request(link=link).status for link in [*links, "/a.png", "/study.toml", "/static/../app.py"]} == {404}
     assert bob.request(link=f"{ann.link}&media=1.0").status == 404
+    assert bob.request(link=f"{bob.link}&media=None.0").status == 404  # he has no page of items yet
 
 
 def test_size_and_rate_are_limited(study):

@@ -75,9 +75,9 @@ class Flow:
 
     def media(self, visitor: Visitor, name: str) -> str | None:
         """The file behind `page.row` or `page.row.member`, if that is on the page that this person has open."""
-        view = self.show(visitor)
-        page, _, place = name.partition(".")
-        return media_files(view.context["lines"]).get(place) if page == str(view.context.get("first")) else None
+        context, (page, _, place) = self.show(visitor).context, name.partition(".")
+        is_open = "lines" in context and page == str(context["first"])
+        return media_files(context["lines"]).get(place) if is_open else None
 
     def _recognise(self, visitor: Visitor) -> Sitting | View | None:
         sitting = own_sitting(self.assigner, visitor)
