@@ -54,9 +54,8 @@ class PageContent:
         self.consent_version = sha256(self.consent.encode()).hexdigest()[:12]
 
     def prompt(self, question: QuestionSettings) -> str:
-        form = FORMS[question.kind]
-        built_in = self.words[form.story_prompt if self.is_story else form.prompt].replace("{name}", question.name)
-        return question.prompt or self.words.get("prompt") or built_in
+        name = (self.is_story and FORMS[question.kind].story_prompt) or f"prompt_{question.kind}"
+        return question.prompt or self.words.get("prompt") or self.words[name].replace("{name}", question.name)
 
     def line(self, item: str) -> Line:
         """A tuple that was composed while serving is in no file. Its id is its members' ids, joined."""

@@ -64,7 +64,7 @@ class ServedStudy:
             database.set_fact(self.db, "secret", secrets.token_urlsafe(24))
         self.secret: str = database.fact(self.db, "secret")
         self.assigner = Assigner(self.db, self.loaded.content, clock)
-        self.entrance = Entrance(self._flow(), self.loaded.pages)
+        self.entrance = Entrance(Flow(self.assigner, self.loaded.code), self.loaded.pages)
         self.refitter = Refitter(analysis, self.assigner, self.entrance.commits)
         self.changing = asyncio.Lock()
 
@@ -87,11 +87,8 @@ class ServedStudy:
         async with self.changing:
             self.loaded = await asyncio.to_thread(self._load_edited, action, edits)
             self.assigner.serve(self.loaded.content)
-            self.entrance.serve(self._flow(), self.loaded.pages)
+            self.entrance.serve(Flow(self.assigner, self.loaded.code), self.loaded.pages)
             await self.entrance.commits.run(lambda: self.refitter.apply(self.refitter.latest))
-
-    def _flow(self) -> Flow:
-        return Flow(self.assigner, self.loaded.code, self.loaded.materials.settings.panel.redirect)
 
     def _load_edited(self, action: str, edits: Callable[[], Mapping[str, str]]) -> Loaded:
         new = edits()

@@ -17,7 +17,7 @@ def record_study(db: Database, materials: Materials, items: pl.DataFrame, accept
     record_form(db, materials)
     set_fact(db, "questions", {question.name: question.meaning for question in materials.settings.questions})
     set_fact(db, "catalogue", materials.fingerprint)
-    work.replace_items(db, items)
+    work.replace_items(db, items.sort("item"))  # in the order of the key, which inserts fastest
 
 
 def check_questions(db: Database, materials: Materials) -> None:

@@ -22,9 +22,7 @@ class Fields(ABC):
     """Equal fields look the same, so their HTML can be cached."""
 
     template: ClassVar[str]
-    # The names in the wording of the built-in prompts.
-    prompt: ClassVar[str]
-    story_prompt: ClassVar[str]
+    story_prompt: ClassVar[str | None] = None  # the text of the wording that replaces prompt_KIND in a story
     can_be_decided: ClassVar[bool] = True  # by an adjudicator
     shows_text: ClassVar[bool] = False  # whether the fields repeat the item's text
 

@@ -18,7 +18,6 @@ ENDS = ("best", "worst")
 @dataclass(frozen=True)
 class BestWorst(Fields):
     template = "forms/best_worst.html"
-    prompt = story_prompt = "prompt_comparison"
     can_be_decided = False
 
     members: tuple[Line, ...]  # what is shown of each of `options`, which are their ids

@@ -18,7 +18,6 @@ from descant.study.store.work import Mark
 @dataclass(frozen=True)
 class Highlights(Fields):
     template = "forms/highlights.html"
-    prompt = story_prompt = "prompt_highlight"
     shows_text = True
 
     text: str

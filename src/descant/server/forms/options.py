@@ -29,12 +29,11 @@ class LabelOptions(Fields):
 
 
 class Checkboxes(LabelOptions):
-    prompt, story_prompt = "prompt_multi", "prompt_story"
+    story_prompt = "prompt_story"
     input_type = "checkbox"
 
 
 class RadioButtons(LabelOptions):
-    prompt = story_prompt = "prompt_single"
     input_type = "radio"
 
     @property

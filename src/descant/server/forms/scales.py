@@ -12,7 +12,6 @@ from descant.study.store.work import Mark
 
 class RatingScales(Fields):
     template = "forms/scales.html"
-    prompt = story_prompt = "prompt_ratings"
 
     @classmethod
     def for_line(cls, question: QuestionSettings, name: str, options: tuple[str, ...], line: Line) -> Fields:

@@ -8,7 +8,6 @@ from descant.study.store.work import Mark
 
 class TextBox(Fields):
     template = "forms/text.html"
-    prompt = story_prompt = "prompt_text"
     can_be_decided = False
 
     def text(self, form: Form) -> str:

@@ -55,7 +55,7 @@ class OwnerPages:
         if self.preview_entrance is None or not is_current or "restart" in request.query_params:
             db, content = database.in_memory(), self.assigner.content
             people.add_consent(db, content.consent_version, content.consent)
-            flow = Flow(Assigner(db, content), "PREVIEW", self.entrance.flow.redirect)
+            flow = Flow(Assigner(db, content), "PREVIEW")
             self.preview_entrance = Entrance(flow, self.entrance.pages, preview=True)
         if "restart" in request.query_params:
             return RedirectResponse("preview", 303, PRIVATE)

@@ -20,8 +20,9 @@ from descant.study.store import admission, work
 class Flow:
     """Each form names its step, so one that is sent twice, or late, cannot answer another page."""
 
-    def __init__(self, assigner: Assigner, code: str, redirect: str) -> None:
-        self.assigner, self.content, self.code, self.redirect = assigner, assigner.content, code, redirect
+    def __init__(self, assigner: Assigner, code: str) -> None:
+        self.assigner, self.content, self.code = assigner, assigner.content, code
+        self.redirect = assigner.settings.panel.redirect
         self.training, self.questions = TrainingPages(assigner), QuestionPages(assigner)
         self.questionnaire, self.team = QuestionnairePages(assigner), TeamPages(assigner)
         self.revision = RevisionPages(assigner, self.questions)
