@@ -19,7 +19,7 @@ from descant.core.scheme import SCHEMES
 from descant.engine import InMemory
 from descant.io.lexicon import read_lexicon
 from descant.screening import judge
-from descant.study.plan import SubmissionPlan
+from descant.study.plan import SubmissionPlan, control_groups
 from descant.study.stimuli.control_texts import control_terms
 
 PLUTCHIK = SCHEMES["plutchik"]
@@ -53,7 +53,8 @@ def simulate_crowd(seed, lengths, kinds=MIXED, ratio=0.2, slips=(0.01, 0.01), te
     vectors = random.dirichlet(np.full(8, 0.3), 2000) if vectors is None else vectors
     names = pl.Series([*(terms or [f"t{n}" for n in range(len(vectors))]), *KEYS])
     codes = {None: -1} | {term: n for n, term in enumerate(KEYS, len(vectors))}
-    plans = [SubmissionPlan(size, ratio, KEYS).slots(f"{seed}/{n}") for n, size in enumerate(lengths)]
+    groups = control_groups([{"item": term, "labels": label} for term, label in KEYS.items()])
+    plans = [SubmissionPlan(size, ratio, groups).slots(f"{seed}/{n}") for n, size in enumerate(lengths)]
     item = np.array([codes[slot] for slots in plans for slot in slots])
     who, real = np.repeat(np.arange(len(lengths)), lengths), item < 0
     item[real] = random.permutation(len(vectors))[np.arange(real.sum()) % len(vectors)]

@@ -12,7 +12,8 @@ GROUPS = {f"{label}{n}": label for label in "abcd" for n in range(3)}
 
 
 def plan(length, ratio, groups, seed):
-    return SubmissionPlan(length, ratio, groups).slots(seed)
+    rows = [{"item": control, "labels": label} for control, label in groups.items()]
+    return SubmissionPlan(length, ratio, control_groups(rows)).slots(seed)
 
 
 @settings(max_examples=200)
@@ -54,4 +55,4 @@ def test_everyone_meets_the_attention_checks_in_the_first_round():
     rows = [{"item": item, "labels": label, "kind": "term"} for item, label in GROUPS.items()]
     rows += [{"item": f"check{n}", "labels": "a", "kind": "attention"} for n in range(2)]
     for seed in range(20):
-        assert {"check0", "check1"} <= set(plan(30, 0.2, control_groups(rows), seed))
+        assert {"check0", "check1"} <= set(SubmissionPlan(30, 0.2, control_groups(rows)).slots(seed))

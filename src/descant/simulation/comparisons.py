@@ -11,7 +11,7 @@ from descant.core.arrays import Floats, Ints
 from descant.core.dataset import SEPARATOR
 from descant.simulation.lines import CONTESTED, numbered
 from descant.simulation.people import DISSENTER, SPAMMER, Annotators, schedule, turns
-from descant.study.stimuli.balancing import balanced_tuples
+from descant.study.stimuli.balancing import balanced_members
 
 # The means of what `scaling` fits to four public sets, whose scores' spreads run from 0.8 to 2.3.
 SCORE_SPREAD, DISCERNMENT_SPREAD = 1.5, 0.3
@@ -34,11 +34,11 @@ def compared(
     score = rng.normal(0, SCORE_SPREAD, items)
     score -= score.mean()
     dissent = np.where(rng.random(items) < CONTESTED, rng.permutation(score), score)
-    tuples = balanced_tuples(pl.int_range(items, eager=True).cast(pl.String), size, None, int(rng.integers(2**31)))
+    tuples = balanced_members(items, size, None, int(rng.integers(2**31)))
     # A control's members are made in order from best to worst, and shown shuffled.
     ordered = items + np.arange(controls * size).reshape(controls, size)
     gaps = np.tile([CONTROL_GAP, *[0] * (size - 2), -CONTROL_GAP], controls)
-    members = np.vstack([tuples.drop("item").cast(pl.Int64).to_numpy(), rng.permuted(ordered, axis=1)])
+    members = np.vstack([tuples, rng.permuted(ordered, axis=1)])
     names = pl.concat([numbered("i", items), numbered("c", controls * size)])
     ids = pl.concat([numbered("t", len(tuples)), numbered("control", controls)])
 

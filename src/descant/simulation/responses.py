@@ -73,8 +73,8 @@ class Intensities(Ticks):
         return super().control_rates(keys)
 
     def with_answers(self, table: pl.DataFrame, responses: np.ndarray, book: Codebook) -> pl.DataFrame:
-        answer, label = np.indices(responses.shape).reshape(2, -1)
-        rated = table[answer].insert_column(2, pl.Series("label", book.labels).gather(label))
+        rated = table.join(pl.DataFrame({"label": book.labels}), how="cross", maintain_order="left_right")
+        rated = rated.select("item", "annotator", "label", "seconds", "order")
         return rated.insert_column(3, pl.Series("value", responses.ravel()))
 
 

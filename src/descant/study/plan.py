@@ -4,13 +4,16 @@ Controls follow the three rules of Haralabopoulos et al. (2020): they come at ra
 item, and they rotate over the labels. Give each person their own seed, such as f"{study_seed}/{place}".
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 from random import Random
 from typing import Any
 
 from descant.core.errors import InputError
+
+# The ids of the controls, in the groups that take turns.
+Groups = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class SubmissionPlan:
 
     length: int
     ratio: float
-    groups: Mapping[str, str] = field(default_factory=dict)
+    groups: Groups = ()
 
     def __post_init__(self) -> None:
         if not 0 <= self.ratio <= 0.5:
@@ -48,29 +51,27 @@ class SubmissionPlan:
         return slots
 
 
-def longest_plan(wanted: int, ratio: float, items: int, groups: Mapping[str, str] | None = None) -> SubmissionPlan:
+def longest_plan(wanted: int, ratio: float, items: int, groups: Groups = ()) -> SubmissionPlan:
     """The longest submission, up to the wanted length, in which nobody gets an item twice."""
-    plans = (SubmissionPlan(length, ratio, groups or {}) for length in range(min(wanted, 2 * items), 0, -1))
+    plans = (SubmissionPlan(length, ratio, groups) for length in range(min(wanted, 2 * items), 0, -1))
     return next(plan for plan in plans if plan.real <= items)
 
 
-def control_groups(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """What each control in the rows of controls.csv rotates under: its first key.
+def control_groups(rows: Sequence[Mapping[str, Any]]) -> Groups:
+    """The controls in the rows of controls.csv, grouped by their first keys.
 
     An attention check stands alone, so that everyone meets it in their first round of labels.
     """
-    groups: dict[str, str] = {}
-    for row in rows:
-        groups.setdefault(row["item"], f"|{row['item']}" if row.get("kind") == "attention" else row["labels"] or "")
-    return groups
+    first_rows = {row["item"]: row for row in reversed(rows)}
+    groups: dict[str, list[str]] = {}
+    for control, row in sorted(first_rows.items()):
+        groups.setdefault(f"|{control}" if row.get("kind") == "attention" else row["labels"] or "", []).append(control)
+    return list(groups.values())
 
 
-def rotation(groups: Mapping[str, str], random: Random) -> Iterator[str]:
+def rotation(groups: Groups, random: Random) -> Iterator[str]:
     """Controls without end: one of each group in turn, and none again until all have come."""
-    members: dict[str, list[str]] = {}
-    for control, group in sorted(groups.items()):
-        members.setdefault(group, []).append(control)
-    turns = random.sample(list(members.values()), len(members))
+    turns = random.sample(groups, len(groups))
     while turns:
         for round_ in zip_longest(*(random.sample(controls, len(controls)) for controls in turns)):
             yield from (control for control in round_ if control is not None)

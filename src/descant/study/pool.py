@@ -82,8 +82,7 @@ class Pool:
 
     def missing(self) -> Ints:
         """(items,) the answers that each item lacks, of its fixed number or its even round."""
-        everything = np.arange(len(self.items))
-        missing: Ints = np.maximum(self.wanted - self._load(everything) + self.counts[WAITING], 0)
+        missing: Ints = np.maximum(self.wanted - self._load(slice(None)) + self.counts[WAITING], 0)
         return missing
 
     def unassigned(self) -> Ints:
@@ -98,7 +97,7 @@ class Pool:
         hands: Ints = best[np.argsort(-self.priority[best])].reshape(people, hand)
         return np.sort(hands) if self.is_story else hands
 
-    def _load(self, rows: Ints) -> Ints:
+    def _load(self, rows: Ints | slice) -> Ints:
         waiting, answered, passed = self.counts[:, rows]
         # A skipped item is asked again, but one that everyone skips must not swallow the budget.
         load: Ints = waiting + answered + np.maximum(passed - self.wanted, 0)

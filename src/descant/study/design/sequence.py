@@ -9,15 +9,13 @@ from descant.study.pool import Pool
 from descant.study.settings import Settings
 from descant.study.stimuli import Stimuli
 
-SHOWN = ("item", "speaker", "text", "media", "options", "ask")
-
 
 def sequence(stimuli: Stimuli, controls: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """submission, order and what to show. Narration comes with its next line, and has no order."""
     plan, items = stimuli.plan(settings, controls), stimuli.rows if stimuli.is_story else stimuli.rows.filter("ask")
-    controls = controls.unique("item", keep="first", maintain_order=True).with_columns(ask=True)
+    controls = controls.unique("item", keep="first", maintain_order=True)
     items = items.with_columns(item=ALIAS) if ALIAS in items else items
-    shown = pl.concat([items, controls], how="diagonal_relaxed")
+    shown = stimuli.sequence_columns(pl.concat([items, controls], how="diagonal_relaxed"))
     row_of = {None: -1} | {item: row for row, item in enumerate(controls["item"], len(items))}
     places = track(range(settings.budget.places), "Ordering questions")
     rows = np.array([[row_of[slot] for slot in plan.slots(f"{settings.seed}/{n}")] for n in places])
@@ -29,12 +27,13 @@ def sequence(stimuli: Stimuli, controls: pl.DataFrame, settings: Settings) -> pl
     table = pl.DataFrame({"submission": place + 1, "order": turn + 1, "row": rows.ravel()})
     if not items["ask"].all():
         table = with_narration(table, items)
-    table = table.hstack(shown.select(name for name in SHOWN if name in shown)[table["row"]])
+    table = table.hstack(shown[table["row"]])
+    is_asked = pl.col("order").is_not_null()
     if "speaker" in table:  # a control without a speaker borrows that of the next line asked
-        following = pl.col("speaker").gather(pl.when("ask").then(pl.row_index()).shift(-1).backward_fill())
+        following = pl.col("speaker").gather(pl.when(is_asked).then(pl.row_index()).shift(-1).backward_fill())
         borrowed = pl.when(pl.col("row") >= len(items)).then(following)
         table = table.with_columns(pl.coalesce("speaker", borrowed))
-    return stimuli.in_sequence(table.drop("row", "ask") if items["ask"].all() else table.drop("row"))
+    return table.drop("row") if items["ask"].all() else table.drop("row").with_columns(ask=is_asked)
 
 
 def with_narration(questions: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:

@@ -46,9 +46,9 @@ def best_patterns(items: int, size: int, count: int, random: np.random.Generator
     return best
 
 
-def balanced_tuples(ids: pl.Series, size: int, per_item: int | None, seed: int) -> pl.DataFrame:
-    """item, then item1 to itemK: `per_item` times as many tuples as items, less any that repeat another."""
-    items, count = len(ids), per_item or max(math.ceil(APPEARANCES / size), 2)
+def balanced_members(items: int, size: int, per_item: int | None, seed: int) -> Ints:
+    """(tuples, size) item numbers: `per_item` times as many tuples as items, less any that repeat another."""
+    count = per_item or max(math.ceil(APPEARANCES / size), 2)
     if items < size:
         raise InputError(f"A tuple shows {size} items, and there are only {items}. Lower {option('tuple_size')}.")
     if items * count > MAX_TUPLES or count > items * APPEARANCES:
@@ -56,8 +56,14 @@ def balanced_tuples(ids: pl.Series, size: int, per_item: int | None, seed: int) 
         raise InputError(f"{items:,} items can have at most {most:,} tuples each. Lower {option('tuples_per_item')}.")
     random = np.random.default_rng(seed)
     places = (best_patterns(items, size, count, random)[:, None] + np.arange(items)[:, None]).reshape(-1, size) % items
-    _, distinct = np.unique(np.sort(places, axis=1), axis=0, return_index=True)
-    members = random.permutation(items)[places[random.permutation(distinct)]]
+    sets = pl.DataFrame(np.sort(places, axis=1), orient="row")
+    distinct = sets.with_row_index().unique(sets.columns, keep="first").sort(sets.columns)["index"].to_numpy()
+    return np.asarray(random.permutation(items)[places[random.permutation(distinct)]])
+
+
+def balanced_tuples(ids: pl.Series, size: int, per_item: int | None, seed: int) -> pl.DataFrame:
+    """The table of tuples.csv: item, then item1 to itemK."""
+    members = balanced_members(len(ids), size, per_item, seed)
     table = pl.DataFrame({f"item{n + 1}": ids.gather(members[:, n]) for n in range(size)})
     names = table.select(pl.concat_str(pl.all(), separator="|")).to_series()
     return table.insert_column(0, opaque_ids(names, "tuple").alias("item"))

@@ -75,7 +75,7 @@ class Stimuli:
         return int(self.rows["ask"].sum())
 
     def plan(self, settings: Settings, controls: pl.DataFrame | None) -> SubmissionPlan:
-        groups = {} if controls is None else control_groups(controls.iter_rows(named=True))
+        groups = () if controls is None else control_groups(controls.to_dicts())
         ratio = settings.controls.ratio if groups else 0
         return longest_plan(settings.budget.questions_per_person, ratio, self.n_asked, groups)
 
@@ -89,9 +89,9 @@ class Stimuli:
         """The line as a page shows it. `member_line` gives that of each member that it names."""
         return line
 
-    def in_sequence(self, sequence: pl.DataFrame) -> pl.DataFrame:
-        """A sequence of `rows` and controls, with the columns of sequence.csv."""
-        return sequence
+    def sequence_columns(self, shown: pl.DataFrame) -> pl.DataFrame:
+        """What sequence.csv says of each of these rows and controls."""
+        return shown.select(name for name in ("item", "speaker", "text", "media", "options") if name in shown)
 
     def shown_ids(self, handed: pl.DataFrame) -> pl.Series:
         """What people have been shown, from the `item` and `options` of what they were handed."""

@@ -63,7 +63,7 @@ class Tuples(Stimuli):
         joined = line.options or line.text or ""
         return Line(options=joined, members=tuple(map(member_line, joined.split(SEPARATOR))))
 
-    def in_sequence(self, sequence: pl.DataFrame) -> pl.DataFrame:
+    def sequence_columns(self, shown: pl.DataFrame) -> pl.DataFrame:
         """item1 to itemK, and their texts or media. A control's members are their own ids."""
         members = [pl.col("options").str.split(SEPARATOR).list.get(n).str.strip_chars() for n in range(self.size)]
         columns = {f"item{n}": member for n, member in enumerate(members, 1)}
@@ -71,7 +71,7 @@ class Tuples(Stimuli):
             for n, member in enumerate(members, 1):
                 default = member if name == "text" else None
                 columns[f"{name}{n}"] = member.replace_strict(self.items["item"], self.items[name], default=default)
-        return sequence.select("submission", "order", "item", **columns)
+        return shown.select("item", **columns)
 
     def shown_ids(self, handed: pl.DataFrame) -> pl.Series:
         """A tuple that was composed while serving has no `options`: its id lists its members."""
