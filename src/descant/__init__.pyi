@@ -54,8 +54,8 @@ from .measures.alt_test import AltTest as AltTest
 from .measures.evaluation import Evaluation as Evaluation
 from .measures.filters import FilterComparison as FilterComparison
 from .measures.machine_scores import Scores as Scores
-from .measures.scale_reliability import SplitHalf as SplitHalf
-from .measures.scale_reliability import TuplePlan as TuplePlan
+from .measures.split_half import SplitHalf as SplitHalf
+from .measures.split_half import TuplePlan as TuplePlan
 from .simulation import Simulation as Simulation
 from .simulation import simulate as simulate
 from .study.payments.erasure import Erasure as Erasure

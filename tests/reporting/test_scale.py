@@ -18,7 +18,8 @@ def crowd():
 @pytest.mark.parametrize("model", ["scaling", "counting"])
 def test_the_page_shows_the_scale_and_its_reliability(crowd, open_page, model):
     report = descant.report(crowd.answers, controls=crowd.controls, model=model)
-    assert_sound(page := open_page(report.html, width=375), cards=2)
+    assert_sound(page := open_page(report.html, width=375))
+    assert f"It has {len(report.files()['next.csv'])} new tuples" in report.cards[-1].details[0]
     scale = descant.aggregate(crowd.answers, controls=crowd.controls, model=model).scale.sort("score", descending=True)
     shown = rows(page, "Each item's score")
     assert [row[1] for row in shown] == [f"{score:z.2f}" for score in scale["score"]]

@@ -68,11 +68,11 @@ def agreement(
     questions = read_and_screen(given(agreement, locals()), [model])
     return by_question(
         questions,
-        lambda each: measure(each, distance, each.model(model), ordered=bool(labels)),
+        lambda each: measure_question(each, distance, each.model(model), ordered=bool(labels)),
         attrgetter("distances"),
     )
 
 
-def measure(question: Screened, distance: str | None, model: str, *, ordered: bool) -> AnyAgreement:
+def measure_question(question: Screened, distance: str | None, model: str, *, ordered: bool) -> AnyAgreement:
     kept, distance = question.kept, question.distance(distance)
     return measure_agreement(question.answers, kept, distance, model, question.options, ordered)

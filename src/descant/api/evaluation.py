@@ -16,7 +16,7 @@ from descant.io.files.sheet import listing
 from descant.io.options import Source, Where, several
 from descant.measures.evaluation import BASELINES, Evaluation, Setup, compare_models
 from descant.measures.evaluation.golds import read_truth
-from descant.measures.scale_reliability import TuplePlan
+from descant.measures.split_half import TuplePlan
 from descant.models import all_models
 
 

@@ -15,7 +15,6 @@ from descant.api.aggregation import fit_question
 from descant.api.estimates import Aggregation
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, read_whole
 from descant.api.questions import ByQuestion, by_question
-from descant.api.scaling import Scaling
 from descant.core.errors import InputError
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
@@ -95,6 +94,10 @@ class ScoredLexicon(EmotionLexicon):
         return self.vectors.group_by("term").agg(pl.mean("value").round(3)).sort("term")
 
 
+# The kinds whose answers are not labels or ratings of whole items.
+OWN_LEXICONS = {"comparison": ScoredLexicon}
+
+
 def lexicon(
     answers: Answers,
     items: Source | None = None,
@@ -145,9 +148,9 @@ def lexicon(
     questions = read_and_screen(arguments, [model])
 
     def build(question: Screened) -> EmotionLexicon:
-        suits = question.answers.task.kind.name in models.find(model).kinds
+        suits = question.kind.name in models.find(model).kinds
         fitted = fit_question(question, model if suits else arguments.get("model"), arguments)
-        return ScoredLexicon(fitted) if isinstance(fitted, Scaling) else EmotionLexicon(fitted)
+        return OWN_LEXICONS.get(question.kind.name, EmotionLexicon)(fitted)
 
     return by_question(questions, build)
 
@@ -189,19 +192,21 @@ def compare_filters(
         ('pilot', 'none')
     """
     arguments = given(compare_filters, locals())
-    if not named(tasks):
+    if not by_name(tasks):
         raise InputError("There are no tasks to compare. Give at least one set of answers.")
-    datasets = {name: read_whole(arguments | {"answers": answers}).questions for name, answers in named(tasks).items()}
+    datasets = {
+        name: read_whole(arguments | {"answers": answers}).questions for name, answers in by_name(tasks).items()
+    }
     questions = {
         f"{task}: {name}" if len(dataset) > 1 else task: question
         for task, dataset in datasets.items()
         for name, question in dataset.items()
         if question.task.kind.metrics or not any(other.task.kind.metrics for other in dataset.values())
     }
-    return sweep_filters(questions, {} if reference is None else named(reference), Loader(encoding))
+    return sweep_filters(questions, {} if reference is None else by_name(reference), Loader(encoding))
 
 
-def named(sources: object) -> dict[str, Any]:
+def by_name(sources: object) -> dict[str, Any]:
     if isinstance(sources, Mapping):
         return dict(sources)
     listed = as_list(sources)

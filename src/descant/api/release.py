@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from descant.api.findings import analyse
+from descant.api.findings import findings_of
 from descant.api.grouping import annotator_groups
 from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, paths_of, read_and_screen, study_folder
 from descant.api.questions import each_question
@@ -220,7 +220,7 @@ def released_questions(arguments: Arguments) -> dict[str, Findings]:
         if question.kind.context_is_text:  # held-out labels rest on people's answers alone
             question = replace(question, options=replace(question.options, context=False))
         # Here `by` counts people, and groups no items.
-        return analyse(question, {name: value for name, value in arguments.items() if name != "by"})
+        return findings_of(question, {name: value for name, value in arguments.items() if name != "by"})
 
     questions = each_question(read_and_screen(arguments, [arguments.get("model")]), findings)
     if public := {name: found for name, found in questions.items() if not found.withheld}:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from descant.api.aggregation import gathered
 from descant.api.estimates import Aggregation
-from descant.api.findings import analyse
+from descant.api.findings import findings_of
 from descant.api.grouping import annotator_groups
 from descant.api.next_tuples import NextTuples
 from descant.api.pipeline import Answers, Rule, Screened, given, read_and_screen, study_folder
@@ -146,7 +146,7 @@ def report(
     people = annotator_groups(arguments, loader)
     questions = read_and_screen(arguments, [model])
     for_items = {name: value for name, value in arguments.items() if name != "by" or people is None}
-    findings = each_question(questions, lambda question: analyse(question, for_items))
+    findings = each_question(questions, lambda question: findings_of(question, for_items))
     if by:  # run.json records it, also where it groups people
         for found in findings.values():
             found.aggregation.settings["by"] = by

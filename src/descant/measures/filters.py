@@ -96,7 +96,7 @@ def cell(figure: float | None) -> str:
     return "-" if figure is None else f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"
 
 
-def settings(task: Question) -> Iterator[tuple[str, float | None]]:
+def applicable_filters(task: Question) -> Iterator[tuple[str, float | None]]:
     """The filters that can apply to a task."""
     yield "none", None
     has_controls = task.checks is not None and len(task.checks.control) > 0
@@ -105,7 +105,7 @@ def settings(task: Question) -> Iterator[tuple[str, float | None]]:
             yield from ((rule, bar) for bar in bars)
 
 
-def score(
+def score_filter(
     task: Question, kept: Shard, terms: pl.Series, reference: Lexicon | None, rows: pl.Series
 ) -> dict[str, pl.DataFrame]:
     """One filter's rows of the tables. `rows` has each item's row of the reference."""
@@ -142,7 +142,7 @@ def score(
     return {"filters": row, "terms": table.filter(answered), "diversity": line}
 
 
-def measure(task: Question, reference: Lexicon | None, name: str) -> Iterator[tuple[str, pl.DataFrame]]:
+def sweep_task(task: Question, reference: Lexicon | None, name: str) -> Iterator[tuple[str, pl.DataFrame]]:
     """Pieces of the tables, by the table's name."""
     if not task.shard.n_answers:
         raise InputError(f"{name} has no answers to real items, so there is nothing to compare.")
@@ -160,13 +160,13 @@ def measure(task: Question, reference: Lexicon | None, name: str) -> Iterator[tu
     yield "distribution", describe.distribution(task, reference, rows)
     shards = InMemory(task.shard.split())
     scored: dict[bytes, dict[str, pl.DataFrame]] = {}
-    for rule, bar in track(list(settings(task)), f"Filtering {name}"):
+    for rule, bar in track(list(applicable_filters(task)), f"Filtering {name}"):
         # A rule's warnings do not depend on its bar, so they are given at its default only.
         with collected_warnings() if bar and bar != RULES[rule][1] else nullcontext():
             verdicts = judge(shards, task.checks, task.codebook, rule, bar)
         # Neighbouring bars often drop the very same people.
         if (outcome := verdicts.cutoff.tobytes()) not in scored:
-            scored[outcome] = score(task, task.shard.keep(verdicts.kept(task.shard)), terms, reference, rows)
+            scored[outcome] = score_filter(task, task.shard.keep(verdicts.kept(task.shard)), terms, reference, rows)
         pieces = dict(scored[outcome])
         pieces["filters"] = pieces["filters"].with_columns(annotators_dropped=int((verdicts.cutoff == DROP_ALL).sum()))
         for table, piece in pieces.items():
@@ -189,7 +189,7 @@ def sweep_filters(tasks: Mapping[str, Question], references: Mapping[str, Source
     for reference, (name, task) in product(names, tasks.items()):
         title = f"{name} against {reference}" if len(references) > 1 else name
         loader.files |= task.account.files
-        for table, piece in measure(task, lexicon(reference, task.labels), title):
+        for table, piece in sweep_task(task, lexicon(reference, task.labels), title):
             pieces[table].append(leading(piece, task=pl.lit(title)))
     tables = {table: pl.concat(parts, how="vertical_relaxed") for table, parts in pieces.items()}
     if references:

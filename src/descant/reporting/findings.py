@@ -1,7 +1,7 @@
 """The results that the sections draw on, whatever the kind of answer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 MOST_LABELS = 30
 LONGEST_ID = 90
+WHAT_NEXT = "What should come next?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,20 +65,20 @@ class Findings(ABC):
         """On what more answers would bring."""
         return []
 
-    def next_step(self, advice: list[str]) -> Card | None:
+    def next_step(self, advice: list[str]) -> Card:
         assert self.ranking
-        heading, facts = "What should come next?", self.ranking.facts()
+        facts = self.ranking.facts()
         unsettled = facts["items"] - facts["done"]
         if not unsettled:
             details = ["The model expects that more answers would change no item much.", *advice]
-            return Card(heading, "No item stands out as needing more answers", details, "answers")
+            return Card(WHAT_NEXT, "No item stands out as needing more answers", details, "answers")
         first = short_names(facts["first"][:3], LONGEST_ID)
         named = f"item{'s' * (len(first) > 1)} {listed(first)}"
         details = [f"Ask first about {named}. next.csv ranks every item by what one more answer is worth."]
         if facts["unanswered"]:
             details.append(f"There is no usable answer from a person to {count(facts['unanswered'], 'item')}.")
         answer = f"More answers could change {unsettled:,} of {count(facts['items'], 'item')}"
-        return Card(heading, answer, [*details, *advice], "answers")
+        return Card(WHAT_NEXT, answer, [*details, *advice], "answers")
 
     def paper_tables(self) -> Iterable[ReportTable]:
         """None of them names an item or a person."""
@@ -143,6 +144,22 @@ class Findings(ABC):
         """Each person's agreement with the others, where the kind has such a figure."""
         return None
 
+    def annotators_phrase(self) -> str:
+        people = count(len(self.kept.codebook.annotators), "annotator")
+        return "annotators whose ids were not recorded" if self.kept.task.anonymous else people
+
+    def data_sentence(self, task: str | None = None, noun: str = "item") -> str:
+        """`task` is what the annotators did. By default the kind says what they did with the labels."""
+        answers = self.aggregation.answers
+        shard, labels = answers.shard, answers.labels
+        names = f" ({listed(labels)})" if len(labels) <= MOST_LABELS else ""
+        task = task or f"{answers.task.kind.words.task} {count(len(labels), 'label')}{names}"
+        items = int((shard.counts > 0).sum())
+        return (
+            f"The data is {count(shard.n_answers, 'answer')} to {count(items, noun)} ({shard.n_answers / items:.1f} "
+            f"for each) from {self.annotators_phrase()}, who {task}."
+        )
+
     def by_item(self, table: pl.DataFrame) -> pl.DataFrame:
         """The table with a row for each item, in their order."""
         return self.kept.items.select("item").join(table, "item", "left", maintain_order="left")
@@ -159,22 +176,20 @@ class Findings(ABC):
         return [ReportColumn("Item", ids), *([ReportColumn("Text", items["text"], PROSE)] if has_text else [])]
 
 
-def of_each(
-    questions: Mapping[str, Findings], tables: Callable[[Findings], Iterable[ReportTable]]
-) -> list[ReportTable]:
+def titled_by_question(tables: Mapping[str, Iterable[ReportTable]]) -> list[ReportTable]:
     """With several questions, each table's title names its own."""
     return [
-        replace(table, title=f"{table.title} ({name})") if len(questions) > 1 else table
-        for name, found in questions.items()
-        for table in tables(found)
+        replace(table, title=f"{table.title} ({name})") if len(tables) > 1 else table
+        for name, own in tables.items()
+        for table in own
     ]
 
 
 def paper_tables(questions: Mapping[str, Findings]) -> list[ReportTable]:
-    return of_each(questions, lambda found: found.paper_tables())
+    return titled_by_question({name: found.paper_tables() for name, found in questions.items()})
 
 
-def answer_counts(questions: Collection[Findings]) -> tuple[int, int]:
+def answer_totals(questions: Collection[Findings]) -> tuple[int, int]:
     """The answers to all questions that were used, and those that screening removed."""
     used = sum(found.kept.shard.n_answers for found in questions)
     return used, sum(found.aggregation.answers.shard.n_answers for found in questions) - used

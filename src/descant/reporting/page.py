@@ -6,9 +6,9 @@ from functools import cached_property
 
 from descant.reporting import drawing, rendering
 from descant.reporting.blocks import Block, Card, Chart, Figure, Fold, ReportSection, figures
-from descant.reporting.findings import Findings, answer_counts
+from descant.reporting.findings import Findings, answer_totals
 from descant.reporting.phrases import count
-from descant.reporting.sections import annotators, decisions, filters, methods, opening
+from descant.reporting.sections import annotators, decisions, filters, methods
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -30,21 +30,21 @@ class ReportPage:
             if card := found.quality():
                 cards.append(replace(card, heading=f"{name}: {card.heading}", section=anchor) if several else card)
         # One question's figures would mislead as advice on several.
-        step = first.next_step([] if several else first.advice())
-        return [*cards, opening.left_out(self.questions.values()), *filter(None, [step])]
+        advice = [] if several else first.advice()
+        return [*cards, annotators.who_was_left_out(self.questions.values()), first.next_step(advice)]
 
     @cached_property
     def sections(self) -> list[ReportSection]:
         """One question's sections stand by themselves. Several questions each have one, with theirs folded inside."""
         own = [
-            filled([*found.sections(), ReportSection("decisions", "Decisions", [*decisions.blocks(found)])])
+            with_blocks([*found.sections(), ReportSection("decisions", "Decisions", [*decisions.blocks(found)])])
             for found in self.questions.values()
         ]
         folded = [
-            ReportSection(anchor, name, [fold(section, name, section is parts[0]) for section in parts])
+            ReportSection(anchor, name, [folded_section(section, name, section is parts[0]) for section in parts])
             for parts, (anchor, name) in zip(own, self._anchors.items(), strict=True)
         ]
-        people = filled(on_annotators(self.findings))
+        people = with_blocks(on_annotators(self.findings))
         if len(own) > 1:
             note = f"Counts and figures here are for the first question, “{next(iter(self.questions))}”."
             people = [replace(section, blocks=[note, *section.blocks]) for section in people]
@@ -75,7 +75,7 @@ class ReportPage:
 
     def _facts(self) -> list[str]:
         every, book = self.questions.values(), self.findings.kept.codebook
-        used, removed = answer_counts(every)
+        used, removed = answer_totals(every)
         labels = len(self.findings.colours)
         one = [*[count(labels, "label")] * bool(labels), f"model: {self.findings.aggregation.model}"]
         return [
@@ -93,11 +93,11 @@ def on_annotators(found: Findings) -> Iterator[ReportSection]:
     yield ReportSection("filters", "Filters", [*filters.blocks(found)])
 
 
-def filled(sections: Iterable[ReportSection]) -> list[ReportSection]:
+def with_blocks(sections: Iterable[ReportSection]) -> list[ReportSection]:
     return [section for section in sections if section.blocks]
 
 
-def fold(section: ReportSection, question: str, is_open: bool) -> Fold:
+def folded_section(section: ReportSection, question: str, is_open: bool) -> Fold:
     def named(block: Block) -> Block:
         if isinstance(block, Figure):
             return replace(block, name=f"{question}-{block.name}")

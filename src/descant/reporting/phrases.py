@@ -2,7 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import inf
 from os.path import commonprefix
+
+# The first two are Krippendorff's customary bars.
+GRADES = (
+    (0.8, "Reliable: another crowd would give much the same"),
+    (0.667, "Fairly reliable: good for tentative conclusions"),
+    (0.4, "Good for trends, but uncertain item by item"),
+    (-inf, "Weak: another crowd would often differ"),
+)
+
+
+def grade(reliability: float) -> str:
+    return next(words for bar, words in GRADES if reliability >= bar)
 
 
 def count(number: float, noun: str, plural: str | None = None) -> str:

@@ -2,7 +2,7 @@
 
 import gzip
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,8 +76,13 @@ def columns_from(frame: pl.DataFrame, layout: Mapping[str, tuple[str, str]]) -> 
     return [ReportColumn(heading, frame[name], form) for name, (heading, form) in layout.items() if name in frame]
 
 
-def interval(level: str, form: str) -> dict[str, tuple[str, str]]:
-    return {"low": (f"{level} from", form), "high": ("to", form)}
+def columns_of(rows: Iterable[Sequence[Any]], forms: Mapping[str, str]) -> list[ReportColumn]:
+    """`forms` gives each column's format, by its heading."""
+    return [ReportColumn(heading, values, forms[heading]) for heading, *values in zip(forms, *rows, strict=True)]
+
+
+def interval(level: str, form: str, prefix: str = "") -> dict[str, tuple[str, str]]:
+    return {f"{prefix}low": (f"{level} from", form), f"{prefix}high": ("to", form)}
 
 
 def pack(cells: pl.DataFrame) -> str:

@@ -8,7 +8,7 @@ from descant.core.errors import InputError, option
 from descant.measures.agreement.figures import Agreement
 from descant.measures.agreement.highlights import SpanAgreement
 from descant.measures.agreement.pairs import PAIRS
-from descant.measures.scale_reliability import SplitHalf
+from descant.measures.split_half import SplitHalf
 from descant.models.contract import Options
 
 __all__ = ["Agreement", "AnyAgreement", "Distance", "measure_agreement"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descant.core.arrays import Bools, Floats, Ints
-from descant.measures.agreement.sets import Similarity, pack, shared, total_similarity
+from descant.measures.agreement.sets import Similarity, as_bits, shared, total_similarity
 from descant.measures.tallies import add_up, ratio
 
 # An item with more distinct answers than this is summed as a whole, not pair by pair.
@@ -49,7 +49,7 @@ def between_sets(item: Ints, choice: Ints, sets: Bools, similarity: Similarity) 
     for large in np.flatnonzero(distinct > MOST_TO_PAIR):
         rows = slice(ends[large] - distinct[large], ends[large])
         within[rows] = total_similarity(sets[what[rows]], repeats[rows], similarity)
-    words, sizes = pack(sets)[what], sets.sum(axis=1)[what]
+    words, sizes = as_bits(sets)[what], sets.sum(axis=1)[what]
     later = np.where(distinct > MOST_TO_PAIR, 0, ends)[where] - np.arange(len(cells)) - 1
     first = np.arange(len(cells))
     for gap in range(1, later.max() + 1):

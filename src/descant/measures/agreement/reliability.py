@@ -12,7 +12,7 @@ from descant.core.shard import Shard
 from descant.engine import InMemory
 from descant.kinds import RATINGS
 from descant.measures.agreement.pairs import ChoicePairs, Pairs, RatingPairs
-from descant.measures.agreement.sets import pack
+from descant.measures.agreement.sets import as_bits
 from descant.measures.tallies import ratio, shuffled_places
 from descant.models.contract import Estimate, Options
 
@@ -74,7 +74,7 @@ def _fit_halves(shard: Shard, model: str, options: Options, seed: int) -> tuple[
 def _compare(pairs: Pairs, halves: Shard, estimate: Estimate, output: str) -> tuple[float, float, float]:
     task, chosen = halves.task, estimate.chosen
     if output == "sets":
-        words = pack(chosen)
+        words = as_bits(chosen)
         _, example, choice = np.unique(words.view(f"V{words[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
         compared: Pairs = ChoicePairs(
             replace(halves, task=replace(task, sets=chosen[example]), choice=choice), pairs.distance

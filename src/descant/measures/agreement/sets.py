@@ -38,14 +38,14 @@ def masi(first: Ints, second: Ints, common: Ints) -> Floats:
 SIMILARITIES: dict[str, Similarity] = {"nominal": nominal, "jaccard": jaccard, "masi": masi}
 
 
-def pack(sets: Bools) -> NDArray[np.uint64]:
+def as_bits(sets: Bools) -> NDArray[np.uint64]:
     """(sets, words) with one bit for each label."""
     padded = np.pad(sets, ((0, 0), (0, -sets.shape[1] % 64)))
     return np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view("<u8")
 
 
 def shared(first: NDArray[np.uint64], second: NDArray[np.uint64]) -> Ints:
-    """How many labels packed sets have in common."""
+    """How many labels sets, given as bits, have in common."""
     common: Ints = np.bitwise_count(first & second).sum(axis=-1, dtype=np.int32)
     return common
 
@@ -54,7 +54,7 @@ def total_similarity(sets: Bools, counts: NDArray[Any], similarity: Similarity) 
     """(sets,) each of these distinct sets' similarity to all answers, when set s was given counts[s] times."""
     if similarity is nominal:
         return counts.astype(float)
-    words, sizes = pack(sets), sets.sum(axis=1)
+    words, sizes = as_bits(sets), sets.sum(axis=1)
     small = sizes <= _largest_to_count(sizes, sets.shape[1])
     totals = np.zeros(len(sets))
     if small.any():

@@ -16,7 +16,7 @@ from descant.measures.evaluation.experiment import Experiment, Trial, score_tabl
 from descant.measures.evaluation.figures import Evaluation
 from descant.measures.evaluation.golds import Truth, papers_gold
 from descant.measures.evaluation.planning import plans
-from descant.measures.evaluation.splits import choose_sizes, only, sample_items
+from descant.measures.evaluation.splits import choose_sizes, sample_items, with_only
 from descant.models import all_models
 from descant.models.contract import Options
 
@@ -52,11 +52,11 @@ def compare_models(
     against = "truth" if truth else gold or "held-out"
 
     shard, scorable = kept.shard, scorable_items(kept, truth, against)
-    notes = list(accounted(study, kept, scorable, truth))
+    notes = list(notes_on_input(study, kept, scorable, truth))
     chosen: Ints = np.arange(shard.n_items)
     if shard.n_answers > max_answers:
         chosen = sample_items(shard, scorable, max_answers, seed)
-        shard = only(shard, chosen)
+        shard = with_only(shard, chosen)
         notes.append(
             f"Used a random {shard.n_answers:,} of {kept.shard.n_answers:,} answers, keeping documents together. "
             f"Models know less of each annotator in a sample; raise {option('max_answers')} to use more."
@@ -81,7 +81,7 @@ def compare_models(
     settings = {"version": __version__, "gold": against, "items": len(scored), "answers": shard.n_answers, "seed": seed}
     settings |= {"baseline": baseline, "metric": metric, "target": target, "price": price, "study_items": study_items}
     inputs = study.account.files | (truth.files if truth else {})
-    by_label = label_table(trials, truth.labels if truth else study.labels)
+    by_label = scores_by_label(trials, truth.labels if truth else study.labels)
     return Evaluation(
         score_table(trials, kind.metrics, baseline),
         by_label.clear() if "f1" not in kind.metrics else by_label,
@@ -122,7 +122,7 @@ def scorable_items(kept: Question, truth: Truth | None, against: str) -> Bools:
     return able
 
 
-def accounted(study: Question, kept: Question, scorable: Bools, truth: Truth | None) -> Iterator[str]:
+def notes_on_input(study: Question, kept: Question, scorable: Bools, truth: Truth | None) -> Iterator[str]:
     yield from account_lines(study.account)
     if removed := study.shard.n_answers - kept.shard.n_answers:
         yield f"Screening removed {removed:,} answers, which neither the models nor the gold use."
@@ -132,7 +132,7 @@ def accounted(study: Question, kept: Question, scorable: Bools, truth: Truth | N
         yield f"Items of the truth that are not scored, being blank, unanswered or known: {unused:,}."
 
 
-def label_table(trials: list[Trial], labels: tuple[str, ...]) -> pl.DataFrame:
+def scores_by_label(trials: list[Trial], labels: tuple[str, ...]) -> pl.DataFrame:
     return pl.concat(
         label_scores(t.sums, labels, t.groups).select(pl.lit(t.model).alias("model"), pl.lit(t.size).alias("size"), "*")
         for t in trials

@@ -60,7 +60,7 @@ def sample_items(shard: Shard, scored: Bools, most_answers: int, seed: int) -> I
     return np.flatnonzero(np.isin(piece, taken, kind="table"))
 
 
-def only(shard: Shard, items: Ints) -> Shard:
+def with_only(shard: Shard, items: Ints) -> Shard:
     """The shard without its other items."""
     place = np.full(shard.n_items, -1, np.int32)
     place[items] = np.arange(len(items))

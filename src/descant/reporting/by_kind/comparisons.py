@@ -7,18 +7,17 @@ import polars as pl
 
 from descant import __version__
 from descant.core.arrays import Bools, Ints
-from descant.measures.scale_reliability import SplitHalf
+from descant.measures.split_half import SplitHalf, correlations
 from descant.models.scaling.counting import picked_items
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Card, Figure, ReportSection
 from descant.reporting.colours import BELOW_ZERO, SERIES
-from descant.reporting.findings import Findings
-from descant.reporting.phrases import count, short_names
+from descant.reporting.findings import WHAT_NEXT, Findings
+from descant.reporting.phrases import count, grade, short_names
 from descant.reporting.release.baselines import SCORE, even_sample, has_text, regress_on_text
 from descant.reporting.release.columns import ColumnGroup, known_columns, one_column, thirds
 from descant.reporting.release.splits import TEST, TRAIN
-from descant.reporting.summary import annotators_phrase, grade
-from descant.reporting.tables import COUNT, DECIMAL, NAME, ReportColumn, ReportTable, columns_from, interval
+from descant.reporting.tables import COUNT, DECIMAL, NAME, ReportTable, columns_from, columns_of, interval
 
 ITEMS_AT_EACH_END = 10
 MOST_POINTS = 300
@@ -59,8 +58,13 @@ class ScaleFindings(Findings):
         yield ReportSection("scale", "Scale", [*self._blocks()])
         yield ReportSection("agreement", "Reliability", [self._reliability_sentence(), *self.paper_tables()])
 
-    def next_step(self, advice: list[str]) -> None:
-        return None
+    def next_step(self, advice: list[str]) -> Card:
+        assert self.ranking
+        details = [
+            f"It has {count(len(self.ranking.table), 'new tuple')}, of items whose order is least sure. "
+            "“descant evaluate” forecasts how many tuples a given reliability takes."
+        ]
+        return Card(WHAT_NEXT, "If you collect more, ask the tuples in next.csv", details)
 
     def quality(self) -> Card:
         pearson, details = self.agreement.pearson, [self._reliability_sentence()]
@@ -75,7 +79,7 @@ class ScaleFindings(Findings):
         task = "one of two" if method["tuple_size"] == 2 else f"the best and the worst of up to {method['tuple_size']}"
         items = count(int(np.count_nonzero(given.times_shown)), "item")
         compared = f"{count(given.n_answers, 'comparison')} of {items}"
-        data = f"The data is {compared} from {annotators_phrase(self)}, who picked {task}."
+        data = f"The data is {compared} from {self.annotators_phrase()}, who picked {task}."
         scores = SCORED.get(self.aggregation.model, f"with the model “{self.aggregation.model}”")
         sentences = {
             f"Of the answers used, {method['ties']:,} declared a tie.": method["ties"],
@@ -119,10 +123,9 @@ class ScaleFindings(Findings):
         train, test = (even_sample(np.flatnonzero((split == code) & ~np.isnan(scores))) for code in (TRAIN, TEST))
         if not len(train) or not len(test) or not has_text(self, train):
             return
-        pairs = pl.DataFrame({"a": regress_on_text(self, scores[train, None], train, test)[:, 0], "b": scores[test]})
-        both = pairs.select(Pearson=pl.corr("a", "b"), Spearman=pl.corr("a", "b", method="spearman"))
-        columns = [ReportColumn("Baseline", ["Ridge regression on words and characters"])]
-        columns += [ReportColumn(each.name, each, SCORE) for each in both]
+        both = correlations(regress_on_text(self, scores[train, None], train, test)[:, 0], scores[test])
+        forms = {"Baseline": NAME, "Pearson": SCORE, "Spearman": SCORE}
+        columns = columns_of([("Ridge regression on words and characters", *both)], forms)
         yield ReportTable("Baselines", f"Correlations with the scores of {count(len(test), 'test item')}.", columns)
 
     def _blocks(self) -> Iterator[Block]:

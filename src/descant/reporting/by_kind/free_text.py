@@ -7,7 +7,6 @@ from descant.reporting.blocks import Block, ReportSection
 from descant.reporting.findings import Findings
 from descant.reporting.phrases import count
 from descant.reporting.release.columns import ColumnGroup, one_column
-from descant.reporting.summary import data_sentence
 from descant.reporting.tables import PROSE, ReportColumn, ReportTable
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ class TextFindings(Findings):
         yield ReportSection("texts", "Free text", [*self._blocks()])
 
     def methods(self) -> list[str]:
-        return [data_sentence(self, "answered in their own words"), "These answers were not aggregated."]
+        return [self.data_sentence("answered in their own words"), "These answers were not aggregated."]
 
     def answer_columns(self) -> list[ColumnGroup]:
         written = one_column("text", "What this person wrote, as they wrote it.", self.aggregation.texts["text"])

@@ -14,7 +14,6 @@ from descant.reporting.blocks import Block, Card, ReportSection, ShadedTexts, Te
 from descant.reporting.findings import Findings
 from descant.reporting.phrases import count
 from descant.reporting.release.columns import ColumnGroup, one_column
-from descant.reporting.summary import data_sentence
 from descant.reporting.tables import (
     COUNT,
     DECIMAL,
@@ -70,7 +69,7 @@ class SpanFindings(Findings):
                 "formula and blended with the word's own votes."
             )
         task = None if len(self.kept.labels) > 1 else "marked words"
-        return [data_sentence(self, task, "text"), estimate, self._span_rule(), self._alpha_sentence()]
+        return [self.data_sentence(task, "text"), estimate, self._span_rule(), self._alpha_sentence()]
 
     def paper_tables(self) -> Iterator[ReportTable]:
         columns = {

@@ -15,15 +15,15 @@ from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
 from descant.reporting.phrases import count
 from descant.reporting.release.splits import TEST, TRAIN
-from descant.reporting.tables import ReportColumn, ReportTable
+from descant.reporting.tables import NAME, ReportTable, columns_of
 
 # The text model learns from at most so many items, and is scored on at most so many.
 MOST_ITEMS = 20_000
 RIDGE = 2.0
 TOLERANCE = 1e-4
 SCORE = "z.3f"
-HEADINGS = ("Micro-F1", "Macro-F1", "Correlation")
-Row = tuple[float, float, float]
+FORMS = {"Baseline": NAME, "Micro-F1": SCORE, "Macro-F1": SCORE, "Correlation": SCORE}
+Row = tuple[float, float, float]  # the three scores
 
 
 def label_baselines(found: LabelFindings, split: Ints) -> Iterator[ReportTable]:
@@ -34,21 +34,19 @@ def label_baselines(found: LabelFindings, split: Ints) -> Iterator[ReportTable]:
     task, (learnt, scored) = found.kept.task, map(even_sample, (train, test))
     gold = estimate.chosen[scored], estimate.shares[scored]
     usual = np.tile(estimate.chosen[train].mean(axis=0), (len(scored), 1))
-    rows = {"The commonest labels, without the text": score(task.kind.plain_labels(usual, task)[0], 0 * usual, *gold)}
+    rows = {
+        "The commonest labels, without the text": score_row(task.kind.plain_labels(usual, task)[0], 0 * usual, *gold)
+    }
     if has_text(found, learnt):
-        rows["Ridge regression on words and characters"] = score(*text_model(found, learnt, scored), *gold)
+        rows["Ridge regression on words and characters"] = score_row(*text_model(found, learnt, scored), *gold)
     rows |= one_person(found, scored)
-    rows = {name: row for name, row in rows.items() if np.isfinite(row).any()}
     caption = (
         f"On {count(len(scored), 'test item')}. F1 compares labels, and macro-F1 is the mean over those "
         f"that the test items have. The correlation is Pearson's, with the {found.estimate_name}, averaged over "
         "labels. A person's own answer helped to make the released labels, so that row flatters them."
     )
-    if rows:
-        columns = (
-            ReportColumn(heading, figures, SCORE) for heading, *figures in zip(HEADINGS, *rows.values(), strict=True)
-        )
-        yield ReportTable("Baselines", caption, [ReportColumn("Baseline", list(rows)), *columns])
+    if known := [(name, *row) for name, row in rows.items() if np.isfinite(row).any()]:
+        yield ReportTable("Baselines", caption, columns_of(known, FORMS))
 
 
 def even_sample(rows: Ints) -> Ints:
@@ -98,12 +96,12 @@ def one_person(found: LabelFindings, test: Ints) -> dict[str, Row]:
     others = np.nan_to_num(ratio(votes.counts[item] - 1.0 * ticks, votes.voters[item] - 1.0 * given))
     means = ratio(totals[item] - np.nan_to_num(own), counts[item] - given)
     return {
-        "One person, against the released labels": score(ticks, own, estimate.chosen[item], estimate.shares[item]),
-        "One person, against the others' vote": score(ticks, own, task.kind.plain_labels(others, task)[0], means),
+        "One person, against the released labels": score_row(ticks, own, estimate.chosen[item], estimate.shares[item]),
+        "One person, against the others' vote": score_row(ticks, own, task.kind.plain_labels(others, task)[0], means),
     }
 
 
-def score(labels: Bools, figures: Floats, gold_labels: Bools, gold_figures: Floats) -> Row:
+def score_row(labels: Bools, figures: Floats, gold_labels: Bools, gold_figures: Floats) -> Row:
     present = gold_labels.any(axis=0)
     hits, sizes = 2.0 * (labels & gold_labels).sum(axis=0), 1.0 * labels.sum(axis=0) + gold_labels.sum(axis=0)
     known = ~np.isnan(figures + gold_figures)

@@ -11,7 +11,7 @@ import polars as pl
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Question, folder_names
 from descant.core.errors import InputError, option
-from descant.reporting.findings import Findings, of_each, paper_tables
+from descant.reporting.findings import Findings, paper_tables, titled_by_question
 from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, fresh_pseudonyms, known_columns, one_column
 from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
 from descant.reporting.tables import COUNT, ReportColumn, ReportTable
@@ -52,9 +52,6 @@ class Contents:
     def seen(self) -> Bools:
         return seen_in_train(self.first.items[self.rows], self.splits.codes)
 
-    def prefix(self, question: str) -> str:
-        return f"{question}." * (len(self.questions) > 1)
-
     @cached_property
     def item_columns(self) -> list[ColumnGroup]:
         columns = known_columns(self.first.items[self.rows], ITEM_COLUMNS)
@@ -67,7 +64,8 @@ class Contents:
                 helped = {each.name: each.table for each in self.helped[name].item_columns()}
                 results = [self._helped_in_train(each, helped.get(each.name, each.table)) for each in results]
             results += decision_columns(found)
-            columns += [each._replace(table=each.table[self.rows]).prefixed(self.prefix(name)) for each in results]
+            prefix = f"{name}." if len(self.questions) > 1 else ""
+            columns += [each._replace(table=each.table[self.rows]).prefixed(prefix) for each in results]
         names = Counter(name for each in columns for name in each.table.columns)
         if twice := [name for name, times in names.items() if times > 1]:
             raise InputError(
@@ -125,9 +123,8 @@ class Contents:
         for split, table in data.items():
             answered = [sum(len(each.get(split, ())) for each in answers)] * bool(answers)
             columns.append(ReportColumn(split, [len(table), *answered, *(table[name].sum() for name in names)], COUNT))
-        return ReportTable(
-            "Splits", self.splits.how + " A label's row counts the items that have it." * bool(names), columns
-        )
+        caption = self.splits.how + " A label's row counts the items that have it." * bool(names)
+        return ReportTable("Splits", caption, columns)
 
     @cached_property
     def results(self) -> list[ReportTable]:
@@ -135,7 +132,8 @@ class Contents:
 
     @cached_property
     def baselines(self) -> list[ReportTable]:
-        return of_each(self.questions, lambda found: found.baselines(self.split_of_item))
+        split = self.split_of_item
+        return titled_by_question({name: found.baselines(split) for name, found in self.questions.items()})
 
 
 def decision_columns(found: Findings) -> list[ColumnGroup]:

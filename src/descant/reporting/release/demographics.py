@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from descant.measures.groups import SMALLEST_GROUP
-from descant.reporting.tables import COUNT, ReportColumn, ReportTable
+from descant.reporting.tables import COUNT, NAME, ReportTable, columns_of
 
 REST = "other or not given"
 
@@ -22,12 +22,6 @@ def safe_counts(groups: pl.Series) -> list[tuple[str, int]]:
 
 
 def demographics(groups: Mapping[str, pl.Series]) -> Iterator[ReportTable]:
-    rows = [(name, *count) for name, people in groups.items() for count in safe_counts(people)]
-    if rows:
-        about, group, people = zip(*rows, strict=True)
+    if rows := [(name, *count) for name, people in groups.items() for count in safe_counts(people)]:
         caption = f"Of those whose answers are released. Groups are pooled so that no count is under {SMALLEST_GROUP}."
-        yield ReportTable(
-            "Annotators",
-            caption,
-            [ReportColumn("About", about), ReportColumn("Group", group), ReportColumn("People", people, COUNT)],
-        )
+        yield ReportTable("Annotators", caption, columns_of(rows, {"About": NAME, "Group": NAME, "People": COUNT}))

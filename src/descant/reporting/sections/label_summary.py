@@ -12,9 +12,8 @@ from descant.measures.agreement.reliability import project
 from descant.measures.bootstrap import RESAMPLES
 from descant.reporting.blocks import Card
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import count, listed
+from descant.reporting.phrases import count, grade, listed
 from descant.reporting.sections.machines import alt_test_sentence, role_sentences
-from descant.reporting.summary import data_sentence, grade
 
 # A label on less than this share of the items is rare.
 RARE = 0.05
@@ -87,12 +86,18 @@ def rare_labels(found: LabelFindings) -> list[str]:
 
 
 def methods(found: LabelFindings) -> list[str]:
-    return [" ".join(collection(found)), *estimation(found), *labelling(found), *agreement(found), *machines(found)]
+    return [
+        " ".join(collection(found)),
+        *estimation(found),
+        *labelling(found),
+        *agreement_sentences(found),
+        *machine_sentences(found),
+    ]
 
 
 def collection(found: LabelFindings) -> Iterator[str]:
     answers = found.aggregation.answers
-    yield data_sentence(found)
+    yield found.data_sentence()
     if found.aggregation.method["scales"]:
         yield f"Ratings ran {found.scale}."
         if answers.task.scale_assumed:
@@ -141,7 +146,7 @@ def labelling(found: LabelFindings) -> Iterator[str]:
         yield f"The labels differ from the plain vote's on {run['differs']:,} of {count(run['items'], 'item')}."
 
 
-def agreement(found: LabelFindings) -> Iterator[str]:
+def agreement_sentences(found: LabelFindings) -> Iterator[str]:
     result = found.agreement
     if result.alpha is None:
         yield str(result.explanation)
@@ -164,7 +169,7 @@ def agreement(found: LabelFindings) -> Iterator[str]:
     yield f"Intervals come from {RESAMPLES:,} Bayesian bootstrap resamples of the items (Rubin, 1981)."
 
 
-def machines(found: LabelFindings) -> Iterator[str]:
+def machine_sentences(found: LabelFindings) -> Iterator[str]:
     if not (names := found.aggregation.method["machines"]):
         return
     yield (

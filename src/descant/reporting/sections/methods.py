@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from descant.reporting.blocks import Block, Passage
-from descant.reporting.findings import Findings, answer_counts
+from descant.reporting.findings import Findings, answer_totals
 from descant.reporting.phrases import count
 from descant.reporting.sections import decisions
-from descant.reporting.tables import COUNT, ReportColumn, ReportTable
+from descant.reporting.tables import COUNT, NAME, ReportTable, columns_of
 
 REFERENCES = {
     "(Angelopoulos et al., 2023)": "Angelopoulos, A. N., Duchi, J. C. and Zrnic, T. (2023). PPI++: efficient "
@@ -60,7 +60,7 @@ def passage(questions: Mapping[str, Findings]) -> Passage:
 
 
 def screening(questions: Collection[Findings]) -> Iterator[str]:
-    found, (used, removed) = next(iter(questions)), answer_counts(questions)
+    found, (used, removed) = next(iter(questions)), answer_totals(questions)
     run = found.aggregation.run
     if (rule := found.aggregation.verdicts.rule) == "none":
         yield "Annotators were not screened."
@@ -77,7 +77,7 @@ def screening(questions: Collection[Findings]) -> Iterator[str]:
 
 
 def rows(questions: Collection[Findings]) -> ReportTable:
-    aggregation, (used, removed) = next(iter(questions)).aggregation, answer_counts(questions)
+    aggregation, (used, removed) = next(iter(questions)).aggregation, answer_totals(questions)
     account, to_controls = aggregation.answers.account, aggregation.run["answers"]["to_controls"]
     lines = [
         ("Rows read", account.read),
@@ -90,7 +90,4 @@ def rows(questions: Collection[Findings]) -> ReportTable:
     caption = "run.json has the options and the input files' checksums."
     if account.kept != to_controls + removed + used:
         caption = f"In this layout a row is not one answer, so their counts differ. {caption}"
-    what, counts = zip(*lines, strict=True)
-    return ReportTable(
-        "What became of every row", caption, [ReportColumn("What", what), ReportColumn("Count", counts, COUNT)]
-    )
+    return ReportTable("What became of every row", caption, columns_of(lines, {"What": NAME, "Count": COUNT}))

@@ -51,12 +51,7 @@ def tables(found: LabelFindings) -> Iterator[ReportTable]:
     yield ReportTable("Each label's prevalence", caption, columns_from(prevalence.overall[found.by_use], layout))
     if prevalence.by_group is not None:
         layout = {"group": (capital(str(prevalence.by)), NAME), "items": ("Items", COUNT)} | layout
-        layout |= {
-            "difference": ("Above the others", form),
-            "difference_low": ("90% from", form),
-            "difference_high": ("to", form),
-        }
+        layout |= {"difference": ("Above the others", form)} | interval("90%", form, "difference_")
         caption = "The intervals are not corrected for the number of comparisons."
-        yield ReportTable(
-            f"Each label's prevalence by {prevalence.by}", caption, columns_from(prevalence.by_group, layout)
-        )
+        columns = columns_from(prevalence.by_group, layout)
+        yield ReportTable(f"Each label's prevalence by {prevalence.by}", caption, columns)
