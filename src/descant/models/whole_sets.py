@@ -4,29 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.core.sorting import changes
+from descant.core.votes import count_votes
 from descant.engine import Parts
 from descant.models.contract import Estimate, Fitted
+from descant.models.plain import vote_shares
 from descant.models.ragged import narrow
 
 # Scores within this fraction of the best are tied with it.
 TIE = 1e-6
-
-
-def label_totals(weights: Floats, choice: Ints, starts: Ints, sets: Bools) -> Floats:
-    """(items, labels) the weight of the sets that hold each label. Item i has choice[starts[i]:starts[i + 1]]."""
-    return np.asarray(csr_array((weights, choice, starts), (len(starts) - 1, len(sets))) @ sets.astype(weights.dtype))
-
-
-def raw_shares(shard: Shard) -> Floats:
-    """(items, labels) float32: the share of each item's answers that tick each label; 0 without answers."""
-    ticks = label_totals(np.ones(shard.n_answers, np.float32), shard.choice, shard.starts, shard.task.sets)
-    ticks /= np.maximum(shard.counts, 1).astype(np.float32)[:, None]
-    return ticks
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +89,7 @@ def set_estimate(shard: Shard, choice: Ints, tied: Bools) -> Estimate:
     """The chosen sets beside the raw shares of votes. These models have no honest confidence."""
     chosen = shard.task.sets.take(choice, axis=0)
     chosen[choice < 0] = False
-    return Estimate(raw_shares(shard), chosen, tied)
+    return Estimate(vote_shares(count_votes(shard)), chosen, tied)
 
 
 def vote(shard: Shard) -> Estimate:

@@ -110,5 +110,4 @@ def test_a_table_that_is_worked_on_in_bands_gives_the_same_result(model, monkeyp
     answers = descant.read(descant.simulate(600, 4, 300, kind="single", labels=4).answers)
     whole = descant.aggregate(answers, model=model).estimate.shares
     monkeypatch.setattr("descant.models.confusion.matrices.BAND_NUMBERS", 200)
-    monkeypatch.setattr("descant.models.confusion.matrices.CACHED_NUMBERS", 50)
     assert descant.aggregate(answers, model=model, shards=9).estimate.shares == pytest.approx(whole, abs=1e-5)

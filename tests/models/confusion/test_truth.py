@@ -6,7 +6,7 @@ import descant
 from descant.engine import InMemory
 from descant.io import read
 from descant.models.confusion.matrices import find_cells
-from descant.models.confusion.tallies import LogChances
+from descant.models.confusion.tallies import LogChances, expect
 from descant.models.confusion.truth import inference, learning
 
 pytestmark = pytest.mark.filterwarnings(
@@ -73,12 +73,10 @@ def test_left_out_scores_are_those_of_a_model_without_the_items_counts(crowd):
     tally = inference.tally_people(cells.keys, shard)
     rng = np.random.default_rng(0)
     logs = LogChances(np.log(rng.random((len(cells.keys), 6), np.float32)), np.zeros(6, np.float32))
-    model = learning.learn(cells, np.ones(3), cells.collect([inference.expect(logs, tally)]))
+    model = learning.learn(cells, np.ones(3), cells.collect([expect(logs, tally)]))
     scores = inference.left_out_scores(logs, model, cells.annotator, tally)
 
-    for item, (row, posterior) in enumerate(
-        zip(tally.answers.toarray(), inference.posterior(logs, tally).T, strict=True)
-    ):
+    for item, (row, posterior) in enumerate(zip(tally.answers.toarray(), tally.posterior(logs).T, strict=True)):
         own = np.outer(row, posterior)
         rest = (model.answers - own) / (model.totals - cells.by_annotator @ own)[cells.annotator]
         assert scores[:, item] == pytest.approx(np.log(model.prior) + row @ np.log(rest), abs=1e-4)

@@ -11,18 +11,17 @@ from functools import partial
 
 import numpy as np
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.confusion.matrices import (
     Cells,
     annotator_columns,
-    confusion_table,
     expectation_maximisation,
     find_cells,
-    prior_table,
+    parameter_tables,
 )
-from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, softmax, tally
+from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, tally
 from descant.models.contract import Estimate, Fitted
 
 # The least count, which keeps logarithms finite.
@@ -30,16 +29,8 @@ FLOOR = 1e-10
 TOLERANCE = 1e-4
 
 
-def posterior(logs: LogChances, answers: CellCounts) -> Floats:
-    return answers.fix_known(softmax(answers.scores(logs)))
-
-
-def start(n_classes: int, answers: CellCounts) -> tuple[Ints, Counts]:
-    return answers.counts(answers.shares(n_classes), answers.voters > 0)
-
-
-def expect(logs: LogChances, answers: CellCounts) -> tuple[Ints, Counts]:
-    return answers.counts(posterior(logs, answers), answers.voters > 0)
+def count_shares(answers: CellCounts) -> tuple[Ints, Counts]:
+    return answers.counts(answers.shares())
 
 
 def maximise(cells: Cells, counts: Counts) -> LogChances:
@@ -55,27 +46,17 @@ def maximise(cells: Cells, counts: Counts) -> LogChances:
 
 
 def estimate(task: Task, logs: LogChances, answers: CellCounts) -> Estimate:
-    return choose(task, posterior(logs, answers))
+    return choose(task, answers.fix_known(answers.posterior(logs)))
 
 
 def fit(shards: Parts[Shard], task: Task, *, iterations: int | None = None) -> Fitted:
-    n_classes = len(task.sets)
-    cells = find_cells(shards, task, n_classes)
+    cells = find_cells(shards, task, len(task.sets))
     tallies = shards.map(partial(tally, cells.keys))
-
-    logs, counts, convergence = expectation_maximisation(
-        lambda logs: cells.collect(tallies.each(partial(expect, logs))),
-        partial(maximise, cells),
-        cells.collect(tallies.each(partial(start, n_classes))),
-        TOLERANCE,
-        iterations,
-    )
+    start = cells.collect(tallies.each(count_shares))
+    logs, counts, convergence = expectation_maximisation(cells, tallies, maximise, start, TOLERANCE, iterations)
     return Fitted(
         tallies.map(partial(estimate, task, logs)),
         convergence,
         annotator_columns(cells, counts.answers),
-        {
-            "confusion": partial(confusion_table, cells, counts.answers),
-            "priors": partial(prior_table, task, counts.items / max(counts.items.sum(), 1)),
-        },
+        parameter_tables(cells, counts.answers, counts.items / max(counts.items.sum(), 1)),
     )

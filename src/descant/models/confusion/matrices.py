@@ -5,9 +5,9 @@ Only cells that occur have a row, so many annotators or many classes never cost 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
-from typing import Any, Self, TypeVar, cast
+from functools import cached_property, partial
+from itertools import chain, pairwise
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -17,7 +17,7 @@ from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
-from descant.models.confusion.tallies import Counts, LogChances, used_keys
+from descant.models.confusion.tallies import CellCounts, Counts, LogChances, expect, used_keys
 from descant.models.contract import Convergence, Table
 from descant.models.iteration import iterate
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 MOST_PARAMETERS = 200_000_000
 MOST_STEPS = 500
-CACHED_NUMBERS, BAND_NUMBERS = 2**16, 2**18
+BAND_NUMBERS = 2**18
 # Someone's reported figures start from this many answers of the crowd's average quality.
 AVERAGE_ANSWERS = 3
 # The confusion table leaves out rows that stand for fewer answers than this.
@@ -69,10 +69,8 @@ class Cells:
         return [self._band(first, last) for first, last in pairwise([0, *firsts, self.task.n_annotators])]
 
     def _band(self, first: int, last: int) -> tuple[slice, Self]:
-        rows, task = (
-            slice(*np.searchsorted(self.annotator, [first, last])),
-            replace(self.task, n_annotators=last - first),
-        )
+        rows = slice(*np.searchsorted(self.annotator, [first, last]))
+        task = replace(self.task, n_annotators=last - first)
         keys, annotator = self.keys[rows] - first * len(task.sets), self.annotator[rows] - first
         return rows, type(self)(task, keys, annotator, self.given[rows], self.n_states)
 
@@ -84,7 +82,10 @@ class Cells:
         """Add up shards' counts, each of which covers only its own cells."""
         answers, (items, squares) = np.zeros((len(self.keys), self.n_states)), np.zeros((2, self.n_states))
         for cells, counts in shards:
-            add_rows(answers, cells, counts.answers)
+            if len(cells) == len(answers):
+                answers += counts.answers
+            else:
+                answers[cells] = answers.take(cells, axis=0) + counts.answers
             items += counts.items
             squares += counts.squares
         return Counts(answers, items, squares)
@@ -100,17 +101,6 @@ def find_cells(shards: Parts[Shard], task: Task, n_states: int, more_keys: Ints 
     return Cells(task, keys, *np.divmod(keys, len(task.sets)), n_states)
 
 
-def add_rows(table: Floats, places: Ints, rows: Floats) -> None:
-    """`table[places] += rows`, for ascending places, in pieces that stay in the processor's cache."""
-    if len(places) == len(table):
-        table += rows
-        return
-    step = max(CACHED_NUMBERS // table.shape[1], 1)
-    for first in range(0, len(places), step):
-        own = places[first : first + step]
-        table[own] = table.take(own, axis=0) + rows[first : first + step]
-
-
 def check_size(task: Task, parameters: int) -> None:
     if parameters > MOST_PARAMETERS:
         raise InputError(
@@ -121,24 +111,29 @@ def check_size(task: Task, parameters: int) -> None:
 
 
 def expectation_maximisation(
-    expect: Callable[[LogChances], Counts],
-    maximise: Callable[[Counts], LogChances],
+    cells: Cells,
+    tallies: Parts[CellCounts],
+    maximise: Callable[[Cells, Counts], LogChances],
     start: Counts,
     tolerance: float,
     exactly: int | None,
+    *fixed: tuple[Ints, Counts],
 ) -> tuple[LogChances, Counts, Convergence]:
-    """EM until less than `tolerance` of the answers move. Gives the last model and its counts, and uses up `start`."""
+    """EM until less than `tolerance` of the answers move. Gives the last model and its counts, and uses up `start`.
 
-    def step(state: tuple[LogChances | None, Counts]) -> tuple[tuple[LogChances | None, Counts], float]:
+    The `fixed` counts are added in each E step, as those of further shards.
+    """
+
+    def step(state: tuple[Any, Counts]) -> tuple[tuple[Any, Counts], float]:
         _, before = state
-        logs = maximise(before)
-        after = expect(logs)
+        logs = maximise(cells, before)
+        after = cells.collect(chain(tallies.each(partial(expect, logs)), fixed))
         moved = np.subtract(before.answers, after.answers, out=before.answers)  # a wide crowd's table is large
         return (logs, after), float(np.abs(moved, out=moved).sum() / max(after.answers.sum(), 1))
 
-    first: tuple[LogChances | None, Counts] = (None, start)
+    first: tuple[Any, Counts] = None, start
     (logs, counts), convergence = iterate(step, first, tolerance=tolerance, cap=MOST_STEPS, exactly=exactly)
-    return cast(LogChances, logs), counts, convergence
+    return logs, counts, convergence
 
 
 def annotator_columns(cells: Cells, counts: Floats) -> dict[str, Floats]:
@@ -177,6 +172,10 @@ def confusion_table(cells: Cells, counts: Floats) -> Table:
     }
 
 
-def prior_table(task: Task, prior: Floats) -> Table:
-    """The share of items in each class."""
-    return {"label": np.arange(task.n_labels), "share": prior[task.sets.argmax(0)].astype(np.float32)}
+def parameter_tables(cells: Cells, counts: Floats, prior: Floats) -> dict[str, Callable[[], Table]]:
+    """From (cells, classes) counts, and the share of items in each class."""
+    shares = prior[cells.task.sets.argmax(0)].astype(np.float32)
+    return {
+        "confusion": partial(confusion_table, cells, counts),
+        "priors": partial(dict, label=np.arange(len(shares)), share=shares),
+    }

@@ -41,7 +41,9 @@ class CellCounts(NamedTuple):
     cells: Ints  # each column's number among the study's cells
     given: Ints  # each column's class
     voters: Floats  # (items,) the sum of each row
+    counted: Bools  # (items,) those from which the model learns
     known: Ints | None
+    n_classes: int
     # Sums in float32 depend on how the study is sharded, and plain EM magnifies that ten thousand times.
     summing: type[np.floating[Any]] = np.float64
 
@@ -52,15 +54,22 @@ class CellCounts(NamedTuple):
         scores: Floats = np.add(by_item.T, logs.prior[:, None], order="C")
         return scores
 
-    def votes(self, n_classes: int, weights: Floats | float = 1.0) -> Floats:
+    def posterior(self, logs: LogChances) -> Floats:
+        """(states, items). A known item can be only in the states of its class."""
+        scores = self.scores(logs)
+        if self.known is not None:
+            scores[(self.known >= 0) & (self.known != np.arange(len(scores))[:, None] % self.n_classes)] = -np.inf
+        return softmax(scores)
+
+    def votes(self, weights: Floats | float = 1.0) -> Floats:
         """(classes, items) the votes for each class, with a weight for each column."""
-        ballots = np.zeros((len(self.cells), n_classes), np.float32)
+        ballots = np.zeros((len(self.cells), self.n_classes), np.float32)
         ballots[np.arange(len(ballots)), self.given] = weights
         return np.ascontiguousarray((self.answers @ ballots).T)
 
-    def shares(self, n_classes: int) -> Floats:
+    def shares(self) -> Floats:
         """(classes, items) the shares of votes, or the known class."""
-        return self.fix_known(self.votes(n_classes) / np.maximum(self.voters, 1))
+        return self.fix_known(self.votes() / np.maximum(self.voters, 1))
 
     def fix_known(self, posterior: Floats) -> Floats:
         """Make known items certain in (classes, items) probabilities, in place."""
@@ -70,12 +79,17 @@ class CellCounts(NamedTuple):
             posterior[self.known[items], items] = 1
         return posterior
 
-    def counts(self, posterior: Floats, counted: Bools) -> tuple[Ints, Counts]:
+    def counts(self, posterior: Floats) -> tuple[Ints, Counts]:
         """The shard's cells and their counts, over the `counted` items. The others' posteriors become 0."""
-        if not counted.all():
-            posterior *= counted
+        if not self.counted.all():
+            posterior *= self.counted
         answers = self.answers.T @ posterior.T.astype(self.summing, order="C")
         return self.cells, Counts(answers, posterior.sum(1, self.summing), posterior**2 @ self.voters)
+
+
+def expect(logs: LogChances, answers: CellCounts) -> tuple[Ints, Counts]:
+    """The E step."""
+    return answers.counts(answers.posterior(logs))
 
 
 def keys(shard: Shard) -> Ints:
@@ -101,7 +115,8 @@ def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> Cell
     answers.sum_duplicates()
     voters = np.rint(answers @ np.ones(len(own), np.float32))
     cells, given = np.searchsorted(study_keys, own).astype(np.int32), narrow(own % len(shard.task.sets))
-    return CellCounts(answers.tocsc() if len(own) > shard.n_items else answers, cells, given, voters, shard.known)
+    ordered = answers.tocsc() if len(own) > shard.n_items else answers
+    return CellCounts(ordered, cells, given, voters, voters > 0, shard.known, len(shard.task.sets))
 
 
 def softmax(scores: Floats) -> Floats:

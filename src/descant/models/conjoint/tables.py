@@ -6,15 +6,13 @@ import numpy as np
 
 from descant.core.arrays import Floats, Ints, sum_rows
 from descant.core.shard import Shard
+from descant.core.votes import count_votes
 from descant.engine import Parts
 from descant.models.conjoint.context import find_chain
+from descant.models.conjoint.tree import label_totals
 from descant.models.contract import Table
-from descant.models.whole_sets import Candidates, label_totals, raw_shares
-
-
-def label_chances(shard: Shard, given: Candidates, expected: Floats) -> Floats:
-    """(items, labels) the chance that the line's true set holds the label."""
-    return label_totals(expected, given.choice, given.starts, shard.task.sets)
+from descant.models.plain import vote_shares
+from descant.models.whole_sets import Candidates
 
 
 def long(keys: dict[str, Ints], columns: dict[str, Floats], label: str = "label") -> Table:
@@ -34,7 +32,7 @@ def group_sums(by_speaker: bool, shard: Shard, given: Candidates, expected: Floa
     lines = np.flatnonzero((shard.counts > 0) & ((shard.speaker >= 0) | (not by_speaker)))
     keys = (shard.document[lines].astype(np.int64) + 1 << 32) + shard.speaker[lines] * by_speaker
     keys, group = np.unique(keys, return_inverse=True)
-    values = np.column_stack([np.ones(len(lines)), label_chances(shard, given, expected)[lines]])
+    values = np.column_stack([np.ones(len(lines)), label_totals(given, expected, shard.task.sets)[lines]])
     return keys, sum_rows(group, len(keys), values)
 
 
@@ -52,7 +50,7 @@ personality = partial(group_means, True)
 
 
 def neighbours(shard: Shard) -> tuple[Floats, Floats, Floats, int]:
-    chain, shares = find_chain(shard, (), 2), raw_shares(shard).astype(float)
+    chain, shares = find_chain(shard, (), 2), vote_shares(count_votes(shard)).astype(float)
     later = np.flatnonzero(chain.depth)
     before, after = shares[chain.item[later - 1]], shares[chain.item[later]]
     return before.T @ after, before.sum(0), after.sum(0), len(later)
@@ -67,7 +65,7 @@ def transitions(shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[
 
 
 def tallies(shard: Shard, given: Candidates, expected: Floats) -> tuple[Floats, ...]:
-    true, ticks = label_chances(shard, given, expected).take(shard.item, axis=0), shard.vectors()
+    true, ticks = label_totals(given, expected, shard.task.sets).take(shard.item, axis=0), shard.vectors()
     columns = (np.ones((shard.n_answers, 1)), ticks, true, ticks * true)
     return tuple(sum_rows(shard.annotator, shard.task.n_annotators, column) for column in columns)
 

@@ -6,9 +6,15 @@ from scipy.sparse import csr_array
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Task
 from descant.models.ragged import expand_rows
-from descant.models.whole_sets import Candidates, label_totals
+from descant.models.whole_sets import Candidates
 
 BATCH_CELLS = 2_000_000
+
+
+def label_totals(given: Candidates, weights: Floats, sets: Bools) -> Floats:
+    """(items, labels) the weight of each line's candidates that hold each label."""
+    by_set = csr_array((weights, given.choice, given.starts), (given.n_items, len(sets)))
+    return np.asarray(by_set @ sets.astype(weights.dtype))
 
 
 def tree_scores(given: Candidates, task: Task) -> Floats:
@@ -19,7 +25,7 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
     """
     sets = task.sets[:, np.argsort(task.rank)]
     sizes = np.diff(given.starts)
-    held = label_totals(np.ones(len(given.item), np.float32), given.choice, given.starts, sets)
+    held = label_totals(given, np.ones(len(given.item), np.float32), sets)
     disputed = (held > 0) & (held < sizes[:, None])
     widths = np.where(sizes > 2, disputed.sum(1), 0)
     scores = np.log(given.votes, dtype=float)

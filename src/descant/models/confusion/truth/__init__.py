@@ -6,7 +6,6 @@ tilted by each person's leaning and skill. The final probabilities leave each it
 allow for correlated errors (`inference`). With sets of labels, each label is a choice between no and yes.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -18,10 +17,10 @@ from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.kinds import SINGLE
 from descant.kinds.choice import TIE
-from descant.models.confusion.matrices import confusion_table, prior_table
+from descant.models.confusion.matrices import parameter_tables
 from descant.models.confusion.tallies import choose
 from descant.models.confusion.truth.single import classify
-from descant.models.contract import ControlAnswers, Convergence, Estimate, Fitted, Table
+from descant.models.contract import ControlAnswers, Convergence, Estimate, Fitted
 
 NO_OR_YES = np.eye(2, dtype=bool)
 
@@ -34,10 +33,7 @@ def fit(
 
 def fit_choice(shards: Parts[Shard], task: Task, controls: ControlAnswers | None, iterations: int | None) -> Fitted:
     found = classify(shards, task, controls, iterations)
-    tables: dict[str, Callable[[], Table]] = {
-        "confusion": partial(confusion_table, found.cells, found.counts),
-        "priors": partial(prior_table, task, found.prior),
-    }
+    tables = parameter_tables(found.cells, found.counts, found.prior)
     return Fitted(found.posteriors.map(partial(choice_estimate, task)), found.convergence, found.annotators, tables)
 
 
@@ -47,22 +43,15 @@ def choice_estimate(task: Task, posterior: Floats) -> Estimate:
 
 def fit_sets(shards: Parts[Shard], task: Task, controls: ControlAnswers | None, iterations: int | None) -> Fitted:
     binary = replace(task, kind=SINGLE, sets=NO_OR_YES, rank=np.arange(2))
-    found = [
-        classify(
-            shards.map(partial(one_label, binary, label)),
-            binary,
-            controls and one_label_of_controls(label, controls),
-            iterations,
-        )
-        for label in track(range(task.n_labels), "Fitting labels")
-    ]
+    found = []
+    for label in track(range(task.n_labels), "Fitting labels"):
+        own_controls = controls and one_label_of_controls(label, controls)
+        found.append(classify(shards.map(partial(one_label, binary, label)), binary, own_controls, iterations))
+    steps, settled = zip(*(label.convergence for label in found), strict=True)
     prior = np.array([label.prior[1] for label in found])
     return Fitted(
         found[0].posteriors.map(set_estimate, *(label.posteriors for label in found[1:])),
-        Convergence(
-            max(label.convergence.iterations for label in found),
-            all(label.convergence.converged for label in found),
-        ),
+        Convergence(max(steps), all(settled)),
         {name: np.mean([label.annotators[name] for label in found], axis=0) for name in found[0].annotators},
         {"priors": partial(dict, label=np.arange(task.n_labels), share=prior)},
     )

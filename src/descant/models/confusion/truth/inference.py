@@ -1,9 +1,9 @@
-"""The side of `truth` that works on one shard: the E step, and the final probabilities."""
+"""The side of `truth` that works on one shard: the start, and the final probabilities."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.core.sorting import changes
 from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, softmax, tally
@@ -20,43 +20,28 @@ BUSY_CELL = 256
 def tally_people(study_keys: Ints, shard: Shard) -> CellCounts:
     """Someone who answers an item again gets no second voice: their answers share one."""
     if shard.task.anonymous:
-        return tally(study_keys, shard)
-    first = changes(shard.item, shard.annotator)
-    repeats = np.diff(np.flatnonzero(first), append=shard.n_answers)
-    found = tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
-    is_busy = found.answers.sum(0).max(initial=0) > BUSY_CELL
-    return found if is_busy else found._replace(summing=np.float32)
-
-
-def comparable(answers: CellCounts) -> Bools:
-    """(items,) those that show who is right. A lone answer would only ever agree with itself."""
-    return answers.voters + (0 if answers.known is None else answers.known >= 0) > 1
+        found = tally(study_keys, shard)
+    else:
+        repeats = np.diff(np.flatnonzero(changes(shard.item, shard.annotator)), append=shard.n_answers)
+        found = tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
+    return found._replace(
+        # A lone answer would only ever agree with itself.
+        counted=found.voters + (0 if shard.known is None else shard.known >= 0) > 1,
+        summing=np.float64 if found.answers.sum(0).max(initial=0) > BUSY_CELL else np.float32,
+    )
 
 
 def winners(task: Task, answers: CellCounts) -> Floats:
     """(classes,) how many items' votes each class wins outright."""
-    votes = choose(task, answers.shares(len(task.sets)))
+    votes = choose(task, answers.shares())
     won: Floats = task.sets @ votes.chosen[~votes.tied].sum(0, dtype=float)
     return won
 
 
-def start(n_classes: int, answers: CellCounts) -> tuple[Ints, Counts]:
+def start(answers: CellCounts) -> tuple[Ints, Counts]:
     """An item belongs to a class by its share of votes, and is easy by that share again."""
-    shares = answers.shares(n_classes)
-    return answers.counts(np.concatenate([shares * (1 - shares), shares * shares]), comparable(answers))
-
-
-def posterior(logs: LogChances, answers: CellCounts) -> Floats:
-    """(states, items)"""
-    scores = answers.scores(logs)
-    if answers.known is not None:
-        n_classes = len(scores) // DIFFICULTIES
-        scores[(answers.known >= 0) & (answers.known != np.arange(len(scores))[:, None] % n_classes)] = -np.inf
-    return softmax(scores)
-
-
-def expect(logs: LogChances, answers: CellCounts) -> tuple[Ints, Counts]:
-    return answers.counts(posterior(logs, answers), comparable(answers))
+    shares = answers.shares()
+    return answers.counts(np.concatenate([shares * (1 - shares), shares * shares]))
 
 
 def left_out_scores(logs: LogChances, model: Matrices, annotator: Ints, answers: CellCounts) -> Floats:
@@ -64,7 +49,7 @@ def left_out_scores(logs: LogChances, model: Matrices, annotator: Ints, answers:
 
     `logs` gave the posteriors that were counted into `model`, so they tell what to take out again.
     """
-    matrix, scores = answers.answers.tocsr(), posterior(logs, answers) * comparable(answers)
+    matrix, scores = answers.answers.tocsr(), answers.posterior(logs) * answers.counted
     item, column = np.repeat(np.arange(len(answers.voters)), np.diff(matrix.indptr)), matrix.indices.astype(np.intp)
     by_item = csr_array((matrix.data, np.arange(len(item)), matrix.indptr), shape=(len(answers.voters), len(item)))
     given, totals = model.answers.take(answers.cells, axis=0), model.totals.take(annotator.take(answers.cells), axis=0)
@@ -76,15 +61,18 @@ def left_out_scores(logs: LogChances, model: Matrices, annotator: Ints, answers:
     return scores
 
 
-def probabilities(scores: Floats, difficulty: float, weights: Floats, answers: CellCounts) -> Floats:
-    """(classes, items) from log odds that took the answers to be independent, and (cells,) weights.
+def probabilities(
+    logs: LogChances, model: Matrices, annotator: Ints | None, weights: Floats, answers: CellCounts
+) -> Floats:
+    """(classes, items). `annotator` and `weights` are (cells,); without ids, no item is left out of anyone's record.
 
     Correlated answers are worth fewer (the design effect), and leave room for any class that someone gave.
     """
-    correlation = min(2 * difficulty**0.5, MOST_CORRELATION)
+    scores = answers.scores(logs) if annotator is None else left_out_scores(logs, model, annotator, answers)
+    correlation = min(2 * model.difficulty**0.5, MOST_CORRELATION)
     classes = np.logaddexp(*np.split(scores, DIFFICULTIES))
     classes /= 1 + correlation * np.maximum(answers.voters - 1, 0)
     tempered = softmax(classes)
-    votes = answers.votes(len(classes), weights.take(answers.cells))
+    votes = answers.votes(weights.take(answers.cells))
     votes += 1e-3 * tempered  # for items that nobody of any weight answered
     return answers.fix_known((1 - correlation) * tempered + correlation * votes / votes.sum(0))

@@ -82,7 +82,7 @@ def learn(cells: Cells, winners: Floats, counts: Counts) -> Matrices:
     return Matrices(answers, np.concatenate(met) + weight, (prior / prior.sum()).astype(np.float32), difficulty(pooled))
 
 
-def maximise(cells: Cells, winners: Floats, counts: Counts) -> LogChances:
+def maximise(winners: Floats, cells: Cells, counts: Counts) -> LogChances:
     answers, totals, prior, _ = learn(cells, winners, counts)
 
     def normalise(rows: slice, band: Cells) -> None:
