@@ -130,6 +130,24 @@ def test_excel_numbers_are_ids_as_shown_and_sheets_can_be_named(save, said):
     assert said(book) == said([f"{book}#one", f"{book}#Two"]) == ["12 2.5", "7 1", "8 joy"]
 
 
+def test_a_file_and_its_sheets_may_have_a_hash_in_their_names(save, said):
+    sheets = {"Rater #1": [["item", "labels"], ["i", "joy"]], "Rater #2": [["item", "labels"], ["i", "fear"]]}
+    book = save(workbook(**sheets), "round #1.xlsx")
+    assert said(book) == ["i Rater #1 joy", "i Rater #2 fear"]
+    assert said(f"{book}#Rater #2") == ["i fear"]
+
+
+@pytest.mark.parametrize("books", [["ab"], ["ab", "cd"]])
+def test_the_sheets_of_zipped_workbooks_are_all_read(books, save, said):
+    members = {f"{people}.xlsx": workbook(**{who: [ROWS[0], ["i", who, "joy"]] for who in people}) for people in books}
+    assert said(save(zipped(**members), "all.zip")) == [f"i {who} joy" for who in "".join(books)]
+
+
+def test_a_name_may_start_with_a_tilde(save, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert read_items(save("item\ni\n", "~items.csv").name)["item"].to_list() == ["i"]
+
+
 @pytest.mark.parametrize(
     "frame",
     [
@@ -221,7 +239,9 @@ def test_a_refusal_names_the_file_and_the_cause(cause, content, command, save, c
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped(a=data)])
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, lambda data: zipped(a=data), lambda data: zipped(a=zipped(mimetype=data))]
+)
 def test_the_unpacked_size_has_a_limit(pack, save, monkeypatch, read):
     monkeypatch.setattr(unpacking, "UNPACKED_ALLOWANCE_BYTES", 2**20)
     with pytest.raises(InputError, match="unpacks to more than the limit of 1 MiB"):

@@ -11,6 +11,7 @@ import polars as pl
 
 from descant.core.errors import option, warn
 from descant.io.encode.codes import encode_text
+from descant.io.files import split_part
 from descant.io.files.cells import JOINT, as_text
 from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.fields import answered
@@ -40,10 +41,9 @@ def combine(files: Sequence[Rows], digests: Sequence[str | None], annotator: str
 
 def owners(names: Sequence[str]) -> list[str]:
     """Whose each file is: by the name of the sheet or the file, or else of its folder."""
-    paths = [Path(name if Path(name).exists() else name.replace("#", "/")) for name in names]
-    short = [
-        path.name if "#" in name and not path.suffix else path.stem for path, name in zip(paths, names, strict=True)
-    ]
+    parts = [split_part(name, Path()) for name in names]
+    paths = [path / (part or "") for path, part in parts]
+    short = [path.name if part and not path.suffix else path.stem for path, (_, part) in zip(paths, parts, strict=True)]
     options = (short, [path.parent.stem for path in paths])
     return next((own for own in options if len(set(own)) == len(set(names)) and all(own)), list(names))
 

@@ -6,13 +6,13 @@ from filecmp import cmp
 from functools import cached_property
 from itertools import combinations, islice
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from descant.core.dataset import Account, Dataset
 from descant.core.errors import InputError, collected_warnings, option, warn
+from descant.core.paths import user_path
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.combining import are_floats, combine
 from descant.io.encode import Vocabularies, encode, learn
@@ -150,7 +150,7 @@ class Reader:
         for sheet in sheets:
             files.append(self.read_sheet(sheet, replace(self.request, among_others=len(sheets) > 1)))
             # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
-            path = Path(sheet.name).expanduser()
+            path = user_path(sheet.name)
             digest = self.loader.files.get(str(path))
             identities.append(digest and str(path.resolve()) if self.request.annotator == "file" else digest)
         return combine(files, identities, self.request.annotator)
@@ -179,7 +179,7 @@ class Reader:
             return None
         if is_by_file or any(sheet.columns != first.columns for sheet in others):
             return None
-        files = [file for path in paths if (file := Path(path).expanduser()).is_file()]
+        files = [file for path in paths if (file := user_path(path)).is_file()]
         return None if any(cmp(*pair, shallow=False) for pair in combinations(files, 2)) else rows.repeatable
 
     def batches(self, request: Request, size: int) -> Iterator[Rows]:

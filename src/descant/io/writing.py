@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, cast
 import polars as pl
 
 from descant.core.errors import InputError, option
+from descant.core.paths import user_path
 from descant.io.authorship import ANALYSIS, RECORD, Authorship, digest, read_record
 from descant.io.files.cells import guard
 
@@ -66,7 +67,7 @@ def write_files(
     files named in `revised`, whose present content the caller has read and carried over. They stay the user's.
     `remedy` ends a refusal, if the user named the place by something other than `out`.
     """
-    folder, remedy = Path(out).expanduser(), remedy or f"Choose another {option('out')}"
+    folder, remedy = user_path(out), remedy or f"Choose another {option('out')}"
     sources = [Path(path) for path in inputs if Path(path).exists()]
     is_input = {name: any((folder / name).exists() and (folder / name).samefile(s) for s in sources) for name in files}
     is_input |= dict.fromkeys(revised, False)

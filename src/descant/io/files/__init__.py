@@ -12,6 +12,8 @@ from pathlib import Path
 import polars as pl
 
 from descant.core.errors import InputError, option
+from descant.core.paths import user_path
+from descant.io.authorship import digest
 from descant.io.files.delimited import read_delimited, too_long
 from descant.io.files.frames import read_frame
 from descant.io.files.grid import may_end_in_total, without_total
@@ -45,7 +47,7 @@ class Loader:
     folder: Path = field(default_factory=Path.cwd)  # a cluster's workers have another
 
     def locate(self, path: str | PathLike[str]) -> Path:
-        return self.folder / Path(path).expanduser()
+        return self.folder / user_path(path)
 
     def load(self, source: Source, role: str = "table") -> Sheet:
         if not isinstance(source, str | PathLike):
@@ -55,18 +57,17 @@ class Loader:
 
     def batches(self, source: str | PathLike[str], role: str, size: int | None = None) -> Iterator[Sheet]:
         """Parquet and CSV come in batches of about `size` rows. Anything else comes whole."""
-        name, path, tab = str(source), Path(source).expanduser(), None
+        name = str(source)
         try:
-            if "#" in name and not self.locate(path).exists() and self.locate(name.rpartition("#")[0]).is_file():
-                path, tab = Path(name.rpartition("#")[0]), name.rpartition("#")[2]
+            path, part = split_part(name, self.folder)
             with (found := self.locate(path)).open("rb") as file:
                 is_large = found.stat().st_size > MAPPED_BYTES
                 data = mmap(file.fileno(), 0, access=ACCESS_READ) if is_large else file.read()
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror}. Check the path of the {role}.") from None
         with ThreadPoolExecutor(1) as pool:
-            digest = None if size else pool.submit(hashlib.sha256, data)
-            sheets = self.parse(data, name, found, tab, role, size)
+            hashing = None if size else pool.submit(hashlib.sha256, data)
+            sheets = self.parse(data, name, found, part, role, size)
             sheet, is_whole = next(sheets), True
             for following in sheets:
                 yield checked(sheet)
@@ -74,17 +75,16 @@ class Loader:
         if not is_whole and may_end_in_total(sheet):
             raise InputError(f"{name} may end with a row of totals. Remove it, or give {option('stream', False)}.")
         yield without_total(checked(sheet))
-        self.files[str(path)] = digest.result().hexdigest() if digest else digest_of(found)
+        self.files[str(path)] = hashing.result().hexdigest() if hashing else digest(found)
 
     def parse(
-        self, data: bytes | mmap, name: str, path: Path, tab: str | None, role: str, size: int | None
+        self, data: bytes | mmap, name: str, path: Path, part: str | None, role: str, size: int | None
     ) -> Iterator[Sheet]:
         if data[:4].startswith((GZIP, ZIP)):
-            packed, data = data, unpack(bytes(data), name, tab)
-            tab = None if packed[:4] == ZIP and len(data) != len(packed) else tab  # it named the member
+            data, part = unpack(bytes(data), name, part)
         start = data[:4096]
         if start.startswith((ZIP, OLD_EXCEL)):
-            return iter([read_workbook(bytes(data), name, tab, role)])
+            return iter([read_workbook(bytes(data), name, part, role)])
         if start.startswith(b"PAR1") and b"\0" in start:
             return read_parquet(path if isinstance(data, mmap) else data, name, size)
         for signature, kind in NOT_TABLES.items():
@@ -96,9 +96,12 @@ class Loader:
         return read_delimited(data, name, path, size, role == "answers")
 
 
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def split_part(name: str, folder: Path) -> tuple[Path, str | None]:
+    """'book.xlsx#Rater #1' is a file and a part of it. Either may have a # in its own name."""
+    for end in reversed([mark.start() for mark in re.finditer("#|$", name)]):
+        if (folder / user_path(name[:end])).is_file():
+            return user_path(name[:end]), name[end + 1 :] or None
+    return user_path(name), None
 
 
 def checked(sheet: Sheet) -> Sheet:

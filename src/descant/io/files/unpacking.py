@@ -1,6 +1,8 @@
 """From a file's bytes to its content: out of an archive, and into UTF-8."""
 
+import gzip
 import re
+import zipfile
 import zlib
 from codecs import getincrementaldecoder
 from functools import partial
@@ -37,34 +39,42 @@ def damaged(name: str, kind: str, error: Exception) -> InputError:
     return InputError(f"{name} is a damaged or truncated {kind} ({reason}). Download or save it again.")
 
 
-def unpack(data: bytes, name: str, part: str | None) -> bytes:
-    """The content of a gzip file, or of a zip file's only or named member. A workbook stays as it is."""
-    import gzip
-    import zipfile
+def unpack(data: bytes, name: str, part: str | None) -> tuple[bytes, str | None]:
+    """The content of a gzip file, or of a zip file's only or named member, and the sheet if `part` goes on to name one.
 
-    def check(packed: int, unpacked: int) -> None:
-        if unpacked > (limit := min(MAX_UNPACKED_BYTES, max(UNPACKED_ALLOWANCE_BYTES, MAX_GROWTH * packed))):
-            raise InputError(f"{name} unpacks to more than the limit of {limit >> 20:,} MiB. Give it as a plain file.")
-
+    A workbook stays as it is.
+    """
     try:
         if data.startswith(GZIP):
             packed, content = BytesIO(data), BytesIO()
-            for piece in iter(partial(gzip.GzipFile(fileobj=packed).read, 2**20), b""):
+            for piece in iter(partial(gzip.GzipFile(fileobj=packed).read, BLOCK_BYTES), b""):
                 content.write(piece)
-                check(packed.tell(), content.tell())
-            return content.getvalue()
-        archive = zipfile.ZipFile(BytesIO(data))
-        check(len(data), sum(member.file_size for member in archive.infolist()))
+                check_growth(packed.tell(), content.tell(), name)
+            return content.getvalue(), part
+        archive = open_zip(data, name)
         members = [member for member in archive.namelist() if not re.search(r"/$|^__MACOSX/|\.DS_Store$", member)]
         if {"[Content_Types].xml", "mimetype"} & set(members):
-            return data
-        if part in members or len(members) == 1:
-            return archive.read(part if part in members else members[0])
+            return data, part
+        if part and (member := max((own for own in members if f"{part}#".startswith(f"{own}#")), default=None)):
+            return archive.read(member), part[len(member) + 1 :] or None
+        if len(members) == 1:
+            return archive.read(members[0]), part
         if part or not members:
             raise InputError(f"{name}: there is no such file in the archive. It holds {listing(members) or 'none'}.")
         raise SeveralParts(f"{name} holds several files ({listing(members)}).", members)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise damaged(name, "archive", error) from None
+
+
+def open_zip(data: bytes, name: str) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(BytesIO(data))
+    check_growth(len(data), sum(member.file_size for member in archive.infolist()), name)
+    return archive
+
+
+def check_growth(packed: int, unpacked: int, name: str) -> None:
+    if unpacked > (limit := min(MAX_UNPACKED_BYTES, max(UNPACKED_ALLOWANCE_BYTES, MAX_GROWTH * packed))):
+        raise InputError(f"{name} unpacks to more than the limit of {limit >> 20:,} MiB. Give it as a plain file.")
 
 
 def as_utf8(data: Data, name: str, encoding: str | None) -> Data | bytes:

@@ -3,14 +3,13 @@
 import re
 import zipfile
 from functools import reduce
-from io import BytesIO
 
 from descant.core.errors import InputError
 from descant.core.scheme import fold
 from descant.io.ambiguity import Ambiguous
 from descant.io.files.grid import OPENING_ROWS, find_header, without_empty_rows
 from descant.io.files.sheet import Sheet, listing
-from descant.io.files.unpacking import ZIP, SeveralParts, damaged
+from descant.io.files.unpacking import ZIP, SeveralParts, damaged, open_zip
 from descant.io.limits import MAX_EMPTY_CELLS
 
 EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
@@ -23,7 +22,7 @@ def read_workbook(data: bytes, name: str, tab: str | None, role: str) -> Sheet:
 
     try:
         if data.startswith(ZIP):
-            check_extent(zipfile.ZipFile(BytesIO(data)), name)
+            check_extent(open_zip(data, name), name)
         book = fastexcel.read_excel(data)
         named = [title for title in book.sheet_names if fold(title) == fold(tab or role)]
         if tab and not named:
