@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -67,6 +68,7 @@ SAVED = {
     "spaces after commas": CLEAN.replace(",", ", "),
     "trailing commas": CLEAN.replace("\n", ",,\n").replace("labels,,", "labels"),
     "joined files": CLEAN.replace("007,w2", "item,annotator,labels\n007,w2"),
+    "titles like patterns": CLEAN.replace("\n", ",a,b\n").replace("labels,a,b", "labels,*,^a$"),
     "pandas index": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
     "gzip": gzip.compress(CLEAN.encode()),
     "zip": zipped(answers=CLEAN),
@@ -157,6 +159,7 @@ def test_a_name_may_start_with_a_tilde(save, tmp_path, monkeypatch):
         pd.DataFrame({"item": [1, 1, 2], "annotator": list("aba"), "labels": ["x|y", "", "y"]}).set_index("item"),
         pd.DataFrame({"item": [1, 1, 2], "annotator": list("aba"), "labels": ["x|y", None, "y"]}).astype("category"),
         pl.DataFrame({"item": [1, 1, 2], "annotator": list("aba"), "labels": [["x", "y"], [], ["y"]]}),
+        pl.DataFrame({"item": [1, 1, 2], "annotator": map(Path, "aba"), "labels": ["x|y", "", "y"]}),
         pl.LazyFrame({"item": list("112"), "annotator": list("aba"), "labels": ["x|y", None, "y"]}).cast(
             pl.Categorical
         ),
@@ -256,6 +259,18 @@ def test_half_an_emoji_in_json(save):
     texts = ["cut \ud83d", "whole 😀", "\\ud83d"]
     path = save([{"item": n, "labels": "joy", "text": text} for n, text in enumerate(texts)], "a.json")
     assert descant.read(path).items["text"].to_list() == ["cut \ufffd", *texts[1:]]
+
+
+def test_half_an_emoji_in_a_list_of_labels(save, said):
+    assert said(save([["item", "labels"], ["i", json.dumps(["joy \ud83d"])]])) == ["i joy ?"]
+
+
+@pytest.mark.parametrize(
+    "cell", ['[{"text":"a"b"}]', '[{"start":0,"end":2,"label":"a"},]', '[{"start":00,"end":2,"label":"a"}]']
+)
+def test_damaged_marks_are_refused(cell, save):
+    with pytest.raises(InputError, match=r"answers\.csv.*(JSON|no list of highlights)"):
+        descant.read(save([["item", "annotator", "labels", "text"], ["i", "w", cell, "hello"]]))
 
 
 def test_paths_that_are_not_files(tmp_path, read):

@@ -27,8 +27,12 @@ from descant.kinds.base import Kind
 SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
 TEXTS = pl.List(pl.Struct({"text": pl.String}))
 # As descant writes them, which polars can decode without help.
-OWN_SPANS = r'^\[(?:\{"start":\d{1,9},"end":\d{1,9},"label":(?:null|"[^"\\]*")\},?)*\]$'
-OWN_TEXT = r'^\[\{"text":".*"\}\]$'
+JSON_TEXT = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+OFFSET = r"(?:0|[1-9][0-9]{0,8})"
+ONE_SPAN = rf'\{{"start":{OFFSET},"end":{OFFSET},"label":(?:null|{JSON_TEXT})\}}'
+ONE_TEXT = rf'\{{"text":{JSON_TEXT}\}}'
+OWN_SPANS = rf"^\[(?:{ONE_SPAN}(?:,{ONE_SPAN})*)?\]$"
+OWN_TEXT = rf"^\[{ONE_TEXT}(?:,{ONE_TEXT})*\]$"
 # What Prodigy, Label Studio and the two versions of Potato call a span's label.
 LABEL_KEYS = ("label", "labels", "annotation", "name")
 UNLABELLED = "marked"

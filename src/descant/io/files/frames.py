@@ -31,6 +31,8 @@ def read_frame(source: Any, role: str) -> Sheet:
             f"The {role} must be a path, a pandas or polars frame, an Arrow table or a Hugging Face data set, "
             f"not {type(source).__name__}.{splits}"
         )
+    objects = (cells for cells in frame if cells.dtype == pl.Object)  # such as UUIDs
+    frame = frame.with_columns(pl.Series(cells.name, map(as_cell, cells), pl.String) for cells in objects)
     return Sheet.from_cells(name, frame.columns, frame, 0)
 
 

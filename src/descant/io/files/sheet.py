@@ -15,6 +15,8 @@ from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, as_text, withou
 
 # What a sheet with no file is called.
 FRAME = "The {} frame"
+# Nothing, or what polars would take for a pattern of names.
+NO_COLUMN_NAME = re.compile(r"|\*|\^.*\$")
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def tidy(titles: Iterable[str | None]) -> tuple[Column, ...]:
     columns: dict[str, Column] = {}
     for position, typed in enumerate(titles, 1):
         title = " ".join((typed or "").split())
-        key = fold(title) or f"col{position}"
+        key = f"col{position}" if NO_COLUMN_NAME.fullmatch(fold(title)) else fold(title)
         while key in columns:
             key += f" #{position}"
         columns[key] = Column(key, title, position)

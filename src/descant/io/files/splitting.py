@@ -152,7 +152,8 @@ def leaves(value: Any) -> list[str]:
     if isinstance(value, list | set | tuple):
         return [label for part in value for label in leaves(part)]
     if not isinstance(value, dict):
-        return [] if value is None else [json.dumps(value) if isinstance(value, bool) else str(value)]
+        label = json.dumps(value) if isinstance(value, bool) else str(value)
+        return [] if value is None else [label.encode(errors="replace").decode()]  # it may end in half an emoji
     if "taxonomy" in value:
         return ["/".join(leaves(path)) for path in value["taxonomy"] or ()]
     for key in ("choices", "rating"):
