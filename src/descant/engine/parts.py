@@ -1,11 +1,12 @@
-"""The interface that every engine offers."""
+"""The interface that every engine offers, and the plainest engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from typing import Any, Generic, TypeVar, cast
 
 from descant.core.progress import track
+from descant.core.threads import in_parallel
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -48,9 +49,29 @@ class Parts(ABC, Generic[T_co]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle must not point at scratch files or workers, so the values come along."""
-        from descant.engine.memory import InMemory
-
         return InMemory, (list(self),)
 
     def __iter__(self) -> Iterator[T_co]:
         return self.each(lambda value: value)
+
+
+class InMemory(Parts[T_co]):
+    """Shards in this process, worked on by one thread for each core."""
+
+    def __init__(self, values: Iterable[T_co]) -> None:
+        self.values = list(values)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def part(self, n: int) -> T_co:
+        return self.values[n]
+
+    def map(self, function: Callable[..., T], *others: Parts[Any]) -> Parts[T]:
+        return InMemory(self.each(function, *others))
+
+    def each(self, function: Callable[..., T], *others: Parts[Any]) -> Iterator[T]:
+        return in_parallel(function, self.values, *others)
+
+    def __iter__(self) -> Iterator[T_co]:
+        return iter(self.values)

@@ -83,6 +83,7 @@ def stack(files: Sequence[Rows], digests: Sequence[str | None]) -> Rows:
         all(rows.serial_annotators for rows in files),
         files[0].blank if len(blanks) == 1 else Blank.NONE_OF_THESE,
         tuple(dict.fromkeys(question for rows in files for question in rows.questions)),
+        are_spans=any(rows.are_spans for rows in files),
         merged=sum(rows.merged for rows in files),
         left_out=sum((Counter(rows.left_out) for rows in files), Counter[str]()),
         columns={name: roles for rows in files for name, roles in rows.columns.items()},

@@ -53,8 +53,6 @@ class Kind(ABC):
     most_labels: ClassVar[float] = np.inf
     # The estimates' columns are PREFIX_LABEL.
     prefix: ClassVar[str]
-    # The column of a table's rows that tells this kind's answers from others.
-    column: ClassVar[str] = "labels"
     # Two answers on a label differ by at least this much, which tests of significance allow for. 0 for a continuum.
     step: ClassVar[float] = 1
     # Whether the context that a model draws on comes from the item's text, and not from other items' answers.

@@ -37,7 +37,6 @@ class Comparison(Kind):
     words = Words("comparisons", "compared", "compared", "scores", "counting score", "counting")
     report_metrics = ()
     prefix = "score"
-    column = "size"
     default_model = "scaling"
     plain_model = "counting"
     distances = ("split-half",)

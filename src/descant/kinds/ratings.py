@@ -31,7 +31,7 @@ class Ratings(Kind):
         crowd_rule=RULE,
     )
     report_metrics = ("rmse",)
-    prefix = column = "value"
+    prefix = "value"
     step = 0
     plain_model = "mean"
     distances = ("interval", "ordinal", "nominal")

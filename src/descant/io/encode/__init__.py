@@ -18,21 +18,27 @@ from descant.io.encode.codes import encode_names, encode_text
 from descant.io.encode.comparisons import ComparisonVocabulary, item_mentions, under_first_members, with_member_codes
 from descant.io.encode.controls import encode_checks
 from descant.io.encode.identity import identify_annotators, identify_items
-from descant.io.encode.marks import mark_vocabulary
+from descant.io.encode.marks import SpanVocabulary, TextVocabulary, kind_of_marks
 from descant.io.encode.ratings import RatingVocabulary
 from descant.io.encode.tally import first_place
 from descant.io.encode.vocabulary import EXTRAS, Clues, Vocabulary
 from descant.io.layouts.rows import ONLY_QUESTION, Rows
 from descant.io.options import Request
 from descant.io.side_tables import Setting, is_real
+from descant.kinds import COMPARISON, HIGHLIGHT, MULTI, RATINGS, SINGLE, TEXT
+from descant.kinds.base import Kind
 
 Vocabularies = Mapping[str, Vocabulary]
-# By the column of `Rows` that holds such answers. The first that a question fills decides.
-VOCABULARIES: dict[str, type[Vocabulary]] = {
-    "size": ComparisonVocabulary,
-    "value": RatingVocabulary,
-    "labels": ChoiceVocabulary,
+VOCABULARIES: dict[Kind, type[Vocabulary]] = {
+    SINGLE: ChoiceVocabulary,
+    MULTI: ChoiceVocabulary,
+    RATINGS: RatingVocabulary,
+    COMPARISON: ComparisonVocabulary,
+    HIGHLIGHT: SpanVocabulary,
+    TEXT: TextVocabulary,
 }
+# The column of `Rows` that holds such answers. The first that a question fills decides.
+KIND_BY_COLUMN = {"size": COMPARISON, "value": RATINGS, "labels": SINGLE}
 
 
 def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -> Vocabularies:
@@ -49,11 +55,8 @@ def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -
     vocabularies = {}
     for name in names or [ONLY_QUESTION]:
         own, declared = tally.filter(question=name), setting.declared.get(name)
-        present = [column for column in VOCABULARIES if column in own]
-        filled = next((column for column in present if own[column].count()), present[0])
-        clues = Clues(rows, request, declared, setting.known)
-        vocabulary = mark_vocabulary(own, clues) or VOCABULARIES[declared.kind.column if declared else filled]
-        vocabularies[name] = vocabulary.learn(own, clues)
+        kind = declared.kind if declared else apparent_kind(own, rows)
+        vocabularies[name] = VOCABULARIES[kind].learn(own, Clues(rows, request, declared, setting.known))
     if request.scales.by_label and not any(each.task.kind.scales(each.task) for each in vocabularies.values()):
         raise InputError(
             f"{rows.name} holds choices, and {option('scale')} is for ratings. "
@@ -62,13 +65,21 @@ def learn(tally: pl.DataFrame, rows: Rows, request: Request, setting: Setting) -
     return vocabularies
 
 
+def apparent_kind(tally: pl.DataFrame, rows: Rows) -> Kind:
+    """Choices count as single until their cells are split."""
+    if "labels" in tally and (marks := kind_of_marks(tally["labels"], rows.are_spans)):
+        return marks
+    present = [column for column in KIND_BY_COLUMN if column in tally]
+    return KIND_BY_COLUMN[next((column for column in present if tally[column].count()), present[0])]
+
+
 def encode(rows: Rows, setting: Setting, vocabularies: Vocabularies) -> Dataset:
     """The account is that of these rows alone."""
     rows = under_first_members(rows, setting.controls)
     real = is_real(rows.table, setting.controls)
     for name, vocabulary in vocabularies.items():
-        if (reason := vocabulary.unusable(rows.table, real)) is not None:
-            rows = rows.set_aside(pl.when(asks(rows.table, name)).then(reason))
+        if (unusable := vocabulary.unusable(rows.table, real)).any():
+            rows = rows.set_aside(pl.when(asks(rows.table, name), unusable).then(pl.lit(vocabulary.why_unusable)))
     rows, account = rows.settle()
     rows = with_typed_extras(rows)
     mentions = item_mentions(rows, setting.controls)

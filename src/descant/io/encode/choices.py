@@ -20,11 +20,11 @@ from descant.io.encode.labels import (
     ticks_of,
 )
 from descant.io.encode.tally import add_up, first_place
-from descant.io.encode.vocabulary import EXTRAS, Clues, Encoded, Vocabulary
+from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, extras_of
 from descant.io.files.cells import as_numbers, blank, is_one_of
 from descant.io.files.sheet import Sheet, listing
 from descant.io.files.splitting import BAR, Splitter
-from descant.io.layouts.rows import SKIPPED, Blank
+from descant.io.layouts.rows import Blank
 from descant.io.side_tables import item_column, parse_keys
 from descant.kinds import MULTI, SINGLE
 from descant.kinds.base import Kind
@@ -64,15 +64,13 @@ class ChoiceVocabulary(Vocabulary):
         given = codes[len(truths) :]
         return cls(task, scheme, splitter, tally["labels"], given, skips, known, codes[: len(truths)])
 
-    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
-        if not self.skips or not (skipped := is_one_of(table["labels"], self.skips)).any():
-            return None
-        return pl.when(skipped).then(pl.lit(SKIPPED))
+    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Series:
+        return is_one_of(table["labels"], self.skips) if self.skips else super().unusable(table, is_real)
 
     def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded:
         cell, cells = encode_text(table["labels"])
         choice = recode(cell, self.choice.take(look_up(cells, self.cells)))
-        return Encoded(item, annotator, choice, {name: table[name].to_numpy() for name in EXTRAS if name in table})
+        return Encoded(item, annotator, choice, extras_of(table))
 
     def known(self, items: pl.Series) -> Ints | None:
         if (sheet := self.known_sheet) is None:
@@ -101,8 +99,7 @@ def skipped_cells(tally: pl.DataFrame, clues: Clues) -> tuple[str, ...]:
             skips = [""]
             warn(
                 f"{first_place(tally.filter(is_blank), rows.names)}: {blanks:,} blank{'s' * (blanks != 1)} among "
-                f"single "
-                "choices counted as skipped. Write [] where you mean 'none of these'."
+                "single choices counted as skipped. Write [] where you mean 'none of these'."
             )
     is_missing = cells.is_in(MISSING_NUMBERS) & ~is_blank
     words, others = cells.filter(is_missing), cells.filter(~is_missing & ~is_blank)

@@ -9,8 +9,7 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import SEPARATOR
 from descant.core.scheme import Scheme
-from descant.core.shard import Task
-from descant.io.encode.vocabulary import EXTRAS, Clues, Encoded, Vocabulary
+from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, extras_of, task_without_choices
 from descant.io.files.cells import JOINT, as_text
 from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.rows import Rows
@@ -25,17 +24,13 @@ SCORE = Scheme(("score",))
 class ComparisonVocabulary(Vocabulary):
     @classmethod
     def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
-        return cls(Task(COMPARISON, np.zeros((1, 1), bool), np.zeros(1, np.int32), 1), SCORE, Splitter(BAR))
-
-    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
-        return None
+        return cls(task_without_choices(COMPARISON, SCORE.labels), SCORE, Splitter(BAR))
 
     def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded:
         """The answer belongs to its first member's item."""
         places = table.select(place.fill_null(-1) for place in both_places())
-        extras = {name: table[name].to_numpy() for name in EXTRAS if name in table}
-        extras |= {"shown": table.select("^code\\d$").to_numpy(), "picks": places.cast(pl.Int8).to_numpy()}
-        return Encoded(item, annotator, np.zeros(len(item), np.int32), extras)
+        extras = {"shown": table.select("^code\\d$").to_numpy(), "picks": places.cast(pl.Int8).to_numpy()}
+        return Encoded(item, annotator, np.zeros(len(item), np.int32), extras_of(table) | extras)
 
 
 def members_of(table: pl.DataFrame) -> list[str]:

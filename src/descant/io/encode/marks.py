@@ -12,15 +12,13 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme, fold
-from descant.core.shard import Task
 from descant.io.encode.codes import encode_text, look_up, recode
-from descant.io.encode.labels import alphabetical_rank
 from descant.io.encode.tally import add_up, first_place
-from descant.io.encode.vocabulary import EXTRAS, Clues, Encoded, Vocabulary
+from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, extras_of, task_without_choices
 from descant.io.files.cells import JOINT, blank
 from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, OFFSETS, Splitter
-from descant.io.layouts.rows import SKIPPED, Rows
+from descant.io.layouts.rows import Rows
 from descant.kinds import HIGHLIGHT, TEXT
 from descant.kinds.base import Kind
 
@@ -45,21 +43,19 @@ class MarkVocabulary(Vocabulary):
 
     @classmethod
     def holding(cls, kind: Kind, labels: tuple[str, ...], cells: pl.Series, marks: pl.Series) -> Self:
-        task = Task(kind, np.zeros((1, len(labels)), bool), alphabetical_rank(labels), 1)
-        return cls(task, Scheme(labels), Splitter(BAR), cells, marks)
+        return cls(task_without_choices(kind, labels), Scheme(labels), Splitter(BAR), cells, marks)
 
     @property
     def contents(self) -> pl.Series:
         return self.marks
 
-    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
+    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Series:
         """An answer that marks nothing is an empty list. An empty cell is no answer."""
-        skipped = blank(table["labels"])
-        return pl.when(skipped).then(pl.lit(SKIPPED)) if skipped.any() else None
+        return blank(table["labels"])
 
     def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded:
-        extras = {name: table[name].to_numpy() for name in EXTRAS if name in table}
-        return Encoded(item, annotator, np.zeros(len(item), np.int32), {"content": self.content_of(table)} | extras)
+        extras = {"content": self.content_of(table)} | extras_of(table)
+        return Encoded(item, annotator, np.zeros(len(item), np.int32), extras)
 
     def content_of(self, table: pl.DataFrame) -> Ints:
         cell, cells = encode_text(table["labels"])
@@ -153,12 +149,10 @@ def holds_marks(rows: pl.DataFrame) -> bool:
     return rows["labels"].unique().cast(pl.String).str.contains(f"{OWN_TEXT}|{OFFSETS}").any()
 
 
-def mark_vocabulary(tally: pl.DataFrame, clues: Clues) -> type[MarkVocabulary] | None:
-    """The one for this question, if its cells hold marks."""
-    if clues.declared:
-        return {HIGHLIGHT.name: SpanVocabulary, TEXT.name: TextVocabulary}.get(clues.declared.kind.name)
-    if "labels" not in tally or not (lists := tally["labels"].filter(tally["labels"].str.starts_with("["))).len():
+def kind_of_marks(cells: pl.Series, are_spans: bool) -> Kind | None:
+    """Of a question's distinct cells, if they hold marks."""
+    if (lists := cells.filter(cells.str.starts_with("["))).is_empty():
         return None
-    if lists.str.contains(OWN_TEXT).sum() == (~blank(tally["labels"])).sum():
-        return TextVocabulary
-    return SpanVocabulary if lists.str.contains(OFFSETS).any() or clues.rows.are_spans else None
+    if lists.str.contains(OWN_TEXT).sum() == (~blank(cells)).sum():
+        return TEXT
+    return HIGHLIGHT if are_spans or lists.str.contains(OFFSETS).any() else None

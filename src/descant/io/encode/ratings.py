@@ -11,12 +11,11 @@ from descant.core.arrays import Ints
 from descant.core.errors import InputError, option
 from descant.core.scale import Scales
 from descant.core.scheme import fold
-from descant.core.shard import Task
 from descant.io.encode.codes import encode_text, factorise, look_up
-from descant.io.encode.labels import alphabetical_rank, find_labels
+from descant.io.encode.labels import find_labels
 from descant.io.encode.scales import decide_scales, is_stray
 from descant.io.encode.tally import add_up, first_place
-from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary
+from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, task_without_choices
 from descant.io.files.cells import JOINT, blank
 from descant.io.files.splitting import Splitter
 from descant.io.layouts.rows import STRAY
@@ -29,6 +28,8 @@ class RatingVocabulary(Vocabulary):
     cells: pl.Series  # the labels as they were typed
     label: Ints  # of each cell
     scales: Scales
+
+    why_unusable = STRAY
 
     @classmethod
     def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
@@ -55,14 +56,13 @@ class RatingVocabulary(Vocabulary):
         if clues.declared and clues.declared.scale:
             given = Scales({"": clues.declared.scale, **given.by_label})
         scales = decide_scales(tally, given, scheme, rows.names)
-        task = Task(RATINGS, np.zeros((1, len(scheme.labels)), bool), alphabetical_rank(scheme.labels), 1)
+        task = task_without_choices(RATINGS, scheme.labels)
         task = task.rated_on(tuple(scales[name] for name in scheme.labels), scales.assumed)
         task = replace(task, follow_up=bool(clues.declared and clues.declared.follow_up))
         return cls(task, scheme, Splitter.learn(cells.clear(), rows.pattern), cells, label, scales)
 
-    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
-        stray = is_stray(table, self.scales) & is_real  # controls may have a scale of their own
-        return pl.when(stray).then(pl.lit(STRAY)) if stray.any() else None
+    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Series:
+        return is_stray(table, self.scales) & is_real  # controls may have a scale of their own
 
     def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded:
         cell, cells = encode_text(table["label"])

@@ -2,19 +2,22 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from descant.core.arrays import Ints
 from descant.core.scheme import Scheme
 from descant.core.shard import Task
+from descant.io.encode.labels import alphabetical_rank
 from descant.io.files.sheet import Sheet
 from descant.io.files.splitting import Splitter
-from descant.io.layouts.rows import Rows
+from descant.io.layouts.rows import SKIPPED, Rows
 from descant.io.options import Request
 from descant.io.side_tables import Declared
+from descant.kinds.base import Kind
 
 # What an answer may have besides its content.
 EXTRAS = {"order": pl.Int32, "seconds": pl.Float32, "even_round": pl.Boolean}
@@ -40,19 +43,30 @@ class Encoded(NamedTuple):
     extras: dict[str, NDArray[Any]]  # fields of `Shard`, with one entry for each answer
 
 
+def extras_of(table: pl.DataFrame) -> dict[str, NDArray[Any]]:
+    return {name: table[name].to_numpy() for name in EXTRAS if name in table}
+
+
+def task_without_choices(kind: Kind, labels: tuple[str, ...]) -> Task:
+    """Its only set is the empty one."""
+    return Task(kind, np.zeros((1, len(labels)), bool), alphabetical_rank(labels), 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Vocabulary(ABC):
     task: Task  # as yet without annotators, documents and speakers
     scheme: Scheme
     splitter: Splitter
 
+    why_unusable: ClassVar[str] = SKIPPED
+
     @classmethod
     @abstractmethod
     def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self: ...
 
-    @abstractmethod
-    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Expr | None:
-        """Why rows are to be set aside, where only the whole tally could tell. None if no row is."""
+    def unusable(self, table: pl.DataFrame, is_real: pl.Series) -> pl.Series:
+        """The rows to set aside, where only the whole tally could tell."""
+        return pl.repeat(False, len(table), eager=True)
 
     @abstractmethod
     def encode(self, table: pl.DataFrame, item: Ints, annotator: Ints, anonymous: bool) -> Encoded: ...

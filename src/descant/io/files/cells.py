@@ -20,25 +20,21 @@ FORMULA = r"^'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
 NUMBER = r"^'*[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 
 
-def looks_like_formula(cells: pl.Expr) -> pl.Expr:
-    return cells.str.contains(FORMULA) & ~cells.str.contains(NUMBER)
+def looks_like_formula(cells: pl.Series) -> pl.Series:
+    return (cells.str.contains(FORMULA) & ~cells.str.contains(NUMBER)).fill_null(False)
 
 
 def guard(cells: pl.Series) -> pl.Series:
     # Comparing is quicker than matching, and clears whatever starts with a Latin letter.
     if not cells.filter((cells < "A") | (cells > "~")).str.contains(FORMULA).any():
         return cells
-    cell = pl.first()
-    guarded = pl.when(looks_like_formula(cell)).then("'" + cell).otherwise(cell)
-    return cells.to_frame().select(guarded.alias(cells.name)).to_series()
+    return cells.zip_with(~looks_like_formula(cells), "'" + cells)
 
 
 def unguard(cells: pl.Series) -> pl.Series:
     if not cells.str.starts_with("'").any():
         return cells
-    cell = pl.first()
-    bare = pl.when(looks_like_formula(cell)).then(cell.str.strip_prefix("'")).otherwise(cell)
-    return cells.to_frame().select(bare).to_series()
+    return cells.zip_with(~looks_like_formula(cells), cells.str.strip_prefix("'"))
 
 
 def as_text(cells: pl.Series) -> pl.Series:
