@@ -1,6 +1,8 @@
 """Reads what language models and classifiers said about the items. Machines are never annotators."""
 
 from collections.abc import Iterator
+from functools import reduce
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +18,7 @@ from descant.io import read
 from descant.io.encode.codes import encode_names, look_up, recode
 from descant.io.files import Loader
 from descant.io.files.cells import as_numbers, blank
-from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.sheet import Column, Sheet, listing, plain
 from descant.io.files.splitting import Splitter
 from descant.io.files.titles import ITEM
 from descant.io.options import Sources, as_list
@@ -43,12 +45,16 @@ class Machines(NamedTuple):
         return np.asarray(np.nansum(self.values, axis=0) / np.where(count > 0, count, np.nan))
 
 
-class Said(NamedTuple):
-    """One table's rows. Row n gave `table[code[n]]`."""
+class MachineAnswers(NamedTuple):
+    """Row n of a machines' table gave `table[code[n]]`."""
 
     code: Ints
     table: Floats  # (distinct answers, labels)
     unknown: Bools  # (distinct answers,)
+
+    def followed_by(self, other: "MachineAnswers") -> "MachineAnswers":
+        code = np.append(self.code, other.code + len(self.table))
+        return MachineAnswers(code, np.vstack([self.table, other.table]), np.append(self.unknown, other.unknown))
 
 
 def read_machines(
@@ -60,40 +66,46 @@ def read_machines(
     loader, labels = Loader(encoding), question.labels
     scheme = scheme or next((known for known in SCHEMES.values() if known.labels == labels), Scheme(labels))
     meanings = scheme.meanings | Scheme(labels).meanings
-    if not (tables := list(sheets(sources, loader, question, name))):
+    if not (tables := list(sheets_on(sources, loader, question, name))):
         return None
-    parts = [(names, sheet.text(sheet.require(*ITEM)), said(sheet, question, meanings)) for sheet, names in tables]
-    (who, spelt), (what, ids) = (encode_names(pl.concat(column)) for column in list(zip(*parts, strict=True))[:2])
-    if blank(ids).any():  # only then are the many rows searched, to name the first
-        for sheet, _ in tables:
-            item_column(sheet)
-    by_use = pl.DataFrame({"count": np.bincount(who), "machine": spelt}).sort("count", "machine")["machine"]
-    spellings = {fold(spelling): spelling.strip() for spelling in by_use}
-    names, own = pl.Series(sorted(spellings.values())), question.items["item"]
+    answered = [sheet for sheet, _ in tables]
+    answers = reduce(MachineAnswers.followed_by, (answers_in(sheet, question, meanings) for sheet in answered))
+    machine, names = identify_machines(pl.concat(names for _, names in tables))
+    item, items = place_items(answered, question)
+    shape, is_real = (len(names), len(items)), item >= 0
+    cell, code = (machine * np.int64(len(items)) + item)[is_real], answers.code[is_real]
+    values, unknown = mean_rows(cell, prod(shape), answers.table, code), np.zeros(prod(shape), bool)
+    strange = cell[answers.unknown.take(code)]
+    unknown[strange] = np.isnan(values[strange]).all(axis=1)
+    return Machines(names, items, values.reshape(*shape, -1), unknown.reshape(shape), loader.files)
+
+
+def identify_machines(cells: pl.Series) -> tuple[Ints, tuple[str, ...]]:
+    """Each row's machine, and their names, each in its commonest spelling."""
+    codes, spellings = encode_names(cells)
+    by_use = pl.DataFrame({"count": np.bincount(codes), "name": spellings}).sort("count", "name")["name"]
+    commonest = {fold(spelling): spelling.strip() for spelling in by_use}
+    names = tuple(sorted(commonest.values()))
     if len(names) > MOST_MACHINES:
         raise InputError(f"The machines' answers name {len(names):,} machines, and {MOST_MACHINES} is the most.")
-    if question.shard.n_answers and not ids.is_in(own.implode()).any():
-        raise InputError(
-            f"No machine answered an item of the answers. Its ids are like {listing(parts[0][1].head(3))}."
-        )
-    taken = own if question.checks is None else pl.concat([own, question.checks.controls["item"]])
-    new, place = ~ids.is_in(taken.implode()), look_up(ids, own)
-    items = pl.concat([own, ids.filter(new).alias("item")])
-    place[new.to_numpy()] = np.arange(len(own), len(items))
+    return recode(codes, np.array([names.index(commonest[fold(each)]) for each in spellings], np.int32)), names
 
-    first_rows = np.cumsum([0, *(len(each.table) for *_, each in parts)]).tolist()
-    code = np.concatenate([each.code + first for (*_, each), first in zip(parts, first_rows, strict=False)])
-    table, nonsense = (np.concatenate(column) for column in list(zip(*(each for *_, each in parts), strict=True))[1:])
-    machine = np.array([names.index_of(spellings[fold(spelling)]) for spelling in spelt])
-    item, shape = recode(what, place), (len(names), len(items))
-    cell = (machine * len(items)).take(who)
-    cell += item
-    if place.min() < 0:  # control items
-        cell, code = cell[item >= 0], code[item >= 0]
-    values, unknown = mean_rows(cell, shape[0] * shape[1], table, code), np.zeros(shape[0] * shape[1], bool)
-    strange = cell[nonsense.take(code)]
-    unknown[strange] = np.isnan(values[strange]).all(axis=1)
-    return Machines(tuple(names), items, values.reshape(*shape, -1), unknown.reshape(shape), loader.files)
+
+def place_items(sheets: list[Sheet], question: Question) -> tuple[Ints, pl.Series]:
+    """Each row's item, or -1 for a control; and the question's items, followed by those that it lacks."""
+    cells, own = pl.concat(sheet.text(sheet.require(*ITEM)) for sheet in sheets), question.items["item"]
+    codes, ids = encode_names(cells)
+    if blank(ids).any():  # only then are the many rows searched, to name the first
+        for sheet in sheets:
+            item_column(sheet)
+    place = look_up(ids, own)
+    if question.shard.n_answers and (place < 0).all():
+        raise InputError(f"No machine answered an item of the answers. Its ids are like {listing(cells.head(3))}.")
+    is_new = place < 0
+    if question.checks is not None:
+        is_new &= look_up(ids, question.checks.controls["item"]) < 0
+    place[is_new] = len(own) + np.arange(is_new.sum())
+    return recode(codes, place), pl.concat([own, ids.filter(is_new).alias("item")])
 
 
 def mean_rows(cell: Ints, cells: int, table: Floats, code: Ints) -> Floats:
@@ -107,7 +119,9 @@ def mean_rows(cell: Ints, cells: int, table: Floats, code: Ints) -> Floats:
     return means
 
 
-def sheets(sources: Sources, loader: Loader, question: Question, name: str | None) -> Iterator[tuple[Sheet, pl.Series]]:
+def sheets_on(
+    sources: Sources, loader: Loader, question: Question, name: str | None
+) -> Iterator[tuple[Sheet, pl.Series]]:
     """Each source's rows on the question, and the machine of each row. A table that names none is one machine's."""
     for number, source in enumerate(as_list(sources), 1):
         sheet = loader.load(source, "machines")
@@ -132,34 +146,37 @@ def is_plain(sheet: Sheet, question: Question) -> bool:
     return sheet.has("item") and (has_shares or sheet.has("labels") or sheet.has("label"))
 
 
-def said(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
+def answers_in(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineAnswers:
     """Rows that have figures for the labels are read by those, and the others by the labels that they name."""
     prefix = question.task.kind.prefix
     by_title = {plain(f"{prefix}_{spelling}"): label for spelling, label in meanings.items() if label}
     columns = {by_title[column.plain]: column for column in sheet.columns if column.plain in by_title}
+    read_figures, read_named = READERS[prefix]
     if not columns:
-        return READERS[prefix](sheet, question, meanings)
+        return read_named(sheet, question, meanings)
     filled = [column for column in sheet.starting(f"{prefix}_") if sheet[column].count()]  # not another question's
     if strangers := [column.title for column in filled if column.plain not in by_title]:
         warn(f"{sheet.name}: {listing(strangers)} left out, since the answers have no such label.")
     table = np.full((len(sheet), len(question.labels)), np.nan, np.float32)
     for label, column in columns.items():
-        numbers = sheet.numbers(column)
-        if prefix == "p":
-            outside = (numbers < -ROUNDING) | (numbers > 1 + ROUNDING)
-            sheet.refuse(outside, column, "is no probability. Give a number from 0 to 1, not a percentage or a logit.")
-            numbers = numbers.clip(0, 1)
-        table[:, question.labels.index(label)] = numbers.to_numpy()
+        table[:, question.labels.index(label)] = read_figures(sheet, column).to_numpy()
     code, bare = np.arange(len(sheet)), np.asarray(np.isnan(table).all(axis=1))
-    figures = Said(code, on_scale(sheet, question, table, code), np.zeros(len(sheet), bool))
+    figures = MachineAnswers(code, on_scale(sheet, question, table, code), np.zeros(len(sheet), bool))
     if not bare.any() or not (sheet.has("labels") or sheet.has("label")):
         return figures
-    named = READERS[prefix](sheet.filter(pl.Series(bare)), question, meanings)
-    code[bare] = len(sheet) + named.code
-    return Said(code, np.vstack([figures.table, named.table]), np.concatenate([figures.unknown, named.unknown]))
+    both = figures.followed_by(read_named(sheet.filter(pl.Series(bare)), question, meanings))
+    code[bare] = both.code[len(sheet) :]
+    return both._replace(code=code)
 
 
-def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
+def probabilities(sheet: Sheet, column: Column) -> pl.Series:
+    numbers = sheet.numbers(column)
+    outside = (numbers < -ROUNDING) | (numbers > 1 + ROUNDING)
+    sheet.refuse(outside, column, "is no probability. Give a number from 0 to 1, not a percentage or a logit.")
+    return numbers.clip(0, 1)
+
+
+def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineAnswers:
     (code, distinct), labels = encode_names(sheet.text(sheet.require("labels", "label"))), question.labels
     lists = Splitter.learn(distinct, None, meanings).split(distinct).to_list()
     named = [{meanings.get(fold(part)) for part in parts if fold(part)} for parts in lists]
@@ -173,10 +190,10 @@ def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) ->
             f"{sheet.name}: {count:,} of the machines' answers name a label that the question lacks, such as "
             f"{listing(distinct.filter(strange).head(3))}. Those labels are left out."
         )
-    return Said(code, question.task.kind.normalise(table, axis=1), unknown)
+    return MachineAnswers(code, question.task.kind.normalise(table, axis=1), unknown)
 
 
-def given_ratings(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Said:
+def given_ratings(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineAnswers:
     remedy = "The answers are ratings, so it needs item, label and value, or a column value_LABEL for each label."
     column = sheet.require("value", remedy=remedy)
     rows = pl.DataFrame({"label": sheet.text(sheet.require("label", remedy=remedy)), "value": sheet.text(column)})
@@ -190,7 +207,7 @@ def given_ratings(sheet: Sheet, question: Question, meanings: dict[str, str]) ->
     if count := np.count_nonzero(unusable.to_numpy()[code]):
         warn(f"{sheet.name}: {count:,} of the machines' ratings are left out, being no number or of an unknown label.")
     table = np.where(index.to_numpy()[:, None] == np.arange(len(place)), values.to_numpy()[:, None], np.nan)
-    return Said(code, on_scale(sheet, question, table, code), np.zeros(len(table), bool))
+    return MachineAnswers(code, on_scale(sheet, question, table, code), np.zeros(len(table), bool))
 
 
 def on_scale(sheet: Sheet, question: Question, table: Floats, code: Ints) -> Floats:
@@ -201,5 +218,5 @@ def on_scale(sheet: Sheet, question: Question, table: Floats, code: Ints) -> Flo
     return np.where(outside, np.nan, table)
 
 
-# By the prefix of a kind's estimates.
-READERS = {"p": chosen_labels, "value": given_ratings}
+# By the prefix of a kind's estimates: how to read a column of figures, and rows that name their labels.
+READERS = {"p": (probabilities, chosen_labels), "value": (Sheet.numbers, given_ratings)}

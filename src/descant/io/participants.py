@@ -58,8 +58,8 @@ class Export:
             )
 
 
-def read_export(source: Source) -> Export:
-    sheet = Loader().load(source, "participants")
+def read_export(source: Source, loader: Loader | None = None) -> Export:
+    sheet = (loader or Loader()).load(source, "participants")
     ids = sheet.require(*ID_COLUMNS, remedy="Give the panel's own export, or a table with that column.")
     started = timestamps(sheet.get(*START_COLUMNS))
     rows = zip(
@@ -82,9 +82,9 @@ def read_export(source: Source) -> Export:
     return Export(sheet.name, listings, max(filter(None, times), default=None), by_submission)
 
 
-def left_out(source: Source, annotators: Iterable[str]) -> dict[str, str]:
+def left_out(source: Source, annotators: Iterable[str], loader: Loader | None = None) -> dict[str, str]:
     """Why each annotator whom the panel does not know, or who returned the study or withdrew, is left out."""
-    export, annotators = read_export(source), set(annotators)
+    export, annotators = read_export(source, loader), set(annotators)
     export.check_lists_any(annotators)
     reasons = {name: export.listings[name].reason if name in export.listings else UNKNOWN for name in annotators}
     return {name: reason for name, reason in reasons.items() if reason}

@@ -26,8 +26,9 @@ from descant.io.files.sheet import Sheet
 from descant.io.files.unpacking import SeveralParts
 from descant.io.layouts.rows import Rows
 from descant.io.options import ReadOptions, Request, Source, Sources, as_list, conditions
+from descant.io.participants import left_out
 from descant.io.recognition import read_rows
-from descant.io.side_tables import Setting, under_own_ids
+from descant.io.side_tables import Setting, parse_items, parse_keys, under_own_ids
 from descant.io.stored import Stored
 
 # A reading that raises a question of its own is followed this many questions deep.
@@ -36,8 +37,6 @@ MOST_TRIALS = 40
 
 
 class Reader:
-    is_trial = False
-
     def __init__(self, answers: Sources | Stored, items: Source | None, controls: Source | None, options: ReadOptions):
         self.sources, self.items, self.controls, self.options = as_list(answers), items, controls, options
         self.loader, self.request = Loader(options.get("encoding")), Request.from_options(options)
@@ -45,6 +44,7 @@ class Reader:
             raise InputError("No answers were given. Name a file, a frame or a study folder.")
         self.sheets: dict[object, Sheet] = {}  # opened once, however many readings are tried
         self.stored = answers if isinstance(answers, Stored) else None
+        self.loader.files.update(self.stored.files if self.stored else {})
 
     def read(self) -> Dataset:
         return self.encode_all(self.rows())
@@ -59,9 +59,19 @@ class Reader:
         return encode(replace(rows, digests=self.loader.files), setting, vocabularies)
 
     @cached_property
+    def opened_study(self) -> tuple[Rows, Setting] | None:
+        return self.stored.opened(self.request.scheme) if self.stored else None
+
+    @cached_property
     def setting(self) -> Setting:
-        setting = self.stored.opened(self.request.scheme)[1] if self.stored else Setting()
-        setting = setting.with_tables(self.loader, self.items, self.controls)
+        """The user's own tables take the place of a study folder's."""
+        setting = self.opened_study[1] if self.opened_study else Setting()
+        if self.items is not None:
+            sheet = self.loader.load(self.items, "items")
+            setting = replace(setting, items=parse_items(sheet), items_name=sheet.name.replace("The ", "the ", 1))
+        if self.controls is not None:
+            sheet = self.loader.load(self.controls, "controls")
+            setting = replace(setting, controls=parse_keys(sheet), controls_name=sheet.name)
         controls, known = setting.controls, self.options.get("known")
         return replace(
             setting,
@@ -71,12 +81,12 @@ class Reader:
 
     def rows(self) -> Rows:
         """All at once."""
-        if self.stored:
-            rows = self.stored.opened(self.request.scheme)[0]
-            self.loader.files.update(self.stored.files)
-        else:
-            rows = self.read_files() if self.is_trial else self.only_reading()
-            self.sheets = {}
+        rows = self.opened_study[0] if self.opened_study else self.only_reading()
+        self.sheets = {}
+        return self.finished(rows)
+
+    def finished(self, rows: Rows) -> Rows:
+        """Without those who left the panel, and under the items' own ids."""
         if (participants := self.options.get("participants")) is not None:
             if self.stored:  # a study has applied the export itself, since it knows who arrived when
                 self.loader.load(participants, "participants")
@@ -94,9 +104,8 @@ class Reader:
             faults: list[InputError] = []
             working = dict(islice(self.working_readings(doubt, {}, faults, MOST_QUESTIONS_IN_A_ROW), MOST_TRIALS))
             if not working:
-                raise InputError(
-                    "\n".join(filter(None, [doubt.cause, *(f"  {f}" for f in faults[:1]), doubt.advice]))
-                ) from None
+                lines = [doubt.cause, *(f"  {fault}" for fault in faults[:1]), doubt.advice]
+                raise InputError("\n".join(filter(None, lines))) from None
             if len(working) > 1:
                 raise Ambiguous(doubt.cause, working, doubt.advice) from None
             ((meaning, changes),) = working.items()
@@ -115,7 +124,8 @@ class Reader:
             changes = {**earlier, **own}
             try:
                 with collected_warnings():
-                    self.changed(changes).read()
+                    trial = self.changed(changes)
+                    trial.encode_all(trial.finished(trial.read_files()))
             except Ambiguous as further:
                 deeper = self.working_readings(further, changes, faults, depth - 1) if depth > 1 else ()
                 yield from ((f"{meaning}; {more}", both) for more, both in deeper)
@@ -128,15 +138,14 @@ class Reader:
         options: Any = {**self.options, **changes}
         options["where"] = (*self.request.where, *conditions(changes.get("where")))
         replaced = {changes["instead"]: changes["answers"]} if "instead" in changes else {}
-        sources = [new for old in self.sources for new in (replaced.get(str(old), [old]) if replaced else [old])]
+        sources = [new for old in self.sources for new in replaced.get(identity(old), [old])]
         other = Reader(sources, self.items, self.controls, options)
-        other.loader, other.sheets, other.is_trial = self.loader, self.sheets, True
-        other.setting = self.setting
+        other.loader, other.sheets, other.setting = self.loader, self.sheets, self.setting
         return other
 
     def opened(self, source: Source) -> list[Sheet]:
         """A zip of several files, or a workbook of sheets that are alike, is read as several files."""
-        key = str(source) if isinstance(source, str | PathLike) else id(source)
+        key = identity(source)
         try:
             if key not in self.sheets:
                 self.sheets[key] = self.loader.load(source, "answers")
@@ -209,14 +218,16 @@ class Reader:
             )
 
 
-def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
-    from descant.io.participants import left_out
+def identity(source: Source) -> str | int:
+    return str(source) if isinstance(source, str | PathLike) else id(source)
 
-    name = loader.load(participants, "participants").name
+
+def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
     if "annotator" not in rows.table:
         raise InputError(
-            f"{rows.name} has no annotators to look up in {name}. Name their column with {option('annotator')}."
+            f"{rows.name} has no annotators to look up in {option('participants')}. "
+            f"Name their column with {option('annotator')}."
         )
     people = as_text(rows.table["annotator"])
-    reasons = left_out(participants, people.drop_nulls().unique())
+    reasons = left_out(participants, people.drop_nulls().unique(), loader)
     return rows.set_aside(pl.lit(people.replace_strict(reasons, default=None, return_dtype=pl.String)))

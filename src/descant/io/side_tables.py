@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,12 +9,10 @@ import polars as pl
 from descant.core.errors import InputError
 from descant.core.scale import Scale
 from descant.core.scheme import Scheme
-from descant.io.files import Loader
 from descant.io.files.cells import FALSE, TRUE, as_text, blank, is_one_of
 from descant.io.files.sheet import Column, Sheet
 from descant.io.files.titles import ANSWER, ITEM, TEXT
 from descant.io.layouts.rows import Rows
-from descant.io.options import Source
 from descant.kinds.base import Kind
 
 ITEM_DETAILS = ("document", "position", "speaker", "text", "media")
@@ -44,17 +41,6 @@ class Setting:
     declared: Mapping[str, Declared] = field(default_factory=dict)  # by question
     items_name: str = "the items table"
     controls_name: str | None = None  # only of controls that the user gave, which may not fit the answers
-
-    def with_tables(self, loader: Loader, items: Source | None, controls: Source | None) -> Self:
-        """With the user's own tables in place of any others. The controls still have a row for each answer."""
-        setting = self
-        if items is not None:
-            sheet = loader.load(items, "items")
-            setting = replace(setting, items=parse_items(sheet), items_name=sheet.name.replace("The ", "the ", 1))
-        if controls is not None:
-            sheet = loader.load(controls, "controls")
-            setting = replace(setting, controls=parse_keys(sheet), controls_name=sheet.name)
-        return setting
 
 
 def item_column(sheet: Sheet) -> Column:

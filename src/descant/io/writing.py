@@ -151,10 +151,10 @@ def as_csv(table: pl.DataFrame, header: bool = True) -> str:
 
 def presentable(table: pl.DataFrame) -> pl.DataFrame:
     titles = guard(pl.Series(table.columns, dtype=pl.String))
-    return pl.DataFrame([tidy(column).alias(title) for column, title in zip(table, titles, strict=True)])
+    return pl.DataFrame([presentable_column(column).alias(title) for column, title in zip(table, titles, strict=True)])
 
 
-def tidy(column: pl.Series) -> pl.Series:
+def presentable_column(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.String | pl.Categorical | pl.Enum):
         text = guard(column.cast(pl.String))
         return text.replace("", None) if text.str.len_bytes().min() == 0 else text

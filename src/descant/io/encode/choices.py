@@ -19,7 +19,7 @@ from descant.io.encode.labels import (
     find_labels,
     ticks_of,
 )
-from descant.io.encode.tally import add_up, first_place
+from descant.io.encode.tally import first_place, merge_tallies
 from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, extras_of
 from descant.io.files.cells import as_numbers, blank, is_one_of
 from descant.io.files.sheet import Sheet, listing
@@ -47,7 +47,7 @@ class ChoiceVocabulary(Vocabulary):
         rows, known = clues.rows, clues.known
         if clues.scheme is None:
             check_first_cells(tally, rows.pattern, rows.name)
-        tally = add_up([tally], "labels")
+        tally = merge_tallies([tally], "labels")
         skips = skipped_cells(tally, clues)
         tally = tally.filter(~is_one_of(tally["labels"], skips))
         scheme, splitter, mentions = find_labels(tally["labels"], tally["count"], rows.pattern, clues.scheme, rows.name)

@@ -63,7 +63,7 @@ def identify_items(rows: Rows, codes: Ints, names: pl.Series, setting: Setting) 
         items = None if items is None else items.filter(~pl.col("item").is_in(controls["item"].implode()))
     is_real = item < 0
     if items is None:
-        items = described(rows, codes, names)
+        items = items_from_answers(rows, codes, names)
         arrangement = Arrangement.from_items(items if controls is None else items.filter(is_real))
         places = arrangement.place
     else:
@@ -98,7 +98,7 @@ def check_controls(setting: Setting, controls: pl.Series, answered: Ints) -> Non
         )
 
 
-def described(rows: Rows, codes: Ints, names: pl.Series) -> pl.DataFrame:
+def items_from_answers(rows: Rows, codes: Ints, names: pl.Series) -> pl.DataFrame:
     """An items table from what the answers' own file says about each item."""
     items = pl.DataFrame({"item": names})
     details = [name for name in ITEM_DETAILS if name in rows.table and name != "position"]

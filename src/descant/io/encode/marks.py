@@ -13,7 +13,7 @@ from descant.core.arrays import Ints
 from descant.core.errors import InputError, option, warn
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.codes import encode_text, look_up, recode
-from descant.io.encode.tally import add_up, first_place
+from descant.io.encode.tally import first_place, merge_tallies
 from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, extras_of, task_without_choices
 from descant.io.files.cells import JOINT, blank
 from descant.io.files.sheet import listing
@@ -65,14 +65,14 @@ class MarkVocabulary(Vocabulary):
 class TextVocabulary(MarkVocabulary):
     @classmethod
     def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
-        cells = add_up([tally], "labels")["labels"]
+        cells = merge_tallies([tally], "labels")["labels"]
         return cls.holding(TEXT, ("text",), cells, cells.set(blank(cells), None).str.json_decode(TEXTS))
 
 
 class SpanVocabulary(MarkVocabulary):
     @classmethod
     def learn(cls, tally: pl.DataFrame, clues: Clues) -> Self:
-        tally = add_up([tally], "labels")
+        tally = merge_tallies([tally], "labels")
         cells = tally["labels"]
         foreign = (~cells.str.contains(OWN_SPANS)).arg_true()
         rewritten = []

@@ -14,7 +14,7 @@ from descant.core.scheme import fold
 from descant.io.encode.codes import encode_text, factorise, look_up
 from descant.io.encode.labels import find_labels
 from descant.io.encode.scales import decide_scales, is_stray
-from descant.io.encode.tally import add_up, first_place
+from descant.io.encode.tally import first_place, merge_tallies
 from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, task_without_choices
 from descant.io.files.cells import JOINT, blank
 from descant.io.files.splitting import Splitter
@@ -43,7 +43,7 @@ class RatingVocabulary(Vocabulary):
                 f"{first_place(chosen, rows.names)}: this is a choice, but other answers are ratings. "
                 f"If it is a control, give {option('controls')}."
             )
-        named = add_up([tally], "label")
+        named = merge_tallies([tally], "label")
         cells = named["label"]
         if len(unnamed := named.filter(blank(cells))):
             raise InputError(f"{first_place(unnamed, rows.names)}: this rating has no label. Fill it in.")

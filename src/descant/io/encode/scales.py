@@ -45,7 +45,7 @@ def decide_scales(tally: pl.DataFrame, given: Scales, scheme: Scheme | None, fil
     scales = Scales(by_label | assumed, bool(assumed))
     if assumed:
         rated = "The ratings" if len(assumed) > 1 else f"The ratings of {listing(assumed)}"
-        warn(f"{rated} were taken to be on {described(assumed)}. If not, give {option('scale', 'LOW:HIGH')}.")
+        warn(f"{rated} were taken to be on {describe_scales(assumed)}. If not, give {option('scale', 'LOW:HIGH')}.")
     name_strays(tally, scales, files)
     # Rows are matched by their own spelling, which may be an alias.
     return replace(scales, by_label={fold(label): scales[name] for label, name in names.items()} | {**scales.by_label})
@@ -92,7 +92,7 @@ def customary(tally: pl.DataFrame) -> Scale:
     return next(filter(fits, (*CUSTOMARY, *wide)))
 
 
-def described(scales: Mapping[str, Scale]) -> str:
+def describe_scales(scales: Mapping[str, Scale]) -> str:
     groups: dict[Scale, list[str]] = {}
     for label, scale in scales.items():
         groups.setdefault(scale, []).append(label)

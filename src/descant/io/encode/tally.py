@@ -33,7 +33,7 @@ def tally_rows(rows: Rows, controls: pl.DataFrame | None) -> pl.DataFrame:
     return found.with_columns(question=question, place=place).drop("file", "row")
 
 
-def add_up(tallies: Iterable[pl.DataFrame], *keys: str) -> pl.DataFrame:
+def merge_tallies(tallies: Iterable[pl.DataFrame], *keys: str) -> pl.DataFrame:
     """One row for each distinct value of the keys, in their order."""
     whole = pl.concat(tallies, how="diagonal_relaxed")
     kept = [name for name in keys or KEYS if name in whole]

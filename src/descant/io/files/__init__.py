@@ -70,11 +70,11 @@ class Loader:
             sheets = self.parse(data, name, found, part, role, size)
             sheet, is_whole = next(sheets), True
             for following in sheets:
-                yield checked(sheet)
+                yield within_cell_limit(sheet)
                 sheet, is_whole = following, False
         if not is_whole and may_end_in_total(sheet):
             raise InputError(f"{name} may end with a row of totals. Remove it, or give {option('stream', False)}.")
-        yield without_total(checked(sheet))
+        yield without_total(within_cell_limit(sheet))
         self.files[str(path)] = hashing.result().hexdigest() if hashing else digest(found)
 
     def parse(
@@ -104,7 +104,7 @@ def split_part(name: str, folder: Path) -> tuple[Path, str | None]:
     return user_path(name), None
 
 
-def checked(sheet: Sheet) -> Sheet:
+def within_cell_limit(sheet: Sheet) -> Sheet:
     """Refuses a cell past the limit. A list of records, such as a task's annotations, is not one cell."""
     text = pl.col(pl.String)
     if sheet.cells.select(pl.any_horizontal(False, text.str.len_bytes().max() > MAX_CELL_BYTES)).item():

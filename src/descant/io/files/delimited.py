@@ -11,12 +11,10 @@ from mmap import mmap
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
 import polars as pl
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
-from descant.core.threads import in_blocks
 from descant.io.files.cells import unguard
 from descant.io.files.grid import OPENING_ROWS, filled, find_header, known_titles, without_empty_rows
 from descant.io.files.sheet import Sheet, plain
@@ -31,13 +29,9 @@ MOST_CHECKED_COLUMNS = 100
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
 
 
-def records(data: bytes | BinaryIO, delimiter: str, quoting: bool = True, **dialect: Any) -> Any:
-    dialect["quoting"] = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    return csv.reader(
-        TextIOWrapper(BytesIO(data) if isinstance(data, bytes) else data, "utf-8-sig", "replace", newline="\n"),
-        delimiter=delimiter,
-        **dialect,
-    )
+def csv_reader(file: BinaryIO, delimiter: str, quoting: bool, **dialect: Any) -> Any:
+    text = TextIOWrapper(file, "utf-8-sig", "replace", newline="\n")
+    return csv.reader(text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE, **dialect)
 
 
 @dataclass(frozen=True)
@@ -54,7 +48,7 @@ class Opening:
 
     @classmethod
     def from_bytes(cls, data: bytes, delimiter: str, may_lack_header: bool, quoting: bool = True) -> "Opening":
-        reader, found, lines, is_overlong = records(data, delimiter, quoting), [], [], False
+        reader, found, lines, is_overlong = csv_reader(BytesIO(data), delimiter, quoting), [], [], False
         try:
             for record in islice(reader, OPENING_ROWS):
                 found.append(record)
@@ -70,17 +64,27 @@ class Opening:
     def body(self) -> list[list[str]]:
         return [record for record in self.records[self.first :] if filled(record)]
 
-    def dialect(self) -> dict[str, Any]:
-        """How polars is to read the rows under the header."""
-        return {
-            "glob": False,
-            "has_header": False,
-            "separator": self.delimiter,
-            "skip_lines": self.lines[self.first - 1] if self.first else 0,
-            "quote_char": '"' if self.quoting else None,
-            "schema": {str(n): pl.String for n in range(len(self.titles))},
-            "missing_columns": "insert",
-        }
+    @property
+    def header_lines(self) -> int:
+        return self.lines[self.first - 1] if self.first else 0
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({str(n): pl.String for n in range(len(self.titles))})
+
+    def scan(self, source: bytes | Path) -> pl.LazyFrame:
+        """The rows under the header."""
+        return pl.scan_csv(
+            source,
+            glob=False,
+            has_header=False,
+            separator=self.delimiter,
+            skip_lines=self.header_lines,
+            quote_char='"' if self.quoting else None,
+            schema=self.schema,
+            missing_columns="insert",
+            raise_if_empty=False,
+        )
 
     def merit(self) -> tuple[bool, float, bool, bool, int]:
         used = [record for record in self.records if filled(record)]
@@ -128,7 +132,7 @@ def read_delimited(
         data = without_bare_na(data, opening)
     row, ending = opening.first + 1, pl.Series(dtype=pl.String)
     batches = parse(data, path, opening, name, size)
-    cells: pl.DataFrame | None = next(batches, pl.DataFrame(schema=opening.dialect()["schema"]))
+    cells: pl.DataFrame | None = next(batches, pl.DataFrame(schema=opening.schema))
     while cells is not None:
         following, ending = next(batches, None), pl.concat([ending.tail(ENDING_ROWS), cells[:, -1]])
         if following is None and is_open and (lacks_cells(data, opening) or ends_mid_word(ending)):
@@ -136,17 +140,10 @@ def read_delimited(
         bare = cells if opening.quoting else pl.DataFrame(list(map(unquote, cells)))
         bare = pl.DataFrame(list(map(unguard, bare))) if has_guards else bare
         sheet = replace(Sheet.from_cells(name, titles.to_list(), bare, row), null_is_missing=is_from_r)
-        if has_quotes and (size or count_lines(data) > len(cells) + opening.first):
+        if has_quotes:
             refuse_swallowed_rows(sheet, opening.delimiter)
         yield without_empty_rows(sheet)
         row, cells = row + len(cells), following
-
-
-def count_lines(data: bytes | mmap) -> int:
-    codes = np.frombuffer(data, np.uint8)
-    return sum(in_blocks(lambda some: int(np.count_nonzero(codes[some] == ord("\n"))), len(codes))) + (
-        data[-1:] != b"\n"
-    )
 
 
 def has_quotes_as_text(data: bytes | mmap, path: Path, opening: Opening) -> bool:
@@ -155,7 +152,7 @@ def has_quotes_as_text(data: bytes | mmap, path: Path, opening: Opening) -> bool
     is_cut_short = data[data.rfind(b"\n") + 1 :].count(b'"') % 2
     if width < 2 or data.find(b'"') < 0 or is_cut_short or (opening.delimiter != "\t" and len(data) > OPENING_BYTES):
         return False
-    lines = pl.scan_lines(path if isinstance(data, mmap) else data, glob=False).slice(opening.dialect()["skip_lines"])
+    lines = pl.scan_lines(path if isinstance(data, mmap) else data, glob=False).slice(opening.header_lines)
     line = pl.col("line")
     is_whole = (line.str.count_matches(mark) == width - 1) | ~line.str.contains(r"\S")
     enclosed = rf'(?:"(?:[^"{mark}]|"")*"|[^"{mark}][^{mark}]*|)'
@@ -201,34 +198,29 @@ def without_bare_na(data: bytes | mmap, opening: Opening) -> bytes:
 
 def parse(data: bytes | mmap, path: Path, opening: Opening, name: str, size: int | None) -> Iterator[pl.DataFrame]:
     """polars reads for as long as the file keeps to RFC 4180, and Python's csv module reads the rest."""
-
-    def quickly(source: bytes | Path) -> pl.LazyFrame:
-        return pl.scan_csv(source, raise_if_empty=False, **opening.dialect())
-
     done = 0
     if not opening.is_padded():
         with suppress(pl.exceptions.PolarsError):
-            scan = quickly(path if isinstance(data, mmap) else data)
+            scan = opening.scan(path if isinstance(data, mmap) else data)
             for cells in scan.collect_batches(chunk_size=size) if size else [scan.collect(engine="in-memory")]:
                 yield cells
                 done += len(cells)
             return
     if not size and len(data) > OPENING_BYTES and data[(end := data.rfind(b"\n") + 1) :].count(b'"') % 2:
         with suppress(pl.exceptions.PolarsError):  # spares a slow reading of a large truncated file
-            raise cut_short(name, opening.first + 1 + len(quickly(data[:end]).collect()))
+            raise cut_short(name, opening.first + 1 + len(opening.scan(data[:end]).collect()))
     with path.open("rb") if isinstance(data, mmap) else BytesIO(data) as file:
         rows = islice(parse_leniently(file, opening, name), done, None)
         while batch := list(islice(rows, size)):
-            yield pl.DataFrame(batch, opening.dialect()["schema"], orient="row")
+            yield pl.DataFrame(batch, opening.schema, orient="row")
 
 
 def parse_leniently(data: BinaryIO, opening: Opening, name: str) -> Iterator[list[str | None]]:
     """Allows what people type, such as a quote inside a cell, and names the row of what it cannot allow."""
     width, padded, row = len(opening.titles), opening.is_padded(), 0
+    records = csv_reader(data, opening.delimiter, opening.quoting, strict=True, skipinitialspace=padded)
     try:
-        for row, record in enumerate(
-            records(data, opening.delimiter, opening.quoting, strict=True, skipinitialspace=padded), 1
-        ):
+        for row, record in enumerate(records, 1):
             if row <= opening.first:
                 continue
             if len(record) > width and filled(record[width:]):
@@ -266,7 +258,7 @@ def lacks_cells(data: bytes | mmap, opening: Opening) -> bool:
         if quotes % 2 == 0 or not opening.quoting or start < 0:
             break
     with suppress(csv.Error):
-        *_, last = records(data[start + 1 :], opening.delimiter, opening.quoting)
+        *_, last = csv_reader(BytesIO(data[start + 1 :]), opening.delimiter, opening.quoting)
         earlier = opening.body[:-1] or [opening.titles[: max(len(opening.titles) - 2, 3)]]  # MTurk leaves two out
         is_last_line = last[:1] == ["END OF FILE"]  # as Gorilla writes
         return bool(filled(last)) and not is_last_line and len(last) < min(len(opening.titles), *map(len, earlier))

@@ -40,7 +40,7 @@ def plain(title: str) -> str:
     return re.sub(r"[\s_-]+", "", fold(title))
 
 
-def tidy(titles: Iterable[str | None]) -> tuple[Column, ...]:
+def columns_for(titles: Iterable[str | None]) -> tuple[Column, ...]:
     """Columns for a header, whose titles may repeat or be missing."""
     columns: dict[str, Column] = {}
     for position, typed in enumerate(titles, 1):
@@ -74,7 +74,7 @@ class Sheet:
 
     @classmethod
     def from_cells(cls, name: str, titles: Sequence[str | None], cells: pl.DataFrame, first_row: int) -> Self:
-        columns = tidy(titles)
+        columns = columns_for(titles)
         cells = cells.clone()
         cells.columns = [column.key for column in columns]
         rows = pl.int_range(first_row, first_row + len(cells), dtype=pl.UInt32, eager=True)

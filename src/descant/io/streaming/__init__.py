@@ -19,8 +19,8 @@ from descant.core.progress import track
 from descant.core.threads import in_parallel
 from descant.io.encode import learn
 from descant.io.encode.codes import encode_text
-from descant.io.encode.identity import described
-from descant.io.encode.tally import add_up, tally_rows
+from descant.io.encode.identity import items_from_answers
+from descant.io.encode.tally import merge_tallies, tally_rows
 from descant.io.files.cells import as_text
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
@@ -73,8 +73,8 @@ def read_share(reader: Reader, request: Request, share: int, shares: int) -> Ite
         unlisted = Account(0, 0)
         batches = in_parallel(store_and_tally, enumerate(reader.batches(request, BATCH_ROWS)))
         for rows, tally in track(batches, "Reading", -(-n_rows // BATCH_ROWS)):
-            tallies, unlisted = [add_up([*tallies, tally])], unlisted + rows.unlisted()
-        vocabularies = learn(add_up(tallies), rows, reader.request, reader.setting)
+            tallies, unlisted = [merge_tallies([*tallies, tally])], unlisted + rows.unlisted()
+        vocabularies = learn(merge_tallies(tallies), rows, reader.request, reader.setting)
         for number in track(wanted, "Encoding"):
             table = answer_bins.take(number, rows.table.clear())
             own_items = None if items is None else item_bins.take(number, items)
@@ -96,7 +96,7 @@ def items_of(reader: Reader, request: Request) -> pl.DataFrame | None:
         counted = counted.filter(is_real(counted, reader.setting.controls))
         tables.append(counted.select("^(item|document|position|speaker)$").unique())
     rows = replace(rows, table=pl.concat(tables, how="diagonal_relaxed"))
-    return described(rows, *encode_text(rows.table["item"]))
+    return items_from_answers(rows, *encode_text(rows.table["item"]))
 
 
 def router(items: pl.DataFrame | None, count: int) -> Callable[[pl.Series], Ints]:
