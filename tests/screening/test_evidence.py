@@ -7,7 +7,7 @@ import pytest
 import descant
 from benchmarks.screening import CONTROLS, simulate_crowd, uneven
 from descant import DescantWarning
-from descant.screening.attention import controls_needed
+from descant.screening.mixture import controls_needed
 
 
 def verdicts(answers, controls=CONTROLS):

@@ -19,7 +19,7 @@ from descant.io.options import Source, several
 from descant.io.result import Result
 from descant.io.side_tables import ALIAS
 from descant.io.writing import FileContent, write_files
-from descant.screening.attention import controls_needed
+from descant.screening.mixture import controls_needed
 from descant.study.design.choices import (
     choose_language,
     choose_places,

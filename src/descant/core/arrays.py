@@ -10,13 +10,15 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 
 
-def sum_rows(group: Ints, groups: int, rows: Floats, which: Ints | None = None) -> Floats:
-    """(groups, columns) the sum of each group's rows. Member n has row `which[n]`, by default row n."""
-    from scipy.sparse import csr_array  # slow to import
+def sum_rows(
+    group: Ints, groups: int, rows: Floats | Bools, which: Ints | None = None, weights: Floats | None = None
+) -> Floats:
+    """(groups, columns) the weighted sum of each group's rows. Member n has row `which[n]`, by default row n."""
+    from scipy.sparse import coo_array  # slow to import
 
     which = np.arange(len(group)) if which is None else which
-    sums: Floats = csr_array((np.ones(len(group)), (group, which)), (groups, len(rows))) @ rows
-    return sums
+    members = coo_array((np.ones(len(group)) if weights is None else weights, (group, which)), (groups, len(rows)))
+    return np.reshape(members @ rows, (groups, *rows.shape[1:]))  # scipy drops the axis of a lone group
 
 
 class GroupSums:

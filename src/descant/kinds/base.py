@@ -145,14 +145,6 @@ class Kind(ABC):
         return shares
 
 
-def sum_by_item(shard: Shard, rows: Floats, which: Ints) -> Floats:
-    """(items, columns) where answer n has row `which[n]`. Answers are in order of item, so nothing need be sorted."""
-    from scipy.sparse import csr_array  # slow to import
-
-    members = csr_array((np.ones(shard.n_answers), which, shard.starts), (shard.n_items, len(rows)))
-    return np.asarray(members @ rows)
-
-
 def with_labels(about: pl.DataFrame, cells: pl.Series) -> pl.DataFrame:
     return about.select("item", "^annotator$", cells.alias("labels"), pl.exclude("item", "annotator"))
 

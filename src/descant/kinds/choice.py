@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats
+from descant.core.arrays import Bools, Floats, sum_rows
 from descant.core.dataset import Question
 from descant.core.shard import Shard, Task
-from descant.kinds.base import Kind, ReportWords, sum_by_item, with_labels
+from descant.kinds.base import Kind, ReportWords, with_labels
 
 # Shares that differ by less than this are equal.
 TIE = 1e-5
@@ -39,7 +39,7 @@ class Choice(Kind):
         return shard.task.sets[shard.choice]
 
     def sums(self, shard: Shard) -> tuple[Floats, Floats]:
-        totals = sum_by_item(shard, shard.task.sets.astype(float), shard.choice)
+        totals = sum_rows(shard.item, shard.n_items, shard.task.sets, shard.choice)
         return totals, np.broadcast_to(shard.counts[:, None].astype(float), totals.shape)
 
 

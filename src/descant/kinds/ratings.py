@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
 from descant.core.scale import Scale
 from descant.core.shard import Shard, Task
 from descant.core.votes import Votes, count_ticks
-from descant.kinds.base import Kind, ReportWords, Words, sum_by_item
+from descant.kinds.base import Kind, ReportWords, Words
 from descant.kinds.choice import TIE
 
 # Ratings differ a little as a matter of course. They are contested once they are this share of the scale apart.
@@ -47,9 +47,9 @@ class Ratings(Kind):
         return self.given(shard) if answers is None else self.given(shard).take(answers, axis=0)
 
     def sums(self, shard: Shard) -> tuple[Floats, Floats]:
-        values, each = shard.vectors(), np.arange(shard.n_answers)
-        rated = (~np.isnan(values)).astype(np.float32)
-        return sum_by_item(shard, np.nan_to_num(values), each), sum_by_item(shard, rated, each)
+        values = shard.vectors()
+        totals = sum_rows(shard.item, shard.n_items, np.nan_to_num(values))
+        return totals, sum_rows(shard.item, shard.n_items, ~np.isnan(values))
 
     def votes(self, shard: Shard) -> Votes:
         values = shard.vectors().T

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.shard import Shard, Task
 from descant.core.sorting import changes
 from descant.core.votes import count_votes
@@ -31,6 +31,10 @@ class Candidates:
     def total(self, values: Floats | Ints) -> Floats:
         """(candidates,) the sum of `values` over each candidate's item."""
         return np.bincount(self.item, values, self.n_items).astype(float, copy=False).take(self.item)
+
+    def by_label(self, weights: Floats, sets: Bools) -> Floats:
+        """(items, labels) the weight of each item's candidates that hold each label."""
+        return sum_rows(self.item, self.n_items, sets, self.choice, weights)
 
     def highest(self, values: Floats | Ints) -> Floats:
         """(candidates,) the largest of `values` among each candidate's item."""

@@ -13,10 +13,10 @@ from descant.screening.verdicts import KEEP_ALL, Verdicts
 
 # Each rule's function, imported only when it is used, and its default bar.
 RULES = {
-    "evidence": ("descant.screening.evidence:judge_evidence", 0.9),
-    "f1": ("descant.screening.paper:judge_f1", 1.0),
-    "majority": ("descant.screening.paper:judge_majority", 0.7),
-    "threshold": ("descant.screening.paper:judge_threshold", 0.3),
+    "evidence": ("descant.screening.evidence_rule:judge_evidence", 0.9),
+    "f1": ("descant.screening.paper_rules:judge_f1", 1.0),
+    "majority": ("descant.screening.paper_rules:judge_majority", 0.7),
+    "threshold": ("descant.screening.paper_rules:judge_threshold", 0.3),
 }
 ON_CONTROLS = ("evidence", "f1")
 

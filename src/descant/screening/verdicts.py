@@ -85,9 +85,3 @@ class Verdicts:
                 + REMEDIES[self.rule].format(bar=option("bar")),
                 self.cutoffs(codebook),
             )
-
-
-def percent(share: pl.Expr | str) -> pl.Expr:
-    """For a reason: 0.125 as '12.5%'."""
-    figure = pl.col(share) if isinstance(share, str) else share
-    return (figure * 100).round(1).cast(pl.String).str.strip_suffix(".0") + "%"

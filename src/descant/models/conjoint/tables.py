@@ -9,7 +9,6 @@ from descant.core.shard import Shard
 from descant.core.votes import count_votes
 from descant.engine import Parts
 from descant.models.conjoint.context import find_chain
-from descant.models.conjoint.tree import label_totals
 from descant.models.contract import Table
 from descant.models.plain import vote_shares
 from descant.models.whole_sets import Candidates
@@ -32,7 +31,7 @@ def group_sums(by_speaker: bool, shard: Shard, given: Candidates, expected: Floa
     lines = np.flatnonzero((shard.counts > 0) & ((shard.speaker >= 0) | (not by_speaker)))
     keys = (shard.document[lines].astype(np.int64) + 1 << 32) + shard.speaker[lines] * by_speaker
     keys, group = np.unique(keys, return_inverse=True)
-    values = np.column_stack([np.ones(len(lines)), label_totals(given, expected, shard.task.sets)[lines]])
+    values = np.column_stack([np.ones(len(lines)), given.by_label(expected, shard.task.sets)[lines]])
     return keys, sum_rows(group, len(keys), values)
 
 
@@ -65,7 +64,7 @@ def transitions(shards: Parts[Shard], givens: Parts[Candidates], beliefs: Parts[
 
 
 def tallies(shard: Shard, given: Candidates, expected: Floats) -> tuple[Floats, ...]:
-    true, ticks = label_totals(given, expected, shard.task.sets).take(shard.item, axis=0), shard.vectors()
+    true, ticks = given.by_label(expected, shard.task.sets).take(shard.item, axis=0), shard.vectors()
     columns = (np.ones((shard.n_answers, 1)), ticks, true, ticks * true)
     return tuple(sum_rows(shard.annotator, shard.task.n_annotators, column) for column in columns)
 

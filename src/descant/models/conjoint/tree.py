@@ -1,20 +1,13 @@
 """The paper's smoothed start: a Chow-Liu tree over the labels, fitted to each line's own answers."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.shard import Task
 from descant.models.ragged import expand_rows
 from descant.models.whole_sets import Candidates
 
 BATCH_CELLS = 2_000_000
-
-
-def label_totals(given: Candidates, weights: Floats, sets: Bools) -> Floats:
-    """(items, labels) the weight of each line's candidates that hold each label."""
-    by_set = csr_array((weights, given.choice, given.starts), (given.n_items, len(sets)))
-    return np.asarray(by_set @ sets.astype(weights.dtype))
 
 
 def tree_scores(given: Candidates, task: Task) -> Floats:
@@ -25,7 +18,7 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
     """
     sets = task.sets[:, np.argsort(task.rank)]
     sizes = np.diff(given.starts)
-    held = label_totals(given, np.ones(len(given.item), np.float32), sets)
+    held = given.by_label(np.ones(len(given.item), np.float32), sets)
     disputed = (held > 0) & (held < sizes[:, None])
     widths = np.where(sizes > 2, disputed.sum(1), 0)
     scores = np.log(given.votes, dtype=float)
@@ -43,12 +36,11 @@ def tree_scores(given: Candidates, task: Task) -> Floats:
 def log_probability(ticks: Bools, votes: Ints, line: Ints) -> Floats:
     """Fit a tree to each line's (candidates, labels) ticks, and evaluate it at those candidates."""
     n_lines, width = int(line[-1]) + 1, ticks.shape[1]
-    starts = np.searchsorted(line, np.arange(n_lines + 1))
-    tally = csr_array((votes.astype(np.float32), np.arange(len(line)), starts))
     first, second = np.triu_indices(width, 1)
-    n = np.add.reduceat(votes, starts[:-1])[:, None]
-    ones = np.asarray(tally @ ticks, np.intp)
-    both = np.asarray(tally @ (ticks[:, first] & ticks[:, second]), np.intp)
+    n, ones, both = (
+        sum_rows(line, n_lines, rows, weights=votes.astype(np.float32)).astype(np.intp)
+        for rows in (np.ones((len(line), 1), bool), ticks, ticks[:, first] & ticks[:, second])
+    )
     a, b = ones[:, first], ones[:, second]
     joint = np.stack([n - a - b + both, b - both, a - both, both])  # (4, lines, edges): neither, second, first, both
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats, GroupSums, Ints
+from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
@@ -63,10 +63,9 @@ def item_means(axes: Axes, evidence: Evidence) -> Targets:
 
 
 def speaker_sums(axes: Axes, shard: Shard, evidence: Evidence) -> Floats:
-    rows, places = weighted_means(axes, evidence), shard.task.n_speakers + 1  # the last is no speaker
-    totals = GroupSums(len(rows), places)
-    totals.add(shard.speaker % places, rows)
-    return totals.sums()
+    places = shard.task.n_speakers + 1  # the last is no speaker
+    speaker = shard.speaker % places
+    return np.array([np.bincount(speaker, row, places) for row in weighted_means(axes, evidence)], float)
 
 
 def surroundings(rows: Floats, speakers: Floats | None, shard: Shard) -> Iterator[Floats]:

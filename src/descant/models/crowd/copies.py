@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Floats, GroupSums, Ints
+from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd.peers import PeerFigures
@@ -20,9 +20,8 @@ def fingerprint_sums(shard: Shard) -> Floats:
     mark = (answers.hash_rows(seed=shard.n_answers) % MARKS).to_numpy()
     disputed = np.zeros(shard.n_items, bool)
     disputed[shard.item[1:][(mark[1:] != mark[:-1]) & (shard.item[1:] == shard.item[:-1])]] = True
-    sums = GroupSums(3, shard.task.n_annotators)
-    sums.add(shard.annotator, np.array([mark, np.ones_like(mark), disputed[shard.item]], float))
-    return sums.sums()
+    rows = mark, np.ones_like(mark), disputed[shard.item]
+    return np.array([np.bincount(shard.annotator, row, shard.task.n_annotators) for row in rows], float)
 
 
 def find_copies(shards: Parts[Shard], people: PeerFigures) -> list[Ints]:

@@ -51,7 +51,7 @@ class Posterior(NamedTuple):
     levels: Floats  # (people, SLIPS) the probability that they are attentive throughout, at each level
 
 
-def expect(people: Histories, mixture: Mixture) -> Posterior:
+def attention_posterior(people: Histories, mixture: Mixture) -> Posterior:
     """The E step. Odds are against attention without slips."""
     good, bad = mixture.attentive[:, None], np.minimum(mixture.careless, mixture.attentive)[:, None]
     rates = np.hstack([np.maximum(good * (1 - SLIPS), bad), bad])
@@ -60,14 +60,14 @@ def expect(people: Histories, mixture: Mixture) -> Posterior:
     never, always, later = np.log(mixture.types)
 
     frequency = mixture.tail ** np.arange(len(SLIPS)) + RAREST_LEVEL
-    sums = [np.add.reduceat(level.take(people.outcome) * people.weight, people.starts) for level in log_ratios.T[:-1]]
-    levels = np.column_stack(sums) + never + np.log(frequency / frequency.sum())
+    *at_levels, careless = (ratios.take(people.outcome) * people.weight for ratios in log_ratios.T)
+    levels = np.column_stack([*map(people.total, at_levels)]) + never + np.log(frequency / frequency.sum())
 
     prior = np.repeat(later - np.log(np.maximum(people.sizes - 1, 1)), people.sizes)
     if people.order is None:  # nothing shows which answers came later
         prior[:] = -np.inf
     prior[people.starts] = always
-    onset = people.from_here(log_ratios[:, -1].take(people.outcome) * people.weight) + prior
+    onset = people.from_here(careless) + prior
 
     top = np.maximum(np.maximum.reduceat(onset, people.starts), levels.max(1))
     onset, levels = np.exp(np.maximum(onset - top.take(people.person), -50)), np.exp(levels - top[:, None])
@@ -75,7 +75,7 @@ def expect(people: Histories, mixture: Mixture) -> Posterior:
     return Posterior(onset / total.take(people.person), levels / total[:, None])
 
 
-def maximise(people: Histories, posterior: Posterior, guessing: Floats) -> Mixture:
+def likeliest_mixture(people: Histories, posterior: Posterior, guessing: Floats) -> Mixture:
     """The M step."""
 
     def outcomes(weight: Floats) -> Floats:
@@ -98,9 +98,9 @@ def maximise(people: Histories, posterior: Posterior, guessing: Floats) -> Mixtu
     return Mixture(np.minimum(attentive, BEST_PASS_RATE), guessed, types / types.sum(), float(tail))
 
 
-def fit(people: Histories, guessing: Floats) -> Mixture:
+def fit_mixture(people: Histories, guessing: Floats) -> Mixture:
     def step(mixture: Mixture) -> tuple[Mixture, float]:
-        fitted = maximise(people, expect(people, mixture), guessing)
+        fitted = likeliest_mixture(people, attention_posterior(people, mixture), guessing)
         return fitted, float(np.abs(np.hstack(fitted) - np.hstack(mixture)).max())
 
     start = Mixture(np.full(len(guessing), USUAL_PASS_RATE), guessing, USUAL_TYPES, tail=0.5)

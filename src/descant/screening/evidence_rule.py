@@ -11,10 +11,9 @@ from descant.core.errors import InputError, option, warn
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.io.files.sheet import listing
-from descant.screening import attention
-from descant.screening.attention import FEWEST_MISSES
 from descant.screening.controls import control_results, guessing_rates, passing
 from descant.screening.histories import Histories, histories
+from descant.screening.mixture import FEWEST_MISSES, attention_posterior, fit_mixture
 from descant.screening.speed import IMPOSSIBLE_SECONDS, RUSHED, speed_figures
 from descant.screening.verdicts import Verdicts
 
@@ -36,8 +35,8 @@ def control_figures(checks: Checks, book: Codebook, bar: float) -> tuple[pl.Data
     """The figures of those who met a control, and how each control behaved."""
     passed = passing(checks, book.labels)
     people = histories(checks, passed)
-    mixture = attention.fit(people, guessing_rates(checks, book.labels))
-    onset, fair = attention.expect(people, mixture).onset, ~mixture.flagged[people.control]
+    mixture = fit_mixture(people, guessing_rates(checks, book.labels))
+    onset, fair = attention_posterior(people, mixture).onset, ~mixture.flagged[people.control]
     misses = people.total(people.weight * (fair & ~people.passed)).round(6)
     careless = people.total(onset).clip(0, 1).round(6)
     figures = pl.DataFrame(
@@ -77,17 +76,14 @@ def judge_evidence(shards: Parts[Shard], checks: Checks | None, book: Codebook, 
     shows_attention = (controls > 0) & ((missed == 0) | (pl.col("careless") <= 1 - bar))
     rushed = RUSHED & ~shows_attention
     score = pl.format("passed {} of {} controls", controls - missed, controls)
+    too_fast = pl.format(f"gave {{}} of {{}} answers in under {IMPOSSIBLE_SECONDS} s", "too_fast", "timed")
     reason = (
         pl.when(pl.col("dropped_from").is_not_null())
         .then(pl.format("{}: good at first, then close to guessing from question {} on", score, "dropped_from"))
         .when(failed)
         .then(score + ", which is close to guessing")
         .when(rushed)
-        .then(
-            pl.format(
-                f"gave {{}} of {{}} answers in under {IMPOSSIBLE_SECONDS} s, too fast to read", "too_fast", "timed"
-            )
-        )
+        .then(too_fast + ", too fast to read")
         .when(controls == 0)
         .then(pl.lit("met no control that counts"))
         .when(2 * missed >= controls)

@@ -12,7 +12,7 @@ from descant.core.errors import InputError, option
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.screening.controls import OptionSet, closest_key, control_results, mark, passing
-from descant.screening.verdicts import Verdicts, percent
+from descant.screening.verdicts import Verdicts
 
 HAS_ANSWERS = pl.col("answers") > 0
 
@@ -84,6 +84,11 @@ def shares(name: str, part: Ints, answers: Ints) -> pl.DataFrame:
 
 def below(figure: str, bar: float) -> pl.Expr:
     return pl.col(figure) < bar - 1e-9
+
+
+def percent(figure: str) -> pl.Expr:
+    """0.125 as '12.5%'."""
+    return (pl.col(figure) * 100).round(1).cast(pl.String).str.strip_suffix(".0") + "%"
 
 
 def or_idle(reason: pl.Expr) -> pl.Expr:
