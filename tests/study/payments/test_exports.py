@@ -196,6 +196,12 @@ def test_someone_erased_before_they_were_paid_is_not_forgotten_by_the_lists(runn
     assert decisions(running.folder, export) == {"ann": "review"}
 
 
+def test_a_second_submission_that_awaits_review_is_on_a_list(running, tmp_path):
+    first = take(running, "ann", "RETURNED")
+    export = save(tmp_path / "export.csv", [first, first | {"Submission id": "again", "Status": "AWAITING REVIEW"}])
+    assert descant.pay(running.folder, export).review["submission"].to_list() == ["s-ann", "again"]
+
+
 def test_a_clock_set_back_gives_no_negative_time(running, cli):
     person = running.visitor("ann")
     person.start()

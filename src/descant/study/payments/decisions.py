@@ -1,11 +1,11 @@
 """Who to approve, review and top up. Whether someone's answers are used has no bearing on their pay."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from descant.io.participants import UNKNOWN, Export
+from descant.io.participants import UNKNOWN, Export, Listing
 from descant.study.panel import AWAITING_REVIEW, NOT_IN_EXPORT, TOO_NEW, UNDER_WAY, match
 from descant.study.settings import Pay
 from descant.study.standing import Sitting
@@ -98,16 +98,20 @@ def top_up(person: Sitting, decision: PayDecision, owed: float) -> float:
     return round(max(owed - person.topped_up, 0), 2) if due else 0
 
 
-def decide_absent(export: Export, people: Sequence[Sitting], erased: Mapping[str, bool]) -> dict[str, PayDecision]:
-    """Those in the export of whom the study has no record. The erased are named only if they may still be owed."""
-    matched, decisions = match(export, people), {}
-    known = {person.id for person in people if person.number in matched}
-    for name, row in export.listings.items():
+def decide_absent(
+    export: Export, people: Sequence[Sitting], erased: Mapping[str, bool]
+) -> Iterator[tuple[str, Listing, PayDecision]]:
+    """The export's submissions of which the study has no record. The erased are named only if they may be owed."""
+    matched = match(export, people)
+    recorded = {(person.id, matched[person.number].submission) for person in people if person.number in matched}
+    came = {name for name, _ in recorded}
+    # Of rows that no submission id tells apart, the one that stands counts.
+    rows = export.by_submission | {(name, row.submission): row for name, row in export.listings.items()}
+    for (name, submission), row in rows.items():
+        submitted = row.status == AWAITING_REVIEW
         if name in erased:
-            if not erased[name] and row.status == AWAITING_REVIEW:
-                decisions[name] = PayDecision("review", "finished, and was erased before being recorded as paid", True)
-        elif name not in known:
+            if submitted and not erased[name]:
+                yield name, row, PayDecision("review", "finished, and was erased before being recorded as paid", True)
+        elif name not in came or (submitted and (name, submission) not in recorded):
             reason = f"{row.status or 'listed'} on the panel, but has no record here"
-            submitted = row.status == AWAITING_REVIEW
-            decisions[name] = PayDecision("review" if submitted else "never came", reason, submitted)
-    return decisions
+            yield name, row, PayDecision("review" if submitted else "never came", reason, submitted)

@@ -82,8 +82,7 @@ def work_out(
         figures = {"top_up": top_up, "failed_checks": failures, "seconds": sitting.seconds}
         rows.append(vars(sitting) | row(sitting.id, sitting.paid_submission, decision) | figures)
     if export:
-        for name, decision in decisions.decide_absent(export, sittings, erased).items():
-            listed = export.listings[name]
+        for name, listed, decision in decisions.decide_absent(export, sittings, erased):
             rows.append(row(name, listed.submission, decision) | {"top_up": 0, "panel_status": listed.status})
     median = decisions.median_minutes([claim.sitting for claim in owed], stored[-1].batch) if stored else None
     changes = changes_between(stored, [claim.once_paid() for claim in owed])

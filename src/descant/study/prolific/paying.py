@@ -52,7 +52,7 @@ def work_out_dues(materials: Materials, submissions: Submissions) -> Dues:
         sittings, erased = people.submissions(db), people.erased(db, submissions.export.listings)
         owed, under_way = claims(db, materials, sittings, {}), store.approved_since(db, time.time() - APPROVAL_SECONDS)
     absent = decide_absent(submissions.export, sittings, erased)
-    dues = Dues([], [], [(name, decision.reason) for name, decision in absent.items() if decision.for_review])
+    dues = Dues([], [], [(name, decision.reason) for name, _, decision in absent if decision.for_review])
     for sitting, decision, top_up, _ in owed:
         if decision.for_review:
             dues.review.append((sitting.id, decision.reason))
