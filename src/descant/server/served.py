@@ -71,17 +71,6 @@ class ServedStudy:
     def edited_files(self) -> list[str]:
         return [name for name, time in file_times(self.folder).items() if time != self.loaded.file_times[name]]
 
-    async def change_store(self, action: str, change: Callable[[database.Database], None]) -> None:
-        """Without an `action`, the change writes its own entries in the log."""
-
-        def write() -> None:
-            with database.writing(self.folder) as db:
-                change(db)
-                if action:
-                    log.add(db, action)
-
-        await asyncio.to_thread(write)
-
     async def change_files(self, action: str, edits: Callable[[], Mapping[str, str]] = dict) -> None:
         """Replace files with what `edits` gives, and serve the result. If it cannot be served, nothing changes."""
         async with self.changing:

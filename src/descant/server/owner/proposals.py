@@ -1,5 +1,6 @@
 """What every action on the owner's page takes and gives. It only proposes: nothing changes until that is confirmed."""
 
+import asyncio
 import math
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from descant.core.errors import InputError
 from descant.server.served import ServedStudy
 from descant.study.editing import SettingName, settings_with
 from descant.study.folder import Materials
+from descant.study.store import database, log
 from descant.study.store.database import Database
 
 FREE = "It costs nothing."
@@ -65,4 +67,12 @@ class OwnerForm:
     def changing_store(
         self, title: str, effects: list[str], change: Callable[[Database], None], logged: str = ""
     ) -> Proposal:
-        return Proposal(title, effects, partial(self.study.change_store, logged, change))
+        """Without `logged`, the change makes its own entries in the log."""
+
+        def write() -> None:
+            with database.writing(self.study.folder) as db:
+                change(db)
+                if logged:
+                    log.add(db, logged)
+
+        return Proposal(title, effects, partial(asyncio.to_thread, write))
