@@ -1,16 +1,19 @@
 """Reads JSON and JSON Lines."""
 
+import ast
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import orjson
 import polars as pl
 
 from descant.core.errors import InputError, warn
+from descant.io.files.cells import JOINT
 from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.titles import KNOWN
 from descant.io.limits import MAX_COLUMNS, MAX_EMPTY_CELLS, MAX_NESTING
@@ -20,11 +23,19 @@ QUICK_BYTES = 2**20
 # Cells of the table to each that is filled.
 SPARSEST = 50
 # Half of an emoji, left where a text was cut. The group keeps an escaped backslash and a whole pair.
-LONE_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+LONE_SURROGATE = re.compile(r"\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)", re.IGNORECASE)
+FIRST_LINE = re.compile(rb'\{\s*".*\}\r?\n')
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]]+")
 WRAPPERS = ("annotations", "answers", "judgments", "responses", "records", "rows", "results", "data")
-AS_JSON = json.JSONEncoder(ensure_ascii=False, default=str).encode
+# Numbers stay as typed, since they may be ids.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+NUMPY_LIST = re.compile(r"\[[-\d.\s]*\]")
+# What code that expects one shape of JSON raises on another.
+MISSHAPEN = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+Cell = TypeVar("Cell")
+Record = Mapping[str, Any]
 
 
 def nesting(data: bytes) -> int:
@@ -41,7 +52,7 @@ def read_json(data: bytes, name: str) -> Sheet:
         raise InputError(f"{name} nests JSON more than {MAX_NESTING} levels deep, which is the limit. Is it an export?")
     if len(data) > QUICK_BYTES and (frame := parse_flat_lines(data)) is not None:
         return Sheet.from_cells(name, frame.columns, frame, 1)
-    text = LONE_SURROGATE.sub(lambda match: match[1] or "\ufffd", data.decode("utf-8-sig"))
+    text = without_lone_surrogates(data.decode("utf-8-sig"))
     try:
         sheet = from_records(each_record(text, name), name)
     except json.JSONDecodeError as error:
@@ -53,17 +64,19 @@ def read_json(data: bytes, name: str) -> Sheet:
     return sheet
 
 
+def without_lone_surrogates(text: str) -> str:
+    return LONE_SURROGATE.sub(lambda match: match[0] if match[1] else "\ufffd", text)
+
+
 def each_record(text: str, name: str) -> Iterator[dict[str, Any]]:
     """One at a time, since the garbage collector slows down while all of them exist."""
-    # Numbers stay as typed, since they may be ids.
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
     at, open_lists = 0, 0
     for row in count(1):
         if gap := BETWEEN_RECORDS.match(text, at):
             at, open_lists = gap.end(), open_lists + gap[0].count("[") - gap[0].count("]")
         if at == len(text) and not open_lists:
             return
-        record, at = decoder.raw_decode(text, at)
+        record, at = DECODER.raw_decode(text, at)
         if not isinstance(record, dict):
             raise InputError(f"{name}, row {row}: this is not a JSON object. Give a list of objects, or one to a line.")
         yield from records_in(record, name) if row == 1 and not open_lists and not text[at:].strip() else [record]
@@ -100,14 +113,18 @@ def records_in(whole: dict[str, Any], name: str) -> Iterable[dict[str, Any]]:
 
 def parse_flat_lines(data: bytes) -> pl.DataFrame | None:
     """None unless every line is a record with the keys of the first, and no object inside it."""
+    # polars loses the escape of a backslash inside a list.
+    if not (line := FIRST_LINE.match(data)) or b"\\\\" in data:
+        return None
     with suppress(ValueError, pl.exceptions.PolarsError):
-        if isinstance(first := json.loads(data[: data.find(b"\n")]), dict) and first:
-            frame = pl.read_ndjson(data, schema=dict.fromkeys(first, pl.String))
-            return frame if data.count(b'":') == len(frame) * len(first) else None
+        frame = pl.read_ndjson(data, schema=dict.fromkeys(json.loads(line[0]), pl.String))
+        gaps = (orjson.dumps(cells.name) + b":" for cells in frame if cells.has_nulls())
+        if data.count(b'":') == len(frame) * frame.width and all(data.count(key) == len(frame) for key in gaps):
+            return frame
     return None
 
 
-def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
+def from_records(records: Iterable[Record], name: str) -> Sheet:
     """An object inside a record becomes columns such as data.text; anything deeper stays JSON."""
     columns: dict[str, tuple[list[int], list[str | None]]] = {}
     row = -1
@@ -119,7 +136,7 @@ def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
                 columns[title] = [], []
             rows, cells = columns[title]
             rows.append(row)
-            cells.append(value if type(value) is str else as_cell(value))
+            cells.append(value if value is None or type(value) is str else as_cell(value))
     if len(columns) * (row + 1) > MAX_EMPTY_CELLS + SPARSEST * sum(len(rows) for rows, _ in columns.values()):
         raise InputError(
             f"{name} has {len(columns):,} different keys, and each record few of them, which is past the limit. "
@@ -134,7 +151,7 @@ def from_records(records: Iterable[Mapping[str, Any]], name: str) -> Sheet:
     return Sheet.from_cells(name, list(columns), pl.DataFrame(table), 1)
 
 
-def flatten(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def flatten(record: Record) -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
         # Beside a list of annotators, the keys of the annotations are people.
         if type(value) is dict and "choices" not in value and not (key == "annotations" and "annotators" in record):
@@ -144,8 +161,54 @@ def flatten(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def as_cell(value: Any) -> str | None:
-    if isinstance(value, set | frozenset | tuple | np.ndarray):
+    if value is None or type(value) is str:
+        return value
+    if isinstance(value, (set, frozenset, tuple, np.ndarray)):
         value = list(value)
-    if isinstance(value, list | dict | bool):
-        return AS_JSON(value)
-    return None if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
+    if isinstance(value, (list, dict, bool)):
+        try:
+            return orjson.dumps(value, default=str).decode()
+        except TypeError:  # what JSON cannot hold is left as Python prints it, which `parsed` reads too
+            return str(value)
+    return str(value).removesuffix(".0" if isinstance(value, float) else "")
+
+
+def unnested(
+    sheet: Sheet, cells: Iterable[Cell], records: Callable[[Cell], Iterable[Record]], fault: str
+) -> tuple[Sheet, pl.Series]:
+    """A sheet of the records inside each row's cells, and for each the place of the row that it came from."""
+    places = []
+
+    def each() -> Iterator[Record]:
+        for place, cell in enumerate(cells):
+            try:
+                for record in records(cell):
+                    places.append(place)
+                    yield record
+            except MISSHAPEN:
+                raise InputError(f"{sheet.name}, row {sheet.rows[place]}: {fault}") from None
+
+    return from_records(each(), sheet.name), pl.Series(places, dtype=pl.UInt32)
+
+
+def parsed(cell: str | None, joiner: str | None = None) -> Any:
+    """A list or an object written as JSON or as Python prints it, a list joined by `joiner`, or None."""
+    cell = (cell or "").replace("\xa0", " ").strip(" \t\r\n")
+    if JOINT in cell:
+        return cell.split(JOINT)[:-1]
+    if cell.startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return DECODER.decode(without_lone_surrogates(cell))
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return ast.literal_eval(re.sub(r"'\s+'", "', '", cell))
+        return cell[1:-1].split() if NUMPY_LIST.fullmatch(cell) else None
+    return [part.strip() for part in cell.split(joiner)] if joiner and cell else None
+
+
+def loaded(cell: str | None) -> Any:
+    """As `parsed`, for a cell that must be a list or an object. A blank one has nothing."""
+    if not cell:
+        return {}
+    if (value := parsed(cell)) is None:
+        raise ValueError(cell)
+    return value

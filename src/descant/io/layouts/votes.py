@@ -1,10 +1,7 @@
 """Rows that hold all of an item's votes: in a list, joined in a cell, nested as records, or in numbered columns."""
 
-import ast
-import json
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -15,7 +12,7 @@ import polars as pl
 from descant.core.errors import InputError, option
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import JOINT, blank
-from descant.io.files.records import as_cell, from_records
+from descant.io.files.records import as_cell, from_records, parsed
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR, ANSWER, JUDGED, RATED, words
 from descant.io.layouts.columns import matches
@@ -27,7 +24,6 @@ from descant.io.layouts.table import Table
 from descant.io.options import Request
 
 SAMPLE = 500
-NUMPY_LIST = re.compile(r"\[[-\d.\s]*\]")
 # Three or more, in any form of list.
 NUMBERS = r"""^[\[\s]*(?:["']?-?\d[\d.e-]*["']?(?:[,\s]+|\]|$|""" + JOINT + r")){3,}$"
 JOINERS = (",", ";", "|", "-", " ")
@@ -40,20 +36,6 @@ NOT_VOTES = re.compile(
     r"\b(soft|hard|tokens?|text|rationales?|options|choices|candidates|spans?|entities|tags|other"
     r"|old|counts?|dist\w*|norm\w*|prob\w*|logits?|b?box\w*|embeddings?|mask|ids|offsets?|indices|shape|size)\b"
 )
-
-
-def parsed(cell: str | None, joiner: str | None = None) -> Any:
-    """A list or an object written as JSON or as Python prints it, a list joined by `joiner`, or None."""
-    cell = (cell or "").replace("\xa0", " ").strip(" \t\r\n")
-    if JOINT in cell:
-        return cell.split(JOINT)[:-1]
-    if cell.startswith(("[", "{")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(cell, parse_int=str, parse_float=str, parse_constant=lambda _: None)
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return ast.literal_eval(re.sub(r"'\s+'", "', '", cell))
-        return cell[1:-1].split() if NUMPY_LIST.fullmatch(cell) else None
-    return [part.strip() for part in cell.split(joiner)] if joiner and cell else None
 
 
 def sample(sheet: Sheet, column: Column, joiner: str | None = None) -> list[Any]:

@@ -5,13 +5,14 @@ from itertools import zip_longest
 from typing import Any
 
 from descant.io.files.cells import JOINT
+from descant.io.files.records import loaded
 from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import item_content
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import row_names
 from descant.io.options import Request
 from descant.io.platforms.questions import Holds
-from descant.io.platforms.responses import Response, loaded, read_responses
+from descant.io.platforms.responses import Response, read_responses
 
 RESPONSES = r"""^\s*\[\s*\{(?:.*["']values?["'].*["']user_id["']|.*["']user_id["'].*["']values?["'])"""
 FLAT, USERS, STATUS = ".responses", ".responses.users", ".responses.status"

@@ -8,11 +8,11 @@ import polars as pl
 
 from descant.core.errors import option, warn
 from descant.io.files.cells import as_numbers, blank, is_one_of
+from descant.io.files.records import parsed
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR
 from descant.io.layouts.columns import annotators, select
 from descant.io.layouts.rows import Rows, reasons
-from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.questions import Holds
 from descant.io.platforms.responses import Response, form_answers, read_responses

@@ -1,16 +1,16 @@
 """Label Studio's JSON, JSON-MIN and CSV. The full JSON is first made a row for each annotation, as the others are."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import orjson
 import polars as pl
 
-from descant.core.errors import InputError, option, warn
+from descant.core.errors import option, warn
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import JOINT, as_numbers, blank, ticked
-from descant.io.files.records import from_records
+from descant.io.files.records import Record, unnested
 from descant.io.files.sheet import Column, Sheet, listing, plain
 from descant.io.files.titles import JUDGED, MEDIA, TEXT, words
 from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotators, item_content, varies
@@ -26,6 +26,7 @@ OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_tim
 CONTROLS = ("choices", "taxonomy", "rating", "number", "text", "selected", "ranker")
 CONTROL = r"""^\[?\{\s*["'](%s)["']"""
 HOLDS = {"rating|number": Holds.RATINGS, "text": Holds.TEXT, "selected": Holds.UNLISTED, "ranker": Holds.RANKINGS}
+PLACES = {"start", "x", "points"}
 REGION = r'^\[\{.*"(?:start|x|points)"'
 
 
@@ -44,7 +45,7 @@ def is_full(sheet: Sheet) -> bool:
 def read(sheet: Sheet, request: Request) -> Rows:
     full, nested = is_full(sheet), sheet.find("annotations", "completions", "result")
     if full:
-        sheet = from_records(stored(sheet) if sheet.has("task.data") else annotations(sheet), sheet.name)
+        sheet = annotations(sheet)
     item = item_of(sheet, request, "id")
     others = [column for column in sheet.columns if column.key not in OWN]
     data = sheet.starting("data.") if full else []
@@ -119,42 +120,42 @@ def is_shown(field: Field) -> bool:
     return is_content and (is_titled or 2 * len(field.sample) > field.sample.total() > 7)
 
 
-def annotations(tasks: Sheet) -> Iterator[dict[str, Any]]:
-    """Drafts and predictions are not answers. A task with no annotation keeps a row, so that it is counted."""
-    titles = {column.key: column.title for column in tasks.starting("data.")}
-    shown = tasks.cells.select(*titles, id=tasks.get("id")).rename(titles).iter_rows(named=True)
-    for row, about, cell in zip(tasks.rows, shown, tasks.get("annotations", "completions"), strict=True):
-        try:
-            yield from [about | dict(flatten(annotation)) for annotation in json.loads(cell or "[]")] or [about]
-        except (ValueError, TypeError, AttributeError, LookupError):
-            raise InputError(f"{tasks.name}, row {row}: these are not Label Studio's annotations.") from None
+def annotations(sheet: Sheet) -> Sheet:
+    """A row for each annotation. A task without any keeps one, so that it is counted. Drafts and predictions go."""
+
+    def of_task(cell: str | None) -> Iterator[Record]:
+        return map(flat_annotation, orjson.loads(cell or "[]") or [{}])
+
+    fault = "this is not as Label Studio writes it. Export it again."
+    if sheet.has("task.data"):
+        return unnested(sheet, sheet.cells.iter_rows(named=True), stored, fault)[0]
+    inner, places = unnested(sheet, sheet.get("annotations", "completions"), of_task, fault)
+    data = sheet.starting("data.")
+    tasks = pl.DataFrame([*map(sheet.text, data), sheet.get("id").alias("id")])[places]
+    titles = [*(column.title for column in data), "id", *(column.title for column in inner.columns)]
+    return Sheet.from_cells(sheet.name, titles, tasks.hstack(inner.cells), 1)
 
 
-def stored(sheet: Sheet) -> Iterator[dict[str, Any]]:
+def stored(row: dict[str, Any]) -> list[Record]:
     """Cloud storage holds one annotation to a record, with its task inside."""
-    for row, record in zip(sheet.rows, sheet.cells.iter_rows(named=True), strict=True):
-        try:
-            person = record.get("completed_by.email") or record.get("completed_by.id") or record.get("completed_by")
-            annotation = record | {"completed_by": person, "result": json.loads(record["result"])}
-            data = {f"data.{key}": value for key, value in json.loads(record["task.data"]).items()}
-            yield data | {"id": record["task.id"]} | dict(flatten(annotation))
-        except (ValueError, TypeError, AttributeError, LookupError):
-            raise InputError(f"{sheet.name}, row {row}: this is not an annotation of Label Studio's.") from None
+    person = row.get("completed_by.email") or row.get("completed_by.id") or row.get("completed_by")
+    annotation = row | {"completed_by": person, "result": orjson.loads(row["result"])}
+    return [{"data": orjson.loads(row["task.data"]), "id": row["task.id"], **flat_annotation(annotation)}]
 
 
-def flatten(annotation: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def flat_annotation(annotation: dict[str, Any]) -> Record:
     person = annotation.get("completed_by")
-    yield "annotator", (person.get("email") or person.get("id")) if isinstance(person, dict) else person
-    yield "annotation_id", annotation.get("id")
-    yield "was_cancelled", annotation.get("was_cancelled") or annotation.get("skipped")
-    yield from ((key, annotation.get(key)) for key in ("created_at", "updated_at", "lead_time"))
-    results: dict[str, list[Any]] = {}
+    flat = {
+        "annotator": (person.get("email") or person.get("id")) if isinstance(person, dict) else person,
+        "annotation_id": annotation.get("id"),
+        "was_cancelled": annotation.get("was_cancelled") or annotation.get("skipped") or None,
+        "created_at": annotation.get("created_at"),
+        "updated_at": annotation.get("updated_at"),
+        "lead_time": annotation.get("lead_time"),
+    }
     for result in annotation.get("result") or ():
         value = result.get("value") or {}
-        name = f"result.{result.get('from_name', 'choice')}"
         # A choice that has a start or a place is about a region, not the item.
-        if value.keys() & {"start", "x", "points"}:
-            results.setdefault(name, []).append(value)
-        elif picks := {key: value[key] for key in CONTROLS if key in value}:
-            results.setdefault(name, []).append(picks)
-    yield from results.items()
+        if not PLACES.isdisjoint(value) or (value := {key: value[key] for key in value if key in CONTROLS}):
+            flat.setdefault(f"result.{result.get('from_name', 'choice')}", []).append(value)
+    return flat

@@ -5,11 +5,12 @@ from typing import Any
 
 import polars as pl
 
+from descant.io.files.records import loaded
 from descant.io.files.sheet import Sheet, named_after
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import row_names
 from descant.io.options import Request
-from descant.io.platforms.responses import Response, loaded, read_responses
+from descant.io.platforms.responses import Response, read_responses
 
 OWN, OTHERS = ("annotation task", "annotators", "annotations"), "other_info.other annotations"
 

@@ -1,6 +1,5 @@
 """Mechanical Turk's batch results: a row for each assignment, with Input.* and Answer.* columns."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,17 +7,16 @@ from itertools import zip_longest
 
 import polars as pl
 
-from descant.core.errors import InputError, option, warn
+from descant.core.errors import option, warn
 from descant.core.scheme import fold
 from descant.io.files.cells import blank, is_one_of
-from descant.io.files.records import as_cell, from_records
+from descant.io.files.records import Record, as_cell, loaded, parsed, unnested
 from descant.io.files.sheet import Column, Sheet, listing, plain
 from descant.io.files.splitting import BAR
 from descant.io.layouts.columns import annotators, item_columns, item_content, item_key, varies
 from descant.io.layouts.fields import Field, radio_gaps
 from descant.io.layouts.rows import ONLY_QUESTION, Part, Rows
 from descant.io.layouts.table import NUMBERED
-from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
 from descant.io.platforms.comparisons import members, with_comparison
@@ -148,15 +146,13 @@ def with_task_answers(sheet: Sheet) -> Sheet:
     column = sheet.find("Answer.taskAnswers")
     if column is None:
         return sheet
-    records = []
-    for row, cell in zip(sheet.rows, sheet.text(column), strict=True):
-        try:
-            records.append({f"Answer.{key}": value for part in json.loads(cell or "[]") for key, value in part.items()})
-        except (ValueError, TypeError, AttributeError, RecursionError):
-            raise InputError(
-                f"{sheet.name}, row {row}: Answer.taskAnswers is damaged. Download the file again."
-            ) from None
-    spread = from_records(records, sheet.name)
+
+    def answers_in(cell: str | None) -> list[Record]:
+        return [{f"Answer.{key}": value for part in loaded(cell) for key, value in part.items()}]
+
+    spread, _ = unnested(
+        sheet, sheet.text(column), answers_in, "Answer.taskAnswers is damaged. Download the file again."
+    )
     return with_columns(sheet, column, {other.title: spread[other] for other in spread.columns})
 
 

@@ -12,16 +12,15 @@ import polars as pl
 from descant.core.errors import warn
 from descant.core.scheme import fold
 from descant.io.files.cells import JOINT
-from descant.io.files.records import as_cell
+from descant.io.files.records import as_cell, loaded, parsed
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.layouts.fields import NUMBER
 from descant.io.layouts.rows import Part, Rows, reasons
 from descant.io.layouts.table import constant
-from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import where_saved
 from descant.io.platforms.questions import Holds
-from descant.io.platforms.responses import Response, loaded, read_responses
+from descant.io.platforms.responses import Response, read_responses
 
 STATE, STATE_SPANS = "instance_id_to_label_to_value.", "instance_id_to_span_to_value."
 NESTED = re.compile(r"(?:label_annotations|labels)\.(.+)")

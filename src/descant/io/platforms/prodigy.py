@@ -5,11 +5,11 @@ from dataclasses import replace
 import polars as pl
 
 from descant.io.files.cells import JOINT, blank, words
+from descant.io.files.records import parsed
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.columns import annotators, item_content, select
 from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import SKIPPED, Rows
-from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import item_of, made_up_record, status_reasons
 from descant.io.platforms.questions import Asked, Holds, answers

@@ -13,7 +13,6 @@ from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import annotators
 from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import Part, Rows
-from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, item_of
 from descant.io.platforms.comparisons import with_comparison
@@ -96,15 +95,6 @@ def cell_of(answer: object) -> str | None:
     if isinstance(answer, list) and not any(isinstance(label, list | dict) for label in answer):
         return JOINT.join(str(as_cell(label)) for label in answer if label is not None) + JOINT
     return as_cell(answer)
-
-
-def loaded(cell: str | None) -> Any:
-    """A cell's list or object, as JSON or as Python prints it. A blank cell has nothing."""
-    if cell is None:
-        return {}
-    if (value := parsed(cell)) is None:
-        raise ValueError(cell)
-    return value
 
 
 def form_answers(form: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from descant.io.files.cells import as_numbers
+from descant.io.files.records import loaded, parsed
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import constant, row_names
-from descant.io.layouts.votes import parsed
 from descant.io.options import Request
 from descant.io.platforms.common import aggregated, where_saved
-from descant.io.platforms.responses import Response, form_answers, loaded, read_responses
+from descant.io.platforms.responses import Response, form_answers, read_responses
 
 CONTENT = "answerContent."
 

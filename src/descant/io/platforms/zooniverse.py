@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from textwrap import shorten
 from typing import Any
 
+from descant.io.files.records import loaded
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 from descant.io.platforms.common import page_seconds, record_of
 from descant.io.platforms.questions import Holds
-from descant.io.platforms.responses import Response, loaded, read_responses
+from descant.io.platforms.responses import Response, read_responses
 from descant.io.platforms.survey import LONGEST_NAME
 
 FOLLOW_UPS = " answers"
