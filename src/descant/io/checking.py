@@ -4,6 +4,7 @@ The labels are checked as they are learnt (`encode.labels`), and the header and 
 """
 
 import re
+from dataclasses import replace
 from itertools import chain, combinations
 
 import polars as pl
@@ -13,8 +14,7 @@ from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import as_text
 from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.files.titles import words
-from descant.io.layouts.columns import varies
-from descant.io.layouts.evidence import MOST_CLASSES, distinct, is_crossed, sampled, tells_apart
+from descant.io.layouts.evidence import MOST_CLASSES, is_crossed, repeats, sampled, tells_apart, varies
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 
@@ -46,7 +46,7 @@ def check_combinations(
     few = [column for column, own in cells.items() if own.n_unique() <= MOST_CLASSES and varies(answer, own)]
     key = [sheet.address(column) for column in item]
     for columns in chain(combinations(few[:MOST_COMBINED], 2), combinations(few[:MOST_COMBINED], 3)):
-        if distinct(answer, *(cells[column] for column in columns)) == len(keys):
+        if not repeats(answer, *(cells[column] for column in columns)):
             names = [sheet.address(column) for column in columns]
             raise Ambiguous(
                 f"{sheet.name}: people answer the same item again and again, and the columns {listing(names)} "
@@ -67,11 +67,8 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
     is_anonymous = "annotator" not in rows.table
     if not left or not item or rows.read > len(sheet) or (is_anonymous and not (is_general and rows.one_each)):
         return
-    answers = (
-        rows.counted()
-        if (chosen := sampled(rows.table["item"])) is None
-        else rows.holding(rows.table.filter(chosen)).counted()
-    )
+    chosen = sampled(rows.table["item"])
+    answers = (rows if chosen is None else replace(rows, table=rows.table.filter(chosen))).counted()
     keys = answers.select("^(item|annotator|question|label|member\\d)$")
     repeated = keys.filter(keys.is_duplicated())["item"].n_unique()
     if repeated == 0 or repeated < REPEATED_ITEMS * keys["item"].n_unique():

@@ -17,6 +17,7 @@ from descant.io.files.titles import JUDGED, RATED, VALUE, words
 from descant.io.layouts import marks, wide
 from descant.io.layouts.comparisons import comparisons, find_comparisons
 from descant.io.layouts.doubts import check_answers, check_stimuli
+from descant.io.layouts.evidence import repeats
 from descant.io.layouts.fields import Field, group, only
 from descant.io.layouts.keys import both_ways, check_item_column, check_rows_are_items, repeating, unknown_item
 from descant.io.layouts.long import LONG_LAYOUTS, long_layout
@@ -37,7 +38,7 @@ LAYOUTS: dict[str, Callable[[Table], Rows]] = LONG_LAYOUTS | {
     "votes": votes,
     "comparisons": comparisons,
     "spans": marks.spans,
-    "text": marks.free_text,
+    "text": marks.texts,
 }
 IDS = ("item", "annotator", "document", "speaker")
 OTHER_NAMES = {"crowdkit": "long", "onehot": "columnperlabel", "crowdflower": "appen", "figureeight": "appen"}
@@ -81,9 +82,8 @@ def after_long(rows: Rows, table: Table, layout: str) -> Rows:
     """Points out an annotator column that went unrecognised, and says how further batches are to be read."""
     sheet, request = table.sheet, table.request
     spare = [column.title for column in left_columns(rows, sheet) if column in table.spare]
-    if spare and not (
-        table.annotator or request.annotator or ("sitting" in rows.table and len(rows.taken["answer"]) > 1)
-    ):
+    is_row_of_ratings = "sitting" in rows.table and len(rows.taken["answer"]) > 1
+    if spare and not (table.annotator or request.annotator or is_row_of_ratings):
         warn(
             f"{sheet.name} has no annotator column. "
             f"If it is one of {listing(spare)}, name it with {option('annotator')}."
@@ -168,9 +168,7 @@ def without_header(table: Table) -> Ambiguous:
     sheet = table.sheet
     readings: dict[str, Changes] = {}
     columns = sorted(sheet.columns, key=lambda column: sheet.text(column).unique().str.len_chars().sum())
-    if len(columns) == 3 and not any(
-        sheet[column].has_nulls() or sheet[column].is_unique().all() for column in columns
-    ):
+    if len(columns) == 3 and all(repeats(cells) and not cells.has_nulls() for cells in sheet.cells):
         for item, person in permutations(columns[:0:-1]):
             chosen = {"item": item.name, "annotator": person.name, "answer": columns[0].name}
             readings[f"{item.name} is the item, and {person.name} the annotator"] = chosen
@@ -206,9 +204,9 @@ def has_votes_beside(table: Table) -> bool:
     if not named or table.chosen or len(table.spare) < 3 or not sheet[table.item[-1]].is_unique().all():
         return False
     summary = Field.plain(sheet, named)
-    alike = [field for field in table.kept_fields if field.columns[0] != named and field.shares_labels(summary)]
+    alike = [field for field in table.kept_fields if field.column != named and field.shares_labels(summary)]
     if len(alike) > 1 and summary.numbers:
-        columns = [sheet.address(field.columns[0]) for field in alike]
+        columns = [sheet.address(field.column) for field in alike]
         readings: dict[str, Changes] = {
             "their votes": {"format": "column-per-annotator", "answer": columns},
             f"something else, and {named.title!r} is the answer": {"answer": sheet.address(named)},
@@ -252,7 +250,7 @@ def which(table: Table, *layouts: str) -> Ambiguous:
     )
     readings: dict[str, Changes] = {MEANINGS[layout]: {"format": layout} for layout in layouts}
     if len(alike := wide.alike_fields(table)) < len(table.kept_fields):
-        chosen = [table.sheet.address(field.columns[0]) for field in alike]
+        chosen = [table.sheet.address(field.column) for field in alike]
         for layout in {"column-per-annotator", "column-per-item"} & set(layouts):
             readings[MEANINGS[layout]] = {"format": layout, "answer": chosen}
     return Ambiguous(cause, readings, "" if table.item or table.annotator else advice)

@@ -3,10 +3,10 @@
 import ast
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
@@ -34,7 +34,6 @@ NUMPY_LIST = re.compile(r"\[[-\d.\s]*\]")
 MISSHAPEN = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
-Cell = TypeVar("Cell")
 Record = Mapping[str, Any]
 
 
@@ -173,22 +172,25 @@ def as_cell(value: Any) -> str | None:
     return str(value).removesuffix(".0" if isinstance(value, float) else "")
 
 
-def unnested(
-    sheet: Sheet, cells: Iterable[Cell], records: Callable[[Cell], Iterable[Record]], fault: str
-) -> tuple[Sheet, pl.Series]:
-    """A sheet of the records inside each row's cells, and for each the place of the row that it came from."""
-    places = []
+def unnested(sheet: Sheet, by_row: Iterable[Sequence[Record]], fault: str) -> tuple[Sheet, pl.Series]:
+    """A sheet of the records inside each row, and for each the place of its row.
+
+    `by_row` is lazy, so that the row at which it fails can be named.
+    """
+    counts: list[int] = []
 
     def each() -> Iterator[Record]:
-        for place, cell in enumerate(cells):
-            try:
-                for record in records(cell):
-                    places.append(place)
-                    yield record
-            except MISSHAPEN:
-                raise InputError(f"{sheet.name}, row {sheet.rows[place]}: {fault}") from None
+        for records in by_row:
+            yield from records
+            counts.append(len(records))
 
-    return from_records(each(), sheet.name), pl.Series(places, dtype=pl.UInt32)
+    try:
+        inner = from_records(each(), sheet.name)
+    except InputError:
+        raise
+    except MISSHAPEN:
+        raise InputError(f"{sheet.name}, row {sheet.rows[len(counts)]}: {fault}") from None
+    return inner, pl.Series(np.repeat(np.arange(len(counts)), counts))
 
 
 def parsed(cell: str | None, joiner: str | None = None) -> Any:
@@ -207,7 +209,7 @@ def parsed(cell: str | None, joiner: str | None = None) -> Any:
 
 def loaded(cell: str | None) -> Any:
     """As `parsed`, for a cell that must be a list or an object. A blank one has nothing."""
-    if not cell:
+    if not cell or cell.isspace():
         return {}
     if (value := parsed(cell)) is None:
         raise ValueError(cell)

@@ -1,8 +1,9 @@
 """Finds the columns that options name, and those that hold the item, the annotator and the item's text."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from typing import TypeVar
 
 import polars as pl
 
@@ -11,11 +12,16 @@ from descant.core.scheme import fold
 from descant.io.files.cells import blank
 from descant.io.files.sheet import Column, Sheet, listing, named_after
 from descant.io.files.titles import MEDIA, TEXT
+from descant.io.layouts.evidence import mostly
 from descant.io.options import Request
 
 PROSE = r"\pL\S* \S+ \S+ "
 MEDIA_LINK = r"(?i)^\S+\.(?:jpe?g|png|gif|webp|wav|mp3|ogg|m4a|flac|mp4|webm)$"
 
+# A stem and its number, as in label2.
+NUMBERED = re.compile(r"(.*?)\.?(\d+)")
+
+Titled = TypeVar("Titled")
 Aliases = Mapping[Column, Sequence[str]]
 
 
@@ -75,6 +81,10 @@ def item_key(sheet: Sheet, columns: Sequence[Column]) -> pl.Series:
     return named_after(key, columns)
 
 
+def item_of(sheet: Sheet, request: Request, *usual: str) -> pl.Series:
+    return item_key(sheet, item_columns(sheet, request, *usual))
+
+
 def annotator_column(sheet: Sheet, request: Request, *usual: str) -> Column | None:
     if request.annotator is None:
         return sheet.find(*usual)
@@ -99,13 +109,19 @@ def item_content(sheet: Sheet, sources: Iterable[Column]) -> dict[str, pl.Series
     cells = {name: column for name, column in cells.items() if not blank(column.head(1_000)).all()}
 
     def pick(usual: Sequence[str], look: str) -> pl.Series | None:
-        alike = [column for column in cells.values() if 2 * column.str.contains(look).sum() > len(column)]
+        alike = [column for column in cells.values() if mostly(column, look)]
         return next((cells[name] for name in usual if name in cells), alike[0] if len(alike) == 1 else None)
 
     return {"text": pick(TEXT, PROSE), "media": pick(MEDIA, MEDIA_LINK)}
 
 
-def varies(item: pl.Series, cells: pl.Series) -> bool:
-    """Whether some item has different cells, as answers do and the item's own data does not."""
-    pairs = pl.DataFrame({"item": item, "cell": cells})
-    return any(part.n_unique() > part["item"].n_unique() for part in (pairs.head(1_000), pairs))
+def by_stem(
+    things: Iterable[Titled], title: Callable[[Titled], str], pattern: re.Pattern[str] | str = NUMBERED
+) -> dict[str, dict[str, Titled]]:
+    """Those whose titles have two parts, as label1 and Ann_joy do: by the first part, and then by the second."""
+    found: dict[str, dict[str, Titled]] = {}
+    for thing in things:
+        if match := re.fullmatch(pattern, title(thing)):
+            stem, ending = (part for part in match.groups() if part is not None)
+            found.setdefault(stem, {})[ending] = thing
+    return found

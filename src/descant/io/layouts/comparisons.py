@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ import polars as pl
 from descant.core.errors import InputError, option, warn
 from descant.io.files.cells import as_numbers, as_text, blank, is_one_of, ticked
 from descant.io.files.sheet import Column, Sheet, plain
-from descant.io.layouts.columns import select, short_names
-from descant.io.layouts.rows import SKIPPED, Part, Rows, reasons
+from descant.io.layouts.columns import by_stem, select, short_names
+from descant.io.layouts.evidence import any_of
+from descant.io.layouts.rows import SKIPPED, Part, Rows, constant, reasons
 from descant.io.layouts.table import Table
 from descant.kinds.comparison import LARGEST_TUPLE, MEMBERS
 
@@ -27,15 +29,8 @@ TIES = ("tie", "tied", "draw", "equal", "same")
 SIDE_NAMES = (("left", "first", "x"), ("right", "second", "y"))
 SAMPLE, NAMED_ROWS = 1_000, 5
 
-NOT_SHOWN, BEST_IS_WORST, TWICE, ALONE = (
-    "choice not shown",
-    "best equal to worst",
-    "item shown twice",
-    "item shown alone",
-)
 
-
-class Columns(NamedTuple):
+class ComparisonColumns(NamedTuple):
     members: list[Column]
     best: Column | None
     worst: Column | None
@@ -44,16 +39,13 @@ class Columns(NamedTuple):
 def member_columns(sheet: Sheet, request_items: Sequence[str]) -> list[Column]:
     if len(named := select(sheet, request_items, "item", short_names(sheet), exact_only=True)) > 1:
         return named
-    by_stem: dict[str, list[Column]] = {}
-    for column in sorted(sheet.columns, key=lambda column: column.plain):
-        if parts := MEMBER.fullmatch(column.plain):
-            by_stem.setdefault(parts[1], []).append(column)
-    numbered = [by_stem[stem] for stem in STEMS if len(by_stem.get(stem, ())) > 1]
+    stems = by_stem(sorted(sheet.columns, key=lambda column: column.plain), lambda column: column.plain, MEMBER)
+    numbered = [list(stems[stem].values()) for stem in STEMS if len(stems.get(stem, ())) > 1]
     sides = [[sheet.require(name) for name in names] for names in SIDES if sheet.has(*names)]
     return next(iter(numbered + sides), [])
 
 
-def find_comparisons(table: Table) -> Columns | None:
+def find_comparisons(table: Table) -> ComparisonColumns | None:
     sheet, request = table.sheet, table.request
     chosen = select(sheet, request.answer, "answer") if request.format else []
     best, worst = (next((c for c in sheet.columns if end.fullmatch(c.plain)), None) for end in (BEST, WORST))
@@ -74,7 +66,7 @@ def find_comparisons(table: Table) -> Columns | None:
         is_winner = by_id(top[likely], [top[member] for member in members]).is_not_null()
         is_winner |= is_one_of(top[likely], ("left", "right", *TIES))
         best = likely if request.format or 2 * is_winner.sum() > len(top) else None
-    return Columns(members, best, worst) if best or worst else None
+    return ComparisonColumns(members, best, worst) if best or worst else None
 
 
 def comparisons(table: Table) -> Rows:
@@ -100,8 +92,7 @@ def compared(sheet: Sheet, members: Sequence[pl.Series], best: pl.Series | None,
         raise InputError(f"{sheet.name} compares {len(members)} items at once, and the limit is {LARGEST_TUPLE}.")
     ids = [without_blanks(as_text(member)) for member in members]
     size = pl.select(pl.sum_horizontal(pl.lit(member).is_not_null() for member in ids)).to_series().cast(pl.Int8)
-    nothing = pl.repeat(None, len(sheet), dtype=pl.String, eager=True).alias("")
-    cells = [nothing if given is None else given for given in (best, worst)]
+    cells = [constant(sheet, None) if given is None else given for given in (best, worst)]
     places = choice_places(sheet, cells, ids, [sheet.sources(member) for member in members])
     unplaced = [place.is_null() & given.is_not_null() for place, given in zip(places, cells, strict=True)]
     if unplaced[0].any() or unplaced[1].any():
@@ -109,25 +100,18 @@ def compared(sheet: Sheet, members: Sequence[pl.Series], best: pl.Series | None,
     tied = unplaced[0] & (size == 2)
     tied = tied & is_one_of(cells[0], (*TIES, *["0"] * is_evalicas(cells[0]))) if tied.any() else tied
 
-    same = (first == second for n, first in enumerate(ids) for second in ids[:n])
     faults = {
-        TWICE: pl.select(pl.any_horizontal(*map(pl.lit, same))).to_series(),
-        ALONE: (size < 2) | ids[0].is_null(),
-        NOT_SHOWN: (unplaced[0] | unplaced[1]) & ~tied,
-        BEST_IS_WORST: places[0] == places[1],
+        "item shown twice": any_of(first == second for first, second in combinations(ids, 2)),
+        "item shown alone": (size < 2) | ids[0].is_null(),
+        "choice not shown": (unplaced[0] | unplaced[1]) & ~tied,
+        "best equal to worst": places[0] == places[1],
     }
     skipped = places[0].is_null() & places[1].is_null() & ~unplaced[0] & ~unplaced[1]
-    reason = reasons(sheet, {SKIPPED: skipped} | faults).alias("")
+    reason = reasons(sheet, {SKIPPED: skipped} | faults)
     name_faults(sheet, reason, faults)
     picks = {end: place.alias(given.name) for end, place, given in zip(("best", "worst"), places, cells, strict=True)}
-    shown = dict(zip(MEMBERS, ids, strict=False))
-    return {
-        "item": ids[0].alias(""),
-        **shown,
-        **picks,
-        "size": size.alias(""),
-        "reason": reason if reason.count() else None,
-    }
+    about = {"item": ids[0].alias(""), "size": size.alias(""), "reason": reason if reason.count() else None}
+    return about | dict(zip(MEMBERS, ids, strict=False)) | picks
 
 
 def without_blanks(ids: pl.Series) -> pl.Series:
@@ -157,15 +141,12 @@ def choice_places(
         return as_ids
     from_zero = any((given == "0").any() for given in tidied) and not (len(ids) == 2 and is_evalicas(tidied[0]))
     names = position_names(titles, first=0 if from_zero else 1)
-    shown = pl.DataFrame({str(n): member.is_not_null() for n, member in enumerate(ids)}).select(
-        pl.concat_list(pl.all())
-    )
+    is_shown = pl.select(pl.concat_list(member.is_not_null() for member in ids)).to_series()
 
     def by_position(given: pl.Series) -> pl.Series:
-        place = given.replace_strict(
-            {cell: names.get(plain(cell)) for cell in given.drop_nulls().unique()}, default=None, return_dtype=pl.Int8
-        )
-        return place.set(~shown.to_series().list.get(place).fill_null(False), None)
+        places = {cell: names.get(plain(cell)) for cell in given.drop_nulls().unique()}
+        place = given.replace_strict(places, default=None, return_dtype=pl.Int8)
+        return place.set(~is_shown.list.get(place).fill_null(False), None)
 
     as_positions = [by_position(given) for given in tidied]
     if sum(place.count() for place in as_positions) <= sum(place.count() for place in as_ids):

@@ -6,8 +6,16 @@ from descant.core.errors import option
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.sheet import Column, listing
 from descant.io.files.titles import BOOKKEEPING, JUDGED, WORDS_OF_A_QUESTION, words
-from descant.io.layouts.columns import varies
-from descant.io.layouts.evidence import MOST_CLASSES, REPEATS_TO_BE_SURE, agreement, explains, is_nested
+from descant.io.layouts.evidence import (
+    MOST_CLASSES,
+    REPEATS_TO_BE_SURE,
+    agreement,
+    explains,
+    is_nested,
+    joint,
+    repeats,
+    varies,
+)
 from descant.io.layouts.fields import Field, group
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import EMOTIONS, Table
@@ -21,7 +29,7 @@ def check_answers(table: Table, rows: Rows) -> None:
     taken = rows.taken.get("answer", ())
     if table.chosen or table.request.format or not table.item or len(taken) < 2:
         return
-    fields = [field for field in table.verdicts if field.columns[0] in taken]
+    fields = [field for field in table.verdicts if field.column in taken]
     are_titled = all(JUDGED.fullmatch(words(field.name)) for field in fields)
     possible = [field for field in fields if are_titled or not is_the_items_own(table, field)] or fields
     sure = [field for field in possible if table.verdicts[field] or is_personal(table, field)]
@@ -30,7 +38,7 @@ def check_answers(table: Table, rows: Rows) -> None:
         return
 
     def names(some: Iterable[Field]) -> list[str]:
-        return [table.sheet.address(field.columns[0]) for field in some]
+        return [table.sheet.address(field.column) for field in some]
 
     readings: dict[str, Changes] = {}
     for alike in group(fields) if not table.annotator else ():
@@ -56,9 +64,8 @@ def check_answers(table: Table, rows: Rows) -> None:
 
 def is_the_items_own(table: Table, field: Field) -> bool:
     """A column called label or emotion on which nobody ever differs may have been known beforehand."""
-    repeats = len(table.asked) - table.asked.n_unique()
-    is_named = field.columns[0] == table.named_answer
-    return is_named and repeats >= REPEATS_TO_BE_SURE and not varies(table.asked, field.cells)
+    is_named = field.column == table.named_answer
+    return is_named and repeats(table.asked) >= REPEATS_TO_BE_SURE and not varies(table.asked, field.cells)
 
 
 def is_personal(table: Table, field: Field) -> bool:
@@ -117,7 +124,7 @@ def is_stimulus(table: Table, field: Field, answers: list[Field]) -> bool:
     if cells.has_nulls() or 2 * cells.n_unique() > len(cells) or not varies(item, cells):
         return False
     classes = [answer.cells for answer in answers if len(answer.sample) <= MOST_CLASSES]
-    if not all(varies(item.hash() ^ own.hash(1), cells) for own in classes):  # worked out from an answer
+    if not all(varies(joint(item, own), cells) for own in classes):  # worked out from an answer
         return False
     if is_nested(cells, item):
         return True

@@ -1,6 +1,9 @@
 """What the cells of a column show about the part that it plays."""
 
+from collections.abc import Iterable
+from functools import reduce
 from math import sqrt
+from operator import or_
 
 import polars as pl
 
@@ -24,14 +27,46 @@ def sampled(item: pl.Series) -> pl.Series | None:
     return item.hash() % (len(item) // SAMPLE_ROWS) == 0 if len(item) >= 2 * SAMPLE_ROWS else None
 
 
+def mostly(cells: pl.Series, pattern: str) -> bool:
+    return 2 * cells.str.contains(pattern).sum() > len(cells)
+
+
+def any_of(masks: Iterable[pl.Series]) -> pl.Series:
+    return reduce(or_, masks)
+
+
+def all_blank(columns: Iterable[pl.Series]) -> pl.Series:
+    return ~any_of(~blank(cells) for cells in columns)
+
+
+def side_by_side(*columns: pl.Series) -> pl.DataFrame:
+    """Whatever their names."""
+    return pl.DataFrame({str(n): cells for n, cells in enumerate(columns)})
+
+
 def distinct(*columns: pl.Series) -> int:
-    return pl.DataFrame({str(n): cells for n, cells in enumerate(columns)}).n_unique()
+    return side_by_side(*columns).n_unique()
+
+
+def repeats(*columns: pl.Series) -> int:
+    """How many rows say again what an earlier one did."""
+    return len(columns[0]) - distinct(*columns)
+
+
+def joint(*columns: pl.Series) -> pl.Series:
+    """One key for several columns."""
+    return side_by_side(*columns).hash_rows()
+
+
+def varies(item: pl.Series, cells: pl.Series) -> bool:
+    """Whether some item has different cells, as answers do and the item's own data does not."""
+    return any(distinct(item[:rows], cells[:rows]) > item[:rows].n_unique() for rows in (1_000, len(item)))
 
 
 def tells_apart(cells: pl.Series, *keys: pl.Series) -> bool:
     """Whether rows that share their keys nearly all differ in these cells."""
-    repeats = len(cells) - distinct(*keys)
-    return repeats > 0 and 10 * (len(cells) - distinct(cells, *keys)) <= repeats
+    shared = repeats(*keys)
+    return shared > 0 and 10 * repeats(cells, *keys) <= shared
 
 
 def is_crossed(cells: pl.Series, item: pl.Series) -> bool:

@@ -4,31 +4,50 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from dataclasses import field as default
+from enum import StrEnum
 from functools import cached_property
 from itertools import islice, takewhile
+from operator import attrgetter
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from descant.core.errors import InputError, option, warn
+from descant.core.errors import InputError, option
 from descant.core.scheme import fold
 from descant.io.ambiguity import Ambiguous
 from descant.io.files.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, as_text, blank, ticked
 from descant.io.files.sheet import Column, Sheet, listing, named_after
-from descant.io.files.splitting import BAR, OFFSETS
 from descant.io.files.titles import RATED, words
 from descant.io.layouts.columns import Aliases, matches
-from descant.io.layouts.evidence import MOST_CLASSES
+from descant.io.layouts.evidence import MOST_CLASSES, all_blank
 from descant.io.layouts.rows import SKIPPED, Part
 
 MOST_LISTED = 20
 # A column is judged by this many of its cells.
 SAMPLE = 2_000
+# With fewer answers than this, repeats cannot show which are choices.
+FEW_ANSWERS = 8
 NOTHING = pl.Series([None], dtype=pl.String)
 REMARKS = re.compile(r"(?i)(?:(?:any|other|optional|worker)[ _]?)?(?:comments?|feedback|notes?|remarks?)\??")
 CLASSES = re.compile(r"\b(labels?|class|category|code|emotions?|topic)\b")
 QUALITY = re.compile(r"\w{3}(ness|ity|[ae]nc[ey]|acy)$")  # offensiveness, toxicity, fluency
 NUMBER = re.compile(r"[-+−]?[\d.,]*\d\.?(?:e[-+]?\d+)?")
+
+
+class Holds(StrEnum):
+    CHOICES = "choices"
+    RATINGS = "ratings"
+    TEXT = "free text"
+    HIGHLIGHTS = "highlights"
+    COMPARISONS = "comparisons"
+    UNLISTED = "comparisons whose items the file does not list in order"
+    RANKINGS = "rankings"
+    REGIONS = "regions of a recording or a web page"
+    DRAWINGS = "drawings"
+    FOLLOW_UPS = "questions about each choice"
+    HIDDEN = "hidden fields"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,30 +58,34 @@ class Field:
     columns: tuple[Column, ...]
     cells: pl.Series
     text: str = ""
+    holds: Holds | None = None  # if the platform says
+    # What differs from one time to the next where a row has the question several times, such as the item.
+    about: Part = default(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cells", named_after(self.cells, self.columns))
 
     @classmethod
-    def plain(cls, sheet: Sheet, column: Column, name: str = "", text: str = "") -> "Field":
+    def plain(cls, sheet: Sheet, column: Column, name: str = "", text: str = "", holds: Holds | None = None) -> Self:
         cells = sheet.text(column)
-        return cls(name or column.title or column.key, (column,), cells.zip_with(~blank(cells), NOTHING), text)
+        return cls(name or column.title or column.key, (column,), cells.zip_with(~blank(cells), NOTHING), text, holds)
 
     @classmethod
-    def checkboxes(cls, sheet: Sheet, name: str, options: dict[Column, str]) -> "Field":
+    def checkboxes(cls, sheet: Sheet, name: str, options: dict[Column, str]) -> Self:
         """A row in which no box says either yes or no was not asked, unless that is how the file says no."""
-        boxes = pl.DataFrame([ticked(sheet[column]) for column in options])
-        empty = pl.DataFrame([blank(sheet[column]) for column in options])
-        says_no = any((~box & ~gap).any() for box, gap in zip(boxes, empty, strict=True))
-        unasked = empty.select(pl.all_horizontal(pl.all()) & says_no).to_series()
-        return cls(name, tuple(options), join_ticks(boxes, options.values()).set(unasked, None))
+        boxes, ticks = [sheet[column] for column in options], [ticked(sheet[column]) for column in options]
+        says_no = any((~tick & ~blank(box)).any() for box, tick in zip(boxes, ticks, strict=True))
+        return cls(name, tuple(options), join_ticks(ticks, options.values()).set(all_blank(boxes) & says_no, None))
+
+    @property
+    def column(self) -> Column:
+        return self.columns[0]
 
     @cached_property
     def sample(self) -> Counter[str]:
         """Some of the answers, folded. Python judges a short column much sooner than polars can."""
-        typed = Counter(self.cells.drop_nulls().head(SAMPLE).to_list())
         folded: Counter[str] = Counter()
-        for cell, n in typed.items():
+        for cell, n in Counter(self.cells.drop_nulls().head(SAMPLE).to_list()).items():
             folded[fold(re.sub(f"[\n{JOINT}]", "|", cell))] += n
         return folded
 
@@ -85,10 +108,6 @@ class Field:
         """The share of its answers that are numbers."""
         said = {cell: n for cell, n in self.sample.items() if cell not in NO_NUMBER}
         return sum(n for cell, n in said.items() if NUMBER.fullmatch(cell)) / max(sum(said.values()), 1)
-
-    @property
-    def holds_spans(self) -> bool:
-        return self.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()
 
     @property
     def has_sentences(self) -> bool:
@@ -124,21 +143,10 @@ class Field:
         low, high = sorted(np.abs(as_numbers(f.cells).drop_nulls().to_numpy()).max(initial=0) for f in (self, other))
         return bool(high <= 2 * low)
 
-    def asked(self, question: str, reason: pl.Series | None = None) -> Part:
-        """Its answers as those of one among several questions."""
-        name = pl.repeat(question, len(self.cells), eager=True).alias("")
-        if not self.is_scale():
-            return {"question": name, **answered(self.cells, reason, none_if=BAR)}
-        value = as_numbers(self.cells)
-        return {"question": name, "label": name, "value": value, "reason": answered(value, reason)["reason"]}
 
-
-Question = Sequence[Field]
-
-
-def join_ticks(boxes: pl.DataFrame, labels: Iterable[str | pl.Series]) -> pl.Series:
-    named = [pl.when(pl.nth(n)).then(pl.lit(label)) for n, label in enumerate(labels)]
-    return boxes.select(pl.concat_str(named, separator=JOINT, ignore_nulls=True) + JOINT).to_series()
+def join_ticks(ticks: Iterable[pl.Series], labels: Iterable[str | pl.Series]) -> pl.Series:
+    named = [pl.when(tick).then(pl.lit(label)) for tick, label in zip(ticks, labels, strict=True)]
+    return pl.select(pl.concat_str(named, separator=JOINT, ignore_nulls=True) + JOINT).to_series()
 
 
 def answered(cells: pl.Series, reason: pl.Series | None = None, none_if: str = "") -> dict[str, pl.Series]:
@@ -150,46 +158,34 @@ def answered(cells: pl.Series, reason: pl.Series | None = None, none_if: str = "
     return {"labels": cells, "reason": skips.alias("") if reason is None else reason.fill_null(skips)}
 
 
-def rated(sheet: Sheet, label: pl.Series, column: Column) -> Part:
-    value = sheet.numbers(column)
-    sheet.refuse(value.abs() > 1e30, column, "is too large for a rating. Fix the cell.")
+def rated(label: pl.Series, value: pl.Series) -> Part:
     return {"label": label, "value": value, "reason": answered(value)["reason"] if value.has_nulls() else None}
 
 
-def answerable(sheet: Sheet, fields: Iterable[Field]) -> list[Field]:
-    """Without free text, which is named in a warning."""
-    used = [field for field in fields if field.sample]
-    plain = closed([field for field in used if not field.holds_spans])
-    kept = [field for field in used if field.holds_spans or field in plain] or used
-    if names := [field.name for field in used if field not in kept]:
-        warn(f"{sheet.name}: {listing(names)} holds free text, and was set aside. {option('format', 'text')} reads it.")
-    return kept
+def free_text(fields: Sequence[Field]) -> set[Field]:
+    """The fields of remarks, and those whose answers seldom come again, in them or in any other."""
+    pooled: Counter[str] = Counter()
+    for field in fields:
+        pooled.update(field.choices)
 
+    def is_free(field: Field) -> bool:
+        lonely = [part for part in field.choices if pooled[part] == 1 and not NUMBER.fullmatch(part)]
+        # A stock remark may fill most cells.
+        typed = sum(part.count(" ") >= 3 for part in lonely)
+        is_typed = typed >= FEW_ANSWERS and len(field.choices) < 2 * typed
+        return FEW_ANSWERS <= field.choices.total() < 2 * len(lonely) or is_typed or bool(REMARKS.fullmatch(field.name))
 
-def radio_gaps(cells: pl.Series) -> pl.Series:
-    """Where no one ever ticked two boxes they are radio buttons, and none ticked is a skip."""
-    is_radio = not cells.str.contains(f"{JOINT}.").any()
-    return cells.set(cells == JOINT, None) if is_radio else cells
+    return set(filter(is_free, fields))
 
 
 def closed(fields: Iterable[Field]) -> list[Field]:
     """Without the fields that no one answered and those of free text, unless there are no others."""
     used = [field for field in fields if field.sample]
-    pooled: Counter[str] = Counter()
-    for field in used:
-        pooled.update(field.choices)
-
-    def is_free(field: Field) -> bool:
-        lonely = sum(pooled[part] == 1 and not NUMBER.fullmatch(part) for part in field.choices)
-        # A stock remark may fill most cells.
-        typed = sum(pooled[part] == 1 and part.count(" ") >= 3 for part in field.choices)
-        is_typed = typed >= 8 and len(field.choices) < 2 * typed
-        return 8 <= field.choices.total() < 2 * lonely or is_typed or bool(REMARKS.fullmatch(field.name))
-
-    return [field for field in used if not is_free(field)] or used
+    free = free_text(used)
+    return [field for field in used if field not in free] or used
 
 
-def group(fields: Sequence[Field], overlap: float = 0.5) -> list[Question]:
+def group(fields: Sequence[Field], overlap: float = 0.5) -> list[list[Field]]:
     """Fields are one question if they have one wording, or this share of their choices and no wording against it."""
     worded: dict[str, list[Field]] = {}
     for field in fields:
@@ -208,10 +204,7 @@ def group(fields: Sequence[Field], overlap: float = 0.5) -> list[Question]:
         first = next((first for first in islice(questions, MOST_LISTED) if is_like(wording, first)), wording)
         choices[first] |= choices[wording]
         questions.setdefault(first, []).extend(worded[wording])
-
-    def position(field: Field) -> int:
-        return field.columns[0].position
-
+    position = attrgetter("column.position")
     return sorted((sorted(members, key=position) for members in questions.values()), key=lambda q: position(q[0]))
 
 
@@ -220,7 +213,9 @@ def shared_start(texts: Sequence[str]) -> str:
     return "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
-def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = None, advice: str = "") -> Question:
+def only(
+    sheet: Sheet, questions: Sequence[list[Field]], aliases: Aliases | None = None, advice: str = ""
+) -> list[Field]:
     if not questions:
         titles = listing(column.title for column in sheet.columns)
         raise InputError(
@@ -238,17 +233,13 @@ def only(sheet: Sheet, questions: Sequence[Question], aliases: Aliases | None = 
     raise Ambiguous(f"{sheet.name} holds {len(questions):,} questions. Choose one:", readings, advice)
 
 
-def patterns_for(sheet: Sheet, question: Question, aliases: Aliases | None) -> list[str]:
+def patterns_for(sheet: Sheet, question: Sequence[Field], aliases: Aliases | None) -> list[str]:
     """The shortest way to name just this question."""
     columns = sorted((column for field in question for column in field.columns), key=lambda column: column.position)
     texts, names = [field.text for field in question], [field.name for field in question]
     for pattern in (names[0], shared_start(texts)[:40].rpartition(" ")[0] + "*", shared_start(names) + "*", texts[0]):
         if pattern.strip("*") and matches(sheet, pattern, aliases) == columns:
             return [pattern]
-    spans: list[list[int]] = []
-    for column in columns:
-        if spans and spans[-1][1] == column.position - 1:
-            spans[-1][1] += 1
-        else:
-            spans.append([column.position] * 2)
-    return [f"col{first}" if first == last else f"col{first}-col{last}" for first, last in spans]
+    positions = np.array([column.position for column in columns])
+    spans = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
+    return [f"col{span[0]}-col{span[-1]}" if len(span) > 1 else f"col{span[0]}" for span in spans]

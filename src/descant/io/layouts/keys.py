@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from itertools import combinations, permutations
 
-import polars as pl
-
 from descant.core.errors import option
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.files.titles import BOOKKEEPING, JUDGED, words
-from descant.io.layouts.columns import item_key, varies
-from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, SAMPLE_ROWS, distinct
+from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, SAMPLE_ROWS, mostly, repeats, varies
 from descant.io.layouts.table import Table
 
 MOST_CANDIDATES = 12
@@ -23,7 +20,7 @@ def repeating(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
 
 
 def are_key(sheet: Sheet, *columns: Column) -> bool:
-    return distinct(*(sheet[column] for column in columns)) == len(sheet)
+    return not repeats(*(sheet[column] for column in columns))
 
 
 def candidates(table: Table, sheet: Sheet) -> list[Column]:
@@ -67,7 +64,7 @@ def check_item_column(table: Table) -> None:
     if table.annotator or table.request.annotator or text or len(table.spare) < 2:
         return
     some = table.sample
-    if len(some) - some[table.item[0]].n_unique() < REPEATS_TO_BE_SURE or not repeating(some, table.item):
+    if repeats(some[table.item[0]]) < REPEATS_TO_BE_SURE or not repeating(some, table.item):
         return
     for other in candidates(table, some):
         if readings := both_ways(some, [*table.item, other]):
@@ -83,12 +80,11 @@ def check_rows_are_items(table: Table) -> None:
     sheet = table.sample
     if table.request.item or not table.item or table.annotator or table.question:
         return
-    item = item_key(sheet, table.item)
-    if 3 * item.n_unique() > 2 * len(sheet):
+    if 3 * table.sample_item.n_unique() > 2 * len(sheet):
         return
     key = [sheet.address(column) for column in table.item]
     others = [c for c in (*table.details.values(), *table.spare) if c not in (*table.item, *table.chosen)]
-    worded = [column for column in others if is_worded(sheet.text(column)) and not JUDGED.search(words(column.title))]
+    worded = [c for c in others if mostly(sheet.text(c), r"^\s*\pL") and not JUDGED.search(words(c.title))]
     if telling := [column for column in worded[:MOST_CANDIDATES] if are_key(sheet, *table.item, column)]:
         names = map(sheet.address, telling)
         readings: dict[str, Changes] = {f"{name!r} is part of the item": {"item": [*key, name]} for name in names}
@@ -96,7 +92,3 @@ def check_rows_are_items(table: Table) -> None:
             f"{sheet.name}: several rows have the same {listing(key)}, and differ in other columns. Are they one item?",
             readings | {"they are one item": {"item": key}},
         )
-
-
-def is_worded(cells: pl.Series) -> bool:
-    return 2 * cells.str.contains(r"^\s*\pL").sum() > len(cells)

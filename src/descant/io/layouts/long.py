@@ -1,7 +1,7 @@
 """Tables with a row for each answer, or for each of an answer's questions or labels."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +10,23 @@ import polars as pl
 from descant.core.errors import option, warn
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, blank, is_one_of, ticked
-from descant.io.files.sheet import Column, listing
+from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.splitting import BAR, OFFSETS
 from descant.io.files.titles import ANSWER, RATED, VALUE, words
-from descant.io.layouts.columns import PROSE, item_key, varies
-from descant.io.layouts.evidence import MOST_CLASSES, REPEATS_TO_BE_SURE, are_near_but_unequal, distinct, is_crossed
-from descant.io.layouts.fields import CLASSES, SAMPLE, Field, answerable, answered, only, rated
-from descant.io.layouts.rows import SKIPPED, Blank, Part, Rows
-from descant.io.layouts.table import Table, constant
+from descant.io.layouts.columns import PROSE, by_stem
+from descant.io.layouts.evidence import (
+    MOST_CLASSES,
+    REPEATS_TO_BE_SURE,
+    are_near_but_unequal,
+    is_crossed,
+    joint,
+    mostly,
+    repeats,
+    varies,
+)
+from descant.io.layouts.fields import CLASSES, SAMPLE, Field, answered, closed, only, rated
+from descant.io.layouts.rows import SKIPPED, Blank, Part, Rows, constant, reasons
+from descant.io.layouts.table import Table
 
 FEWEST_POINTS_TO_ASK = 5
 FEWEST_BOXES_BESIDE_OTHERS = 3
@@ -35,7 +45,7 @@ def long_layout(table: Table) -> str:
     if len(fields) > 1 or (is_unnamed and len(table.boxes) > 1 and set(table.answers) <= set(table.boxes)):
         if set(table.answers) <= set(certain_boxes(table)):
             return "column-per-label" if len(box_groups(table)) < 2 else "long"
-        are_numbers = all(field.numbers > 0.5 and field.columns[0].plain not in ANSWER for field in fields)
+        are_numbers = all(field.numbers > 0.5 and field.column.plain not in ANSWER for field in fields)
         return "ratings" if are_numbers and len(fields) > 1 and not table.question and on_one_scale(fields) else "long"
     if not fields or (table.question and table.question.plain.startswith("question")):
         return "long"
@@ -44,9 +54,9 @@ def long_layout(table: Table) -> str:
         if field.ticks == 1 and not (field.numbers and RATED.search(words(field.name))):
             return "row-per-label"
         return "ratings" if field.numbers > 0.9 else "long"
-    if is_scale(table, field, lambda: (item_key(table.sample, table.item), table.sample[field.columns[0]])):
+    if is_scale(table, field, lambda: (table.sample_item, table.sample[field.column])):
         return "ratings"
-    return "row-per-label" if has_a_row_per_label(table, field.columns[0]) else "long"
+    return "row-per-label" if has_a_row_per_label(table, field.column) else "long"
 
 
 def certain_boxes(table: Table) -> list[Column]:
@@ -58,11 +68,9 @@ def certain_boxes(table: Table) -> list[Column]:
 def box_groups(table: Table) -> dict[str, dict[Column, str]]:
     """Each question's boxes, with their labels. Where most titles are such as type.racist, the stem is the question."""
     boxes = certain_boxes(table)
-    stems: dict[str, dict[Column, str]] = {}
-    for field in table.fields if boxes and not table.chosen else ():
-        if field.ticks > 0.5 and (parts := STEMMED.fullmatch(field.name)):
-            stems.setdefault(parts[1] or parts[3], {})[field.columns[0]] = parts[2] or parts[4]
-    groups = {stem: own for stem, own in stems.items() if len(own) > 1}
+    ticked_fields = [field for field in table.fields if field.ticks > 0.5] if boxes and not table.chosen else []
+    stems = by_stem(ticked_fields, lambda field: field.name, STEMMED)
+    groups = {stem: {f.column: label for label, f in own.items()} for stem, own in stems.items() if len(own) > 1}
     groups = groups if 3 * sum(map(len, groups.values())) > 2 * len(boxes) else {}
     lone = {column: column.title for column in boxes if not any(column in own for own in groups.values())}
     if groups and len(lone) < FEWEST_BOXES_BESIDE_OTHERS:
@@ -105,10 +113,10 @@ def is_scale(table: Table, field: Field, by_item: Callable[[], tuple[pl.Series, 
 
 def check_named_answer(table: Table) -> None:
     """A column called label may be the item's own, while another holds what people said."""
-    named, sheet = table.named_answer, table.sample if len(table.sheet.columns) > 3 else None
-    if not named or table.chosen or not table.annotator or not table.item or sheet is None:
+    named = table.named_answer
+    if not named or table.chosen or not table.annotator or not table.item or len(table.sheet.columns) <= 3:
         return
-    item, own = item_key(sheet, table.item), Field.plain(sheet, named)
+    sheet, item, own = table.sample, table.sample_item, Field.plain(table.sample, named)
     if item.is_unique().all() or varies(item, own.cells):
         return
     taken = {named, table.annotator, table.question, *table.item, *table.details.values()}
@@ -117,7 +125,7 @@ def check_named_answer(table: Table) -> None:
         raise Ambiguous(
             f"{sheet.name}: everyone has the same {named.title!r} for an item, but they differ in "
             f"{listing(other.name for other in alike)}. Which column holds their answers?",
-            {repr(field.name): {"answer": sheet.address(field.columns[0])} for field in (*alike, own)},
+            {repr(field.name): {"answer": sheet.address(field.column)} for field in (*alike, own)},
         )
 
 
@@ -126,14 +134,12 @@ def has_a_row_per_label(table: Table, column: Column) -> bool:
     if column.plain == "labels" or not table.annotator or not table.item:
         return False
     sheet = table.sample
-    keys = item_key(sheet, table.item), sheet[table.annotator]
-    repeats = len(sheet) - distinct(*keys)
-    if repeats < max(len(sheet) / 20, 2) or distinct(*keys, sheet[column]) < len(sheet):
+    answer = joint(table.sample_item, sheet[table.annotator])
+    if repeats(answer) < max(len(sheet) / 20, 2) or repeats(answer, sheet[column]):
         return False
-    answer = keys[0].hash() ^ keys[1].hash(1)
     if any(is_crossed(sheet[other], answer) for other in sheet.columns if other != column):  # such as kinds of event
         return False
-    if repeats < REPEATS_TO_BE_SURE:
+    if repeats(answer) < REPEATS_TO_BE_SURE:
         raise Ambiguous(
             f"{sheet.name}: people have several rows for one item, each with another label. Are these:",
             {"the labels of one answer": {"format": "row-per-label"}, "separate answers": {"format": "long"}},
@@ -153,30 +159,20 @@ def long(table: Table) -> Rows:
     cells = sheet[columns[0]]
     about["labels"] = cells
     if sheet.null_is_missing:
-        about["reason"] = constant(sheet, SKIPPED).set(cells.is_not_null(), None)
-    if table.question:
-        about["question"] = asked = question_names(table)
-        about |= {} if columns[0].plain == "labels" or table.request.scheme else rated_questions(asked, cells)
+        about["reason"] = reasons(sheet, {SKIPPED: cells.is_null()})
+    if (asked := table.question_names()) is not None:
+        about["question"] = asked
+        about |= {} if columns[0].plain == "labels" or table.request.scheme else rated_questions(sheet, asked, cells)
     blank_is = Blank.NONE_UNLESS_RARE if columns[0].plain == "labels" else Blank.SKIP_UNLESS_SETS
     return Rows.from_parts(sheet, about, blank=blank_is)
 
 
-def question_names(table: Table) -> pl.Series:
-    """The rows of controls may name none."""
-    assert table.question
-    return table.sheet.text(table.question).str.strip_chars()
-
-
 def name_free_text(table: Table) -> None:
-    if table.chosen or len(table.spare) == len(table.answers):
-        return
-    sheet = table.sample
-    item, left = item_key(sheet, table.item), [column for column in table.spare if column not in table.answers]
-    typed = [
-        c for c in left if 2 * sheet.text(c).str.contains(PROSE).sum() > sheet[c].count() and varies(item, sheet[c])
-    ]
-    if typed:
-        warn(f"{sheet.name}: free text is not read, and was set aside: {listing(column.title for column in typed)}.")
+    left = [table.sample.text(c).alias(c.title) for c in table.spare if not table.chosen and c not in table.answers]
+    if typed := [
+        cells.name for cells in left if mostly(cells.drop_nulls(), PROSE) and varies(table.sample_item, cells)
+    ]:
+        warn(f"{table.sheet.name}: free text is not read, and was set aside: {listing(typed)}.")
 
 
 def questions_of(table: Table) -> list[Part]:
@@ -188,16 +184,31 @@ def questions_of(table: Table) -> list[Part]:
     boxes = {column for own in groups.values() for column in own}
     fields = [Field.plain(sheet, column) for column in table.answers if column not in boxes]
     fields += [Field.checkboxes(sheet, name, own) for name, own in groups.items()]
-    for field in filter(Field.is_scale, fields):
-        sheet.numbers(field.columns[0])  # refuses a cell that is no number
-    parts = [field.asked(field.name) for field in answerable(sheet, fields)]
-    if table.question:
-        asked = question_names(table)
-        parts = [part | {"question": asked + " " + part["question"]} for part in parts]
+    parts, asked = [], table.question_names()
+    for field in answerable(sheet, fields):
+        name = constant(sheet, field.name)
+        said = ratings_in(sheet, field.column, name) if field.is_scale() else answered(field.cells, none_if=BAR)
+        parts.append({"question": name if asked is None else asked + " " + name, **said})
     return parts
 
 
-def rated_questions(question: pl.Series, cells: pl.Series) -> Part:
+def answerable(sheet: Sheet, fields: Sequence[Field]) -> list[Field]:
+    """Without free text, which is named in a warning. Highlights seldom repeat either, and are kept."""
+    used = [field for field in fields if field.sample]
+    plain = [field for field in used if not field.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()]
+    free = set(plain) - set(closed(plain))
+    if names := [field.name for field in used if field in free]:
+        warn(f"{sheet.name}: {listing(names)} holds free text, and was set aside. {option('format', 'text')} reads it.")
+    return [field for field in used if field not in free]
+
+
+def ratings_in(sheet: Sheet, column: Column, label: pl.Series) -> Part:
+    value = sheet.numbers(column)
+    sheet.refuse(value.abs() > 1e30, column, "is too large for a rating. Fix the cell.")
+    return rated(label, value)
+
+
+def rated_questions(sheet: Sheet, question: pl.Series, cells: pl.Series) -> Part:
     """The questions whose answers are numbers, and more than two different ones, are ratings."""
     numbers, gaps = as_numbers(cells), is_one_of(cells, NO_NUMBER)
     number = pl.col("number")
@@ -206,7 +217,7 @@ def rated_questions(question: pl.Series, cells: pl.Series) -> Part:
     is_rated = table.select(is_scale.over("question")).to_series()
     if not is_rated.any():
         return {}
-    skips = question.clone().alias("").set(is_rated & gaps, SKIPPED).set(~(is_rated & gaps), None)
+    skips = reasons(sheet, {SKIPPED: is_rated & gaps})
     return {"label": question.set(~is_rated, None), "value": numbers.set(~is_rated, None), "reason": skips}
 
 
@@ -221,22 +232,20 @@ def ratings(table: Table) -> Rows:
     table = table if label or table.annotator else table.with_items()
     sheet, about = table.sheet, table.what() | table.who()
     if label and value and label != value:
-        part = about | rated(sheet, sheet[label], value)
+        part = about | ratings_in(sheet, value, sheet[label])
         if question and question != label:
-            part["question"] = question_names(table)
+            part["question"] = table.question_names()
             if chosen := sheet.find("labels"):  # as convert writes questions of both kinds
-                part |= {
-                    "labels": sheet[chosen],
-                    "reason": answered(sheet[value])["reason"].set(blank(sheet[label]), None),
-                }
+                skips = reasons(sheet, {SKIPPED: blank(sheet[value]) & ~blank(sheet[label])})
+                part |= {"labels": sheet[chosen], "reason": skips}
         return Rows.from_parts(sheet, part)
     columns = table.chosen or rated_columns(table)
     if not columns:
         raise sheet.missing("value", "Ratings are item,annotator,label,value, or a column of numbers for each label.")
     if table.annotator:
         name_free_text(table)
-    about |= {"sitting": sheet.rows, "question": question_names(table) if question else None}
-    return Rows.from_parts(sheet, *(about | rated(sheet, constant(sheet, c.title or c.key), c) for c in columns))
+    about |= {"sitting": sheet.rows, "question": table.question_names()}
+    return Rows.from_parts(sheet, *(about | ratings_in(sheet, c, constant(sheet, c.title or c.key)) for c in columns))
 
 
 def rated_columns(table: Table) -> list[Column]:
@@ -245,8 +254,7 @@ def rated_columns(table: Table) -> list[Column]:
         return table.numeric
     if len(table.answers) == 1 and not table.request.format:
         return [column for column in table.numeric if column in table.answers]
-    sheet = table.sample
-    item = item_key(sheet, table.item)
+    sheet, item = table.sample, table.sample_item
     traits = [c for c in table.numeric if sheet[c].n_unique() > 1 and table.is_condition(c)]
     possible = [c for c in table.numeric if c not in traits and (sheet[c].n_unique() < 3 or varies(item, sheet[c]))]
     return [column for column in table.numeric if column in table.answers or column in possible]
@@ -262,8 +270,8 @@ def column_per_label(table: Table) -> Rows:
     for column in columns:
         refuse_unticked(table, column)
     field = Field.checkboxes(sheet, "labels", {column: column.title or column.key for column in columns})
-    asked = {"question": question_names(table) if table.question else None}
-    return Rows.from_parts(sheet, table.what() | table.who() | asked | answered(field.cells), pattern=JOINT)
+    about = table.what() | table.who() | {"question": table.question_names()}
+    return Rows.from_parts(sheet, about | answered(field.cells), pattern=JOINT)
 
 
 def refuse_unticked(table: Table, column: Column) -> None:
@@ -277,15 +285,13 @@ def row_per_label(table: Table) -> Rows:
     sheet = table.sheet
     if not table.annotator:
         raise sheet.missing("annotator", f"Say whose rows belong together with {option('annotator')}.")
-    column = only(sheet, [[Field.plain(sheet, column)] for column in table.answers])[0].columns[0]
+    column = only(sheet, [[Field.plain(sheet, column)] for column in table.answers])[0].column
     part = table.what() | table.who() | answered(sheet.text(column))
     if table.question:
         refuse_unticked(table, column)
         is_ticked = ticked(sheet[column])
-        part |= {
-            "label": sheet[table.question],
-            "labels": sheet.text(table.question).set(~is_ticked, "").alias(column.key),
-        }
+        labels = sheet.text(table.question).set(~is_ticked, "").alias(column.key)
+        part |= {"label": sheet[table.question], "labels": labels}
         if (~is_ticked & ~blank(sheet[column])).sum() == 0:  # a blank is how this file says no
             del part["reason"]
     rows = Rows.from_parts(sheet, part, pattern=JOINT)

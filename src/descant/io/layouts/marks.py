@@ -6,10 +6,10 @@ import polars as pl
 
 from descant.core.errors import option
 from descant.io.files.cells import JOINT, blank
+from descant.io.layouts.evidence import joint, repeats, varies
 from descant.io.layouts.fields import answered
-from descant.io.layouts.long import question_names
-from descant.io.layouts.rows import Rows
-from descant.io.layouts.table import Table, constant
+from descant.io.layouts.rows import Rows, constant
+from descant.io.layouts.table import Table
 from descant.kinds.marks import as_cells
 
 OFFSET_TITLES = (("start", "end"), ("start offset", "end offset"), ("start char", "end char"), ("begin", "end"))
@@ -23,15 +23,15 @@ def has_offsets(table: Table) -> bool:
     if titles is None or table.chosen or not table.item:
         return False
     sheet = table.sample
-    offsets = pl.DataFrame({"item": sheet[table.item[-1]], "start": sheet.get(titles[0]), "end": sheet.get(titles[1])})
+    item, offsets = sheet[table.item[-1]], [*map(sheet.get, titles)]
     others = [column for column in table.spare if column not in map(sheet.find, (*titles, "question"))]
     # Most cells decide, so that a slip is pointed out and does not make it another layout.
-    cells = pl.concat([offsets["start"], offsets["end"]]).drop_nulls()
+    cells = pl.concat(offsets).drop_nulls()
     are_whole = 2 * cells.str.contains(WHOLE_OR_BLANK).sum() >= len(cells)
     if not others or not are_whole:
         return not others
     are_labels = all(column.plain in LABEL_TITLES for column in others) and "media" not in table.details
-    return offsets.n_unique() > offsets["item"].n_unique() or (are_labels and offsets["item"].is_unique().all())
+    return varies(item, joint(*offsets)) or (are_labels and not repeats(item))
 
 
 def spans(table: Table) -> Rows:
@@ -60,7 +60,7 @@ def spans(table: Table) -> Rows:
     return replace(rows, table=grouped, read=len(grouped), merged=merged, taken=taken)
 
 
-def free_text(table: Table) -> Rows:
+def texts(table: Table) -> Rows:
     """Each chosen column is a question."""
     sheet, about = table.sheet, table.what() | table.who()
     columns = table.chosen or ([table.named_answer] if table.named_answer else table.spare)
@@ -68,7 +68,7 @@ def free_text(table: Table) -> Rows:
         raise sheet.missing("answer", f"Name the column of free text with {option('answer')}.")
     parts = []
     for column in columns:
-        asked = question_names(table) if table.question else constant(sheet, column.title) if columns[1:] else None
+        asked = constant(sheet, column.title) if len(columns) > 1 and not table.question else table.question_names()
         parts.append(about | {"question": asked} | answered(text_cells(sheet.text(column))))
     return Rows.from_parts(sheet, *parts, pattern=JOINT)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from descant.io.files.cells import blank
 from descant.io.files.sheet import Column, Sheet, plain
+from descant.io.layouts.evidence import all_blank
 from descant.io.layouts.long import LONG_LAYOUTS, long_layout
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import Table
@@ -34,9 +34,8 @@ def read_as_long(
     item = () if "item" in titles else tuple(column.name for column in table.item)
     question = table.question.name if table.question in outer and table.question else None
     annotator = annotator or request.annotator
-    long_table = Table(
-        long, replace(request, item=item, question=question, format=None, answer=answer, annotator=annotator)
-    )
+    request = replace(request, item=item, question=question, format=None, answer=answer, annotator=annotator)
+    long_table = Table(long, request)
     rows = LONG_LAYOUTS[long_layout(long_table)](long_table)
     taken = {
         role: tuple(dict.fromkeys(origin for c in columns for origin in (origins[made[c]] if c in made else [c])))
@@ -57,8 +56,7 @@ def read_stacked(
     sheet, blocks = table.sheet, []
     for name, columns in groups.items():
         block = pl.DataFrame({title: sheet.text(column) for title, column in columns.items()})
-        unused = pl.DataFrame(list(map(blank, block))).select(pl.all_horizontal(pl.all())).to_series()
-        block = block.with_row_index(" source").filter(~unused)
+        block = block.with_row_index(" source").filter(~all_blank(block))
         blocks.append(block.with_columns(pl.lit(name).alias(role)) if role else block)
     long = pl.concat(blocks, how="diagonal")
     origins = {title: [own[title] for own in groups.values() if title in own] for title in long.columns}

@@ -17,7 +17,7 @@ from descant.io.options import Request
 from descant.kinds.comparison import MEMBERS
 
 # Why a row was set aside, where the reason is not the platform's own word.
-BLANK, SKIPPED, DUPLICATE, STRAY = "blank", "skipped", "duplicate", "stray"
+BLANK, SKIPPED, UNANNOTATED, DUPLICATE, STRAY = "blank", "skipped", "unannotated", "duplicate", "stray"
 # The name of a question that needs none.
 ONLY_QUESTION = "answer"
 # Stands between the acceptable answers in a cell of gold.
@@ -125,27 +125,33 @@ class Rows:
     def settle(self) -> tuple[Self, Account]:
         """The answers that count, and what became of each row. A row is kept if any of its answers is."""
         kept = self.holding(self.counted().drop("^reason$"))
-        reasons, strays = {}, 0
+        lost, strays = {}, 0
         if len(kept.table) < len(self.table):
             unusable = self.table.select("file", "row", "reason").drop_nulls("reason")
-            lost, strays = unusable, len(unusable.filter(reason=STRAY))
+            strays = len(unusable.filter(reason=STRAY))
             if not self.one_each:
-                lost = unusable.join(kept.table, on=["file", "row"], how="anti")
-                if gaps := len(unusable.filter(pl.col("reason") != STRAY)) - len(
-                    lost.filter(pl.col("reason") != STRAY)
-                ):
+                in_kept = unusable.join(kept.table, on=["file", "row"], how="semi")
+                if gaps := (in_kept["reason"] != STRAY).sum():
                     warn(f"{self.name}: {gaps:,} skipped questions in rows that were kept count as no answer.")
-                lost = lost.group_by("file", "row").min()
-            reasons = dict(lost["reason"].value_counts().iter_rows())
-        listed = kept.read + sum(reasons.values())
-        unlisted = Counter(self.left_out) + Counter({BLANK: self.read - listed})
-        account = Account(listed + self.merged, kept.read + self.merged, reasons, self.digests, strays, self.columns)
-        return kept, account + Account(unlisted.total(), 0, unlisted)
+                unusable = unusable.join(in_kept, on=["file", "row"], how="anti").group_by("file", "row").min()
+            lost = dict(unusable["reason"].value_counts().iter_rows())
+        blanks = self.read - kept.read - sum(lost.values())
+        aside = Counter(lost) + Counter(self.left_out) + Counter({BLANK: blanks})
+        counts = kept.read + self.merged + aside.total(), kept.read + self.merged, dict(sorted(aside.items()))
+        return kept, Account(*counts, self.digests, strays, self.columns)
 
 
 def reasons(sheet: Sheet, found: Mapping[str, pl.Series]) -> pl.Series:
     """For each row the first reason that holds, or null."""
-    reason = pl.repeat(None, len(sheet), dtype=pl.String, eager=True)
+    reason = constant(sheet, None)
     for why, holds in reversed(list(found.items())):
         reason = reason.set(holds.fill_null(False), why)
     return reason
+
+
+def constant(sheet: Sheet, text: str | None) -> pl.Series:
+    return pl.repeat(text, len(sheet), dtype=pl.String, eager=True).alias("")
+
+
+def row_names(sheet: Sheet) -> pl.Series:
+    return ("row" + pl.int_range(1, len(sheet) + 1, eager=True).cast(pl.String)).alias("")

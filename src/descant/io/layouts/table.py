@@ -11,7 +11,7 @@ from descant.core.scheme import SCHEMES
 from descant.io.files.cells import clock_as_seconds
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR, ANSWER, BOOKKEEPING, ITEM, JUDGED, PEOPLE, QUESTION, TEXT, VALUE, words
-from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotator_column, item_columns, item_key, select, varies
+from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotator_column, by_stem, item_columns, item_key, select
 from descant.io.layouts.evidence import (
     MOST_CLASSES,
     REPEATS_TO_BE_SURE,
@@ -19,18 +19,21 @@ from descant.io.layouts.evidence import (
     distinct,
     is_crossed,
     is_nested,
+    joint,
+    mostly,
+    repeats,
     sampled,
     tells_apart,
+    varies,
 )
 from descant.io.layouts.fields import Field, closed
-from descant.io.layouts.rows import Part
+from descant.io.layouts.rows import Part, row_names
 from descant.io.options import Request
 
 # Not answers, unless the user says so.
 ASIDE = re.compile(
     r"|unnamed:0|index|notes?|comments?|remarks?|timestamp|date|(gold|majority|final|consensus)(label|vote)?|truth"
 )
-NUMBERED = re.compile(r"(.*?)\.?(\d+)")
 RATER = re.compile(
     rf"(?:label)?(?:(?:{'|'.join(map(plain, ANNOTATOR))})(?:\d+|[a-z])|(?:ann|anno|annot)\d+)(?:{'|'.join(ANSWER)})?"
 )
@@ -58,7 +61,10 @@ DOCUMENT = (
 SYSTEM = ("system", "system id", "system name", "model", "model id", "model name")
 SECOND_HALF = {"premise": "hypothesis", "sentence1": "sentence2", "word1": "word2", "text1": "text2"}
 EMOTIONS = frozenset(label for scheme in SCHEMES.values() for label in scheme.meanings)
+# A sentence, which is not inside JSON, or a file.
+CONTENT = rf"^[^\[{{].*{PROSE}|^{PROSE}|{MEDIA_LINK}"
 MOST_QUESTIONS = 200
+ROW = "(row number)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +101,7 @@ class Table:
             is_source = cells.n_unique() <= MOST_CLASSES and varies(cells, sheet[text])
             return sheet.find("id") or text if is_source else None
         if titled.plain == "id" and self.annotator and (other := self.named_item()) and cells.is_unique().all():
-            is_shared = len(sheet) - sheet[other].n_unique() >= REPEATS_TO_BE_SURE
+            is_shared = repeats(sheet[other]) >= REPEATS_TO_BE_SURE
             return other if is_shared and tells_apart(sheet[self.annotator], sheet[other]) else None
         return None
 
@@ -111,21 +117,16 @@ class Table:
         ids = [column for column in others if words(column.title).endswith(" id")]
         if named := self.named_item():
             return next((column for column in ids if self.is_finer(column, named)), named)
-        if self.request.format == "column-per-item" or (
-            self.annotator and self.sheet[self.annotator].is_unique().all()
-        ):
+        if self.request.format == "column-per-item" or (self.annotator and not repeats(self.sheet[self.annotator])):
             return None
         if self.annotator and len(ids := [c for c in ids if not self.sheet[c].is_unique().all()]) == 1:
             asked = [self.sheet[column] for column in (self.annotator, self.sheet.find(*QUESTION)) if column]
             return ids[0] if tells_apart(self.sheet[ids[0]], *asked) else None
-        if not self.annotator and (own := [c for c in ids if self.sheet[c].is_unique().all()]) and self.has_raters:
+        has_raters = sum(bool(NUMBERED_PERSON.search(words(column.title))) for column in others) > 1
+        if not self.annotator and has_raters and (own := [c for c in ids if self.sheet[c].is_unique().all()]):
             return own[0]
         top = self.sheet.head(100)
-        shown = [
-            c
-            for c in others
-            if 2 * top.text(c).str.contains(rf"^[^\[{{].*{PROSE}|^{PROSE}|{MEDIA_LINK}").sum() > len(top)
-        ]
+        shown = [column for column in others if mostly(top.text(column), CONTENT)]
         return shown[0] if len(shown) == 1 and shown[0].plain not in ANSWER else None
 
     def is_finer(self, ids: Column, named: Column) -> bool:
@@ -142,10 +143,6 @@ class Table:
         """Beside a single answer from nobody, a model may be who answered."""
         is_answerer = not self.annotator and self.sheet.find(*ANSWER, *VALUE, "score")
         return None if is_answerer else self.sheet.find(*SYSTEM)
-
-    @property
-    def has_raters(self) -> bool:
-        return sum(bool(NUMBERED_PERSON.search(words(column.title))) for column in self.sheet.columns) > 1
 
     @cached_property
     def annotator(self) -> Column | None:
@@ -184,6 +181,10 @@ class Table:
         return self.sheet if chosen is None else self.sheet.filter(chosen)
 
     @cached_property
+    def sample_item(self) -> pl.Series:
+        return item_key(self.sample, self.item)
+
+    @cached_property
     def question(self) -> Column | None:
         """The column that says what a row's answer is about."""
         if self.request.question:
@@ -195,7 +196,7 @@ class Table:
         return next(filter(self.is_question, named), None)
 
     def is_question(self, column: Column) -> bool:
-        cells, item = self.sample[column], item_key(self.sample, self.item)
+        cells, item = self.sample[column], self.sample_item
         if not 1 < cells.n_unique() <= MOST_QUESTIONS:
             return False
         if column.plain == "question":
@@ -209,7 +210,7 @@ class Table:
         person = self.sample[self.annotator]
         if not tells_apart(cells, item, person):
             return False
-        return is_titled or column.plain not in ANSWER or is_crossed(cells, item.hash() ^ person.hash(1))
+        return is_titled or column.plain not in ANSWER or is_crossed(cells, joint(item, person))
 
     @cached_property
     def named_answer(self) -> Column | None:
@@ -225,34 +226,31 @@ class Table:
         if named and len(self.spare) == 1:
             return [named]
         fields = list(self.verdicts)
-        found = [f.columns[0] for f in fields if f.columns[0] != named and self.verdicts[f] is not False]
+        found = [f.column for f in fields if f.column != named and self.verdicts[f] is not False]
         if named and found and self.is_condition(named):
             return found
         if not named and not found:
-            item = item_key(self.sample, self.item)
             likely = [f for f in fields if not BOOKKEEPING.search(words(f.name)) and not f.is_prose] or fields
-            found = [field.columns[0] for field in likely if varies(item, field.cells)]
-            found = found or (self.boxes if len(self.boxes) > 1 else [field.columns[0] for field in likely])
+            found = [field.column for field in likely if varies(self.sample_item, field.cells)]
+            found = found or (self.boxes if len(self.boxes) > 1 else [field.column for field in likely])
         return [column for column in self.spare if column in found or column == named]
 
     @cached_property
     def verdicts(self) -> dict[Field, bool | None]:
         fields = closed(Field.plain(self.sample, column) for column in self.spare)
-        return {field: field.columns[0] == self.named_answer or self.is_answer(field) for field in fields}
+        return {field: field.column == self.named_answer or self.is_answer(field) for field in fields}
 
     @cached_property
     def asked(self) -> pl.Series:
         """For each row of the sample, a key to its item and question."""
-        item = item_key(self.sample, self.item)
-        return item.hash() ^ self.sample[self.question].hash(1) if self.question else item
+        return joint(self.sample_item, self.sample[self.question]) if self.question else self.sample_item
 
     def is_condition(self, column: Column) -> bool:
         """The same in all of a person's many rows."""
         if not self.annotator:
             return False
         people = self.sample[self.annotator]
-        is_often = len(people) - people.n_unique() >= 2 * REPEATS_TO_BE_SURE
-        return is_often and not varies(people, self.sample[column])
+        return repeats(people) >= 2 * REPEATS_TO_BE_SURE and not varies(people, self.sample[column])
 
     def is_answer(self, field: Field) -> bool | None:
         """An answer is a property neither of the item nor of the person, and people agree on it beyond chance.
@@ -265,12 +263,11 @@ class Table:
         if BOOKKEEPING.search(title) or not all(varies(key, field.cells) for key in repeated):
             return False
         if JUDGED.search(title) or title in EMOTIONS:
-            is_plain_title = JUDGED.fullmatch(title) or title in EMOTIONS or field.columns[0].plain in VALUE
+            is_plain_title = JUDGED.fullmatch(title) or title in EMOTIONS or field.column.plain in VALUE
             return True if is_plain_title or not item.is_unique().all() else None
         if not self.annotator or item.is_unique().all() or (is_nested(field.cells, item) and not field.numbers):
             return False
-        repeats = len(item) - distinct(*keys)
-        if repeats >= min(len(item) / 2, 2 * REPEATS_TO_BE_SURE) and tells_apart(field.cells, *keys):
+        if repeats(*keys) >= min(len(item) / 2, 2 * REPEATS_TO_BE_SURE) and tells_apart(field.cells, *keys):
             return False  # a condition, or a kind of event
         agrees = agreement(item, field.cells)
         if agrees and field.has_sentences:  # stock reasons, or what was shown
@@ -286,11 +283,11 @@ class Table:
     @cached_property
     def boxes(self) -> list[Column]:
         """Here and below most cells decide, so that a slip is pointed out and its column is not passed over."""
-        return [field.columns[0] for field in self.kept_fields if field.ticks > 0.5]
+        return [field.column for field in self.kept_fields if field.ticks > 0.5]
 
     @cached_property
     def numeric(self) -> list[Column]:
-        return [field.columns[0] for field in self.kept_fields if field.numbers > 0.5]
+        return [field.column for field in self.kept_fields if field.numbers > 0.5]
 
     @cached_property
     def kept_fields(self) -> list[Field]:
@@ -312,10 +309,7 @@ class Table:
 
     def numbered(self, stems: Sequence[str]) -> dict[str, Column]:
         """Columns such as label1 and label2, by their numbers."""
-        found: dict[str, dict[str, Column]] = {}
-        for column in self.sheet.columns:
-            if parts := NUMBERED.fullmatch(column.plain):
-                found.setdefault(parts[1], {})[parts[2]] = column
+        found = by_stem(self.sheet.columns, lambda column: column.plain)
         return next((found[plain(stem)] for stem in stems if plain(stem) in found), {})
 
     @cached_property
@@ -341,6 +335,10 @@ class Table:
                 found[role] = sheet.text(column)
         return found | self.timing()
 
+    def question_names(self) -> pl.Series | None:
+        """The rows of controls may name none."""
+        return self.sheet.text(self.question).str.strip_chars() if self.question else None
+
     def timing(self) -> Part:
         sheet, found = self.sheet, Part()
         if column := self.details.get("seconds"):
@@ -359,23 +357,12 @@ class Table:
         is_apart = not first.numbers and all(choices.isdisjoint(first.choices) for choices in others)
         # A list of words may hold a few twice.
         is_distinct = first.cells.n_unique() >= (0.9 if is_apart else 1) * len(sheet)
-        is_key = not first.cells.has_nulls() and is_distinct and first.columns[0] not in self.chosen
-        is_titled = sheet.has_header and (ASIDE.fullmatch(first.columns[0].plain) or "id" in words(first.name).split())
+        is_key = not first.cells.has_nulls() and is_distinct and first.column not in self.chosen
+        is_titled = sheet.has_header and (ASIDE.fullmatch(first.column.plain) or "id" in words(first.name).split())
         if is_key and (is_apart or is_titled):
-            return Table(sheet, replace(self.request, item=(first.columns[0].name,)))
+            return Table(sheet, replace(self.request, item=(first.column.name,)))
         # Among other files, an empty row must not move the items under it.
-        names = "row" + (sheet.rows - sheet.first_row + 1).cast(pl.String) if self.request.among_others else None
-        cells = sheet.cells.with_columns(row_names(sheet).alias(ROW) if names is None else names.alias(ROW))
+        in_file = "row" + (sheet.rows - sheet.first_row + 1).cast(pl.String)
+        cells = sheet.cells.with_columns((in_file if self.request.among_others else row_names(sheet)).alias(ROW))
         numbered = replace(sheet, columns=(*sheet.columns, Column(ROW, ROW * sheet.has_header, 0)), cells=cells)
         return Table(numbered, replace(self.request, item=("col0",)))
-
-
-ROW = "(row number)"
-
-
-def constant(sheet: Sheet, text: str) -> pl.Series:
-    return pl.repeat(text, len(sheet), eager=True).alias("")
-
-
-def row_names(sheet: Sheet) -> pl.Series:
-    return ("row" + pl.int_range(1, len(sheet) + 1, eager=True).cast(pl.String)).alias("")

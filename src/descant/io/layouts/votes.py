@@ -9,14 +9,14 @@ from typing import Any
 
 import polars as pl
 
-from descant.core.errors import InputError, option
+from descant.core.errors import option
 from descant.io.ambiguity import Ambiguous, Changes
-from descant.io.files.cells import JOINT, blank
-from descant.io.files.records import as_cell, from_records, parsed
+from descant.io.files.cells import JOINT, as_text, blank
+from descant.io.files.records import Record, as_cell, loaded, parsed, unnested
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR, ANSWER, JUDGED, RATED, words
 from descant.io.layouts.columns import matches
-from descant.io.layouts.evidence import MOST_CLASSES
+from descant.io.layouts.evidence import MOST_CLASSES, any_of, mostly
 from descant.io.layouts.fields import CLASSES
 from descant.io.layouts.reshaping import read_as_long, read_stacked
 from descant.io.layouts.rows import Rows
@@ -36,6 +36,12 @@ NOT_VOTES = re.compile(
     r"\b(soft|hard|tokens?|text|rationales?|options|choices|candidates|spans?|entities|tags|other"
     r"|old|counts?|dist\w*|norm\w*|prob\w*|logits?|b?box\w*|embeddings?|mask|ids|offsets?|indices|shape|size)\b"
 )
+# Those of highlights, and of Label Studio's choices.
+OTHER_KEYS = ("start", "start_offset", "choices")
+
+
+def has_cell(sheet: Sheet, column: Column, pattern: str) -> bool:
+    return as_text(sheet[column].head(SAMPLE)).str.contains(pattern).any()
 
 
 def sample(sheet: Sheet, column: Column, joiner: str | None = None) -> list[Any]:
@@ -49,8 +55,7 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
     named = [column for pattern in request.answer for column in matches(sheet, pattern)]
     outer = table if named or not request.answer else Table(sheet, replace(request, answer=()))
     people = next((column for column in sheet.columns if PEOPLE.fullmatch(column.plain)), None)
-    may_list = people is not None and sheet.head(SAMPLE).text(people).str.contains(rf"[,\[{JOINT}]").any()
-    has_lists = may_list and people is not None and any(len(value or ()) > 1 for value in sample(sheet, people, ","))
+    has_lists = people is not None and lists_people(sheet, people)
     if sheet.find(*ANNOTATOR) and not has_lists and request.format != "votes":
         return None
     if request.annotator not in (None, "none", "file") and not has_lists:
@@ -58,8 +63,8 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
         if matches(sheet, request.annotator or "", exact_only=True) not in ([], [people]):
             return None
     if has_lists and people and not holds_records(sheet, people):
-        outer = Table(replace(sheet, columns=tuple(c for c in sheet.columns if c != people)), outer.request)
-        outer = Table(outer.sheet, replace(outer.request, annotator=None))
+        others = tuple(column for column in sheet.columns if column != people)
+        outer = Table(replace(sheet, columns=others), replace(outer.request, annotator=None))
     taken = {*outer.item, *outer.details.values()}
     columns = named or [column for column in sheet.columns if column not in taken]
     nested = [column for column in columns if holds_records(sheet, column)]
@@ -82,10 +87,14 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
     return None
 
 
+def lists_people(sheet: Sheet, column: Column) -> bool:
+    return has_cell(sheet, column, rf"[,\[{JOINT}]") and any(len(own or ()) > 1 for own in sample(sheet, column, ","))
+
+
 def holds_ratings(sheet: Sheet, column: Column, joiner: str | None) -> bool:
     """Whatever its title, lists of a few numbers that repeat. Under a title such as label, they may be fractions."""
     cells, title = sheet.head(SAMPLE).text(column).drop_nulls(), words(column.title)
-    if 2 * cells.str.contains(NUMBERS).sum() <= len(cells) or NOT_VOTES.search(title):
+    if not mostly(cells, NUMBERS) or NOT_VOTES.search(title):
         return False
     lists = [list(map(str, own)) for own in sample(sheet, column, joiner) if isinstance(own, list)]
     points = {vote for own in lists for vote in own}
@@ -119,19 +128,13 @@ def read_voters(table: Table, columns: Sequence[Column]) -> Rows:
 
 def holds_records(sheet: Sheet, column: Column) -> bool:
     """A list of records with an answer in them, or an object of answers by annotator."""
-    if not sheet.head(SAMPLE).text(column).str.contains(r"^\s*\[?\s*\{").any():
-        return False
-    if NOT_VOTES.search(words(column.title)):
+    if NOT_VOTES.search(words(column.title)) or not has_cell(sheet, column, r"^\s*\[?\s*\{"):
         return False
     values = sample(sheet, column)
     records = [record for value in values if isinstance(value, list) for record in value if isinstance(record, dict)]
     if keys := {str(key) for record in records for key in record}:
         is_answer = any(plain(key) in map(plain, ANNOTATOR) or JUDGED.search(words(key)) for key in keys)
-        return (is_answer or bool(VOTES.search(words(column.title)))) and not {
-            "start",
-            "start_offset",
-            "choices",
-        } & keys
+        return (is_answer or bool(VOTES.search(words(column.title)))) and keys.isdisjoint(OTHER_KEYS)
     said = [answer for value in values if isinstance(value, dict) for answer in value.values()]
     is_titled = VOTES.search(words(column.title.rpartition(".")[2])) or column.plain == "labels"
     return bool(is_titled) and any(str(answer).lower() not in ("true", "false") for answer in said)
@@ -139,13 +142,8 @@ def holds_records(sheet: Sheet, column: Column) -> bool:
 
 def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str | None) -> bool:
     """Unlike the labels of one answer, votes repeat, or there is one for each of the row's annotators."""
-    if (
-        NOT_VOTES.search(words(column.title))
-        or not sheet.head(SAMPLE)
-        .text(column)
-        .str.contains(pl.escape_regex(joiner) if joiner else rf"^\s*\[|{JOINT}")
-        .any()
-    ):
+    title, sign = words(column.title), pl.escape_regex(joiner) if joiner else rf"^\s*\[|{JOINT}"
+    if NOT_VOTES.search(title) or not has_cell(sheet, column, sign):
         return False
     lists = sample(sheet, column, joiner)
     if 2 * sum(isinstance(votes, list) for votes in lists) <= len(lists):
@@ -157,55 +155,40 @@ def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str
         return False
     if joiner == " " and len(spelt) > MOST_CLASSES:  # the words of a text
         return False
+    is_titled = bool(VOTES.search(title))
     listed = [own for own in sample(sheet, people, joiner or ",") if isinstance(own, list)] if people else []
     if max(map(len, listed), default=0) > 1:
-        if 2 * sum(map(same_length, listed, lists)) <= len(lists):
-            return False
-        if 10 * sum(map(same_length, listed, lists)) >= 9 * len(lists) or VOTES.search(words(column.title)):
-            return True
-    is_titled = bool(VOTES.search(words(column.title)))
-    if not (is_titled or JUDGED.search(words(column.title)) or not sheet.has_header):
+        matching = sum(len(names) == len(own) for names, own in zip(listed, lists, strict=False)) / len(lists)
+        if matching <= 0.5 or matching >= 0.9 or is_titled:
+            return matching > 0.5
+    if not (is_titled or JUDGED.search(title) or not sheet.has_header):
         return False
     if not sheet.has_header and (len(votes) < len(sheet.head(SAMPLE)) or 2 * len(spelt) > sum(map(len, votes))):
         return False
     if any(isinstance(vote, list) for own in lists for vote in own):  # but no offsets
         return not any(re.match(r"\['?\d+'?, '?\d+'?, '\D", vote) for vote in spelt)
     is_one_hot = spelt <= {"0", "1", "0.0", "1.0"} and not is_titled and len(set(map(len, votes))) == 1
-    is_rated = bool(RATED.search(words(column.title)))
     repeating = sum(len(set(own)) < len(own) for own in votes)
-    return not is_one_hot and (
-        5 * repeating >= len(votes) or (is_titled and not joiner and (repeating > 0 or is_rated))
-    )
+    is_plain_list = is_titled and not joiner and (repeating > 0 or bool(RATED.search(title)))
+    return not is_one_hot and (5 * repeating >= len(votes) or is_plain_list)
 
 
-def same_length(one: Sequence[Any], other: Sequence[Any]) -> bool:
-    return len(one) == len(other)
-
-
-def pseudo(column: Column, key: str) -> Column:
-    """Stands in the account for a key inside the column's cells."""
-    return replace(column, title=f"{column.title}.{key}")
+def records_of_votes(cell: str | None) -> list[Record]:
+    if isinstance(value := loaded(cell), dict):
+        return [{"annotator": who} | (said if type(said) is dict else {"label": said}) for who, said in value.items()]
+    return list(value)
 
 
 def read_nested(table: Table, column: Column, request: Request) -> Rows:
-    sheet, records, source = table.sheet, [], []
-    for n, cell in enumerate(sheet.text(column)):
-        value = parsed(cell) if cell and cell.strip() else []
-        if isinstance(value, dict):
-            value = [
-                {"annotator": who} | (said if type(said) is dict else {"label": said}) for who, said in value.items()
-            ]
-        if not isinstance(value, list) or not all(isinstance(record, dict) for record in value):
-            raise InputError(f"{sheet.name}, row {sheet.rows[n]}: the {column.title} is not a list of records.")
-        records += value
-        source += [n] * len(value)
-    inner = from_records(records, sheet.name)
+    by_row = map(records_of_votes, table.sheet.text(column))
+    inner, source = unnested(table.sheet, by_row, f"the {column.title} is not a list of records.")
     # A record's own id is not the item's.
     own = [c for c in inner.columns if c.plain not in ("id", "text") or not table.item]
     table = table if any(c.plain in ("item", "itemid") for c in own) else table.with_items()
     cells = {c.title: inner[c] for c in own}
-    origins = {title: [pseudo(column, title)] for title in cells}
-    return read_as_long(table, pl.Series(source, dtype=pl.UInt32), cells, origins, request.answer, request.annotator)
+    # The account names each key as a column of its own.
+    origins = {title: [replace(column, title=f"{column.title}.{title}")] for title in cells}
+    return read_as_long(table, source, cells, origins, request.answer, request.annotator)
 
 
 def lists_in(sheet: Sheet, column: Column, joiner: str | None) -> list[list[Any]]:
@@ -255,8 +238,8 @@ def numbered_votes(table: Table) -> Callable[[], Rows] | None:
         for number, column in answers.items()
     }
     gaps = [blank(table.sheet.head(SAMPLE)[column]) for column in answers.values()]
-    skips = pl.DataFrame({str(n): gap & ~later for n, (gap, later) in enumerate(pairwise(gaps))})
-    are_people = 2 * skips.select(pl.any_horizontal(pl.all())).to_series().sum() > len(skips)
+    skips = any_of(gap & ~later for gap, later in pairwise(gaps))
+    are_people = 2 * skips.sum() > len(skips)
     role = "annotator" if are_people and not (people or table.request.annotator) else None
     return lambda: read_stacked(table.with_items(), role, groups)
 

@@ -13,12 +13,14 @@ from descant.io.files.cells import JOINT, as_numbers, blank
 from descant.io.files.sheet import Column, plain
 from descant.io.files.splitting import BAR
 from descant.io.files.titles import ANNOTATOR, PEOPLE, RATED, SUMMARY, words
+from descant.io.layouts.columns import NUMBERED, by_stem
 from descant.io.layouts.doubts import check_unread
+from descant.io.layouts.evidence import all_blank
 from descant.io.layouts.fields import SAMPLE, Field, answered, group
 from descant.io.layouts.long import is_scale, long
 from descant.io.layouts.reshaping import read_stacked
-from descant.io.layouts.rows import Part, Rows
-from descant.io.layouts.table import NUMBERED, Table, constant, row_names
+from descant.io.layouts.rows import Part, Rows, constant, reasons, row_names
+from descant.io.layouts.table import Table
 from descant.io.limits import COUNTED_ALLOWANCE, MAX_COUNTED_ANSWERS, MAX_VOTES_PER_CELL
 
 COUNTED = ("votes", "answers", "responses", "ratings", "annotations", "judgments", "annotators", "raters")
@@ -43,7 +45,7 @@ def column_per_annotator(table: Table) -> Rows:
         return long(table)
     if table.question or are_ratings(table, fields):
         title = "answer" if table.question else "rating"
-        return read_stacked(table, "annotator", {name: {title: field.columns[0]} for name, field in named(fields)})
+        return read_stacked(table, "annotator", {name: {title: field.column} for name, field in named(fields)})
     about = table.what()
     return Rows.from_parts(sheet, *(about | {"annotator": constant(sheet, n)} | shown(f) for n, f in named(fields)))
 
@@ -51,7 +53,7 @@ def column_per_annotator(table: Table) -> Rows:
 def column_per_item(table: Table) -> Rows:
     sheet = table.sheet
     person = table.annotator or (None if table.request.annotator else sheet.find("id", "name", "subject"))
-    fields = without_na(table, [field for field in alike_fields(table) if field.columns[0] != person])
+    fields = without_na(table, [field for field in alike_fields(table) if field.column != person])
     if not fields:
         raise sheet.missing("answer", f"Name the items' columns with {option('answer')}.")
     unnamed = person is None and table.request.annotator is None
@@ -59,7 +61,7 @@ def column_per_item(table: Table) -> Rows:
     parts = [who | {"item": constant(sheet, name)} | shown(field) for name, field in named(fields)]
     if are_ratings(table, fields, are_items=True):
         for part, field in zip(parts, fields, strict=True):
-            value = sheet.numbers(field.columns[0])
+            value = sheet.numbers(field.column)
             part |= {"labels": None, "label": constant(sheet, "rating"), "value": value, "shown": value.is_not_null()}
     return Rows.from_parts(sheet, *parts, serial_annotators=unnamed)
 
@@ -68,7 +70,7 @@ def alike_fields(table: Table) -> list[Field]:
     """Without times, batches and a summary such as label, and without single columns beside one clear group."""
     if table.chosen:
         return table.fields
-    others = [field for field in table.fields if field.columns[0] != table.named_answer] or table.fields
+    others = [field for field in table.fields if field.column != table.named_answer] or table.fields
     fields = [field for field in others if field in table.kept_fields]
     if 2 * len(fields) <= len(others):  # titles such as trial1 and trial2
         fields = others
@@ -120,13 +122,10 @@ def without_na(table: Table, fields: Sequence[Field]) -> list[Field]:
 def grid_of(table: Table) -> Groups:
     """Columns such as Ann_joy, Ann_fear, Bob_joy and Bob_fear, by the first and second parts of their titles."""
     best: Groups = {}
+    free = table.chosen or [column for column in table.unclaimed if not SUMMARY.search(words(column.title))]
     for pattern in (r"(.+)[_.:/ -]+(.+)", r"(.+?\d+)[_.:/ -]+(.+)", r"(.+?)[_.:/ -]+(.+)", r"(\D+)(\d+)"):
-        groups: Groups = {}
-        for column in table.chosen or [c for c in table.unclaimed if not SUMMARY.search(words(c.title))]:
-            if parts := re.fullmatch(pattern, column.title):
-                groups.setdefault(parts[1], {})[parts[2]] = column
         alike: dict[frozenset[str], Groups] = {}
-        for name, columns in groups.items():
+        for name, columns in by_stem(free, lambda column: column.title, pattern).items():
             alike.setdefault(frozenset(columns), {})[name] = columns
         grids = [grid for second, grid in alike.items() if len(second) > 1 and len(grid) > 1]
         best = max([best, *grids], key=lambda grid: sum(map(len, grid.values())))
@@ -160,15 +159,11 @@ def items_per_row(table: Table) -> Rows:
     sheet = table.sheet
     if not table.pairs:
         raise sheet.missing("item1", "Number the columns alike, as in item1,label1,item2,label2.")
-    who = table.who()
-    return Rows.from_parts(
-        sheet,
-        *(
-            who | {"item": sheet.text(item), "shown": ~(blank(sheet[item]) & blank(sheet[answer]))}
-            | answered(sheet.text(answer), none_if=BAR)
-            for item, answer in table.pairs
-        ),
-    )  # fmt: skip
+    parts = []
+    for item, answer in table.pairs:
+        about = table.who() | {"item": sheet.text(item), "shown": ~all_blank([sheet[item], sheet[answer]])}
+        parts.append(about | answered(sheet.text(answer), none_if=BAR))
+    return Rows.from_parts(sheet, *parts)
 
 
 def counted_columns(table: Table) -> list[Column]:
@@ -217,7 +212,7 @@ def counts(table: Table) -> Rows:
             "Are these counts? If so, divide them all by the same number."
         )
     about = table.what()
-    about["reason"] = constant(sheet, "nameless").set(~blank(sheet[table.item[-1]]), None)
+    about["reason"] = reasons(sheet, {"nameless": blank(sheet[table.item[-1]])})
     labels = without_parent([column.title or column.key for column in columns])
     parts = (about | {"labels": constant(sheet, n).alias(c.key)} for c, n in zip(columns, labels, strict=True))
     rows = Rows.from_parts(sheet, *parts, pattern=JOINT)
@@ -228,7 +223,7 @@ def named(fields: Sequence[Field]) -> list[tuple[str, Field]]:
     """A title that repeats names nothing, so the column's position does."""
     names = pl.Series(without_parent([field.name for field in fields]), dtype=pl.String)
     each = zip(fields, names, names.is_duplicated(), strict=True)
-    return [(f"col{field.columns[0].position}" if twice else name, field) for field, name, twice in each]
+    return [(f"col{field.column.position}" if twice else name, field) for field, name, twice in each]
 
 
 def without_parent(titles: list[str]) -> list[str]:

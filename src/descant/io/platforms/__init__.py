@@ -1,30 +1,13 @@
 """One small reader for each platform's export."""
 
 from functools import cache
+from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Protocol
 
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
-from descant.io.platforms import (
-    appen,
-    argilla,
-    doccano,
-    goemotions,
-    google_forms,
-    gorilla,
-    jspsych,
-    label_studio,
-    lewidi,
-    mturk,
-    potato,
-    prodigy,
-    qualtrics,
-    sagemaker,
-    toloka,
-    zooniverse,
-)
 
 
 class Platform(Protocol):
@@ -35,28 +18,29 @@ class Platform(Protocol):
     def read(self, sheet: Sheet, request: Request) -> Rows: ...
 
 
-# Tried in this order.
-PLATFORMS: dict[str, Platform] = {
-    "mturk": mturk,
-    "label-studio": label_studio,
-    "qualtrics": qualtrics,
-    "appen": appen,
-    "toloka": toloka,
-    "prodigy": prodigy,
-    "potato": potato,
-    "argilla": argilla,
-    "zooniverse": zooniverse,
-    "gorilla": gorilla,
-    "jspsych": jspsych,
-    "sagemaker": sagemaker,
-    "lewidi": lewidi,
-    "doccano": doccano,
-    "goemotions": goemotions,
-    "google-forms": google_forms,
-}
+# Each is a module of this package. They are tried in this order.
+PLATFORMS = (
+    "mturk",
+    "label-studio",
+    "qualtrics",
+    "appen",
+    "toloka",
+    "prodigy",
+    "potato",
+    "argilla",
+    "zooniverse",
+    "gorilla",
+    "jspsych",
+    "sagemaker",
+    "lewidi",
+    "doccano",
+    "goemotions",
+    "google-forms",
+)
 
 
 @cache
 def platforms() -> dict[str, Platform]:
     """Other packages' readers come first, since they know their own files best."""
-    return {point.name: point.load() for point in entry_points(group="descant.readers")} | PLATFORMS
+    own = {name: import_module(f"{__name__}.{name.replace('-', '_')}") for name in PLATFORMS}
+    return {point.name: point.load() for point in entry_points(group="descant.readers")} | own

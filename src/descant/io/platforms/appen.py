@@ -4,12 +4,13 @@ import polars as pl
 
 from descant.io.files.cells import JOINT, blank, ticked
 from descant.io.files.sheet import Sheet
-from descant.io.layouts.columns import annotators, item_content, varies
+from descant.io.layouts.columns import annotators, item_content, item_of
+from descant.io.layouts.evidence import varies
 from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import ALTERNATIVE, Rows, reasons
 from descant.io.options import Request
-from descant.io.platforms.common import aggregated, chosen, item_of, page_seconds, record_of, with_gold
-from descant.io.platforms.questions import answers, each_once
+from descant.io.platforms.common import aggregated, chosen, page_seconds, record_of, with_gold
+from descant.io.platforms.questions import read_fields
 
 LINE_BREAK = r"\r?\n"
 
@@ -26,40 +27,33 @@ def read(sheet: Sheet, request: Request) -> Rows:
     if "_worker_id" not in sheet.cells and sheet.cells.select("^(_unit_state|_trusted_judgments|.*:confidence)$").width:
         raise aggregated(sheet, "Download the full report, which has a row for each judgment.")
     others = [c for c in sheet.columns if not c.key.startswith("_") and not c.key.endswith(("_gold", "_gold_reason"))]
-    aliases = dict.fromkeys(others, ())
-    fields = [Field.plain(sheet, column) for column in chosen(sheet, request, aliases)]
+    fields = [Field.plain(sheet, column) for column in chosen(sheet, request, dict.fromkeys(others, ()))]
     if not request.answer:
-        asked = [f for f in fields if f"{f.columns[0].key}_gold" in sheet.cells or varies(own("_unit_id"), f.cells)]
+        asked = [f for f in fields if f"{f.column.key}_gold" in sheet.cells or varies(own("_unit_id"), f.cells)]
         fields = asked or fields
     is_test = ticked(own("_golden")) if "_golden" in sheet.cells else pl.repeat(True, len(sheet), eager=True)
     # Appen marks a miss for the whole row, so it tells of a question only if there is no other.
-    golden = {
-        f: gold.set(~is_test | blank(gold), None) for f in fields if (gold := own(f"{f.columns[0].key}_gold")).count()
-    }
+    golds = {field: own(f"{field.column.key}_gold") for field in fields}
+    golden = {field: gold.set(~is_test | blank(gold), None) for field, gold in golds.items() if gold.count()}
     missed = ticked(own("_missed")) & (len(golden) == 1)
     keys = {field.name: acceptable(gold, field.cells, missed) for field, gold in golden.items()}
-    began = own("_started_at")
+    began, worker = own("_started_at"), sheet.cells.get_column("_worker_id", default=None)
     about = {
         "item": item_of(sheet, request) if request.item else own("_unit_id"),
-        "annotator": annotators(sheet, request)
-        if request.annotator
-        else sheet.cells.get_column("_worker_id", default=None),
+        "annotator": annotators(sheet, request) if request.annotator else worker,
         "record": record_of(own("_id"), own("_worker_id"), own("_unit_id")),
         "seconds": page_seconds(began, own("_created_at"), "%m/%d/%Y %H:%M:%S", own("_worker_id"), began),
         "reason": reasons(sheet, {"tainted": ticked(own("_tainted"))}),
     }
     about |= item_content(sheet, [column for column in others if all(column not in f.columns for f in fields)])
-    parts = answers(sheet, request, with_gold(each_once(fields), keys), about)
-    return Rows.from_parts(sheet, *parts, pattern=LINE_BREAK, serial_items=not request.item)
+    return read_fields(sheet, request, with_gold(fields, keys), about, pattern=LINE_BREAK, serial_items=True)
 
 
 def acceptable(gold: pl.Series, given: pl.Series, missed: pl.Series) -> pl.Series:
     """Any one line of gold passes, unless `_missed` shows that the job wanted all. What Appen forgave passes too."""
     lines, ticks = (cells.str.replace_all(LINE_BREAK, JOINT).str.split(JOINT) for cells in (gold, given))
-    has_one, has_all = (
-        lines.list.set_intersection(ticks).list.len() > 0,
-        lines.list.set_difference(ticks).list.len() == 0,
-    )
+    has_one = lines.list.set_intersection(ticks).list.len() > 0
+    has_all = lines.list.set_difference(ticks).list.len() == 0
     wants_all = (missed & has_one & ~has_all).any()
     keys = lines.list.join(JOINT if wants_all else JOINT + ALTERNATIVE) + JOINT
     if missed.any():

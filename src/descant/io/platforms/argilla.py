@@ -8,10 +8,9 @@ from descant.io.files.cells import JOINT
 from descant.io.files.records import loaded
 from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import item_content
-from descant.io.layouts.rows import Rows
-from descant.io.layouts.table import row_names
+from descant.io.layouts.fields import Holds
+from descant.io.layouts.rows import Rows, row_names
 from descant.io.options import Request
-from descant.io.platforms.questions import Holds
 from descant.io.platforms.responses import Response, read_responses
 
 RESPONSES = r"""^\s*\[\s*\{(?:.*["']values?["'].*["']user_id["']|.*["']user_id["'].*["']values?["'])"""
@@ -21,9 +20,8 @@ UNUSABLE = ("draft", "discarded")
 
 
 def recognise(sheet: Sheet) -> bool:
-    is_marked = (
-        sheet.starting("responses") or sheet.has("external_id") or any("-suggestion" in key for key in sheet.keyed)
-    )
+    has_suggestions = any("-suggestion" in key for key in sheet.keyed)
+    is_marked = has_suggestions or sheet.starting("responses") or sheet.has("external_id")
     return any(key.endswith(USERS) for key in sheet.keyed) or bool(is_marked and nested(sheet))
 
 
@@ -33,10 +31,7 @@ def nested(sheet: Sheet) -> list[Column]:
 
 def read(sheet: Sheet, request: Request) -> Rows:
     sources = [column for column in sheet.columns if column.key.endswith((FLAT, USERS, STATUS))] or nested(sheet)
-    key = next(
-        (column for name in ("id", "external_id") if (column := sheet.find(name)) and not sheet[column].has_nulls()),
-        None,
-    )
+    key = next((ids for ids in map(sheet.find, ("id", "external_id")) if ids and not sheet[ids].has_nulls()), None)
     shown = sheet.starting("fields.") or [c for c in sheet.columns if c not in sources and "suggestion" not in c.key]
     about = {"item": sheet[key] if key else row_names(sheet)} | item_content(sheet, shown)
     return read_responses(sheet, request, sources, responses, about, "Argilla", serial_items=not key)
@@ -48,9 +43,8 @@ def responses(row: dict[str, str]) -> list[Response]:
     for question, place, said in each_answer(row):
         person, status = said.get("user_id"), said.get("status")
         person = None if person == "None" else person
-        response = found.setdefault(
-            (person or place, status), Response({}, person, reason=status if status in UNUSABLE else None)
-        )
+        reason = status if status in UNUSABLE else None
+        response = found.setdefault((person or place, status), Response({}, person, reason=reason))
         response.answers[question] = said.get("value")
         if "'rank': " in str(said.get("value")):
             response.holds[question] = Holds.RANKINGS

@@ -1,17 +1,18 @@
 """What several platforms do alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from descant.core.errors import InputError
-from descant.io.files.cells import as_numbers, as_text, blank, words
-from descant.io.files.sheet import Column, Sheet
-from descant.io.layouts.columns import Aliases, item_columns, item_key, select
+from descant.core.errors import InputError, option, warn
+from descant.io.files.cells import as_numbers, as_text, blank, is_one_of, words
+from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.layouts.columns import Aliases, select
+from descant.io.layouts.evidence import joint
+from descant.io.layouts.fields import Field
 from descant.io.options import Request
-from descant.io.platforms.questions import Asked
 
 
 def chosen(sheet: Sheet, request: Request, aliases: Aliases) -> list[Column]:
@@ -19,8 +20,8 @@ def chosen(sheet: Sheet, request: Request, aliases: Aliases) -> list[Column]:
     return select(sheet, request.answer, "answer", aliases) if request.answer else list(aliases)
 
 
-def item_of(sheet: Sheet, request: Request, *usual: str) -> pl.Series:
-    return item_key(sheet, item_columns(sheet, request, *usual))
+def is_checkbox(cells: pl.Series) -> bool:
+    return is_one_of(cells, ("true", "false", "on", "")).all() and not blank(cells).all()
 
 
 def status_reasons(status: pl.Series, unusable: Mapping[str, str]) -> pl.Series:
@@ -35,9 +36,8 @@ def whole_seconds(cells: pl.Series) -> pl.Series:
 def page_seconds(began: pl.Series, ended: pl.Series, format: str, *page: pl.Series) -> pl.Series | None:
     """The time spent on a page of tasks, shared evenly among them."""
     start, end = (times.str.to_datetime(format, strict=False) for times in (began, ended))
-    keys = {f"page{n}": key for n, key in enumerate(page)}
-    times = pl.DataFrame({"seconds": (end - start).dt.total_milliseconds() / 1000} | keys)
-    seconds = times.select(pl.col("seconds") / pl.len().over(list(keys))).to_series()
+    tasks = joint(*page).to_frame("page").select(pl.len().over("page")).to_series()
+    seconds = ((end - start).dt.total_milliseconds() / 1000 / tasks).alias("seconds")
     return seconds if seconds.count() else None
 
 
@@ -49,8 +49,12 @@ def record_of(own_id: pl.Series, *context: pl.Series) -> pl.Series:
 
 def made_up_record(*content: pl.Series) -> pl.Series:
     """Where there is no id, a record is known in another download by its content. Equal rows in one file all count."""
-    digest = pl.DataFrame({str(n): cells for n, cells in enumerate(content)}).hash_rows().to_frame("digest")
+    digest = joint(*content).to_frame("digest")
     return digest.select(pl.format("{} {}", "digest", pl.int_range(pl.len()).over("digest"))).to_series()
+
+
+def name_left_out(sheet: Sheet, what: str, names: Iterable[str]) -> None:
+    warn(f"{sheet.name}: {what} were left out: {listing(names)}. {option('answer')} chooses.")
 
 
 def aggregated(sheet: Sheet, remedy: str) -> InputError:
@@ -65,13 +69,12 @@ def where_saved(sheet: Sheet) -> Path | None:
     return (path if path.exists() else Path(sheet.name.replace("#", "/"))).absolute()
 
 
-def with_gold(asked: Sequence[Asked], keys: Mapping[str, pl.Series]) -> list[Asked]:
+def with_gold(fields: Sequence[Field], keys: Mapping[str, pl.Series]) -> list[Field]:
     """A control has one key, so only its first question that has gold is read. `keys` are by question."""
     if not keys:
-        return list(asked)
-    keyed = pl.select(pl.coalesce(pl.when(gold.is_not_null()).then(pl.lit(name)) for name, gold in keys.items()))
-    first = keyed.to_series()
+        return list(fields)
+    first = pl.select(pl.coalesce(pl.when(gold.is_not_null()).then(pl.lit(name)) for name, gold in keys.items()))
     return [
-        replace(once, about={"gold": keys.get(once.question), "shown": (first == once.question).fill_null(True)})
-        for once in asked
+        replace(field, about={"gold": keys.get(field.name), "shown": (first.to_series() == field.name).fill_null(True)})
+        for field in fields
     ]

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from descant.core.errors import option, warn
 from descant.io.files.cells import JOINT
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet
 from descant.io.files.titles import words
 from descant.io.layouts.comparisons import compared
-from descant.io.platforms.questions import Asked, Holds
+from descant.io.layouts.fields import Field, Holds
+from descant.io.platforms.common import name_left_out
+from descant.io.platforms.questions import best_and_worst
 
 PLACE = re.compile(r"(?:(.*) )?(\d+|[a-h]|left|right)|(left|right) (.+)")
 SELECTED = r"""["']selected["']\s*:\s*["'](\w+)"""
@@ -28,22 +29,18 @@ def members(sheet: Sheet, shown: Sequence[Column]) -> list[pl.Series]:
     return [sheet.text(places[place]) for place in sorted(places, key=lambda place: (len(place), place))]
 
 
-def with_comparison(sheet: Sheet, asked: Sequence[Asked], shown: Sequence[pl.Series]) -> list[Asked]:
+def with_comparison(sheet: Sheet, fields: Sequence[Field], shown: Sequence[pl.Series]) -> list[Field]:
     """The comparison alone, if it is clear which questions make it up. Otherwise the questions as they are."""
-    best, worst = ([once for once in asked if end in words(once.question).split()] for end in ("best", "worst"))
-    pairs = [once for once in asked if once.field.cells.str.contains(SELECTED).any()]
+    best, worst = best_and_worst(fields)
+    pairs = [field for field in fields if len(shown) == 2 and field.cells.str.contains(SELECTED).any()]
     if len(best) == len(worst) == 1 < len(shown) and best != worst:
         name, own = "best-worst", best + worst
-        picks = [once.field.cells.str.strip_suffix(JOINT) for once in own]
-    elif len(pairs) == 1 and len(shown) == 2:
-        name, own = pairs[0].question, pairs
-        picks = [pairs[0].field.cells.str.extract(SELECTED).replace("none", None)]
+        about = compared(sheet, shown, *(field.cells.str.strip_suffix(JOINT) for field in own))
+    elif len(pairs) == 1:
+        name, own = pairs[0].name, pairs
+        about = compared(sheet, shown, pairs[0].cells.str.extract(SELECTED).replace("none", None), None)
     else:
-        return list(asked)
-    about = own[0].about | compared(sheet, shown, picks[0], picks[1] if picks[1:] else None)
-    if left := [once.question for once in asked if once not in own and once.field.sample]:
-        warn(
-            f"{sheet.name}: questions about a whole comparison, and not its items, were left out: {listing(left)}. "
-            f"{option('answer')} chooses."
-        )
-    return [replace(own[0], question=name, about=about, holds=Holds.COMPARISONS)]
+        return list(fields)
+    if left := [field.name for field in fields if field not in own and field.sample]:
+        name_left_out(sheet, "questions about a whole comparison, and not its items,", left)
+    return [replace(own[0], name=name, about=own[0].about | about, holds=Holds.COMPARISONS)]

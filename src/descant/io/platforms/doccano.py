@@ -3,17 +3,16 @@
 from dataclasses import replace
 
 from descant.io.files.cells import JOINT
-from descant.io.files.sheet import Sheet
+from descant.io.files.sheet import Column, Sheet
 from descant.io.files.splitting import OFFSETS
 from descant.io.files.titles import ANNOTATOR
-from descant.io.layouts.columns import annotators
-from descant.io.layouts.fields import Field
-from descant.io.layouts.rows import Rows, reasons
-from descant.io.layouts.table import constant
+from descant.io.layouts.columns import annotators, item_of
+from descant.io.layouts.evidence import all_blank
+from descant.io.layouts.fields import Field, Holds
+from descant.io.layouts.rows import UNANNOTATED, Rows, constant, reasons
 from descant.io.options import Request
-from descant.io.platforms.common import chosen, item_of, where_saved
-from descant.io.platforms.questions import Asked, Holds, answers
-from descant.io.platforms.responses import UNANNOTATED
+from descant.io.platforms.common import chosen, where_saved
+from descant.io.platforms.questions import read_fields
 
 ANSWERS = ("label", "cats", "entities")
 # Projects with relations call a span's ends start_offset and end_offset.
@@ -31,25 +30,22 @@ def recognise(sheet: Sheet) -> bool:
 
 def read(sheet: Sheet, request: Request) -> Rows:
     aliases = {column: () for column in sheet.columns if column.key in ANSWERS}
-    fields = [Field.plain(sheet, column) for column in chosen(sheet, request, aliases)]
-    # Every member's file lists every example, also those that they never saw.
-    fields = [
-        replace(field, cells=field.cells.replace(NOTHING, None).str.replace_all(ENDS, "$1$2")) for field in fields
-    ]
-    unseen = fields[0].cells.is_null()
-    for field in fields:
-        unseen &= field.cells.is_null()
+    fields = [field_of(sheet, column) for column in chosen(sheet, request, aliases)]
     name = member(sheet, request)
     about = {
         "item": item_of(sheet, request, "id"),
         "annotator": annotators(sheet, request) if request.annotator or not name else constant(sheet, name),
         "text": sheet.get("text", "data"),
-        "reason": reasons(sheet, {UNANNOTATED: unseen}),
+        "reason": reasons(sheet, {UNANNOTATED: all_blank(field.cells for field in fields)}),
     }
-    asked = [Asked(f.name, f, holds=Holds.HIGHLIGHTS if f.name == "entities" else None) for f in fields]
     is_listed = any(field.cells.str.contains(rf"^\[|{JOINT}").any() for field in fields)
-    parts = answers(sheet, request, asked, about)
-    return Rows.from_parts(sheet, *parts, pattern=JOINT if is_listed else None, serial_items=not request.item)
+    return read_fields(sheet, request, fields, about, pattern=JOINT if is_listed else None, serial_items=True)
+
+
+def field_of(sheet: Sheet, column: Column) -> Field:
+    """Every member's file lists every example, also those that they never saw."""
+    field = Field.plain(sheet, column, holds=Holds.HIGHLIGHTS if column.title == "entities" else None)
+    return replace(field, cells=field.cells.replace(NOTHING, None).str.replace_all(ENDS, "$1$2"))
 
 
 def member(sheet: Sheet, request: Request) -> str | None:

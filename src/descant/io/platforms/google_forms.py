@@ -1,6 +1,7 @@
 """Google Forms, downloaded from the form or from its linked sheet: a row for each response, under question titles."""
 
 import re
+from dataclasses import replace
 
 from descant.io.files.cells import EMAIL, blank
 from descant.io.files.sheet import Sheet
@@ -8,17 +9,19 @@ from descant.io.files.splitting import LOOSE_COMMA
 from descant.io.files.titles import ANNOTATOR, ITEM
 from descant.io.layouts.columns import annotator_column
 from descant.io.layouts.fields import Field
-from descant.io.layouts.rows import Part, Rows
-from descant.io.layouts.table import row_names
+from descant.io.layouts.rows import Rows, row_names
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, made_up_record
-from descant.io.platforms.survey import survey
+from descant.io.platforms.survey import read_survey
 
 # The first title is translated, so its cells tell.
 TIMESTAMP = r"^\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?[ T,]+\S*\s?\d{1,2}[:.]\d\d"
 FROM_THE_FORM = r"^\d{4}/\d\d/\d\d .* [A-Z]{3,4}(?:[+-][\d:]+)?$"
 PERSON = ("Username", "Email Address", "Prolific ID", *ANNOTATOR)
-QUIZ = re.compile(r"(?i)^(total )?score$| \[(score|feedback)\]$")
+# A quiz's marks, and who answered.
+NOT_ANSWERS = re.compile(
+    r"(?i)^((total )?score|(your )?(full )?(user)?name|e-?mail( address)?)$| \[(score|feedback)\]$"
+)
 
 
 def recognise(sheet: Sheet) -> bool:
@@ -36,25 +39,19 @@ def read(sheet: Sheet, request: Request) -> Rows:
         person = questions[0] if sheet[questions[0]].count() else None  # this title is translated too
     if person and not request.annotator and blank(sheet[person]).any():  # it was optional
         person = None
-    aliases = {
-        c: [row_of(c.title)] for c in questions if c != person and not QUIZ.search(c.title) and not is_personal(c.title)
-    }
+    aliases = {c: [row_of(c.title)] for c in questions if c != person and not NOT_ANSWERS.search(c.title)}
     fields = [Field.plain(sheet, column, text=column.title) for column in chosen(sheet, request, aliases)]
     if len({row_of(field.name) for field in fields}) == len(fields):
-        fields = [Field(row_of(field.name), field.columns, field.cells, field.text) for field in fields]
+        fields = [replace(field, name=row_of(field.name)) for field in fields]
     record = made_up_record(sheet.text(times), sheet.text(person or times), *(field.cells for field in fields))
     unnamed = person is None and not request.annotator
-    about: Part = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None}
+    about = {"annotator": sheet[person] if person else row_names(sheet) if unnamed else None}
     semicolons = sheet.text(times).str.contains(FROM_THE_FORM).any()
     semicolons = semicolons or any(field.cells.str.contains(r";\S").any() for field in fields)
-    parts = survey(sheet, request, fields, aliases, about, record)
-    return Rows.from_parts(sheet, *parts, pattern=";" if semicolons else LOOSE_COMMA, serial_annotators=unnamed)
+    pattern = ";" if semicolons else LOOSE_COMMA
+    return read_survey(sheet, request, fields, aliases, about, record, pattern=pattern, serial_annotators=unnamed)
 
 
 def row_of(title: str) -> str:
     """A grid's column is 'Question [row]'."""
     return row[1] if (row := re.search(r" \[(.+)\]$", title)) else title
-
-
-def is_personal(title: str) -> bool:
-    return bool(re.fullmatch(r"(?i)(your )?(full )?(user)?name|e-?mail( address)?", title))

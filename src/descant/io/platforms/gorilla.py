@@ -1,17 +1,17 @@
 """Gorilla's task data, from either Task Builder: a row for each event, of which some are responses."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
 from descant.io.files.cells import JOINT, as_numbers, blank, ticked, words
 from descant.io.files.sheet import Sheet
 from descant.io.layouts.columns import annotators, select
-from descant.io.layouts.fields import Field
-from descant.io.layouts.rows import Rows, reasons
+from descant.io.layouts.evidence import joint
+from descant.io.layouts.fields import Field, Holds
+from descant.io.layouts.rows import SKIPPED, Rows, constant, reasons
 from descant.io.options import Request
-from descant.io.platforms.questions import Asked, Holds, answers, with_the_rest
+from descant.io.platforms.questions import read_fields
 from descant.io.platforms.trials import EVENT, stimulus
 
 OWN = re.compile(
@@ -35,42 +35,33 @@ def read(sheet: Sheet, request: Request) -> Rows:
     is_answer = words(sheet.get("Zone Type", "Response Type")).str.starts_with("response")
     is_answer &= ~blank(sheet.get("Response")) | ticked(sheet.get("Timed Out"))
     own = [column for column in sheet.columns if not OWN.fullmatch(column.plain)]
-    about = stimulus(sheet, request, own, is_answer, sheet.get(*ids))
-    assert about["item"] is not None
-    is_answer &= ~blank(about["item"])
+    item, about = stimulus(sheet, request, own, is_answer, sheet.get(*ids))
+    is_answer &= ~blank(item)
     question = questions(sheet, zone, is_answer)
-    trial = [*map(sheet.get, (ids[-2], "Tree Node Key", "Trial Number")), about["item"], question, is_answer]
-    is_last = pl.DataFrame({str(n): cells for n, cells in enumerate(trial)}).to_struct().is_last_distinct()
+    trial = [*map(sheet.get, (ids[-2], "Tree Node Key", "Trial Number")), item, question, is_answer]
+    is_last = joint(*trial).is_last_distinct()
     found = {
         EVENT: ~is_answer,
         "rejected": words(sheet.get("Participant Status")) == "rejected",
         "revised": ~is_last,
         "expired": ticked(sheet.get("Timed Out")) & blank(sheet.get("Response")),
     }
-    about |= {
-        "annotator": person,
-        "reason": reasons(sheet, found),
-        "seconds": as_numbers(sheet.get("Reaction Time")) / 1000,
-    }
+    seconds = as_numbers(sheet.get("Reaction Time")) / 1000
+    about |= {"item": item, "annotator": person, "reason": reasons(sheet, found), "seconds": seconds}
     column, *_ = select(sheet, request.answer, "answer") or [sheet.require("Response")]
-    names, asked = question.filter(is_answer).unique(maintain_order=True), []
-    for name in names:
+    response, fields = Field.plain(sheet, column), []
+    for name in question.filter(is_answer).unique(maintain_order=True):
         is_own = is_answer & (question == name)
-        field = Field.plain(sheet, column)
         holds = next((holds for types, holds in HOLDS.items() if zone.filter(is_own).str.contains(types).any()), None)
-        asked.append(Asked(name, replace(field, cells=field.cells.set(~is_own, None)), {"shown": is_own}, holds))
-    parts = answers(sheet, request, asked, about)
-    return Rows.from_parts(sheet, *with_the_rest(sheet, parts, about), pattern=JOINT)
+        fields.append(Field(name, (column,), response.cells.set(~is_own, None), holds=holds, about={"shown": is_own}))
+    return read_fields(sheet, request, fields, about, unanswered=constant(sheet, SKIPPED), pattern=JOINT)
 
 
 def questions(sheet: Sheet, zone: pl.Series, is_answer: pl.Series) -> pl.Series:
     """A question is named by whichever of display, screen and zone differ. A screen's buttons are one question."""
     is_button = zone.str.contains("button|keyboard|click")
-    places = [
-        sheet.get("Display"),
-        sheet.get("Screen Name", "Screen"),
-        sheet.get("Zone Name", "Object Name").set(is_button, None),
-    ]
+    part = sheet.get("Zone Name", "Object Name").set(is_button, None)
+    places = [sheet.get("Display"), sheet.get("Screen Name", "Screen"), part]
     telling = [place for place in places if place.filter(is_answer).n_unique() > 1]
     name = pl.select(pl.concat_str(telling, separator=" ", ignore_nulls=True)).to_series() if telling else sheet.get()
     return name.set(blank(name), "response").alias("")

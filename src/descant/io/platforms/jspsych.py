@@ -12,9 +12,10 @@ from descant.io.files.records import parsed
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR
 from descant.io.layouts.columns import annotators, select
+from descant.io.layouts.evidence import any_of
+from descant.io.layouts.fields import Holds
 from descant.io.layouts.rows import Rows, reasons
 from descant.io.options import Request
-from descant.io.platforms.questions import Holds
 from descant.io.platforms.responses import Response, form_answers, read_responses
 from descant.io.platforms.trials import EVENT, stimulus
 
@@ -25,6 +26,7 @@ OWN = re.compile(
     r"rt|trial(type|index)|timeelapsed|internalnodeid|pluginversion|success|timeout|failed\w+|viewhistory|questionorder"
     r"|sliderstart|choices|correct\w*|accuracy"
 )
+NO_RESPONSE = ("", "null", "na", "nan")
 NO_QUESTIONS = "instructions|fullscreen|preload|call-function|external-html|browser-check|resize|webgazer|chinrest"
 GO_ON = r"(?i)\b(press|click|hit)\b.{0,40}\bto (begin|continue|start|proceed|finish|end|complete)\b|press any key"
 HOLDS = {"slider|likert": Holds.RATINGS, "survey-text": Holds.TEXT, "button-response|keyboard-response": Holds.CHOICES}
@@ -46,26 +48,22 @@ def read(sheet: Sheet, request: Request) -> Rows:
     given = select(sheet, request.answer, "answer") or response_columns(sheet)
     is_raw = given[0] in response_columns(sheet)
     plugin, person = sheet.get("trial_type").fill_null(""), sheet.get(*PERSON)
-    said = pl.DataFrame([~is_one_of(sheet[column], ("", "null", "na", "nan")) for column in given])
-    is_answer = said.select(pl.any_horizontal(pl.all())).to_series() & ~plugin.str.contains(NO_QUESTIONS)
+    is_answer = any_of(~is_one_of(sheet[column], NO_RESPONSE) for column in given) & ~plugin.str.contains(NO_QUESTIONS)
     is_answer &= ~sheet.get("stimulus").str.contains(GO_ON).fill_null(False)
     taken = {*given, *map(sheet.find, (*PERSON, *PART))}
     own = [column for column in sheet.columns if column not in taken and not OWN.fullmatch(column.plain)]
-    about = stimulus(sheet, request, own, is_answer, person)
-    assert about["item"] is not None
-    is_answer &= ~blank(about["item"])
+    item, about = stimulus(sheet, request, own, is_answer, person)
+    is_answer &= ~blank(item)
     part = sheet.get(*PART).replace("", None).fill_null(plugin)
-    is_answer &= is_question(part + plugin, about["item"], sheet.text(given[0]), is_answer)
+    is_answer &= is_question(part + plugin, item, sheet.text(given[0]), is_answer)
     about |= {
+        "item": item,
         "annotator": annotators(sheet, request, *PERSON),
         "seconds": as_numbers(sheet.get("rt")) / 1000,
         "reason": reasons(sheet, {EVENT: ~is_answer}),
     }
-    if (
-        is_raw
-        and not sheet.has("choices")
-        and (is_answer & (plugin.str.contains("button") | sheet.has("button_pressed"))).any()
-    ):
+    has_buttons = (is_answer & (plugin.str.contains("button") | sheet.has("button_pressed"))).any()
+    if is_raw and has_buttons and not sheet.has("choices"):
         warn(
             f"{sheet.name}: jsPsych records a button by its place, counted from 0. If the buttons moved, or a column "
             f"has their labels, choose that with {option('answer')}."
@@ -96,9 +94,9 @@ def trial_answers(row: dict[str, str], given: list[Column], name: str) -> dict[s
     """A survey's answers have their own names. A button goes by its label, if the trial saved its choices."""
     found: dict[str, object] = {}
     for column in given:
-        cell, (title, _, inner) = row.get(column.title), column.title.partition(".")
+        cell, (title, _, inner) = row.get(column.title, ""), column.title.partition(".")
         is_usual = plain(title) in map(plain, RESPONSES)
-        if cell is None or cell.lower() in ("null", "na", "nan"):
+        if cell.lower() in NO_RESPONSE:
             continue
         value, choices = parsed(cell), parsed(row.get("choices"))
         if isinstance(value, dict):
@@ -106,7 +104,6 @@ def trial_answers(row: dict[str, str], given: list[Column], name: str) -> dict[s
         elif is_usual and cell.isdigit() and isinstance(choices, list) and int(cell) < len(choices):
             found[name] = choices[int(cell)]
         else:
-            found[(f"{name} {inner}".removeprefix("response ") if inner else name) if is_usual else title] = (
-                value or cell
-            )
+            question = f"{name} {inner}".removeprefix("response ") if inner else name
+            found[question if is_usual else title] = value or cell
     return found

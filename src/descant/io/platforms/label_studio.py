@@ -1,6 +1,5 @@
 """Label Studio's JSON, JSON-MIN and CSV. The full JSON is first made a row for each annotation, as the others are."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,18 +8,18 @@ import polars as pl
 
 from descant.core.errors import option, warn
 from descant.io.ambiguity import Ambiguous, Changes
-from descant.io.files.cells import JOINT, as_numbers, blank, ticked
+from descant.io.files.cells import JOINT, as_numbers, ticked
 from descant.io.files.records import Record, unnested
 from descant.io.files.sheet import Column, Sheet, listing, plain
 from descant.io.files.titles import JUDGED, MEDIA, TEXT, words
-from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotators, item_content, varies
-from descant.io.layouts.evidence import REPEATS_TO_BE_SURE
-from descant.io.layouts.fields import Field
-from descant.io.layouts.rows import Rows, reasons
+from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotators, item_content, item_of
+from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, all_blank, mostly, repeats, varies
+from descant.io.layouts.fields import Field, Holds
+from descant.io.layouts.rows import UNANNOTATED, Rows, reasons
 from descant.io.options import Request
-from descant.io.platforms.common import chosen, item_of, record_of
+from descant.io.platforms.common import chosen, record_of
 from descant.io.platforms.comparisons import members, with_comparison
-from descant.io.platforms.questions import Asked, Holds, answers, no_answers
+from descant.io.platforms.questions import no_answers, read_fields
 
 OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled")
 CONTROLS = ("choices", "taxonomy", "rating", "number", "text", "selected", "ranker")
@@ -60,21 +59,19 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "record": record_of(*map(sheet.get, ("annotation_id", "created_at", "id"))),
         "updated": sheet.get("updated_at"),
     }
-    unannotated = blank(sheet.get("annotation_id")) & blank(sheet.get("annotator"))
-    for field in fields:
-        unannotated &= field.cells.is_null()
-    about["reason"] = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled")), "unannotated": unannotated})
+    unannotated = all_blank([sheet.get("annotation_id"), sheet.get("annotator"), *(field.cells for field in fields)])
+    about["reason"] = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled")), UNANNOTATED: unannotated})
     shown: list[Column] = data or [column for column in others if all(column not in f.columns for f in fields)]
-    questions = with_comparison(sheet, list(map(asked, fields)), members(sheet, shown))
-    parts = answers(sheet, request, questions, about | item_content(sheet, shown), named=full)
-    rows = Rows.from_parts(sheet, *parts, pattern=JOINT, serial_items=not request.item)
+    fields = with_comparison(sheet, list(map(with_kind, fields)), members(sheet, shown))
+    about |= item_content(sheet, shown)
+    rows = read_fields(sheet, request, fields, about, named=full, pattern=JOINT, serial_items=True)
     if full and nested:
         inside = tuple(replace(nested, title=column.title) for column in rows.taken["answer"])
         rows = replace(rows, taken={**rows.taken, "answer": inside})
     return rows
 
 
-def asked(field: Field) -> Asked:
+def with_kind(field: Field) -> Field:
     holds = next((holds for keys, holds in HOLDS.items() if field.cells.str.contains(CONTROL % keys).any()), None)
     if field.cells.str.contains(REGION).any():
         holds = None
@@ -82,7 +79,7 @@ def asked(field: Field) -> Asked:
         field = replace(field, cells=field.cells.str.extract(r"""[:]\s*["']?(-?[\d.]+)""").fill_null(field.cells))
     elif field.cells.str.contains(CONTROL % "choices|taxonomy").any():
         holds = Holds.CHOICES
-    return Asked(field.name, field, holds=holds)
+    return replace(field, holds=holds)
 
 
 def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
@@ -91,17 +88,16 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
     marked = f"{CONTROL % '|'.join(CONTROLS)}|{REGION}"
     certain = [field for field in fields if field.cells.str.contains(marked).any() or varies(task, field.cells)]
     # Where a task has one annotation, or all agree, an answer is known only by its few short values.
-    repeats = len(sheet) - task.n_unique()
     fields = [f for f in fields if f not in certain and plain(f.name) not in map(plain, (*TEXT, *MEDIA))]
     fields = [field for field in fields if not is_shown(field)]
-    if certain and repeats >= REPEATS_TO_BE_SURE:
+    if certain and repeats(task) >= REPEATS_TO_BE_SURE:
         return certain
     repeated = [f for f in fields if 1 < len(f.sample) <= max(f.sample.total() / 2, 7)]
     worded = [field for field in repeated if field.numbers < 1 and 2 * field.cells.count() > len(sheet)]
     titled = [field for field in worded or fields if JUDGED.search(words(field.name))]
     likely = titled if certain else worded or titled or repeated or fields
     if not certain and len(likely) > 1:
-        names = [sheet.address(field.columns[0]) for field in likely]
+        names = [sheet.address(field.column) for field in likely]
         readings: dict[str, Changes] = {repr(name): {"answer": name} for name in names}
         cause = f"{sheet.name} does not say which columns are answers, and which the tasks' own data. The answers are:"
         raise Ambiguous(cause, readings | {"all of these": {"answer": names}})
@@ -110,30 +106,30 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
     if likely and (others := [field.name for field in repeated if field not in likely]):
         taken = listing(field.name for field in likely)
         warn(f"{sheet.name}: {taken} was taken for an answer, and not {listing(others)}. {option('answer')} chooses.")
-    return sorted(certain + likely, key=lambda field: field.columns[0].position)
+    return sorted(certain + likely, key=lambda field: field.column.position)
 
 
 def is_shown(field: Field) -> bool:
     """Sentences or files, under a title such as text_2 or with hardly any repeats."""
-    is_content = 2 * field.cells.str.contains(f"{PROSE}|{MEDIA_LINK}").sum() > field.cells.count()
+    is_content = mostly(field.cells.drop_nulls(), f"{PROSE}|{MEDIA_LINK}")
     is_titled = any(word in (*TEXT, *MEDIA) for word in words(field.name).split())
     return is_content and (is_titled or 2 * len(field.sample) > field.sample.total() > 7)
 
 
 def annotations(sheet: Sheet) -> Sheet:
     """A row for each annotation. A task without any keeps one, so that it is counted. Drafts and predictions go."""
-
-    def of_task(cell: str | None) -> Iterator[Record]:
-        return map(flat_annotation, orjson.loads(cell or "[]") or [{}])
-
     fault = "this is not as Label Studio writes it. Export it again."
     if sheet.has("task.data"):
-        return unnested(sheet, sheet.cells.iter_rows(named=True), stored, fault)[0]
-    inner, places = unnested(sheet, sheet.get("annotations", "completions"), of_task, fault)
+        return unnested(sheet, map(stored, sheet.cells.iter_rows(named=True)), fault)[0]
+    inner, places = unnested(sheet, map(of_task, sheet.get("annotations", "completions")), fault)
     data = sheet.starting("data.")
     tasks = pl.DataFrame([*map(sheet.text, data), sheet.get("id").alias("id")])[places]
     titles = [*(column.title for column in data), "id", *(column.title for column in inner.columns)]
     return Sheet.from_cells(sheet.name, titles, tasks.hstack(inner.cells), 1)
+
+
+def of_task(cell: str | None) -> list[Record]:
+    return [flat_annotation(annotation) for annotation in orjson.loads(cell or "[]") or [{}]]
 
 
 def stored(row: dict[str, Any]) -> list[Record]:
@@ -145,7 +141,7 @@ def stored(row: dict[str, Any]) -> list[Record]:
 
 def flat_annotation(annotation: dict[str, Any]) -> Record:
     person = annotation.get("completed_by")
-    flat = {
+    flat: dict[str, Any] = {
         "annotator": (person.get("email") or person.get("id")) if isinstance(person, dict) else person,
         "annotation_id": annotation.get("id"),
         "was_cancelled": annotation.get("was_cancelled") or annotation.get("skipped") or None,

@@ -7,8 +7,7 @@ import polars as pl
 
 from descant.io.files.records import loaded
 from descant.io.files.sheet import Sheet, named_after
-from descant.io.layouts.rows import Rows
-from descant.io.layouts.table import row_names
+from descant.io.layouts.rows import Part, Rows, row_names
 from descant.io.options import Request
 from descant.io.platforms.responses import Response, read_responses
 
@@ -23,15 +22,12 @@ def read(sheet: Sheet, request: Request) -> Rows:
     others = sheet.find(OTHERS)
     sources = [*map(sheet.require, OWN), *filter(None, [others])]
     shown = [column for column in sheet.columns if column.key.partition(".")[0] == "text"]
-    text = (
-        sheet.cells.select(pl.concat_str([c.key for c in shown], separator="\n", ignore_nulls=True)) if shown else None
-    )
-    about = {
-        "item": sheet.get("id") if sheet.has("id") else row_names(sheet),
-        "text": None if text is None else named_after(text.to_series(), shown),
-    }
+    about: Part = {"item": sheet.get("id") if sheet.has("id") else row_names(sheet)}
+    if shown:
+        text = pl.select(pl.concat_str(map(sheet.text, shown), separator="\n", ignore_nulls=True)).to_series()
+        about["text"] = named_after(text, shown)
     # Each split numbers its items from 1.
-    return read_responses(sheet, request, sources, responses, about, "LeWiDi", serial_items=not request.item)
+    return read_responses(sheet, request, sources, responses, about, "LeWiDi", serial_items=True)
 
 
 def responses(row: dict[str, str]) -> list[Response]:

@@ -7,20 +7,19 @@ from itertools import zip_longest
 
 import polars as pl
 
-from descant.core.errors import option, warn
 from descant.core.scheme import fold
-from descant.io.files.cells import blank, is_one_of
+from descant.io.files.cells import JOINT, blank
 from descant.io.files.records import Record, as_cell, loaded, parsed, unnested
-from descant.io.files.sheet import Column, Sheet, listing, plain
+from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.splitting import BAR
-from descant.io.layouts.columns import annotators, item_columns, item_content, item_key, varies
-from descant.io.layouts.fields import Field, radio_gaps
+from descant.io.layouts.columns import NUMBERED, annotators, by_stem, item_columns, item_content, item_key
+from descant.io.layouts.evidence import side_by_side, varies
+from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import ONLY_QUESTION, Part, Rows
-from descant.io.layouts.table import NUMBERED
 from descant.io.options import Request
-from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
+from descant.io.platforms.common import chosen, is_checkbox, name_left_out, record_of, status_reasons, whole_seconds
 from descant.io.platforms.comparisons import members, with_comparison
-from descant.io.platforms.questions import Asked, answers, each_once
+from descant.io.platforms.questions import read_fields
 
 ID = re.compile(r"(?i)input\.(?:item|(?:item|text|tweet|sentence|image|example)?_?id(?:_str)?)")
 
@@ -33,7 +32,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     sheet = with_listed_inputs(with_task_answers(sheet))
     inputs = sheet.starting("input.")
     aliases = {column: names(column) for column in sheet.starting("answer.")}
-    fields = fields_of(sheet, chosen(sheet, request, aliases), {plain(column.title[6:]) for column in inputs})
+    fields = fields_of(sheet, chosen(sheet, request, aliases), set(map(input_name, inputs)))
     partners = pair(sheet, fields_of(sheet, list(aliases), set()) + fields, item_columns(sheet, request) or inputs)
     reason = status_reasons(sheet.get("AssignmentStatus"), {"rejected": "rejected"})
     seconds = whole_seconds(sheet.get("WorkTimeInSeconds"))
@@ -43,27 +42,29 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "reason": reason.set(~blank(sheet.get("Reject")), "rejected"),  # marked in the file, to be uploaded
     }
     if paired := [field for field in fields if field.name in partners]:
-        if once := [field.name for field in fields if field not in paired and field.sample]:
-            warn(
-                f"{sheet.name}: questions about a whole HIT, and not one of its items, were left out: {listing(once)}. "
-                f"{option('answer')} chooses."
-            )
+        if once := [field.name for field in fields if field.name not in partners and field.sample]:
+            name_left_out(sheet, "questions about a whole HIT, and not one of its items,", once)
         shown = {item: ~blank(sheet[item]) for item in (partners[field.name][1] for field in paired)}
         about["seconds"] = seconds / pl.DataFrame(list(shown.values())).sum_horizontal()
         items = {i: {"item": sheet[i], "shown": shown[i]} | item_content(sheet, beside(i, inputs)) for i in shown}
-        asked = [Asked(partners[field.name][0], field, items[partners[field.name][1]]) for field in paired]
-        return Rows.from_parts(sheet, *answers(sheet, request, asked, about, BAR), pattern=BAR)
+        fields = [replace(f, name=partners[f.name][0], about=items[partners[f.name][1]]) for f in paired]
+        return read_fields(sheet, request, fields, about, BAR, pattern=BAR)
     key = item_columns(sheet, request) if request.item else own_id(sheet, inputs)
     about |= {"item": item_key(sheet, key or item_columns(sheet, request, "HITId")), "seconds": seconds}
-    asked = with_comparison(sheet, each_once(fields), members(sheet, inputs))
-    parts = answers(sheet, request, asked, about | item_content(sheet, inputs), BAR)
-    return Rows.from_parts(sheet, *parts, pattern=BAR, serial_items=not key)
+    fields = with_comparison(sheet, fields, members(sheet, inputs))
+    return read_fields(
+        sheet, request, fields, about | item_content(sheet, inputs), BAR, pattern=BAR, serial_items=not key
+    )
 
 
 def names(column: Column) -> list[str]:
     """Answer.emotion.joy also goes by emotion.joy, emotion and Answer.emotion."""
     name = column.title[len("answer.") :]
     return [name, name.partition(".")[0], "Answer." + name.partition(".")[0]]
+
+
+def input_name(column: Column) -> str:
+    return plain(column.title[len("input.") :])
 
 
 def beside(item: Column, inputs: Sequence[Column]) -> list[Column]:
@@ -86,8 +87,7 @@ def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: set[str]) -> list
     boxes: dict[str, dict[Column, str]] = {}
     for column in columns:
         name = re.sub(r"(?i)^answer\.|\.(on|labels?)$", "", column.title)
-        is_box = is_one_of(sheet[column], ("true", "false", "on", "")).all() and not blank(sheet[column]).all()
-        if is_box and plain(name) not in inputs:
+        if is_checkbox(sheet[column]) and plain(name) not in inputs:
             group, _, option = name.partition(".")
             is_bare = fold(option) in ("", fold(group))  # Answer.joy, or Answer.joy.joy
             boxes.setdefault("Answer" if is_bare else group, {})[column] = group if is_bare else option
@@ -109,24 +109,22 @@ def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: set[str]) -> list
     return fields
 
 
+def radio_gaps(cells: pl.Series) -> pl.Series:
+    """Where no one ever ticked two boxes they are radio buttons, and none ticked is a skip."""
+    is_radio = not cells.str.contains(f"{JOINT}.").any()
+    return cells.set(cells == JOINT, None) if is_radio else cells
+
+
 def pair(sheet: Sheet, fields: Sequence[Field], inputs: Sequence[Column]) -> dict[str, tuple[str, Column]]:
     """Where a HIT holds several items: each field's question, and the input that it is about.
 
     Answer.image1 is about Input.image1, and Answer.topic_1 about Input.word_1.
     """
-    by_name = {plain(column.title[len("input.") :]): column for column in inputs}
-    partners = {
-        field.name: (ONLY_QUESTION, by_name[plain(field.name)]) for field in fields if plain(field.name) in by_name
-    }
+    titled = {input_name(column): column for column in inputs}
+    partners = {f.name: (ONLY_QUESTION, titled[plain(f.name)]) for f in fields if plain(f.name) in titled}
     partners = partners if len(partners) > 1 else {}
-    series: dict[str, dict[str, Column]] = {}
-    for name, column in by_name.items():
-        if parts := NUMBERED.fullmatch(name):
-            series.setdefault(parts[1], {})[parts[2]] = column
-    asked: dict[str, dict[str, str]] = {}
-    for field in fields:
-        if field.name not in partners and (parts := NUMBERED.fullmatch(plain(field.name))):
-            asked.setdefault(parts[1], {})[parts[2]] = field.name
+    series = by_stem(inputs, input_name)
+    asked = by_stem((field.name for field in fields if field.name not in partners), plain)
 
     def merit(stem: str) -> tuple[int, bool]:
         return pl.concat(sheet.text(column) for column in series[stem].values()).n_unique(), stem.endswith("id")
@@ -134,10 +132,8 @@ def pair(sheet: Sheet, fields: Sequence[Field], inputs: Sequence[Column]) -> dic
     for stem, numbers in asked.items():
         fitting = [other for other, columns in series.items() if len(numbers) > 1 and numbers.keys() <= columns.keys()]
         if best := max(fitting, key=merit, default=None):
-            partners |= {
-                name: (re.sub(r"[\W_]*\d+$", "", name) or stem, series[best][number])
-                for number, name in numbers.items()
-            }
+            for number, name in numbers.items():
+                partners[name] = re.sub(r"[\W_]*\d+$", "", name) or stem, series[best][number]
     return partners
 
 
@@ -150,9 +146,8 @@ def with_task_answers(sheet: Sheet) -> Sheet:
     def answers_in(cell: str | None) -> list[Record]:
         return [{f"Answer.{key}": value for part in loaded(cell) for key, value in part.items()}]
 
-    spread, _ = unnested(
-        sheet, sheet.text(column), answers_in, "Answer.taskAnswers is damaged. Download the file again."
-    )
+    fault = "Answer.taskAnswers is damaged. Download the file again."
+    spread, _ = unnested(sheet, map(answers_in, sheet.text(column)), fault)
     return with_columns(sheet, column, {other.title: spread[other] for other in spread.columns})
 
 
@@ -172,5 +167,5 @@ def with_listed_inputs(sheet: Sheet) -> Sheet:
 
 def with_columns(sheet: Sheet, old: Column, new: dict[str, pl.Series]) -> Sheet:
     kept = [column for column in sheet.columns if column != old]
-    cells = pl.DataFrame({str(n): cells for n, cells in enumerate([*(sheet[c] for c in kept), *new.values()])})
+    cells = side_by_side(*(sheet[column] for column in kept), *new.values())
     return replace(Sheet.from_cells(sheet.name, [*(c.title for c in kept), *new], cells, 0), rows=sheet.rows)

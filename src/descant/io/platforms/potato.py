@@ -12,17 +12,16 @@ import polars as pl
 from descant.core.errors import warn
 from descant.core.scheme import fold
 from descant.io.files.cells import JOINT
-from descant.io.files.records import as_cell, loaded, parsed
+from descant.io.files.records import MISSHAPEN, as_cell, loaded, parsed
 from descant.io.files.sheet import Column, Sheet, plain
-from descant.io.layouts.fields import NUMBER
-from descant.io.layouts.rows import Part, Rows, reasons
-from descant.io.layouts.table import constant
+from descant.io.layouts.fields import NUMBER, Holds
+from descant.io.layouts.rows import Part, Rows, constant, reasons
 from descant.io.options import Request
 from descant.io.platforms.common import where_saved
-from descant.io.platforms.questions import Holds
-from descant.io.platforms.responses import Response, read_responses
+from descant.io.platforms.responses import Response, filled_cells, read_responses
 
 STATE, STATE_SPANS = "instance_id_to_label_to_value.", "instance_id_to_span_to_value."
+OWN = {"instanceid", "userid", "", "labels", "spans", "links", "bwsitems"}
 NESTED = re.compile(r"(?:label_annotations|labels)\.(.+)")
 SPANS = re.compile(r"span_annotations?(?::::.+)?|spans\.(.+)|(.+)\._spans")
 COLUMN = re.compile(r"(.+?)(?::::|\.)(.+)")
@@ -38,46 +37,38 @@ Inputs = dict[str, dict[str, Any]]
 def recognise(sheet: Sheet) -> bool:
     if sheet.starting(STATE) or sheet.has("displayed_text"):
         return bool(sources(sheet))
-    undotted = {column.plain for column in sheet.columns if "." not in column.title} - {"instanceid", "userid"}
+    undotted = {column.plain for column in sheet.columns if "." not in column.title}
     schemas = {plain(column.title.partition(".")[0]) for column in sheet.columns if "." in column.title}
-    return (
-        sheet.has("instance_id", "user_id")
-        and bool(schemas)
-        and undotted <= schemas | {"", "labels", "spans", "links", "bwsitems"}
-    )
+    return sheet.has("instance_id", "user_id") and bool(schemas) and undotted <= schemas | OWN
 
 
 def sources(sheet: Sheet) -> list[Column]:
     if state := sheet.starting(STATE) + sheet.starting(STATE_SPANS):
         return state
     nested = [column for column in sheet.columns if NESTED.fullmatch(column.title)]
-    flat = [
-        c for c in sheet.columns if COLUMN.fullmatch(c.title) and not c.key.startswith(("behavioral_data", "links."))
-    ]
+    dotted = [column for column in sheet.columns if COLUMN.fullmatch(column.title)]
+    flat = [column for column in dotted if not column.key.startswith(("behavioral_data", "links."))]
     return [column for column in sheet.columns if column in (nested or flat) or SPANS.fullmatch(column.title)]
 
 
 def read(sheet: Sheet, request: Request) -> Rows:
     path, item = where_saved(sheet), sheet.get("instance_id", "id")
     person = sheet.find("user_id", "user")
+    # A person's own file lies in a folder of their name.
+    folder = constant(sheet, path.parent.name) if path and path.stem == "annotated_instances" else None
     parts = sheet.get("behavioral_data.time_string").str.extract_groups(TIME).struct.unnest().cast(pl.Float64)
     seconds = ((parts["days"] * 24 + parts["hours"]) * 60 + parts["minutes"]) * 60 + parts["seconds"]
     about: Part = {
         "item": item,
-        "annotator": sheet[person]
-        if person
-        else constant(sheet, path.parent.name)
-        if path and is_own(path.stem)
-        else None,
+        "annotator": sheet[person] if person else folder,
         "text": sheet.get("displayed_text") if sheet.has("displayed_text") else None,
         "seconds": seconds.alias("behavioral_data.time_string") if seconds.count() else None,
         # Consent and questionnaires are pages among the items.
         "reason": reasons(sheet, {"survey": item.str.ends_with(".html")}),
     }
     columns = sources(sheet)
-    rows = read_responses(
-        sheet, request, columns, partial(responses, styles(sheet, columns)), about, "Potato", tuples(sheet)
-    )
+    parse = partial(responses, styles(sheet, columns))
+    rows = read_responses(sheet, request, columns, parse, about, "Potato", tuples(sheet))
     if sheet.starting(STATE) and "labels" in rows.table and rows.table["labels"].str.contains(f"{JOINT}.").any():
         warn(
             f"{sheet.name} has several labels in one answer. If they are radio buttons, run potato repair-annotations "
@@ -92,11 +83,6 @@ def tuples(sheet: Sheet) -> list[pl.Series]:
     own = ([member for member in members if isinstance(member, dict)] for members in listed)
     ids = ([m.get("source_id") for m in sorted(members, key=lambda m: str(m.get("position")))] for members in own)
     return [pl.Series("_bws_items", map(as_cell, place), pl.String) for place in zip_longest(*ids)]
-
-
-def is_own(stem: str) -> bool:
-    """A person's own file lies in a folder of their name."""
-    return stem == "annotated_instances"
 
 
 def inputs(row: Mapping[str, str]) -> Iterator[tuple[str | None, Inputs]]:
@@ -133,9 +119,9 @@ def styles(sheet: Sheet, columns: list[Column]) -> dict[str, str]:
     """
     seen: dict[str, dict[str, set[str]]] = {}
     several = set()
-    for cells in zip(*map(sheet.text, columns), strict=True):
-        with suppress(ValueError, TypeError, LookupError):  # reading it will name the row
-            for _, own in inputs({c.title: cell for c, cell in zip(columns, cells, strict=True) if cell}):
+    for row in filled_cells(sheet, columns):
+        with suppress(*MISSHAPEN):  # reading it will name the row
+            for _, own in inputs(row):
                 for schema, values in own.items():
                     several |= {schema} if len(values.keys() - {"free_response"}) > 1 else set()
                     for name, value in values.items():
@@ -147,12 +133,8 @@ def styles(sheet: Sheet, columns: list[Column]) -> dict[str, str]:
         is_tick = values <= {"true", "on", fold(name), fold(f"{schema}:::{name}")}
         return is_tick or is_shortcut or name == "free_response" or bool(POINT.fullmatch(name))
 
-    return {
-        schema: ("boxes" if schema in several else "buttons")
-        if all(is_option(schema, *each) for each in names.items())
-        else "values"
-        for schema, names in seen.items()
-    }
+    of_options = {schema for schema, names in seen.items() if all(is_option(schema, *each) for each in names.items())}
+    return {s: "values" if s not in of_options else "boxes" if s in several else "buttons" for s in seen}
 
 
 def responses(styles: Mapping[str, str], row: dict[str, str]) -> Iterator[Response]:

@@ -7,12 +7,12 @@ import polars as pl
 from descant.io.files.cells import JOINT, blank, words
 from descant.io.files.records import parsed
 from descant.io.files.sheet import Sheet
-from descant.io.layouts.columns import annotators, item_content, select
-from descant.io.layouts.fields import Field
+from descant.io.layouts.columns import annotators, item_content, item_of, select
+from descant.io.layouts.fields import Field, Holds
 from descant.io.layouts.rows import SKIPPED, Rows
 from descant.io.options import Request
-from descant.io.platforms.common import item_of, made_up_record, status_reasons
-from descant.io.platforms.questions import Asked, Holds, answers
+from descant.io.platforms.common import made_up_record, status_reasons
+from descant.io.platforms.questions import read_fields
 
 # A session that nobody named is called after the time at which Prodigy was started.
 UNNAMED_SESSION = r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$"
@@ -38,9 +38,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "reason": status_reasons(words(sheet.get("answer")), reasons),
     }
     shown = [found for name in ("text", "image", "audio", "video") if (found := sheet.find(name))]
-    fields = [by_text(sheet, Field.plain(sheet, column)) for column in columns]
-    asked = [Asked(field.name, field, holds=HOLDS.get(field.columns[0].plain)) for field in fields]
-    return Rows.from_parts(sheet, *answers(sheet, request, asked, about | item_content(sheet, shown)), pattern=JOINT)
+    fields = [by_text(sheet, Field.plain(sheet, column, holds=HOLDS.get(column.plain))) for column in columns]
+    return read_fields(sheet, request, fields, about | item_content(sheet, shown), pattern=JOINT)
 
 
 def people(sheet: Sheet) -> pl.Series | None:
@@ -52,7 +51,7 @@ def people(sheet: Sheet) -> pl.Series | None:
 
 def by_text(sheet: Sheet, field: Field) -> Field:
     """An option whose id is a number goes by its text."""
-    if field.columns[0].plain != "accept" or not sheet.has("options"):
+    if field.column.plain != "accept" or not sheet.has("options"):
         return field
 
     def labels(accepted: str | None, options: str | None) -> str | None:

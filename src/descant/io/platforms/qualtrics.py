@@ -7,16 +7,16 @@ from dataclasses import replace
 import polars as pl
 
 from descant.core.errors import option, warn
-from descant.io.files.cells import FALSE, blank, is_one_of
+from descant.io.files.cells import FALSE, is_one_of
 from descant.io.files.sheet import Column, Sheet
 from descant.io.files.splitting import TIGHT_COMMA
 from descant.io.layouts.columns import annotators
+from descant.io.layouts.evidence import all_blank, any_of
 from descant.io.layouts.fields import Field, join_ticks, shared_start
-from descant.io.layouts.rows import Part, Rows
-from descant.io.layouts.table import row_names
+from descant.io.layouts.rows import Part, Rows, reasons, row_names
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
-from descant.io.platforms.survey import UNANSWERED, survey
+from descant.io.platforms.survey import UNANSWERED, read_survey
 
 OWN = re.compile(
     r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set)|name"
@@ -63,26 +63,28 @@ def read(sheet: Sheet, request: Request) -> Rows:
     record = record_of(sheet.get("ResponseId"), sheet.get() if person is None else person)
     # An export of values writes every choice as a number, and its status too.
     are_codes = not sheet.get("Status").str.contains(r"\pL").any()
-    parts = survey(sheet, request, fields_of(sheet, columns, texts, imports), aliases, about, record, are_codes)
-    return with_unfinished(Rows.from_parts(sheet, *parts, pattern=TIGHT_COMMA, serial_annotators=unnamed), sheet)
-
-
-def with_unfinished(rows: Rows, sheet: Sheet) -> Rows:
-    """What people answered before they left counts, and that is said. A response with no answer is `unfinished`."""
-    unfinished = sheet.rows.filter(is_one_of(sheet.get("Finished"), FALSE))
-    if kept := unfinished.is_in(rows.counted()["row"].implode()).sum():
-        said = sheet.get("Finished").filter(is_one_of(sheet.get("Finished"), FALSE))[0]
+    unfinished = is_one_of(sheet.get("Finished"), FALSE)
+    fields = fields_of(sheet, columns, texts, imports)
+    rows = read_survey(
+        sheet,
+        request,
+        fields,
+        aliases,
+        about,
+        record,
+        are_codes,
+        unanswered=reasons(sheet, {"unfinished": unfinished}),
+        pattern=TIGHT_COMMA,
+        serial_annotators=unnamed,
+    )
+    # What people answered before they left counts.
+    if kept := sheet.rows.filter(unfinished).is_in(rows.counted()["row"].implode()).sum():
+        said = sheet.get("Finished").filter(unfinished)[0]
         warn(
             f"{sheet.name}: the answers in {kept:,} unfinished response{'s' * (kept != 1)} were kept. "
             f"{option('where', f'Finished!={said}')} leaves them out."
         )
-    empty = unfinished.filter(~unfinished.is_in(rows.table["row"].implode()))
-    lost = pl.DataFrame({"row": empty}).with_columns(file=pl.lit(0, pl.UInt32), reason=pl.lit("unfinished"))
-    return (
-        replace(rows, table=pl.concat([rows.table, lost], how="diagonal_relaxed"), one_each=False)
-        if len(lost)
-        else rows
-    )
+    return rows
 
 
 def header_rows(sheet: Sheet) -> int:
@@ -95,9 +97,8 @@ def split_header(sheet: Sheet) -> tuple[Sheet, dict[Column, str], dict[Column, s
     ids = next((n for n, row in enumerate(top) if any(map(IMPORT_ID.search, row))), None)
     has_texts = ids == 1 or (bool(top) and bool({"Start Date", "Response ID", "ResponseID", "StartDate"} & set(top[0])))
     if has_texts and sheet.has("V1"):  # the legacy export names its own columns in the second row
-        titles = [
-            text if re.fullmatch(r"V\d+", c.title) else c.title for c, text in zip(sheet.columns, top[0], strict=True)
-        ]
+        second = zip(sheet.columns, top[0], strict=True)
+        titles = [text if re.fullmatch(r"V\d+", column.title) else column.title for column, text in second]
         sheet = replace(Sheet.from_cells(sheet.name, titles, sheet.cells, 0), rows=sheet.rows)
     texts = dict(zip(sheet.columns, (" ".join(text.split()) for text in top[0]), strict=True)) if has_texts else {}
     imports = {} if ids is None else dict(zip(sheet.columns, top[ids], strict=True))
@@ -138,7 +139,6 @@ def split_questions(sheet: Sheet, columns: Sequence[Column], texts: dict[Column,
 
 def split_field(sheet: Sheet, boxes: list[Column], texts: dict[Column, str], imports: dict[Column, str]) -> Field:
     """A ticked box holds the choice's text or, in a numeric export, 1; then the question text ends with the choice."""
-
     text = texts.get(boxes[0], "")
     dash = " - " if " - " in text else "-"  # the legacy export has no spaces
     question = shared_start([texts.get(column, "") for column in boxes]).rpartition(dash)[0]
@@ -150,9 +150,8 @@ def split_field(sheet: Sheet, boxes: list[Column], texts: dict[Column, str], imp
         cells = sheet.text(column)
         return cells.set(cells.str.contains(r"^\d+$").fill_null(False), name or number[0])
 
-    ticks = pl.DataFrame([~is_one_of(sheet[column], ("", "0", UNANSWERED)) for column in boxes])
-    states = pl.DataFrame([sheet.text(column) for column in boxes])
-    unseen = pl.DataFrame(list(map(blank, states))).select(pl.all_horizontal(pl.all())).to_series()
-    skipped = states.select(pl.all_horizontal(pl.all().eq_missing(UNANSWERED))).to_series()
-    cells = join_ticks(ticks, map(label, boxes)).set(unseen, None).set(skipped, UNANSWERED)
+    ticks = [~is_one_of(sheet[column], ("", "0", UNANSWERED)) for column in boxes]
+    states = [sheet.text(column) for column in boxes]
+    skipped = ~any_of(state.ne_missing(UNANSWERED) for state in states)
+    cells = join_ticks(ticks, map(label, boxes)).set(all_blank(states), None).set(skipped, UNANSWERED)
     return Field(re.sub(r"_\d+$", "", boxes[0].title), tuple(boxes), cells, question or text)

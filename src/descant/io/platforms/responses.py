@@ -1,24 +1,22 @@
 """Exports in which a row nests what one person, or several, answered."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
-from descant.core.errors import InputError
-from descant.io.files.cells import JOINT, as_numbers
-from descant.io.files.records import as_cell, from_records
+from descant.io.files.cells import JOINT
+from descant.io.files.records import Record, as_cell, unnested
 from descant.io.files.sheet import Column, Sheet
-from descant.io.layouts.columns import annotators
-from descant.io.layouts.fields import Field
-from descant.io.layouts.rows import Part, Rows
+from descant.io.layouts.columns import annotators, item_of
+from descant.io.layouts.evidence import side_by_side
+from descant.io.layouts.fields import Field, Holds
+from descant.io.layouts.rows import SKIPPED, UNANNOTATED, Part, Rows, constant
 from descant.io.options import Request
-from descant.io.platforms.common import chosen, item_of
+from descant.io.platforms.common import chosen
 from descant.io.platforms.comparisons import with_comparison
-from descant.io.platforms.questions import Asked, Holds, answers, with_the_rest
-
-UNANNOTATED = "unannotated"
+from descant.io.platforms.questions import read_fields
 
 
 @dataclass
@@ -28,12 +26,11 @@ class Response:
     answers: dict[str, Any]
     annotator: str | None = None
     item: str | None = None
-    seconds: object = None
     reason: str | None = None
     holds: dict[str, Holds] = field(default_factory=dict)  # by question, if the platform says
 
 
-# From the cells of a row, by the titles of their columns. Blank cells are left out.
+# From a row's `filled_cells`.
 Parser = Callable[[dict[str, str]], Iterable[Response]]
 
 
@@ -48,47 +45,46 @@ def read_responses(
     **facts: Any,
 ) -> Rows:
     """`about` is what the rows themselves say. Each response counts as a row, and so does a row that has none."""
-    places, responses = [], []
-    table = pl.DataFrame([sheet.text(column) for column in sources] or [sheet.get()])
-    for place, row in enumerate(table.iter_rows()):
-        try:
-            found = list(parse({c.title: cell for c, cell in zip(sources, row, strict=False) if cell and cell.strip()}))
-        except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
-            raise InputError(
-                f"{sheet.name}, row {sheet.rows[place]}: this is not as {platform} writes it. Export it again."
-            ) from None
-        responses += found or [Response({}, reason=UNANNOTATED)]
-        places += [place] * max(len(found), 1)
-    said = from_records(({name: cell_of(answer) for name, answer in r.answers.items()} for r in responses), sheet.name)
+    responses: list[tuple[object, object, str | None]] = []
+    holds: dict[str, Holds] = {}
+
+    def answers_in(row: dict[str, str]) -> list[Record]:
+        found = list(parse(row)) or [Response({}, reason=UNANNOTATED)]
+        for response in found:
+            responses.append((as_cell(response.item), as_cell(response.annotator), response.reason))
+            holds.update(response.holds)
+        return [{name: cell_of(answer) for name, answer in response.answers.items()} for response in found]
+
+    fault = f"this is not as {platform} writes it. Export it again."
+    said, places = unnested(sheet, map(answers_in, filled_cells(sheet, sources)), fault)
     rows = sheet.rows if len(places) == len(sheet) else pl.int_range(1, len(places) + 1, dtype=pl.UInt32, eager=True)
     long = replace(sheet, cells=sheet.cells[places], rows=rows.alias(""))
 
-    def own(values: Iterable[object]) -> pl.Series | None:
-        cells = pl.Series(map(as_cell, values), dtype=pl.String)
-        return cells if cells.count() else None
-
-    about = about | ({"item": item_of(sheet, request)} if request.item else {})
+    own = pl.DataFrame(responses, dict.fromkeys(("item", "annotator", "reason"), pl.String), orient="row")
     about = {name: cells.gather(places) for name, cells in about.items() if cells is not None}
-    if not request.item and (item := own(r.item for r in responses)) is not None:
-        about["item"] = item
+    reason = own["reason"].alias("") if (given := about.get("reason")) is None else given.fill_null(own["reason"])
+    about |= {cells.name: cells.alias("") for cells in own if cells.count()} | {"reason": reason}
+    if request.item:
+        about["item"] = item_of(long, request)
     if request.annotator:
         about["annotator"] = annotators(long, request)
-    elif (person := own(r.annotator for r in responses)) is not None:
-        about["annotator"] = person
-    if (seconds := own(r.seconds for r in responses)) is not None:
-        about["seconds"] = as_numbers(seconds)
-    reason = pl.Series([r.reason for r in responses], dtype=pl.String)
-    about["reason"] = reason = reason if (given := about.get("reason")) is None else given.fill_null(reason)
 
-    holds = {" ".join(name.split()): kind for response in responses for name, kind in response.holds.items()}
-    asked = []
+    holds = {" ".join(name.split()): kind for name, kind in holds.items()}
+    fields = []
     for column in chosen(said, request, dict.fromkeys(said.columns, ())) if said.columns else ():
         cells = Field.plain(said, column).cells.set(reason.is_not_null(), None)
-        field = Field(column.title, tuple(sources), cells)
-        asked.append(Asked(column.title, field, {"shown": cells.is_not_null()}, holds.get(column.title)))
-    asked = with_comparison(long, asked, [member.gather(places) for member in members])
-    parts = answers(long, request, asked, about, named=True)
-    return Rows.from_parts(long, *with_the_rest(long, parts, about), pattern=JOINT, **facts)
+        shown: Part = {"shown": cells.is_not_null()}
+        fields.append(Field(column.title, tuple(sources), cells, holds=holds.get(column.title), about=shown))
+    fields = with_comparison(long, fields, [member.gather(places) for member in members])
+    skipped = constant(long, SKIPPED)
+    return read_fields(long, request, fields, about, named=True, unanswered=skipped, pattern=JOINT, **facts)
+
+
+def filled_cells(sheet: Sheet, columns: Sequence[Column]) -> Iterator[dict[str, str]]:
+    """Each row's, by the titles of their columns."""
+    titles = [column.title for column in columns]
+    for row in side_by_side(*map(sheet.text, columns), sheet.get()).iter_rows():
+        yield {title: cell for title, cell in zip(titles, row, strict=False) if cell and cell.strip()}
 
 
 def cell_of(answer: object) -> str | None:

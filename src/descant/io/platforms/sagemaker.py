@@ -6,8 +6,7 @@ from typing import Any
 from descant.io.files.cells import as_numbers
 from descant.io.files.records import loaded, parsed
 from descant.io.files.sheet import Sheet
-from descant.io.layouts.rows import Rows
-from descant.io.layouts.table import constant, row_names
+from descant.io.layouts.rows import Part, Rows, constant, row_names
 from descant.io.options import Request
 from descant.io.platforms.common import aggregated, where_saved
 from descant.io.platforms.responses import Response, form_answers, read_responses
@@ -25,12 +24,9 @@ def read(sheet: Sheet, request: Request) -> Rows:
         # Such a file is about one object, whose number is the name of its folder.
         path = where_saved(sheet)
         item = constant(sheet, (path.parent.name if path.parent.name.isdigit() else path.stem) if path else "0")
-        about = {
-            "item": item,
-            "annotator": sheet.get("workerId"),
-            "seconds": as_numbers(sheet.get("timeSpentInSeconds")),
-        }
-        return read_responses(sheet, request, sources, worker_response, dict(about), "Ground Truth", serial_items=True)
+        seconds = as_numbers(sheet.get("timeSpentInSeconds"))
+        about: Part = {"item": item, "annotator": sheet.get("workerId"), "seconds": seconds}
+        return read_responses(sheet, request, sources, worker_response, about, "Ground Truth", serial_items=True)
     sources = [column for column in sheet.columns if sheet.text(column).str.contains("annotationData").any()]
     if not sources:
         raise aggregated(sheet, "Give the files under annotations/consolidated-annotation/consolidation-request.")

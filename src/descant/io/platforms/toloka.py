@@ -5,14 +5,23 @@ from collections.abc import Sequence
 import polars as pl
 
 from descant.core.errors import warn
-from descant.io.files.cells import JOINT, blank, is_one_of
+from descant.io.files.cells import JOINT, blank
 from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import annotators, item_columns, item_content, item_key
+from descant.io.layouts.evidence import all_blank
 from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
-from descant.io.platforms.common import aggregated, chosen, page_seconds, record_of, status_reasons, with_gold
-from descant.io.platforms.questions import answers, each_once
+from descant.io.platforms.common import (
+    aggregated,
+    chosen,
+    is_checkbox,
+    page_seconds,
+    record_of,
+    status_reasons,
+    with_gold,
+)
+from descant.io.platforms.questions import read_fields
 
 STATUSES = {"rejected": "rejected", "expired": "expired", "skipped": "skipped", "active": "unfinished"}
 
@@ -42,8 +51,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "seconds": page_seconds(next(times), next(times), "%Y-%m-%dT%H:%M:%S%.f", page),
         "reason": status.set(status.is_null() & ~blank(sheet.get("HINT:text")), "training"),
     }
-    parts = answers(sheet, request, with_gold(each_once(fields), keys), about | item_content(sheet, inputs))
-    return Rows.from_parts(sheet, *parts, pattern=JOINT, serial_items=bool(own_id) and not request.item)
+    about |= item_content(sheet, inputs)
+    return read_fields(sheet, request, with_gold(fields, keys), about, pattern=JOINT, serial_items=bool(own_id))
 
 
 def short(column: Column) -> str:
@@ -52,7 +61,7 @@ def short(column: Column) -> str:
 
 def fields_of(sheet: Sheet, columns: Sequence[Column]) -> list[Field]:
     """Several boolean outputs are one question's checkboxes."""
-    boxes = [c for c in columns if is_one_of(sheet[c], ("true", "false", "")).all() and not blank(sheet[c]).all()]
+    boxes = [column for column in columns if is_checkbox(sheet[column])]
     boxes = boxes if len(boxes) > 1 else []
     fields = [Field.plain(sheet, column, short(column)) for column in columns if column not in boxes]
     return [*fields, Field.checkboxes(sheet, "checkboxes", {c: short(c) for c in boxes})] if boxes else fields
@@ -62,5 +71,5 @@ def gold(sheet: Sheet, field: Field) -> pl.Series | None:
     columns = [column for answer in field.columns if (column := sheet.find(f"GOLDEN:{short(answer)}"))]
     if len(columns) < 2:
         return Field.plain(sheet, columns[0]).cells if columns else None
-    unset = pl.DataFrame([blank(sheet[column]) for column in columns]).select(pl.all_horizontal(pl.all())).to_series()
+    unset = all_blank(sheet[column] for column in columns)
     return Field.checkboxes(sheet, "gold", {column: short(column) for column in columns}).cells.set(unset, None)

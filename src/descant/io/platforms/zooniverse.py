@@ -7,14 +7,15 @@ from typing import Any
 
 from descant.io.files.records import loaded
 from descant.io.files.sheet import Sheet
+from descant.io.layouts.fields import Holds
 from descant.io.layouts.rows import Rows
 from descant.io.options import Request
 from descant.io.platforms.common import page_seconds, record_of
-from descant.io.platforms.questions import Holds
 from descant.io.platforms.responses import Response, read_responses
 from descant.io.platforms.survey import LONGEST_NAME
 
 FOLLOW_UPS = " answers"
+TIME = r'"%s_at":\s*"([^"]+)Z"'
 
 
 def recognise(sheet: Sheet) -> bool:
@@ -24,9 +25,7 @@ def recognise(sheet: Sheet) -> bool:
 def read(sheet: Sheet, request: Request) -> Rows:
     person, subject = sheet.get("user_name", "user_id"), sheet.get("subject_ids")
     record = record_of(sheet.get("classification_id"), person, subject)
-    began, ended = (
-        sheet.get("metadata").str.extract(rf'"{name}_at":\s*"([^"]+)Z"') for name in ("started", "finished")
-    )
+    began, ended = (sheet.get("metadata").str.extract(TIME % name) for name in ("started", "finished"))
     seconds = page_seconds(began, ended, "%Y-%m-%dT%H:%M:%S%.f", sheet.rows)
     about = {"item": subject, "annotator": person, "record": record, "seconds": seconds}
     sources = [sheet.require("annotations")]
@@ -36,9 +35,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
     def responses(row: dict[str, str]) -> list[Response]:
         workflow = row.get(sources[-1].title) if len(sources) > 1 else None
         found = dict(tasks(loaded(row.get(sources[0].title)), workflow))
-        return [
-            Response(found, holds={name: Holds.FOLLOW_UPS for name in found if re.fullmatch(rf"\w+{FOLLOW_UPS}", name)})
-        ]
+        follow_ups = [name for name in found if re.fullmatch(rf"\w+{FOLLOW_UPS}", name)]
+        return [Response(found, holds=dict.fromkeys(follow_ups, Holds.FOLLOW_UPS))]
 
     return read_responses(sheet, request, sources, responses, about, "Zooniverse")
 
