@@ -26,11 +26,6 @@ MOST_COMBINED = 6
 CIRCUMSTANCE = re.compile(r"\b(ip|created|updated|timestamp|metadata|browser|workflow version)\b")
 
 
-def left_columns(rows: Rows, sheet: Sheet) -> list[Column]:
-    used = {column.key for columns in rows.taken.values() for column in columns}
-    return [column for column in sheet.columns if column.key not in used]
-
-
 def divides(cells: pl.Series, keys: pl.DataFrame) -> bool:
     """Without annotators, a column that gives every item equal groups of answers. Groups of one are its annotators."""
     if "annotator" in keys:
@@ -62,7 +57,7 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
     members = rows.taken.get("shown", ())  # of comparisons
     item = [column for column in members or rows.taken.get("item", ()) if column in sheet.columns]
     shown = [column for role in ("text", "media") for column in rows.taken.get(role, ()) if column in sheet.columns]
-    left = [*shown, *(column for column in left_columns(rows, sheet) if not CIRCUMSTANCE.search(words(column.title)))]
+    left = [*shown, *(column for column in rows.left(sheet.columns) if not CIRCUMSTANCE.search(words(column.title)))]
     # A reader that makes rows of its own numbers them anew.
     is_anonymous = "annotator" not in rows.table
     if not left or not item or rows.read > len(sheet) or (is_anonymous and not (is_general and rows.one_each)):

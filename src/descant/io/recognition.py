@@ -11,7 +11,7 @@ import polars as pl
 from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
 from descant.io.ambiguity import Ambiguous, Changes
-from descant.io.checking import check_repeats, left_columns
+from descant.io.checking import check_repeats
 from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.titles import JUDGED, RATED, VALUE, words
 from descant.io.layouts import marks, wide
@@ -81,7 +81,7 @@ def read_rows(sheet: Sheet, request: Request) -> Rows:
 def after_long(rows: Rows, table: Table, layout: str) -> Rows:
     """Points out an annotator column that went unrecognised, and says how further batches are to be read."""
     sheet, request = table.sheet, table.request
-    spare = [column.title for column in left_columns(rows, sheet) if column in table.spare]
+    spare = [column.title for column in rows.left(table.spare)]
     is_row_of_ratings = "sitting" in rows.table and len(rows.taken["answer"]) > 1
     if spare and not (table.annotator or request.annotator or is_row_of_ratings):
         warn(
@@ -98,7 +98,7 @@ def after_long(rows: Rows, table: Table, layout: str) -> Rows:
 
 def accounted(rows: Rows, sheet: Sheet, layout: str) -> Rows:
     """With the account of the sheet's columns, and the types of a frame's ids."""
-    roles = {**rows.taken, "left": [*left_columns(rows, sheet), *rows.taken.get("left", ())]}
+    roles = {**rows.taken, "left": [*rows.left(sheet.columns), *rows.taken.get("left", ())]}
     titles = {role: [column.title or column.key for column in columns] for role, columns in roles.items()}
     ids = {role: own[0] for role in IDS if sheet.is_frame and len(own := rows.taken.get(role, ())) == 1}
     if sheet.is_frame and (members := rows.taken.get("shown")):

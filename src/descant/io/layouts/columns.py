@@ -58,9 +58,13 @@ def matches(sheet: Sheet, pattern: str, aliases: Aliases | None = None, exact_on
     return []
 
 
-def short_names(sheet: Sheet) -> Aliases:
+def short_name(column: Column) -> str:
     """Lets 'text' name Input.text, INPUT:text or data.text."""
-    return {column: [re.sub(r"(?i)^(input|data|assignment)[.:]", "", column.title)] for column in sheet.columns}
+    return re.sub(r"(?i)^(input|data|assignment)[.:]", "", column.title)
+
+
+def short_names(sheet: Sheet) -> Aliases:
+    return {column: [short_name(column)] for column in sheet.columns}
 
 
 def item_columns(sheet: Sheet, request: Request, *usual: str) -> list[Column]:
@@ -104,8 +108,7 @@ def annotators(sheet: Sheet, request: Request, *usual: str) -> pl.Series | None:
 
 def item_content(sheet: Sheet, sources: Iterable[Column]) -> dict[str, pl.Series | None]:
     """The item's text and media, from the columns that a platform showed: by their names, or else by their cells."""
-    short = short_names(sheet)
-    cells = {re.sub(r"[\s_-]+", " ", fold(short[column][0])): sheet.text(column) for column in sources}
+    cells = {re.sub(r"[\s_-]+", " ", fold(short_name(column))): sheet.text(column) for column in sources}
     cells = {name: column for name, column in cells.items() if not blank(column.head(1_000)).all()}
 
     def pick(usual: Sequence[str], look: str) -> pl.Series | None:
@@ -125,3 +128,9 @@ def by_stem(
             stem, ending = (part for part in match.groups() if part is not None)
             found.setdefault(stem, {})[ending] = thing
     return found
+
+
+def without(columns: Iterable[Column], unwanted: Iterable[Column | None]) -> list[Column]:
+    """In time that does not grow with the product of their numbers."""
+    others = set(unwanted)
+    return [column for column in columns if column not in others]

@@ -6,6 +6,7 @@ from descant.core.errors import option
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.sheet import Column, listing
 from descant.io.files.titles import BOOKKEEPING, JUDGED, WORDS_OF_A_QUESTION, words
+from descant.io.layouts.columns import without
 from descant.io.layouts.evidence import (
     MOST_CLASSES,
     REPEATS_TO_BE_SURE,
@@ -26,7 +27,7 @@ MOST_SHOWN = 4
 
 def check_answers(table: Table, rows: Rows) -> None:
     """Among several answers, each needs evidence of its own, or must be like one that has some."""
-    taken = rows.taken.get("answer", ())
+    taken = set(rows.taken.get("answer", ()))
     if table.chosen or table.request.format or not table.item or len(taken) < 2:
         return
     fields = [field for field in table.verdicts if field.column in taken]
@@ -84,7 +85,7 @@ def check_unread(table: Table, rows: Rows, groups: list[list[Column]]) -> None:
     """Where each annotator has columns of their own, any that holds a few words looks like a further answer."""
     sheet, taken = table.sheet, rows.taken["answer"]
     personal = [column for own in groups for column in own]
-    left = [Field.plain(sheet, column) for column in personal if column not in taken]
+    left = [Field.plain(sheet, column) for column in without(personal, taken)]
     worded = [field for field in left if not field.numbers and not field.has_sentences]
     unread = [f for f in worded if 1 < len(f.sample) <= min(MOST_CLASSES, f.sample.total() / 4)]
     if unread:
@@ -101,8 +102,7 @@ def check_unread(table: Table, rows: Rows, groups: list[list[Column]]) -> None:
 
 def check_stimuli(table: Table, rows: Rows) -> None:
     """People may have seen different things under one id, though nobody saw the id twice."""
-    taken = {column for columns in rows.taken.values() for column in columns}
-    left = [column for column in table.spare if column not in taken]
+    left = rows.left(table.spare)
     if table.request.item or not (left and table.item and table.annotator):
         return
     sheet = table.sample

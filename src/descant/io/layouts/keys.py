@@ -7,6 +7,7 @@ from descant.core.errors import option
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.files.titles import BOOKKEEPING, JUDGED, words
+from descant.io.layouts.columns import without
 from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, SAMPLE_ROWS, mostly, repeats, varies
 from descant.io.layouts.table import Table
 
@@ -24,7 +25,7 @@ def are_key(sheet: Sheet, *columns: Column) -> bool:
 
 
 def candidates(table: Table, sheet: Sheet) -> list[Column]:
-    titled = {column: words(column.title) for column in table.spare if column not in table.chosen}
+    titled = {column: words(column.title) for column in without(table.spare, table.chosen)}
     kept = [c for c, title in titled.items() if title.endswith(("id", "ids")) or not BOOKKEEPING.search(title)]
     return repeating(sheet, [column for column in kept if not JUDGED.search(titled[column])])
 
@@ -83,7 +84,7 @@ def check_rows_are_items(table: Table) -> None:
     if 3 * table.sample_item.n_unique() > 2 * len(sheet):
         return
     key = [sheet.address(column) for column in table.item]
-    others = [c for c in (*table.details.values(), *table.spare) if c not in (*table.item, *table.chosen)]
+    others = without([*table.details.values(), *table.spare], [*table.item, *table.chosen])
     worded = [c for c in others if mostly(sheet.text(c), r"^\s*\pL") and not JUDGED.search(words(c.title))]
     if telling := [column for column in worded[:MOST_CANDIDATES] if are_key(sheet, *table.item, column)]:
         names = map(sheet.address, telling)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from descant.io.files.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, bl
 from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.files.splitting import BAR, OFFSETS
 from descant.io.files.titles import ANSWER, RATED, VALUE, words
-from descant.io.layouts.columns import PROSE, by_stem
+from descant.io.layouts.columns import PROSE, by_stem, without
 from descant.io.layouts.evidence import (
     MOST_CLASSES,
     REPEATS_TO_BE_SURE,
@@ -40,7 +41,8 @@ def long_layout(table: Table) -> str:
     if is_rated and all(column.plain in VALUE for column in table.chosen):
         return "ratings"
     check_named_answer(table)
-    fields = [Field.plain(sheet.head(SAMPLE * 10), column) for column in table.answers]
+    top = sheet.head(SAMPLE * 10)
+    fields = [Field.plain(top, column) for column in table.answers]
     is_unnamed = not table.named_answer and not table.chosen
     if len(fields) > 1 or (is_unnamed and len(table.boxes) > 1 and set(table.answers) <= set(table.boxes)):
         if set(table.answers) <= set(certain_boxes(table)):
@@ -72,7 +74,7 @@ def box_groups(table: Table) -> dict[str, dict[Column, str]]:
     stems = by_stem(ticked_fields, lambda field: field.name, STEMMED)
     groups = {stem: {f.column: label for label, f in own.items()} for stem, own in stems.items() if len(own) > 1}
     groups = groups if 3 * sum(map(len, groups.values())) > 2 * len(boxes) else {}
-    lone = {column: column.title for column in boxes if not any(column in own for own in groups.values())}
+    lone = {column: column.title for column in without(boxes, chain(*groups.values()))}
     if groups and len(lone) < FEWEST_BOXES_BESIDE_OTHERS:
         return groups | {title: {column: title} for column, title in lone.items()}
     return groups | ({"checkboxes": lone} if lone else {})
@@ -120,7 +122,7 @@ def check_named_answer(table: Table) -> None:
     if item.is_unique().all() or varies(item, own.cells):
         return
     taken = {named, table.annotator, table.question, *table.item, *table.details.values()}
-    others = [Field.plain(sheet, column) for column in sheet.columns if column not in taken]
+    others = [Field.plain(sheet, column) for column in without(sheet.columns, taken)]
     if alike := [other for other in others if other.shares_labels(own) and varies(item, other.cells)]:
         raise Ambiguous(
             f"{sheet.name}: everyone has the same {named.title!r} for an item, but they differ in "
@@ -168,7 +170,7 @@ def long(table: Table) -> Rows:
 
 
 def name_free_text(table: Table) -> None:
-    left = [table.sample.text(c).alias(c.title) for c in table.spare if not table.chosen and c not in table.answers]
+    left = [] if table.chosen else [table.sample.text(c).alias(c.title) for c in without(table.spare, table.answers)]
     if typed := [
         cells.name for cells in left if mostly(cells.drop_nulls(), PROSE) and varies(table.sample_item, cells)
     ]:
@@ -181,8 +183,7 @@ def questions_of(table: Table) -> list[Part]:
     groups = box_groups(table)
     fewest = 2 if len(groups) > 1 else FEWEST_BOXES_BESIDE_OTHERS
     groups = {name: own for name, own in groups.items() if len(own) >= fewest}
-    boxes = {column for own in groups.values() for column in own}
-    fields = [Field.plain(sheet, column) for column in table.answers if column not in boxes]
+    fields = [Field.plain(sheet, column) for column in without(table.answers, chain(*groups.values()))]
     fields += [Field.checkboxes(sheet, name, own) for name, own in groups.items()]
     parts, asked = [], table.question_names()
     for field in answerable(sheet, fields):
@@ -254,10 +255,12 @@ def rated_columns(table: Table) -> list[Column]:
         return table.numeric
     if len(table.answers) == 1 and not table.request.format:
         return [column for column in table.numeric if column in table.answers]
-    sheet, item = table.sample, table.sample_item
-    traits = [c for c in table.numeric if sheet[c].n_unique() > 1 and table.is_condition(c)]
-    possible = [c for c in table.numeric if c not in traits and (sheet[c].n_unique() < 3 or varies(item, sheet[c]))]
-    return [column for column in table.numeric if column in table.answers or column in possible]
+
+    def is_no_answer(column: Column) -> bool:
+        values = (cells := table.sample[column]).n_unique()
+        return (values > 1 and table.is_condition(column)) or (values > 2 and not varies(table.sample_item, cells))
+
+    return without(table.numeric, (c for c in without(table.numeric, table.answers) if is_no_answer(c)))
 
 
 def column_per_label(table: Table) -> Rows:

@@ -41,9 +41,8 @@ def read_as_long(
         role: tuple(dict.fromkeys(origin for c in columns for origin in (origins[made[c]] if c in made else [c])))
         for role, columns in rows.taken.items()
     }
-    used = {column for columns in rows.taken.values() for column in columns}
     # Keys inside cells are not among the sheet's own columns, which are accounted for later.
-    taken["left"] = tuple(o for c in made if c not in used for o in origins[made[c]] if o not in sheet.columns)
+    taken["left"] = tuple(o for c in rows.left(made) for o in origins[made[c]] if o not in sheet.columns)
     # Rows that were merged are of the long table, so they are counted again by their numbers.
     merged = long.rows.n_unique() - rows.table["row"].n_unique() if rows.merged else 0
     return replace(rows, read=len(sheet) - merged, merged=merged, one_each=False, taken=taken)

@@ -1,7 +1,7 @@
 """Answers as a long table that remembers where each came from."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Self
@@ -91,6 +91,11 @@ class Rows:
     @property
     def name(self) -> str:
         return self.names[0] if len(self.names) == 1 else f"{self.names[0]} and {len(self.names) - 1} more"
+
+    def left(self, columns: Iterable[Column]) -> list[Column]:
+        """Those that no role took."""
+        used = {column.key for own in self.taken.values() for column in own}
+        return [column for column in columns if column.key not in used]
 
     def where(self, chosen: Bools) -> str:
         """The file and row of the first chosen answer."""

@@ -11,7 +11,16 @@ from descant.core.scheme import SCHEMES
 from descant.io.files.cells import clock_as_seconds
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR, ANSWER, BOOKKEEPING, ITEM, JUDGED, PEOPLE, QUESTION, TEXT, VALUE, words
-from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotator_column, by_stem, item_columns, item_key, select
+from descant.io.layouts.columns import (
+    MEDIA_LINK,
+    PROSE,
+    annotator_column,
+    by_stem,
+    item_columns,
+    item_key,
+    select,
+    without,
+)
 from descant.io.layouts.evidence import (
     MOST_CLASSES,
     REPEATS_TO_BE_SURE,
@@ -161,9 +170,8 @@ class Table:
 
     @cached_property
     def chosen(self) -> list[Column]:
-        taken = {*self.item, self.annotator}
-        free = {column: () for column in self.sheet.columns if column not in taken}
-        return select(self.sheet, self.request.answer, "answer", free)
+        free = without(self.sheet.columns, [*self.item, self.annotator])
+        return select(self.sheet, self.request.answer, "answer", dict.fromkeys(free, ()))
 
     @cached_property
     def unclaimed(self) -> list[Column]:
@@ -189,7 +197,7 @@ class Table:
         """The column that says what a row's answer is about."""
         if self.request.question:
             return select(self.sheet, [self.request.question], "question", exact_only=True)[0]
-        free = [column for column in self.unclaimed if column not in self.chosen]
+        free = without(self.unclaimed, self.chosen)
         if not self.item or len(free) + len(self.chosen) < 2:
             return None
         named = (column for name in QUESTION for column in free if column.plain == plain(name))
@@ -233,7 +241,7 @@ class Table:
             likely = [f for f in fields if not BOOKKEEPING.search(words(f.name)) and not f.is_prose] or fields
             found = [field.column for field in likely if varies(self.sample_item, field.cells)]
             found = found or (self.boxes if len(self.boxes) > 1 else [field.column for field in likely])
-        return [column for column in self.spare if column in found or column == named]
+        return sorted({*found, *filter(None, [named])}, key=lambda column: column.position)
 
     @cached_property
     def verdicts(self) -> dict[Field, bool | None]:

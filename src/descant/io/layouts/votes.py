@@ -15,7 +15,7 @@ from descant.io.files.cells import JOINT, as_text, blank
 from descant.io.files.records import Record, as_cell, loaded, parsed, unnested
 from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ANNOTATOR, ANSWER, JUDGED, RATED, words
-from descant.io.layouts.columns import matches
+from descant.io.layouts.columns import matches, without
 from descant.io.layouts.evidence import MOST_CLASSES, any_of, mostly
 from descant.io.layouts.fields import CLASSES
 from descant.io.layouts.reshaping import read_as_long, read_stacked
@@ -40,13 +40,12 @@ NOT_VOTES = re.compile(
 OTHER_KEYS = ("start", "start_offset", "choices")
 
 
-def has_cell(sheet: Sheet, column: Column, pattern: str) -> bool:
-    return as_text(sheet[column].head(SAMPLE)).str.contains(pattern).any()
+def top(sheet: Sheet, column: Column) -> pl.Series:
+    return as_text(sheet[column].head(SAMPLE))
 
 
 def sample(sheet: Sheet, column: Column, joiner: str | None = None) -> list[Any]:
-    cells = sheet.head(SAMPLE).text(column).drop_nulls()
-    return [parsed(cell, joiner) for cell in cells if cell.strip()]
+    return [parsed(cell, joiner) for cell in top(sheet, column) if cell and cell.strip()]
 
 
 def find_votes(table: Table) -> Callable[[], Rows] | None:
@@ -65,8 +64,7 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
     if has_lists and people and not holds_records(sheet, people):
         others = tuple(column for column in sheet.columns if column != people)
         outer = Table(replace(sheet, columns=others), replace(outer.request, annotator=None))
-    taken = {*outer.item, *outer.details.values()}
-    columns = named or [column for column in sheet.columns if column not in taken]
+    columns = named or without(sheet.columns, [*outer.item, *outer.details.values()])
     nested = [column for column in columns if holds_records(sheet, column)]
     if len(nested) > 1 and not request.answer:
         readings: dict[str, Changes] = {repr(column.title): {"answer": sheet.address(column)} for column in nested}
@@ -88,12 +86,14 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
 
 
 def lists_people(sheet: Sheet, column: Column) -> bool:
-    return has_cell(sheet, column, rf"[,\[{JOINT}]") and any(len(own or ()) > 1 for own in sample(sheet, column, ","))
+    return top(sheet, column).str.contains(rf"[,\[{JOINT}]").any() and any(
+        len(own or ()) > 1 for own in sample(sheet, column, ",")
+    )
 
 
 def holds_ratings(sheet: Sheet, column: Column, joiner: str | None) -> bool:
     """Whatever its title, lists of a few numbers that repeat. Under a title such as label, they may be fractions."""
-    cells, title = sheet.head(SAMPLE).text(column).drop_nulls(), words(column.title)
+    cells, title = top(sheet, column).drop_nulls(), words(column.title)
     if not mostly(cells, NUMBERS) or NOT_VOTES.search(title):
         return False
     lists = [list(map(str, own)) for own in sample(sheet, column, joiner) if isinstance(own, list)]
@@ -106,8 +106,7 @@ def holds_ratings(sheet: Sheet, column: Column, joiner: str | None) -> bool:
 def voters_by_label(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
     """An object that lists, under each label, who chose it. Unlike a label, a person is in one list of a row."""
     keys = [c for c in columns if "." in c.title and JUDGED.search(words(c.title.partition(".")[0]))]
-    top = sheet.head(SAMPLE)
-    lists = {c: [parsed(cell) for cell in top.text(c)] for c in keys if top.text(c).str.contains(r"^\[").all()}
+    lists = {c: [parsed(cell) for cell in top(sheet, c)] for c in keys if top(sheet, c).str.contains(r"^\[").all()}
     rows = [[str(who) for own in row for who in own or ()] for row in zip(*lists.values(), strict=True)]
     are_apart = all(len(set(row)) == len(row) for row in rows) and any([] in own for own in lists.values())
     return list(lists) if len(lists) > 1 and are_apart and len(rows) < sum(map(len, rows)) else []
@@ -128,7 +127,7 @@ def read_voters(table: Table, columns: Sequence[Column]) -> Rows:
 
 def holds_records(sheet: Sheet, column: Column) -> bool:
     """A list of records with an answer in them, or an object of answers by annotator."""
-    if NOT_VOTES.search(words(column.title)) or not has_cell(sheet, column, r"^\s*\[?\s*\{"):
+    if NOT_VOTES.search(words(column.title)) or not top(sheet, column).str.contains(r"^\s*\[?\s*\{").any():
         return False
     values = sample(sheet, column)
     records = [record for value in values if isinstance(value, list) for record in value if isinstance(record, dict)]
@@ -143,7 +142,12 @@ def holds_records(sheet: Sheet, column: Column) -> bool:
 def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str | None) -> bool:
     """Unlike the labels of one answer, votes repeat, or there is one for each of the row's annotators."""
     title, sign = words(column.title), pl.escape_regex(joiner) if joiner else rf"^\s*\[|{JOINT}"
-    if NOT_VOTES.search(title) or not has_cell(sheet, column, sign):
+    is_titled, is_judged = bool(VOTES.search(title)), JUDGED.search(title) or not sheet.has_header
+    if (
+        NOT_VOTES.search(title)
+        or not (is_titled or is_judged or people)
+        or not top(sheet, column).str.contains(sign).any()
+    ):
         return False
     lists = sample(sheet, column, joiner)
     if 2 * sum(isinstance(votes, list) for votes in lists) <= len(lists):
@@ -155,15 +159,14 @@ def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str
         return False
     if joiner == " " and len(spelt) > MOST_CLASSES:  # the words of a text
         return False
-    is_titled = bool(VOTES.search(title))
     listed = [own for own in sample(sheet, people, joiner or ",") if isinstance(own, list)] if people else []
     if max(map(len, listed), default=0) > 1:
         matching = sum(len(names) == len(own) for names, own in zip(listed, lists, strict=False)) / len(lists)
         if matching <= 0.5 or matching >= 0.9 or is_titled:
             return matching > 0.5
-    if not (is_titled or JUDGED.search(title) or not sheet.has_header):
+    if not (is_titled or is_judged):
         return False
-    if not sheet.has_header and (len(votes) < len(sheet.head(SAMPLE)) or 2 * len(spelt) > sum(map(len, votes))):
+    if not sheet.has_header and (len(votes) < min(len(sheet), SAMPLE) or 2 * len(spelt) > sum(map(len, votes))):
         return False
     if any(isinstance(vote, list) for own in lists for vote in own):  # but no offsets
         return not any(re.match(r"\['?\d+'?, '?\d+'?, '\D", vote) for vote in spelt)
@@ -237,7 +240,7 @@ def numbered_votes(table: Table) -> Callable[[], Rows] | None:
         number: {title: column} | ({"annotator": people[number]} if people.keys() == answers.keys() else {})
         for number, column in answers.items()
     }
-    gaps = [blank(table.sheet.head(SAMPLE)[column]) for column in answers.values()]
+    gaps = [blank(top(table.sheet, column)) for column in answers.values()]
     skips = any_of(gap & ~later for gap, later in pairwise(gaps))
     are_people = 2 * skips.sum() > len(skips)
     role = "annotator" if are_people and not (people or table.request.annotator) else None

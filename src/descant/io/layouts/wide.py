@@ -71,14 +71,14 @@ def alike_fields(table: Table) -> list[Field]:
     if table.chosen:
         return table.fields
     others = [field for field in table.fields if field.column != table.named_answer] or table.fields
-    fields = [field for field in others if field in table.kept_fields]
-    if 2 * len(fields) <= len(others):  # titles such as trial1 and trial2
-        fields = others
+    kept = set(table.kept_fields).intersection(others)
+    if 2 * len(kept) <= len(others):  # titles such as trial1 and trial2
+        kept = set(others)
     # In a survey of words, 'time' is an item like any other.
-    said = {label for field in fields if not field.numbers for label in field.choices}
+    said = {label for field in kept if not field.numbers for label in field.choices}
     is_of_words = table.annotator is not None or table.request.format == "column-per-item"
-    further = [f for f in others if f.choices.keys() <= said and (is_of_words or not SUMMARY.search(words(f.name)))]
-    fields = [field for field in others if field in fields or field in further]
+    kept |= {f for f in others if f.choices.keys() <= said and (is_of_words or not SUMMARY.search(words(f.name)))}
+    fields = [field for field in others if field in kept]
     names = set(without_summary([field.name for field in fields]))
     fields = [field for field in fields if field.name in names]
     groups = [list(own) for own in group(fields, overlap=0) if len(own) > 1]

@@ -9,7 +9,7 @@ from descant.io.layouts.evidence import varies
 from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import ALTERNATIVE, Rows, reasons
 from descant.io.options import Request
-from descant.io.platforms.common import aggregated, chosen, page_seconds, record_of, with_gold
+from descant.io.platforms.common import aggregated, chosen, page_seconds, record_of, unasked, with_gold
 from descant.io.platforms.questions import read_fields
 
 LINE_BREAK = r"\r?\n"
@@ -45,7 +45,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
         "seconds": page_seconds(began, own("_created_at"), "%m/%d/%Y %H:%M:%S", own("_worker_id"), began),
         "reason": reasons(sheet, {"tainted": ticked(own("_tainted"))}),
     }
-    about |= item_content(sheet, [column for column in others if all(column not in f.columns for f in fields)])
+    about |= item_content(sheet, unasked(others, fields))
     return read_fields(sheet, request, with_gold(fields, keys), about, pattern=LINE_BREAK, serial_items=True)
 
 

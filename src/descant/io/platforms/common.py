@@ -9,7 +9,7 @@ import polars as pl
 from descant.core.errors import InputError, option, warn
 from descant.io.files.cells import as_numbers, as_text, blank, is_one_of, words
 from descant.io.files.sheet import Column, Sheet, listing
-from descant.io.layouts.columns import Aliases, select
+from descant.io.layouts.columns import Aliases, select, without
 from descant.io.layouts.evidence import joint
 from descant.io.layouts.fields import Field
 from descant.io.options import Request
@@ -18,6 +18,10 @@ from descant.io.options import Request
 def chosen(sheet: Sheet, request: Request, aliases: Aliases) -> list[Column]:
     """The columns that `answer` names, or else all that may hold answers."""
     return select(sheet, request.answer, "answer", aliases) if request.answer else list(aliases)
+
+
+def unasked(columns: Iterable[Column], fields: Iterable[Field]) -> list[Column]:
+    return without(columns, (column for field in fields for column in field.columns))
 
 
 def is_checkbox(cells: pl.Series) -> bool:

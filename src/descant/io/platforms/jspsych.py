@@ -9,7 +9,7 @@ import polars as pl
 from descant.core.errors import option, warn
 from descant.io.files.cells import as_numbers, blank, is_one_of
 from descant.io.files.records import parsed
-from descant.io.files.sheet import Column, Sheet, plain
+from descant.io.files.sheet import Column, Sheet
 from descant.io.files.titles import ANNOTATOR
 from descant.io.layouts.columns import annotators, select
 from descant.io.layouts.evidence import any_of
@@ -68,6 +68,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
             f"{sheet.name}: jsPsych records a button by its place, counted from 0. If the buttons moved, or a column "
             f"has their labels, choose that with {option('answer')}."
         )
+    holds = {name: kind for name in plugin.unique() for types, kind in HOLDS.items() if re.search(types, name)}
     # The parser meets the rows in their order.
     trials = zip(is_answer, part, plugin, strict=True)
     is_one_part = (part + plugin).filter(is_answer).n_unique() == 1
@@ -75,8 +76,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     def responses(row: dict[str, str]) -> Iterator[Response]:
         counts, name, its_plugin = next(trials)
         found = trial_answers(row, given, "response" if is_one_part else name) if counts else {}
-        holds = next((holds for types, holds in HOLDS.items() if re.search(types, its_plugin)), None)
-        yield Response(found, holds=dict.fromkeys(found, holds) if holds and is_raw else {})
+        yield Response(found, holds=dict.fromkeys(found, holds[its_plugin]) if is_raw and its_plugin in holds else {})
 
     sources = [*given, *filter(None, [sheet.find("choices")])]
     return read_responses(sheet, replace(request, answer=()), sources, responses, about, "jsPsych")
@@ -95,7 +95,7 @@ def trial_answers(row: dict[str, str], given: list[Column], name: str) -> dict[s
     found: dict[str, object] = {}
     for column in given:
         cell, (title, _, inner) = row.get(column.title, ""), column.title.partition(".")
-        is_usual = plain(title) in map(plain, RESPONSES)
+        is_usual = column.key.partition(".")[0] in RESPONSES
         if cell.lower() in NO_RESPONSE:
             continue
         value, choices = parsed(cell), parsed(row.get("choices"))

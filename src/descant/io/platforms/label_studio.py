@@ -10,14 +10,14 @@ from descant.core.errors import option, warn
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import JOINT, as_numbers, ticked
 from descant.io.files.records import Record, unnested
-from descant.io.files.sheet import Column, Sheet, listing, plain
+from descant.io.files.sheet import Sheet, listing, plain
 from descant.io.files.titles import JUDGED, MEDIA, TEXT, words
-from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotators, item_content, item_of
+from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotators, item_content, item_of, without
 from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, all_blank, mostly, repeats, varies
 from descant.io.layouts.fields import Field, Holds
 from descant.io.layouts.rows import UNANNOTATED, Rows, reasons
 from descant.io.options import Request
-from descant.io.platforms.common import chosen, record_of
+from descant.io.platforms.common import chosen, record_of, unasked
 from descant.io.platforms.comparisons import members, with_comparison
 from descant.io.platforms.questions import no_answers, read_fields
 
@@ -48,7 +48,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     item = item_of(sheet, request, "id")
     others = [column for column in sheet.columns if column.key not in OWN]
     data = sheet.starting("data.") if full else []
-    aliases = {column: [column.title.removeprefix("result.")] for column in others if column not in data}
+    aliases = {column: [column.title.removeprefix("result.")] for column in without(others, data)}
     fields = [Field.plain(sheet, c, c.title.removeprefix("result.")) for c in chosen(sheet, request, aliases)]
     if not full and not request.answer:
         fields = controls(sheet, fields, sheet.get("id"))
@@ -61,7 +61,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     }
     unannotated = all_blank([sheet.get("annotation_id"), sheet.get("annotator"), *(field.cells for field in fields)])
     about["reason"] = reasons(sheet, {"cancelled": ticked(sheet.get("was_cancelled")), UNANNOTATED: unannotated})
-    shown: list[Column] = data or [column for column in others if all(column not in f.columns for f in fields)]
+    shown = data or unasked(others, fields)
     fields = with_comparison(sheet, list(map(with_kind, fields)), members(sheet, shown))
     about |= item_content(sheet, shown)
     rows = read_fields(sheet, request, fields, about, named=full, pattern=JOINT, serial_items=True)

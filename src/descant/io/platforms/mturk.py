@@ -1,7 +1,7 @@
 """Mechanical Turk's batch results: a row for each assignment, with Input.* and Answer.* columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -32,8 +32,10 @@ def read(sheet: Sheet, request: Request) -> Rows:
     sheet = with_listed_inputs(with_task_answers(sheet))
     inputs = sheet.starting("input.")
     aliases = {column: names(column) for column in sheet.starting("answer.")}
-    fields = fields_of(sheet, chosen(sheet, request, aliases), set(map(input_name, inputs)))
-    partners = pair(sheet, fields_of(sheet, list(aliases), set()) + fields, item_columns(sheet, request) or inputs)
+    fields = every = fields_of(sheet, list(aliases), inputs)
+    if request.answer:
+        fields = fields_of(sheet, chosen(sheet, request, aliases), inputs)
+    partners = pair(sheet, every + fields, item_columns(sheet, request) or inputs)
     reason = status_reasons(sheet.get("AssignmentStatus"), {"rejected": "rejected"})
     seconds = whole_seconds(sheet.get("WorkTimeInSeconds"))
     about: Part = {
@@ -44,9 +46,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
     if paired := [field for field in fields if field.name in partners]:
         if once := [field.name for field in fields if field.name not in partners and field.sample]:
             name_left_out(sheet, "questions about a whole HIT, and not one of its items,", once)
-        shown = {item: ~blank(sheet[item]) for item in (partners[field.name][1] for field in paired)}
-        about["seconds"] = seconds / pl.DataFrame(list(shown.values())).sum_horizontal()
-        items = {i: {"item": sheet[i], "shown": shown[i]} | item_content(sheet, beside(i, inputs)) for i in shown}
+        items = shown_items(sheet, {partners[field.name][1] for field in paired}, inputs)
+        about["seconds"] = seconds / pl.DataFrame([~blank(sheet[item]) for item in items]).sum_horizontal()
         fields = [replace(f, name=partners[f.name][0], about=items[partners[f.name][1]]) for f in paired]
         return read_fields(sheet, request, fields, about, BAR, pattern=BAR)
     key = item_columns(sheet, request) if request.item else own_id(sheet, inputs)
@@ -67,10 +68,15 @@ def input_name(column: Column) -> str:
     return plain(column.title[len("input.") :])
 
 
-def beside(item: Column, inputs: Sequence[Column]) -> list[Column]:
-    """The other inputs with the item's number, as Input.text3 is to Input.id3."""
-    number = {column: parts[2] for column in inputs if (parts := NUMBERED.fullmatch(column.plain))}
-    return [column for column in number if column != item and number[column] == number.get(item)]
+def shown_items(sheet: Sheet, items: Iterable[Column], inputs: Sequence[Column]) -> dict[Column, Part]:
+    """An item's text and media are among the other inputs with its number, as Input.text3 is for Input.id3."""
+    series = by_stem(inputs, input_name).values()
+    found = {}
+    for item in items:
+        number = numbered[2] if (numbered := NUMBERED.fullmatch(input_name(item))) else ""
+        beside = [own[number] for own in series if own.get(number, item) != item]
+        found[item] = {"item": sheet[item], "shown": ~blank(sheet[item])} | item_content(sheet, beside)
+    return found
 
 
 def own_id(sheet: Sheet, inputs: Sequence[Column]) -> list[Column]:
@@ -82,12 +88,13 @@ def own_id(sheet: Sheet, inputs: Sequence[Column]) -> list[Column]:
     return []
 
 
-def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: set[str]) -> list[Field]:
+def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: Sequence[Column]) -> list[Field]:
+    input_names = set(map(input_name, inputs))
     fields: list[Field] = []
     boxes: dict[str, dict[Column, str]] = {}
     for column in columns:
         name = re.sub(r"(?i)^answer\.|\.(on|labels?)$", "", column.title)
-        if is_checkbox(sheet[column]) and plain(name) not in inputs:
+        if is_checkbox(sheet[column]) and plain(name) not in input_names:
             group, _, option = name.partition(".")
             is_bare = fold(option) in ("", fold(group))  # Answer.joy, or Answer.joy.joy
             boxes.setdefault("Answer" if is_bare else group, {})[column] = group if is_bare else option

@@ -48,7 +48,8 @@ def sources(sheet: Sheet) -> list[Column]:
     nested = [column for column in sheet.columns if NESTED.fullmatch(column.title)]
     dotted = [column for column in sheet.columns if COLUMN.fullmatch(column.title)]
     flat = [column for column in dotted if not column.key.startswith(("behavioral_data", "links."))]
-    return [column for column in sheet.columns if column in (nested or flat) or SPANS.fullmatch(column.title)]
+    answers = set(nested or flat)
+    return [column for column in sheet.columns if column in answers or SPANS.fullmatch(column.title)]
 
 
 def read(sheet: Sheet, request: Request) -> Rows:

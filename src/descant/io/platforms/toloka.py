@@ -7,7 +7,7 @@ import polars as pl
 from descant.core.errors import warn
 from descant.io.files.cells import JOINT, blank
 from descant.io.files.sheet import Column, Sheet
-from descant.io.layouts.columns import annotators, item_columns, item_content, item_key
+from descant.io.layouts.columns import annotators, item_columns, item_content, item_key, without
 from descant.io.layouts.evidence import all_blank
 from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import Rows
@@ -63,7 +63,7 @@ def fields_of(sheet: Sheet, columns: Sequence[Column]) -> list[Field]:
     """Several boolean outputs are one question's checkboxes."""
     boxes = [column for column in columns if is_checkbox(sheet[column])]
     boxes = boxes if len(boxes) > 1 else []
-    fields = [Field.plain(sheet, column, short(column)) for column in columns if column not in boxes]
+    fields = [Field.plain(sheet, column, short(column)) for column in without(columns, boxes)]
     return [*fields, Field.checkboxes(sheet, "checkboxes", {c: short(c) for c in boxes})] if boxes else fields
 
 
