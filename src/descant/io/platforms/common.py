@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.paths import user_path
 from descant.io.files.cells import as_numbers, as_text, blank, is_one_of, words
 from descant.io.files.sheet import Column, Sheet, listing
 from descant.io.layouts.columns import Aliases, select, without
@@ -69,7 +70,7 @@ def where_saved(sheet: Sheet) -> Path | None:
     """The file's path, or that of its member of a zip. Some platforms name a person or an item only there."""
     if sheet.is_frame:
         return None
-    path = Path(sheet.name).expanduser()
+    path = user_path(sheet.name)
     return (path if path.exists() else Path(sheet.name.replace("#", "/"))).absolute()
 
 
