@@ -86,3 +86,11 @@ def test_a_strict_rater_is_part_of_the_crowd_and_a_constant_one_is_not(crowds):
     values = np.select([who == 0, who == 1], [1, 1 + (level > 5)], np.clip(np.rint(level), 1, 5))
     people = descant.aggregate(crowds.rated(item, who, values[:, None]), scale=(1, 5)).annotators
     assert people.filter(~pl.col("informative"))["annotator"].cast(int).to_list() == [0]
+
+
+@pytest.mark.parametrize("people", [2, 4])
+def test_where_everyone_contradicts_the_others_nobody_is_set_aside(crowds, people):
+    item, who = np.arange(60).repeat(people), np.tile(np.arange(people), 60)
+    result, informative, _ = fit(crowds, item, who, who)
+    assert informative.all()
+    assert result.estimate.shares == pytest.approx(1 / people, abs=1e-3)

@@ -62,7 +62,7 @@ def overall_correlation(marginals: Marginals, people: PeerFigures) -> Floats:
 def find_informative(
     shards: Parts[Shard], marginals: Marginals, people: PeerFigures, reliability: Floats, dissent: Floats
 ) -> Bools:
-    """(annotators,) False only where many answers show it."""
+    """(annotators,) False only where many answers show it. If that would leave no answer, everyone counts."""
     rounding = 1e-4 * people.noise * people.weight
     by_chance = np.sqrt(np.abs(people.xx * people.mm) / (people.answers + TINY))
     unrelated = (people.xm <= constants.LIKELY_Z * by_chance + rounding) & (dissent < constants.DISSENT_SLOPE)
@@ -74,4 +74,4 @@ def find_informative(
     if (suspect & constant & ~says_nothing).any():
         says_nothing |= constant & contradicted(shards, marginals, constant)
     informative: Bools = ~(suspect & says_nothing)
-    return informative
+    return informative if marginals.workload[informative].any() else np.ones_like(informative)
