@@ -13,6 +13,17 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# For each new window Chromium loads its address bar's popups, which costs more than most tests' own pages.
+# This flag replaces Playwright's own, so it repeats the features that Playwright turns off.
+BROWSER_FLAGS = [
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+    "PaintHolding,PreconnectToSearch,HttpsFirstBalancedModeAutoEnable,ThirdPartyStoragePartitioning,"
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "--disable-quic",
+    "--disable-gpu",
+]
+
 
 @pytest.fixture(scope="session")
 def shared():
@@ -35,6 +46,6 @@ def browser():
 
     installed = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=installed, args=["--disable-quic", "--disable-gpu"])
+        chromium = playwright.chromium.launch(executable_path=installed, args=BROWSER_FLAGS)
         yield chromium
         chromium.close()
