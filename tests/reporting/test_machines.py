@@ -37,6 +37,7 @@ def test_machines(open_page):
 
 
 @pytest.mark.parametrize(("model", "said"), [("crowd", "used as evidence"), ("vote", "did not shape")])
+@pytest.mark.usefixtures("undrawn")
 def test_the_methods_say_whether_machines_shaped_the_labels(model, said):
     answers, _ = crowd(["joy", "fear"], items=40, people=3)
     machine = answers.filter(annotator="secret-0")[["item", "labels"]]
@@ -46,6 +47,7 @@ def test_the_methods_say_whether_machines_shaped_the_labels(model, said):
     assert ("Predictions for 1 item" in text) == (model == "crowd")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_machines_that_cannot_be_tested_are_said_to_be_so():
     answers, _ = crowd(["joy", "fear"], items=12)
     assert (

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import descant
 from descant.core.scheme import NAKAMURA_JAPANESE
 from descant.reporting.colours import BELOW_ZERO
+from descant.reporting.drawing import draw
 from descant.reporting.phrases import short_names
 
 pytestmark = pytest.mark.filterwarnings("ignore::descant.DescantWarning")
@@ -154,7 +155,7 @@ def test_a_notebook_shows_the_page(plain, open_page):
 
 def test_charts_are_valid_and_keep_each_labels_colour(plain):
     for name in ("distribution", "arc-1", "character-arcs-1", "agreement-by-label"):
-        assert "#e7c610" in plain.svg(name)
+        assert "#e7c610" in re.search(f'(?s)data-name="{name}".*?</figure>', plain.html)[0]
     assert all(chart.to_dict(validate=True)["datasets"] for chart in plain.charts.values())
 
 
@@ -298,12 +299,13 @@ def test_charts_name_their_unit_scale_and_groups():
     answers, items = crowd(["joy", "fear"], people=10)
     people = pl.DataFrame({"annotator": [f"secret-{k}" for k in range(10)], "language": ["Greek", "Welsh"] * 5})
     report = descant.report(answers, items, annotators=people, by="language")
-    for name, words in {
+    wanted = {
         "arc-1": ("Percentage of a large crowd", "100%"),
         "character-profiles": ("Percentage of a large crowd", "Character"),
         "group-1": ("Greek minus Welsh", "percentage"),
-    }.items():
-        text = " ".join(ElementTree.fromstring(report.svg(name)).itertext())
+    }
+    for words, svg in zip(wanted.values(), draw([report.charts[name] for name in wanted]), strict=True):
+        text = " ".join(ElementTree.fromstring(svg).itertext())
         assert all(word in text for word in words)
 
 

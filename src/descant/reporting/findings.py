@@ -86,9 +86,8 @@ class Findings(ABC):
 
     def item_columns(self) -> list[ColumnGroup]:
         """The released results, with a row for each item."""
-        return [
-            one_column("answers", "How many answers the item has, after screening.", self.aggregation.answer_counts)
-        ]
+        counts = self.aggregation.answer_counts
+        return [one_column("answers", "How many answers the item has, after screening.", counts)]
 
     def answer_columns(self) -> list[ColumnGroup]:
         """The released answers, with a row for each. One that has an `item` shares that item's split."""
@@ -169,9 +168,8 @@ class Findings(ABC):
 
     def describe(self, ids: pl.Series) -> list[ReportColumn]:
         """Items as a reader knows them. One that only machines answered may be in no table of items."""
-        items = ids.to_frame("item").join(
-            self.kept.items.select("^(item|text)$"), "item", "left", maintain_order="left"
-        )
+        known = self.kept.items.select("^(item|text)$")
+        items = ids.to_frame("item").join(known, "item", "left", maintain_order="left")
         has_text = "text" in items and not items["text"].equals(items["item"])
         return [ReportColumn("Item", ids), *([ReportColumn("Text", items["text"], PROSE)] if has_text else [])]
 
@@ -198,8 +196,7 @@ def answer_totals(questions: Collection[Findings]) -> tuple[int, int]:
 def pseudonyms(answers: Question) -> pl.DataFrame:
     """Numbers people by workload. The answers seed the order of ties, so a list of ids is not enough to undo it."""
     names, shard = answers.codebook.annotators, answers.shard
-    said = next(column for column in (shard.values, shard.content, shard.picks, shard.choice) if column is not None)
-    seed = sha256(np.nan_to_num(said).tobytes()).digest()
+    seed = sha256(np.nan_to_num(shard.task.kind.given(shard)).tobytes()).digest()
     work = np.bincount(shard.annotator, minlength=len(names))[: len(names)]
     number = np.argsort(np.lexsort((np.random.default_rng(list(seed)).random(len(names)), -work))) + 1
     return pl.select(annotator=names, pseudonym="Person " + pl.lit(pl.Series(number)).cast(pl.String))

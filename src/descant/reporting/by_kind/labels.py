@@ -52,23 +52,20 @@ class ItemLabelFindings(LabelFindings):
         """An item that nobody answered has only its count of answers."""
         question, estimate = self.kept, self.aggregation.estimate
         labels, counts, prefix = np.array(question.labels), question.shard.counts, question.task.kind.prefix
-        labelled = np.isfinite(question.task.thresholds)
+        chosen, labelled = estimate.chosen, np.isfinite(question.task.thresholds)
 
         def by_label(name: str, meaning: str, values: Floats | Ints, which: Bools) -> ColumnGroup:
             names = [f"{name}_{label}" for label in labels[which]]
-            return ColumnGroup(
-                f"{name}_LABEL", meaning, pl.DataFrame(values[:, which], names, orient="row", nan_to_null=True)
-            )
+            table = pl.DataFrame(values[:, which], names, orient="row", nan_to_null=True)
+            return ColumnGroup(f"{name}_LABEL", meaning, table)
 
         figure = f"The {self.estimate_name}" + ", as a fraction of 1" * self.form.endswith("%")
         columns = [by_label(prefix, f"{figure}.", estimate.shares, np.ones_like(labelled))]
         if labelled.any():
             votes = f"The label's votes. A vote is {self.words.vote}."
             columns = [
-                one_column("labels", "The item's labels, as a list.", label_lists(question.labels, estimate.chosen)),
-                by_label(
-                    "label", "1 if the item has the label, and 0 if not.", estimate.chosen.astype(np.int8), labelled
-                ),
+                one_column("labels", "The item's labels, as a list.", label_lists(question.labels, chosen)),
+                by_label("label", "1 if the item has the label, and 0 if not.", chosen.astype(np.int8), labelled),
                 *columns,
                 by_label("votes", votes, count_votes(question.shard).counts, labelled),
             ]
