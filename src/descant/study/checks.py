@@ -46,18 +46,19 @@ def check_controls(materials: Materials) -> None:
 
 
 def check_control_keys(materials: Materials, controls: pl.DataFrame) -> None:
-    folder, scheme = materials.folder, materials.settings.question.as_scheme()
+    assert materials.controls is not None
+    path, scheme = materials.folder / "controls.csv", materials.settings.question.as_scheme()
+    for row in materials.controls.to_dicts():
+        materials.stimuli.check_control(row["labels"], row.get("options"), f"{path}, item {row['item']!r}")
     checks, _ = study_checks(materials, pl.DataFrame(schema=dict.fromkeys(("item", "annotator", "labels"), pl.String)))
     own_options = dict(controls.select("item", "options").iter_rows())
     for item, keys in zip(checks.controls["item"], checks.keys, strict=True):
-        where = f"{folder / 'controls.csv'}, item {item!r}"
-        materials.stimuli.check_options(own_options[item], where)
         shown = own_options[item].split(SEPARATOR) if own_options[item] else scheme.labels
         offered = {scheme.meanings.get(option, option) for option in map(fold, shown)}
         if not any(key <= offered for key in keys):
             raise InputError(
-                f"{where}: its right answer is not among the options {', '.join(shown)}, so nobody could pass. "
-                "Correct `labels`, or list its own options in `options`."
+                f"{path}, item {item!r}: its right answer is not among the options {', '.join(shown)}, so nobody could "
+                "pass. Correct `labels`, or list its own options in `options`."
             )
 
 

@@ -95,9 +95,9 @@ def test_a_control_is_a_tuple_like_any_other(compared):
     while page.step:
         page = ann.send({"step": page.step, f"q{page.step[5:]}.best": 1})
     assert [("awful", "worst"), ("lovely", "best")] in answers(running)
-    for options, cause in [("awful|fine", "not among the options"), ("awful|lovely|fine", "2 different options")]:
-        with pytest.raises(InputError, match=cause):
-            compared("wx", "yz", keys=control | {"options": [options]})
+    for fault in ({"options": ["awful|fine"]}, {"options": ["awful|lovely|fine"]}, {"labels": [""]}):
+        with pytest.raises(InputError, match="2 different options"):
+            compared("wx", "yz", keys=control | fault)
 
 
 def test_composed_tuples_follow_the_even_round_and_their_members_cannot_be_edited(compared):

@@ -87,8 +87,9 @@ def given_controls(sheet: Sheet, stimuli: Stimuli, question: QuestionSettings) -
             )
         if control["item"] in real:
             raise InputError(f"{where}: the control {control['item']!r} is also a real item. Remove one of them.")
-        stimuli.check_options(options, where)
-        keys.append(stimuli.full_key(spelt_key(control["labels"], options, question, where), options, where))
+        key = spelt_key(control["labels"], options, question, where)
+        stimuli.check_control(key, options, where)
+        keys.append(stimuli.full_key(key, options, where))
     return table.with_columns(labels=pl.Series(keys)).select(*CONTROL_COLUMNS, pl.exclude(*CONTROL_COLUMNS))
 
 

@@ -49,7 +49,7 @@ class Stimuli:
 
     @classmethod
     def design(cls, items: pl.DataFrame, settings: Settings, tuples_per_item: int | None = None) -> "Stimuli":
-        """Those of a new study."""
+        """The stimuli of a new study."""
         refuse_given(
             f"is for comparisons. Leave it out, or give {option('tuple_size')}.", tuples_per_item=tuples_per_item
         )
@@ -57,7 +57,7 @@ class Stimuli:
 
     @classmethod
     def read(cls, items: pl.DataFrame, settings: Settings, folder: Path) -> "Stimuli":
-        """Those of the study in this folder."""
+        """The stimuli of a study folder. Single items need no file beside items.csv."""
         return cls.design(items, settings)
 
     @property
@@ -100,15 +100,15 @@ class Stimuli:
     def check_can_grow(self) -> None:
         """Refuses if a row added to items.csv would never be asked."""
 
-    def check_options(self, options: str | None, where: str) -> None:
-        """Refuses a control whose own options cannot be shown."""
+    def check_control(self, key: str, options: str | None, where: str) -> None:
+        """Refuses a row of controls that cannot be shown in place of one of `rows`."""
 
     def full_key(self, key: str, options: str | None, where: str) -> str:
         """A control's key, with whatever goes without saying."""
         return key
 
     def written_controls(self, settings: Settings) -> pl.DataFrame:
-        """A few for each label. A word that another label has, or is, is passed over."""
+        """A few for each label. A word is passed over if it is another label, or another label has taken it."""
         labels, texts, rows = settings.question.labels, ControlTexts(self.items, settings.language), []
         if not labels:
             raise no_controls("a first question without labels", "labels, text and options")

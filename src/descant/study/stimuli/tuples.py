@@ -81,11 +81,11 @@ class Tuples(Stimuli):
     def check_can_grow(self) -> None:
         raise InputError("New items would be in no tuple. Add them to items.csv and tuples.csv, then apply the edits.")
 
-    def check_options(self, options: str | None, where: str) -> None:
-        shown = [fold(text) for text in (options or "").split(SEPARATOR)]
-        if not len(set(shown)) == len(shown) == self.size:
+    def check_control(self, key: str, options: str | None, where: str) -> None:
+        shown, chosen = ([fold(text) for text in joined.split(SEPARATOR)] for joined in (options or "", key))
+        if not len(set(shown)) == len(shown) == self.size or not set(chosen) <= set(shown):
             raise InputError(
-                f"{where}: a control needs {self.size} different options, joined by {SEPARATOR}. Correct it."
+                f"{where}: a control needs {self.size} different options, and in labels its BEST|WORST. Correct it."
             )
 
     def full_key(self, key: str, options: str | None, where: str) -> str:
