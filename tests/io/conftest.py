@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import warnings
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -36,12 +37,12 @@ def in_memory(*args, **options):
 
 
 def streamed(answers, items=None, controls=None, **options):
-    """In batches of three rows and in several partitions, unless the input has to be seen whole."""
+    """In several batches and partitions, unless the input has to be seen whole."""
     with pytest.MonkeyPatch.context() as patch:
         reader = Reader(answers, items, controls, options)
-        size = max(3, streaming.estimated_rows(reader) // 5)
-        patch.setattr(streaming, "BATCH_ROWS", size)
-        patch.setattr(streaming, "PARTITION_ROWS", size // 2)
+        paths = [path for path in reader.sources if isinstance(path, Path) and path.is_file()]
+        patch.setattr(streaming, "BATCH_ROWS", max(3, sum(path.read_bytes().count(b"\n") for path in paths) // 4))
+        patch.setattr(streaming, "PARTITION_ROWS", streaming.estimated_rows(reader) // 3 + 1)
         if (request := reader.batch_request(500_000)) is None:
             return in_memory(answers, items, controls, **options)
         parts = list(streaming.read_share(reader, request, 0, 1))
