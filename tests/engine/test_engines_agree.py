@@ -65,9 +65,11 @@ def assert_same(first, second):
 
 @pytest.mark.parametrize(("model", "kind"), CASES)
 def test_shards_scratch_files_and_cluster_agree(studies, client, model, kind):
-    whole = run(studies[kind], model, shards=1)
+    # These take long to settle on sets. Single choices show that every engine stops at the same iteration.
+    fitting = {"iterations": 4} if kind == "multi" and model != "crowd" else {}
+    whole = run(studies[kind], model, shards=1, **fitting)
     for options in {"shards": 5}, {"stream": True}, {"scheduler": client}:
-        other = run(studies[kind], model, **options)
+        other = run(studies[kind], model, **options, **fitting)
         assert len(other.screened.shards) > 1
         assert_same(whole, other)
 

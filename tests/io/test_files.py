@@ -183,6 +183,17 @@ def test_ids_come_back_in_the_types_of_the_frame():
     assert descant.convert(frame).answers.dtypes == [pl.Int64, pl.UInt8, pl.String]
 
 
+@pytest.mark.parametrize(("given", "returned"), [("str", pl.String), ("category", pl.Categorical)])
+def test_pandas_annotators_come_back_as_text_unless_they_were_categories(given, returned):
+    frame = pd.DataFrame({"item": "i", "annotator": pd.Series(["a", "b"], dtype=given), "labels": "joy"})
+    assert descant.read(frame).table()["annotator"].dtype == returned
+
+
+def test_a_long_column_of_free_text_is_refused(save, read):
+    with pytest.raises(InputError, match="more than 1,000 different labels"):
+        read(save("item,labels\n" + "".join(f"i{n},thought {n}\n" for n in range(6_000))))
+
+
 def test_a_quote_inside_a_cell_after_the_first_batch(save, said):
     rows = [f"i{n},w,joy,{'a 5' + chr(34) + ' nail' if n == 2000 else 'plain'}" for n in range(3000)]
     assert len(said(save("\n".join(["item,annotator,labels,text", *rows, ""])))) == 3000
