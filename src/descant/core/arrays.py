@@ -10,6 +10,18 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 
 
+def slices(count: int, size: int) -> list[slice]:
+    """Consecutive runs of up to `size` among so many rows. Where there are no rows, one run is empty."""
+    return [slice(first, min(first + size, count)) for first in range(0, max(count, 1), size)]
+
+
+def changes(*columns: Ints) -> Bools:
+    """Where a run of equal rows begins."""
+    begins = np.ones(len(columns[0]), bool)
+    begins[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return begins
+
+
 def sum_rows(
     group: Ints, groups: int, rows: Floats | Bools, which: Ints | None = None, weights: Floats | None = None
 ) -> Floats:

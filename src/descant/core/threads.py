@@ -8,6 +8,8 @@ from functools import cache
 from threading import current_thread
 from typing import Any, Protocol, TypeVar
 
+from descant.core.arrays import slices
+
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
@@ -56,5 +58,4 @@ def in_parallel(function: Callable[..., T], *arguments: Iterable[Any]) -> Iterat
 
 def in_blocks(work: Callable[[slice], T], n_rows: int) -> list[T]:
     """On all cores, and in pieces whose temporary arrays stay in the processor's cache."""
-    blocks = [slice(start, min(start + BLOCK, n_rows)) for start in range(0, max(n_rows, 1), BLOCK)]
-    return list(in_parallel(work, blocks))
+    return list(in_parallel(work, slices(n_rows, BLOCK)))

@@ -11,11 +11,10 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtr
 
-from descant.core.arrays import Bools, Floats
+from descant.core.arrays import Bools, Floats, changes
 from descant.core.dataset import Question
 from descant.core.errors import InputError, TooFewAnswers
 from descant.core.shard import Shard
-from descant.core.sorting import changes
 from descant.io.machines import Machines
 from descant.io.result import Result, account_lines
 from descant.measures.agreement.disagreement import between_sets

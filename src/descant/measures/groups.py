@@ -10,12 +10,11 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr, stdtrit
 
-from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.arrays import Bools, Floats, Ints, changes, sum_rows
 from descant.core.dataset import Question
 from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
 from descant.core.shard import Shard
-from descant.core.sorting import changes
 from descant.io.files.sheet import Sheet
 from descant.measures.tallies import item_sums, ratio
 

@@ -25,9 +25,9 @@ def fit(name: str, shards: Parts[Shard], task: Task, options: Options | None = N
     if not options.context:
         task = replace(task, n_documents=0, n_speakers=0)
         shards = shards.map(partial(without_context, task))
-    given = {keyword: value for keyword, value in vars(options).items() if keyword in model.parameters}
+    given = {key: value for key, value in vars(options).items() if value is not None and key in model.parameters}
     with single_threaded_blas():
-        fitted = model.load()(shards, task, **{keyword: value for keyword, value in given.items() if value is not None})
+        fitted = model.load()(shards, task, **given)
     if options.cut is None:
         return fitted
     return replace(fitted, estimates=fitted.estimates.map(partial(cut_at, options.cut, task)))

@@ -16,6 +16,7 @@ from scipy.special import expit
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.dataset import Question
 from descant.core.words import word_table
+from descant.models.ragged import expand_rows
 
 # The regression counts for this many answers beside a word's own, and for fewer while it has little to learn from.
 PRIOR_ANSWERS = 20
@@ -54,16 +55,9 @@ class MarkedWords:
         return np.concatenate([[0], np.diff(self.first_word)[self.question.shard.item].cumsum()])
 
     @cached_property
-    def answer(self) -> Ints:
-        """(cells,)"""
-        return np.repeat(np.arange(len(self.first_cell) - 1), np.diff(self.first_cell))
-
-    @cached_property
-    def word(self) -> Ints:
-        """(cells,)"""
-        shift = self.first_word[self.question.shard.item] - self.first_cell[:-1]
-        word: Ints = np.arange(len(self.answer)) + shift.take(self.answer)
-        return word
+    def cells(self) -> tuple[Ints, Ints]:
+        """(cells,) each one's answer, and its word."""
+        return expand_rows(self.first_word, self.question.shard.item)
 
     @cached_property
     def answers(self) -> Ints:
@@ -93,14 +87,15 @@ class MarkedWords:
 
     def marks(self, label: str) -> Bools:
         """(cells,)"""
-        spans, size = self.spans.filter(label=label), len(self.answer) + 1
+        spans, size = self.spans.filter(label=label), self.first_cell[-1] + 1
         opened, closed = (np.bincount(spans[end].to_numpy(), minlength=size) for end in ("first", "last"))
         marks: Bools = (opened - closed).cumsum()[:-1] > 0
         return marks
 
     def votes(self, marks: Bools) -> Ints:
         """(words,) how many people marked each."""
-        return np.bincount(self.word[marks], minlength=len(self.words))
+        _, word = self.cells
+        return np.bincount(word[marks], minlength=len(self.words))
 
     @cached_property
     def word_features(self) -> Floats:
@@ -108,20 +103,13 @@ class MarkedWords:
         length = (self.words["end"] - self.words["start"]).to_numpy()
         size = np.diff(self.first_word).take(self.item)
         place = np.arange(len(size)) - self.first_word.take(self.item)
-        columns = (
-            np.ones(len(size)),
-            np.log(length),
-            length <= SHORT_WORD,
-            np.log(size),
-            place / size,
-            place == size - 1,
-        )
-        return np.array(columns, np.float32).T
+        about_place = np.log(size), place / size, place == size - 1
+        return np.array([np.ones(len(size)), np.log(length), length <= SHORT_WORD, *about_place], np.float32).T
 
 
 def estimate_shares(marked: MarkedWords, marks: Bools, context: bool = True) -> Floats:
     """(words,) for one label. Without `context`, only a word's own marks count."""
-    votes, answers, word = marked.votes(marks), marked.answers, marked.word
+    votes, answers, (_, word) = marked.votes(marks), marked.answers, marked.cells
     second_opinions = (marked.question.shard.counts - 1).clip(0).sum()
     prior_answers = PRIOR_ANSWERS * min(second_opinions / ENOUGH_TO_LEARN, 1)
     compared = np.flatnonzero(answers.take(word) > 1)
@@ -152,13 +140,14 @@ def estimate_shares(marked: MarkedWords, marks: Bools, context: bool = True) -> 
 
 def answer_features(marked: MarkedWords, marks: Bools) -> list[Floats]:
     """Each (cells,): what an answer says about a word."""
-    mark, same_answer = marks.astype(np.float32), marked.answer[1:] == marked.answer[:-1]
+    answer, word = marked.cells
+    mark, same_answer = marks.astype(np.float32), answer[1:] == answer[:-1]
     neighbours = np.zeros_like(mark)
     neighbours[1:] += marks[:-1] & same_answer
     neighbours[:-1] += marks[1:] & same_answer
-    in_answer = np.bincount(marked.answer[marks], minlength=len(marked.first_cell))
-    amount = np.log1p(in_answer, dtype=np.float32).take(marked.answer)
-    length, text_length = (marked.word_features[:, column].take(marked.word) for column in (1, 3))
+    in_answer = np.bincount(answer[marks], minlength=len(marked.first_cell))
+    amount = np.log1p(in_answer, dtype=np.float32).take(answer)
+    length, text_length = (marked.word_features[:, column].take(word) for column in (1, 3))
     nothing = (amount == 0).astype(np.float32)
     return [mark, neighbours, amount, nothing, *(mark * other for other in (neighbours, amount, length, text_length))]
 

@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats, Ints, sum_rows
+from descant.core.arrays import Bools, Floats, Ints, changes, sum_rows
 from descant.core.shard import Shard, Task
-from descant.core.sorting import changes
 from descant.core.votes import count_votes
 from descant.engine import Parts
 from descant.models.contract import Estimate, Fitted

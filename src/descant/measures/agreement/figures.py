@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Ints
+from descant.core.arrays import Ints, changes
 from descant.core.dataset import Question
-from descant.core.sorting import changes
 from descant.io.result import Result, account_lines
 from descant.measures.agreement.coefficients import Coefficients
 from descant.measures.agreement.pairs import Columns, Pairs

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from descant.core.arrays import Bools, Floats, Ints
-from descant.core.sorting import changes, number
+from descant.core.arrays import Bools, Floats, Ints, changes
 from descant.core.threads import in_parallel
 from descant.models.ragged import narrow
 
@@ -32,7 +31,7 @@ class Block(NamedTuple):
 
 
 def find_block(keys: list[Ints], n_sets: int, edges: Ints) -> Block:
-    cell, distinct = number(np.concatenate(pieces(keys, edges)))
+    distinct, cell = np.unique(np.concatenate(pieces(keys, edges)), return_inverse=True)
     return Block(edges, narrow(cell), changes(distinct // n_sets))
 
 

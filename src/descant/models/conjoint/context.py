@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, changes
 from descant.core.shard import Shard
-from descant.core.sorting import changes
 from descant.models.ragged import expand_rows, find, narrow
 from descant.models.whole_sets import Candidates
 

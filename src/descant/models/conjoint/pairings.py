@@ -12,10 +12,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, changes
 from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
-from descant.core.sorting import changes, number
 from descant.core.threads import in_parallel
 from descant.engine import InMemory, Parts
 from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
@@ -94,9 +93,9 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list
         candidate, reply = expand_rows(replies.starts, given.item[first:last])
         keys = (given.choice[first:last].astype(np.int64) * (shard.task.n_annotators * n_sets)).take(candidate)
         keys += reply_keys.take(reply)
-        cell, distinct = number(keys)
+        distinct, cell = np.unique(keys, return_inverse=True)
         own = (starts[first : last + 1] - starts[first]).astype(np.int32)
-        return csr_array((repeats.take(reply), cell, own), (last - first, len(distinct))), distinct
+        return csr_array((repeats.take(reply), cell.astype(np.int32), own), (last - first, len(distinct))), distinct
 
     edges = np.linspace(0, len(given.item), n_passages + 1, dtype=int).tolist()
     passages, keys = zip(*in_parallel(passage, edges[:-1], edges[1:]), strict=True)

@@ -74,7 +74,7 @@ def fit(
 
 def share_model(shards: Parts[Shard], marginals: Marginals, annotators: AnnotatorFit, prior: PriorFit) -> ShareModel:
     widest = max(prior.axes.typical_prior_precision / prior.overall.typical_prior_precision, 1)
-    nonlinearity = fit_nonlinearity(shards, marginals) if marginals.kind.binomial else None
+    nonlinearity = fit_nonlinearity(shards) if marginals.kind.binomial else None
     if nonlinearity is not None and prior.by_machines:
         nonlinearity /= widest  # it speaks of the whole variation, of which the votes now decide only a part
     skew = None if marginals.kind.binomial else fit_skew(shards, marginals)

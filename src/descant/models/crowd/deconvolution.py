@@ -4,15 +4,15 @@ A rare label is absent from most items and strong on a few. A normal prior canno
 shrinks the strong items too hard. This module finds by how much, for each count of votes and voters.
 """
 
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from descant.core.arrays import Floats, Ints
 from descant.core.shard import Shard
+from descant.core.votes import count_votes
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import Block, Marginals
 from descant.models.crowd.outcomes import MOST_VOTERS, VOTERS, VOTES, count_outcomes, outcome_index
 
 LOGITS = np.linspace(-8, 8, 49)
@@ -36,14 +36,10 @@ def logit_normals() -> Floats:
     return density
 
 
-def vote_histogram(marginals: Marginals, shard: Shard) -> Ints:
+def vote_histogram(shard: Shard) -> Ints:
     """(labels, outcomes) the items with each outcome."""
-
-    def count(block: Block) -> Ints:
-        votes = block.by_item(block.values) + block.counts * marginals.mean
-        return count_outcomes(votes, block.counts)
-
-    return marginals.total(count, shard)
+    votes, voters = count_votes(shard)
+    return count_outcomes(votes.T, voters.T)
 
 
 def share_distributions(histogram: Ints) -> Floats:
@@ -58,9 +54,9 @@ def share_distributions(histogram: Ints) -> Floats:
     return chances
 
 
-def fit_nonlinearity(shards: Parts[Shard], marginals: Marginals) -> Floats:
+def fit_nonlinearity(shards: Parts[Shard]) -> Floats:
     """(labels, outcomes) the posterior mean of a share, less the best linear estimate under the same distribution."""
-    chances, likelihood = share_distributions(shards.total(partial(vote_histogram, marginals))), binomial_likelihood()
+    chances, likelihood = share_distributions(shards.total(vote_histogram)), binomial_likelihood()
     mean, square = (chances @ SHARES[:, None] ** power for power in (1, 2))
     prior_answers = (mean - square) / (square - mean**2)
     linear = (VOTES + prior_answers * mean) / (VOTERS + prior_answers)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Floats, Ints, slices
 from descant.core.shard import Task
 from descant.kinds.choice import leader
 from descant.models.contract import Estimate
@@ -59,7 +59,7 @@ class Predictor(NamedTuple):
         """For new items: the machines' answers, the text for each source that reads it, and speakers' codes or -1."""
         context = self.context
         found = {name: (self.texts[name].predict(text), (text != "").to_numpy()) for name, text in texts.items()}
-        blocks = [slice(start, start + ITEMS_AT_ONCE) for start in range(0, max(len(speaker), 1), ITEMS_AT_ONCE)]
+        blocks = slices(len(speaker), ITEMS_AT_ONCE)
         if self.machines and said is not None:
             means = np.hstack([self.machines.predict(context.axes, said[some]) for some in blocks])
             found[MACHINES] = means, self.machines.coverage(said)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Floats, Ints, slices
 from descant.core.shard import Shard
 
 # (steps, 1, 1) A high score draws the pick of the best, and repels that of the worst.
@@ -24,9 +24,7 @@ class Choices(NamedTuple):
 
     def blocks(self) -> Iterator[tuple[slice, "Choices"]]:
         """Runs of answers that stay in the processor's cache."""
-        size = BLOCK_CELLS // len(self.members)
-        for first in range(0, len(self.annotator), size):
-            answers = slice(first, first + size)
+        for answers in slices(len(self.annotator), BLOCK_CELLS // len(self.members)):
             yield answers, Choices._make(array[..., answers] for array in self)
 
     def chances(self, utility: Floats, pulls: Floats) -> Floats:

@@ -6,7 +6,6 @@ import numpy as np
 import scipy  # its parts are slow to import, and load when they are first used
 
 from descant.core.arrays import Floats, Ints
-from descant.core.sorting import number
 from descant.models.contract import Convergence
 from descant.models.iteration import iterate
 from descant.models.scaling import constants
@@ -47,8 +46,9 @@ class Likelihood:
         self.choices, self.n_items = choices, n_items
         self.first, self.second = np.triu_indices(len(choices.members), 1)
         # Pairs are numbered, and later summed, within each block first. Far fewer then meet in the large table.
-        self.pair_in_block, keys = zip(*(number(self.pair_keys(block)) for _, block in choices.blocks()), strict=True)
-        self.pair, pairs = number(np.concatenate(keys))
+        numbered = (np.unique(self.pair_keys(block), return_inverse=True) for _, block in choices.blocks())
+        keys, self.pair_in_block = zip(*numbered, strict=True)
+        pairs, self.pair = np.unique(np.concatenate(keys), return_inverse=True)
         self.columns = (pairs % n_items).astype(np.int32)
         self.starts = np.searchsorted(pairs, np.arange(n_items + 1) * n_items).astype(np.int32)
 

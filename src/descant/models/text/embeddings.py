@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Floats
+from descant.core.arrays import Floats, slices
 from descant.core.errors import InputError, option
 from descant.core.progress import track
 
@@ -70,8 +70,8 @@ def embed_batch(name: str, texts: list[str]) -> Floats:
 def embed(name: str, texts: pl.Series) -> Floats:
     """(texts, dimensions) unit vectors: the mean of each text's token states."""
     order = texts.str.len_bytes().to_numpy().argsort(kind="stable")  # like lengths need little padding
-    batches = track(range(0, len(texts), BATCH), "Embedding")
-    pieces = [embed_batch(name, texts[order[first : first + BATCH]].to_list()) for first in batches]
+    batches = track(slices(len(texts), BATCH), "Embedding")
+    pieces = [embed_batch(name, texts[order[batch]].to_list()) for batch in batches]
     vectors: Floats = np.concatenate(pieces)[order.argsort()]
     return vectors
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 
-from descant.core.arrays import Floats
+from descant.core.arrays import Floats, slices
 from descant.core.shard import Shard
 from descant.engine import Parts, add
 from descant.models.targets import Targets
@@ -52,8 +52,7 @@ class Kernel(NamedTuple):
     def batches(self, texts: pl.Series, features: Any) -> Iterator[tuple[slice, Floats]]:
         """(anchors, items), zero for an item with no text."""
         written = (texts != "").to_numpy()
-        for first in range(0, max(len(texts), 1), BATCH):
-            items = slice(first, first + BATCH)
+        for items in slices(len(texts), BATCH):
             yield items, self.centre(self.likeness.to_anchors(features[items])).T * written[items]
 
     def normal_equations(self, texts: pl.Series, features: Any, targets: Targets) -> tuple[Floats, Floats, float, int]:

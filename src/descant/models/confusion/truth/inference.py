@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from descant.core.arrays import Floats, Ints
+from descant.core.arrays import Floats, Ints, changes
 from descant.core.shard import Shard, Task
-from descant.core.sorting import changes
 from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, softmax, tally
 from descant.models.confusion.truth.learning import DIFFICULTIES, Matrices
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats, Ints
+from descant.core.arrays import Bools, Floats, Ints, slices
 from descant.core.shard import Shard
 from descant.core.votes import count_votes
 from descant.models.crowd.blocks import BLOCK_CELLS
@@ -28,9 +28,8 @@ class Items(NamedTuple):
     def blocks(self) -> Iterator["Items"]:
         """At least one piece, each small enough to stay in the processor's cache."""
         labels, count = self.votes.shape
-        size = max(BLOCK_CELLS // labels, 1)
-        for first in range(0, max(count, 1), size):
-            yield Items._make(rows[:, first : first + size] for rows in self)
+        for items in slices(count, max(BLOCK_CELLS // labels, 1)):
+            yield Items._make(rows[:, items] for rows in self)
 
     def supported(self) -> Bools:
         """(labels, items) eligible, and with votes enough for the model to give it against the vote."""
