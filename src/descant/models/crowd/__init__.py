@@ -22,7 +22,8 @@ from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import fit_nonlinearity
 from descant.models.crowd.item_evidence import gather_evidence
 from descant.models.crowd.labels import RULES, RULES_AT_CUT
-from descant.models.crowd.labels.items import read_items
+from descant.models.crowd.labels.items import Items, describe_items
+from descant.models.crowd.labels.rule import Rule
 from descant.models.crowd.prediction import Predictor
 from descant.models.crowd.prior import Prior, PriorFit, fit_prior
 from descant.models.crowd.shares import ShareModel
@@ -44,26 +45,22 @@ def fit(
     prior = fit_prior(shards, task, marginals, annotators, evidence, text_model, machine_answers)
     model = share_model(shards, marginals, annotators, prior)
     corrections = model.fit_corrections(shards, prior.priors)
-    posteriors = shards.map(partial(model.posterior, corrections), prior.priors, evidence)
+    items = everyone.map(partial(describe_items, model, corrections), shards, prior.priors, evidence)
     del shards, evidence  # which makes room for the estimates
-
-    items = everyone.map(partial(read_items, annotators.informative), posteriors)
     rule = (RULES if cut is None else RULES_AT_CUT)[task.kind.name](items, model, task, cut)
-    estimates, cuts = items.map(rule.estimate), rule.cuts()
 
     tables: dict[str, Callable[[], Table]] = {}
     if annotators.biases:
         tables["bias"] = partial(annotators.biases.table, marginals)
-    predictor = None
+    predictor, cuts = None, rule.cuts()
     if prior.context:
         tables["context"] = prior.context.table
         variances = (axes.posterior_variance(np.zeros(1, np.float32)) for axes in (prior.overall, prior.axes))
         scales = marginals.low, marginals.span, marginals.mean
         predictor = Predictor._make([prior.context, prior.machines, prior.texts, *scales, *variances, cuts[:, None]])
-        estimates = everyone.map(partial(with_predictions, predictor), prior.priors, estimates)
     tables["shrinkage"] = partial(shrinkage_table, marginals, prior.axes, cuts)
     return Fitted(
-        estimates,
+        everyone.map(partial(estimate, rule, predictor), items, prior.priors),
         annotators=annotators.columns,
         tables=tables,
         informative=annotators.informative,
@@ -83,15 +80,15 @@ def share_model(shards: Parts[Shard], marginals: Marginals, annotators: Annotato
     return ShareModel(marginals, annotators, prior.axes, nonlinearity, unmeasured, widest, skew, prior.tick_variance)
 
 
-def with_predictions(predictor: Predictor, shard: Shard, prior: Prior, estimate: Estimate) -> Estimate:
+def estimate(rule: Rule, predictor: Predictor | None, shard: Shard, items: Items, prior: Prior) -> Estimate:
     """An item that nobody answered gets what a saved fit would predict of it."""
-    if not len(rows := np.flatnonzero(shard.counts == 0)):
-        return estimate
-    predicted = predictor.estimate(shard.task, prior.mean[:, rows], prior.lost[rows])
-    changed = {name: getattr(estimate, name).copy() for name, own in predicted._asdict().items() if own is not None}
-    for name, column in changed.items():
-        column[rows] = getattr(predicted, name)
-    return estimate._replace(**changed)
+    ruled = Estimate.gather(map(rule.estimate, items.blocks()))
+    if predictor and len(rows := np.flatnonzero(shard.counts == 0)):
+        predicted = predictor.estimate(shard.task, prior.mean[:, rows], prior.lost[rows])
+        for name, column in predicted._asdict().items():
+            if column is not None:
+                getattr(ruled, name)[rows] = column
+    return ruled
 
 
 def shrinkage_table(marginals: Marginals, axes: Axes, cuts: Floats) -> Table:

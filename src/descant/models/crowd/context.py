@@ -16,7 +16,7 @@ from descant.engine import Parts
 from descant.models.contract import Table
 from descant.models.crowd import constants
 from descant.models.crowd.blocks import TINY
-from descant.models.crowd.components import Axes, group_weight
+from descant.models.crowd.components import Axes
 from descant.models.crowd.item_evidence import Evidence
 from descant.models.targets import Targets
 
@@ -138,7 +138,7 @@ class Context(NamedTuple):
         """(sources,) what each explains within the blend of all, in the units of `fit`."""
         return self.regress(np.ones(len(self.names)))[0] * self.fit
 
-    def prior(self, shard: Shard, evidence: Evidence, *others: Floats) -> Floats:
+    def predict(self, shard: Shard, evidence: Evidence, *others: Floats) -> Floats:
         """(labels, items)"""
         weights = self.regress(np.ones(len(self.names)))[0].astype(np.float32)
         means = sources(self.axes, self.speakers, shard, evidence, *others)
@@ -161,10 +161,3 @@ def fit_context(
     speakers = shards.total(partial(speaker_sums, axes), evidence) if task.n_speakers else None
     sums = shards.total(partial(regression_sums, axes, speakers), evidence, *others.values())
     return Context(names, axes, speakers, *sums)
-
-
-def explained_sums(shard: Shard, evidence: Evidence, prior: Floats) -> tuple[Floats, Floats]:
-    """Their ratio is the part of the items' covariance that the prior explains."""
-    weight = group_weight(shard.counts) * evidence.precision
-    half = ((prior * weight) @ (evidence.total - prior * evidence.precision / 2).T).astype(float)
-    return half + half.T, (weight * evidence.precision).sum(1, dtype=float)

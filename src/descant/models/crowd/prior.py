@@ -13,8 +13,8 @@ from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.annotators import AnnotatorFit
 from descant.models.crowd.blocks import TINY, Block, Marginals
-from descant.models.crowd.components import Axes, Covariances, Sums, find_axes, variance_components
-from descant.models.crowd.context import MACHINES, Context, explained_sums, fit_context, item_means
+from descant.models.crowd.components import Axes, Covariances, Sums, find_axes, group_weight, variance_components
+from descant.models.crowd.context import MACHINES, Context, fit_context, item_means
 from descant.models.crowd.item_evidence import Evidence, pair_sums
 from descant.models.crowd.machines import MachineMap, fit_machines
 
@@ -40,30 +40,41 @@ class PriorFit(NamedTuple):
     tick_variance: float = 0  # around the prior mean and over all labels, if machines help with ticks
 
 
-def no_prior(shard: Shard) -> Prior:
-    return Prior(np.zeros((1, shard.n_items), np.float32), np.zeros(shard.n_items, np.float32))
-
-
-def has_text(shard: Shard) -> bool:
-    return shard.text is not None
-
-
-def with_coverage(machines: MachineMap, part: float, mean: Floats, said: Floats) -> Prior:
-    return Prior(mean, (1 - machines.coverage(said)) * np.float32(part))
-
-
 def complete(mean: Floats) -> Prior:
     return Prior(mean, np.zeros(mean.shape[1], np.float32))
 
 
+def no_prior(shard: Shard) -> Prior:
+    return complete(np.zeros((1, shard.n_items), np.float32))
+
+
+def from_context(context: Context, shard: Shard, evidence: Evidence, *others: Floats) -> Prior:
+    return complete(context.predict(shard, evidence, *others))
+
+
+def with_coverage(machines: MachineMap, part: float, prior: Prior, said: Floats) -> Prior:
+    return Prior(prior.mean, (1 - machines.coverage(said)) * np.float32(part))
+
+
+def carries_text(shard: Shard) -> bool:
+    return shard.text is not None
+
+
+def explained_sums(shard: Shard, evidence: Evidence, prior: Prior) -> tuple[Floats, Floats]:
+    """Their ratio is the part of the items' covariance that the prior explains."""
+    weight = group_weight(shard.counts) * evidence.precision
+    half = ((prior.mean * weight) @ (evidence.total - prior.mean * evidence.precision / 2).T).astype(float)
+    return half + half.T, (weight * evidence.precision).sum(1, dtype=float)
+
+
 def residual_sums(
-    marginals: Marginals, annotators: AnnotatorFit, shard: Shard, mean: Floats, said: Floats
+    marginals: Marginals, annotators: AnnotatorFit, shard: Shard, prior: Prior, said: Floats
 ) -> tuple[Sums, Sums]:
     """Of answers' distances from their prior mean, on the items that a machine answered."""
 
     def sums(block: Block) -> tuple[Sums, Sums]:
         answers = annotators.correct(block)
-        residual = answers.evidence - answers.precision * block.by_answer(mean.take(block.items, 1))
+        residual = answers.evidence - answers.precision * block.by_answer(prior.mean.take(block.items, 1))
         return pair_sums(block, residual, answers.precision)[2]
 
     return marginals.total(sums, shard, np.asarray(np.isfinite(said).any((1, 2))))
@@ -97,7 +108,7 @@ def fit_prior(
     texts: dict[str, TextMap] = {}
     sources: dict[str, Parts[Floats]] = {}
     machines = None
-    if shards.total(has_text):
+    if shards.total(carries_text):
         from descant.models.text.regression import fit_texts  # scipy is slow to import
 
         for text, predictions in fit_texts(shards, evidence.map(partial(item_means, overall)), text_model):
@@ -108,16 +119,17 @@ def fit_prior(
         return PriorFit(shards.map(no_prior), overall, overall, pairs)
 
     context = fit_context(shards, task, overall, evidence, sources)
-    means = shards.map(context.prior, evidence, *sources.values())
-    products, weight = shards.total(explained_sums, evidence, means)
+    priors = shards.map(partial(from_context, context), evidence, *sources.values())
+    products, weight = shards.total(explained_sums, evidence, priors)
     explained = products / (weight + TINY)
     part = float(context.contributions()[-1] / (context.contributions().sum() + TINY))
     if machines is None or said is None or not part:
         axes = find_axes(covariances.without(explained))
-        return PriorFit(means.map(complete), overall, axes, pairs, 0, context, machines, texts)
+        return PriorFit(priors, overall, axes, pairs, 0, context, machines, texts)
     # Machines can explain so much that the rest is lost in the error of a difference. So it is measured anew.
-    axes = residual_axes(variance_components(*shards.total(partial(residual_sums, marginals, annotators), means, said)))
+    residuals = shards.total(partial(residual_sums, marginals, annotators), priors, said)
+    axes = residual_axes(variance_components(*residuals))
     by_machines = float(np.clip(part * np.trace(explained) / (np.trace(covariances.total) + TINY), 0, 1))
-    priors = means.map(partial(with_coverage, machines, part), said)
+    priors = priors.map(partial(with_coverage, machines, part), said)
     ticks = max(float(np.trace(covariances.total - explained)), TINY) if marginals.kind.binomial else 0
     return PriorFit(priors, overall, axes, pairs, by_machines, context, machines, texts, ticks)

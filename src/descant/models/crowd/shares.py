@@ -12,7 +12,6 @@ from descant.models.crowd.annotators import AnnotatorFit, Corrected
 from descant.models.crowd.blocks import TINY, Block, Marginals, mean_weight
 from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import look_up
-from descant.models.crowd.item_evidence import Evidence
 from descant.models.crowd.prior import Prior
 from descant.models.crowd.skew import Skew
 
@@ -22,12 +21,6 @@ class PredictedEffect(NamedTuple):
     nonlinear: Floats | float  # the part of it that the counts of votes, or the ratings' roots, add
     terms: tuple[Floats, ...]  # that may correct it; the first is 1, and only centres the others
     fading: Floats  # of corrections, as answers come
-
-
-class SharePosterior(NamedTuple):
-    shares: Floats  # (labels, items) on the scale from 0 to 1
-    variance: Floats  # (labels, items)
-    precision: Floats  # (1 or labels, items) the item's answers, weighted
 
 
 class ShareModel(NamedTuple):
@@ -123,10 +116,6 @@ class ShareModel(NamedTuple):
         penalty += np.diag(np.diag(penalty) / 4 + 1e-5)
         slopes = np.linalg.solve(left_out[:-1, :-1] + constants.CORRECTION_ANSWERS * penalty, left_out[:-1, -1])
         return np.array(np.broadcast_arrays(-means @ slopes, *slopes), np.float32)[..., None]
-
-    def posterior(self, corrections: Floats, shard: Shard, prior: Prior, evidence: Evidence) -> SharePosterior:
-        variance = self.axes.posterior_variance(evidence.precision, self.spread(prior))
-        return SharePosterior(self.shares(corrections, shard, prior), variance, evidence.precision)
 
     def shares(self, corrections: Floats, shard: Shard, prior: Prior) -> Floats:
         """(labels, items) on the scale from 0 to 1."""

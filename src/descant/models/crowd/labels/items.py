@@ -10,16 +10,17 @@ from descant.core.shard import Shard
 from descant.core.votes import count_votes
 from descant.models.crowd.blocks import BLOCK_CELLS
 from descant.models.crowd.constants import COVARIANCE_DOUBT, LEAST_SUPPORT
+from descant.models.crowd.item_evidence import Evidence
 from descant.models.crowd.outcomes import count_outcomes
-from descant.models.crowd.shares import SharePosterior
+from descant.models.crowd.prior import Prior
+from descant.models.crowd.shares import ShareModel
 from descant.models.ragged import narrow
 
 
 class Items(NamedTuple):
-    # As in SharePosterior.
-    shares: Floats
-    variance: Floats
-    precision: Floats
+    shares: Floats  # (labels, items) on the scale from 0 to 1
+    variance: Floats  # (labels, items)
+    precision: Floats  # (1 or labels, items) the item's answers, weighted
     # Of the people who count.
     votes: Ints  # (labels, items)
     voters: Ints  # (1 or labels, items)
@@ -43,14 +44,18 @@ class Items(NamedTuple):
         return guaranteed
 
 
-def read_items(informative: Bools | None, shard: Shard, posterior: SharePosterior) -> Items:
-    votes, voters = (np.ascontiguousarray(narrow(counts).T) for counts in count_votes(shard, informative))
+def describe_items(
+    model: ShareModel, corrections: Floats, everyone: Shard, informative: Shard, prior: Prior, evidence: Evidence
+) -> Items:
+    """`informative` has the same items as `everyone`, with only the answers of the people who count."""
+    votes, voters = (np.ascontiguousarray(narrow(counts).T) for counts in count_votes(informative))
     eligible = votes > 0
-    if informative is not None and not informative.all():
+    if informative.n_answers < everyone.n_answers:
         # An item that nobody who counts has answered is still held to the labels that somebody gave it.
-        eligible |= (voters == 0) & (count_votes(shard).counts.T > 0)
-    eligible[:, shard.counts == 0] = True
-    return Items(*posterior, votes, voters, eligible)
+        eligible |= (voters == 0) & (count_votes(everyone).counts.T > 0)
+    eligible[:, everyone.counts == 0] = True
+    variance = model.axes.posterior_variance(evidence.precision, model.spread(prior))
+    return Items(model.shares(corrections, informative, prior), variance, evidence.precision, votes, voters, eligible)
 
 
 class ItemSums(NamedTuple):

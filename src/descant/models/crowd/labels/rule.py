@@ -40,9 +40,6 @@ class Rule(ABC):
         """(labels,) the share or rating from which a typical item gets each label; NaN where there is none."""
 
     def estimate(self, items: Items) -> Estimate:
-        return Estimate.gather(map(self.estimate_block, items.blocks()))
-
-    def estimate_block(self, items: Items) -> Estimate:
         (chosen, low, high, tied, confidence, worth, done), answers = self.decide(items), items.voters.max(0)
         values, low, high = on_own_scales(self.marginals.low, self.marginals.span, items.shares, low, high)
         # The prior alone is no estimate of a label left out.
