@@ -87,7 +87,7 @@ class Release(Result):
         return {
             "items": {split: len(table) for split, table in self.splits.items()},
             "splits": self.contents.splits.how,
-            "seen_in_train": int(self.contents.seen.sum()),
+            "seen_in_train": int(self.contents.splits.seen.sum()),
             "to_fill": self.card.count(card.TO_FILL),
         }
 
@@ -189,7 +189,7 @@ def release(
         strata = np.hstack([found.strata() for found in questions.values()])
         splits = draw_splits(first.items[rows], strata[rows], sizes, seed)
     else:
-        splits = given_splits(own[split], first.items["item"].gather(rows))
+        splits = given_splits(own[split], first.items[rows])
     contents = Contents(questions, helped, own.select(pl.selectors.by_name(*several(column))), splits, seed)
     warn_of_gaps(contents, sizes if split is None else (0, 0, 0))
     about = card.About(
@@ -288,7 +288,7 @@ def warn_of_gaps(contents: Contents, sizes: Sequence[float]) -> None:
             f"No item is left for {' or '.join(empty)}, since each document and each text stays in one split. "
             f"To divide the items yourself, name a column with {option('split')}."
         )
-    if seen := int(contents.seen.sum()):
+    if seen := int(contents.splits.seen.sum()):
         warn(f"Held-out items whose text also occurs in train, marked in the column `seen_in_train`: {seen:,}.")
     if not {"text", "media"} & {*contents.first.items.columns}:
         warn(f"The items have no text, so only their ids are released. Give a column `text` in {option('items')}.")

@@ -53,27 +53,26 @@ class SpanAgreement(Result):
 
     @property
     def alpha(self) -> float | None:
-        return self._overall("alpha")
+        return self._overall["alpha"]
 
     @property
     def low(self) -> float | None:
-        return self._overall("low")
+        return self._overall["low"]
 
     @property
     def high(self) -> float | None:
-        return self._overall("high")
+        return self._overall["high"]
 
     @property
     def n_items(self) -> int:
         return int(np.count_nonzero(self.answers.shard.counts > 1))
 
-    def _overall(self, name: str) -> float | None:
-        figure: float | None = self._table[name][-1]
-        return figure
+    @property
+    def _overall(self) -> dict[str, float | None]:
+        return self._table.select(self.figures).row(-1, named=True)
 
     def facts(self) -> dict[str, Any]:
-        overall = {name: self._overall(name) for name in self.figures}
-        return overall | {"distance": self.distance, "items": self.n_items, "labels": self.labels.to_dicts()}
+        return self._overall | {"distance": self.distance, "items": self.n_items, "labels": self.labels.to_dicts()}
 
     def summary(self) -> str:
         lines = account_lines(self.answers.account)

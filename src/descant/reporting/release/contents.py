@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from descant.core.arrays import Bools, Ints
+from descant.core.arrays import Ints
 from descant.core.dataset import Question, folder_names
 from descant.core.errors import InputError, option
 from descant.reporting.findings import Findings, paper_tables, titled_by_question
 from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, fresh_pseudonyms, known_columns, one_column
-from descant.reporting.release.splits import SPLITS, TRAIN, Splits, seen_in_train
+from descant.reporting.release.splits import SPLITS, TRAIN, Splits
 from descant.reporting.tables import COUNT, ReportColumn, ReportTable
 
 # The name of the one table of answers that span the splits.
@@ -49,15 +49,13 @@ class Contents:
         return codes
 
     @cached_property
-    def seen(self) -> Bools:
-        return seen_in_train(self.first.items[self.rows], self.splits.codes)
-
-    @cached_property
     def item_columns(self) -> list[ColumnGroup]:
         columns = known_columns(self.first.items[self.rows], ITEM_COLUMNS)
         columns += [one_column(each.name, "From the authors' table of items.", each) for each in self.extra]
-        if self.seen.any():
-            columns.append(one_column("seen_in_train", "A held-out item whose text is also in train.", self.seen))
+        if self.splits.seen.any():
+            columns.append(
+                one_column("seen_in_train", "A held-out item whose text is also in train.", self.splits.seen)
+            )
         for name, found in self.questions.items():
             results = found.item_columns()
             if self.helped:

@@ -25,6 +25,7 @@ ROUND = 20
 
 class Splits(NamedTuple):
     codes: Ints  # (items,) an index into SPLITS
+    seen: Bools  # (items,) held out, with a text that a training item also has
     how: str  # a sentence for the card
 
 
@@ -35,22 +36,22 @@ def comparable(items: pl.DataFrame) -> pl.Series:
     return items.with_columns(shown=text.str.replace_all(r"\s+", " ").str.strip_chars().replace("", None))["shown"]
 
 
-def seen_in_train(items: pl.DataFrame, codes: Ints) -> Bools:
-    """(items,) held-out items whose text a training item also has."""
-    texts = comparable(items)
+def seen_in_train(texts: pl.Series, codes: Ints) -> Bools:
     seen: Bools = texts.is_in(texts.filter(codes == TRAIN).implode()).fill_null(False).to_numpy()
     return np.where(codes == TRAIN, False, seen)
 
 
-def given_splits(cells: pl.Series, items: pl.Series) -> Splits:
+def given_splits(cells: pl.Series, items: pl.DataFrame) -> Splits:
     codes = cells.str.strip_chars().str.to_lowercase().replace_strict(SPELLINGS, default=None)
     if codes.has_nulls():
         row = int(codes.is_null().arg_true()[0])
         raise InputError(
-            f"The item {items[row]!r} has {cells[row] or ''!r} in the column {cells.name!r}. Give every answered item "
-            f"one of train, validation (or dev) and test, or leave out {option('split')}."
+            f"The item {items['item'][row]!r} has {cells[row] or ''!r} in the column {cells.name!r}. Give every "
+            f"answered item one of train, validation (or dev) and test, or leave out {option('split')}."
         )
-    return Splits(codes.to_numpy(), "The splits are the authors' own.")
+    return Splits(
+        codes.to_numpy(), seen_in_train(comparable(items), codes.to_numpy()), "The splits are the authors' own."
+    )
 
 
 def draw_splits(items: pl.DataFrame, strata: Bools, sizes: Sequence[float], seed: int) -> Splits:
@@ -70,7 +71,7 @@ def draw_splits(items: pl.DataFrame, strata: Bools, sizes: Sequence[float], seed
         how += " Equal texts are in one split."
     elif texts.count():
         how += f" So are equal texts of {shortest} characters or more; shorter ones recur in too many documents."
-    return Splits(codes, how)
+    return Splits(codes, seen_in_train(texts, codes), how)
 
 
 def chains(*keys: pl.Series) -> Ints:
