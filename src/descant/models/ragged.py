@@ -20,7 +20,7 @@ def narrow(numbers: Ints) -> Ints:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
-def find(known: Ints, keys: Ints) -> tuple[Ints, Ints]:
+def find_keys(known: Ints, keys: Ints) -> tuple[Ints, Ints]:
     """The indices of the keys that are among the sorted `known`, and their places there."""
     place: Ints
     top = int(known[-1]) + 1 if len(known) else 0

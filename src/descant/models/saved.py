@@ -27,17 +27,17 @@ class SavedFit(NamedTuple):
     predictor: Predictor
 
 
-def plain(value: Any) -> Any:
+def as_fields(value: Any) -> Any:
     """Records become objects. An array becomes its shape and its numbers, as text where JSON has no such number."""
     if isinstance(value, np.ndarray):
         numbers = [number if np.isfinite(number) else str(number) for number in value.ravel().tolist()]
         return {"shape": value.shape, "numbers": numbers}
     fields = value._asdict() if hasattr(value, "_asdict") else value
-    return {name: plain(field) for name, field in fields.items()} if isinstance(fields, dict) else value
+    return {name: as_fields(field) for name, field in fields.items()} if isinstance(fields, dict) else value
 
 
 def restore(record: type[T], fields: dict[str, Any], **parts: Any) -> T:
-    """The reverse of `plain`, for one record. `parts` are the records within it."""
+    """The reverse of `as_fields`, for one record. `parts` are the records within it."""
     arrays = {
         name: np.array(field["numbers"], np.float32).reshape(field["shape"])
         for name, field in fields.items()
@@ -55,7 +55,7 @@ def to_json(saved: SavedFit) -> dict[str, Any]:
         "one_label": bool((task.sets.sum(1) == 1).all()),
         "machines": saved.machines,
         "speakers": saved.speakers,
-        "predictor": plain(saved.predictor),
+        "predictor": as_fields(saved.predictor),
     }
 
 

@@ -5,8 +5,8 @@ import pytest
 import descant
 from descant.engine import InMemory
 from descant.io import read
+from descant.models.confusion.cell_counts import LogChances, expect
 from descant.models.confusion.matrices import find_cells
-from descant.models.confusion.tallies import LogChances, expect
 from descant.models.confusion.truth import inference, learning
 
 pytestmark = pytest.mark.filterwarnings(
@@ -70,7 +70,7 @@ def test_left_out_scores_are_those_of_a_model_without_the_items_counts(crowd):
     answers = crowd(MIXED[::4], items=12, each=3).answers
     shard = read(pl.concat([answers, answers.head(2).with_columns(labels=pl.lit("c0"))])).shard
     cells = find_cells(InMemory([shard]), shard.task, 6)
-    tally = inference.tally_people(cells.keys, shard)
+    tally = inference.count_people(cells.keys, shard)
     rng = np.random.default_rng(0)
     logs = LogChances(np.log(rng.random((len(cells.keys), 6), np.float32)), np.zeros(6, np.float32))
     model = learning.learn(cells, np.ones(3), cells.collect([expect(logs, tally)]))

@@ -63,7 +63,7 @@ def test_an_items_prediction_never_sees_its_own_answers(study):
 
     def predict(totals):
         targets = InMemory([Targets(totals, np.full(50, 0.5))])
-        _, (predicted,) = regression.regress(InMemory([texts]), targets, regression.CHARACTERS, texts.to_list())
+        _, (predicted,) = regression.fit_text_map(InMemory([texts]), targets, regression.CHARACTERS, texts.to_list())
         return predicted[0]
 
     change = predict(totals + 10 * (np.arange(50) == 7)) - predict(totals)

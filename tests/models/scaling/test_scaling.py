@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import descant
-from descant.models.scaling.choices import as_choices
+from descant.models.scaling.picks import as_picks
 from descant.models.scaling.scores import Likelihood, first_guess, fit_scores
 from descant.simulation.comparisons import choose
 
@@ -28,9 +28,9 @@ def scale_of(table, **options):
 
 def without_prior(table):
     shard = descant.read(table).shard
-    choices, items = as_choices(shard), shard.n_items
-    start, weights = first_guess(choices, items, prior_variance=1e8), np.ones(1, np.float32)
-    scores, _ = fit_scores(Likelihood(choices, items), start, weights, np.zeros(items), learn=False, tolerance=1e-5)
+    picks, items = as_picks(shard), shard.n_items
+    start, weights = first_guess(picks, items, prior_variance=1e8), np.ones(1, np.float32)
+    scores, _ = fit_scores(Likelihood(picks, items), start, weights, np.zeros(items), learn=False, tolerance=1e-5)
     return scores.mean - scores.mean.mean()
 
 
@@ -158,7 +158,7 @@ def test_blocks_change_nothing_among_tuples_of_several_sizes(monkeypatch):
     pairs = as_table(tuples[:, :2], *choose(truth[tuples[:, :2]], rng), rng.integers(9, size=600))
     table = pl.concat([fours, pairs], how="diagonal")
     whole = scale_of(table).drop("item").to_numpy()
-    monkeypatch.setattr("descant.models.scaling.choices.BLOCK_CELLS", 100)
+    monkeypatch.setattr("descant.models.scaling.picks.BLOCK_CELLS", 100)
     assert scale_of(table).drop("item").to_numpy() == pytest.approx(whole, abs=1e-5)
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from descant.core.arrays import Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
+from descant.models.confusion.cell_counts import CellCounts, Counts, LogChances, count_cells, likeliest_class
 from descant.models.confusion.matrices import (
     Cells,
     annotator_columns,
@@ -21,7 +22,6 @@ from descant.models.confusion.matrices import (
     find_cells,
     parameter_tables,
 )
-from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, tally
 from descant.models.contract import Estimate, Fitted
 
 # The least count, which keeps logarithms finite.
@@ -46,12 +46,12 @@ def maximise(cells: Cells, counts: Counts) -> LogChances:
 
 
 def estimate(task: Task, logs: LogChances, answers: CellCounts) -> Estimate:
-    return choose(task, answers.fix_known(answers.posterior(logs)))
+    return likeliest_class(task, answers.fix_known(answers.posterior(logs)))
 
 
 def fit(shards: Parts[Shard], task: Task, *, iterations: int | None = None) -> Fitted:
     cells = find_cells(shards, task, len(task.sets))
-    tallies = shards.map(partial(tally, cells.keys))
+    tallies = shards.map(partial(count_cells, cells.keys))
     start = cells.collect(tallies.each(count_shares))
     logs, counts, convergence = expectation_maximisation(cells, tallies, maximise, start, TOLERANCE, iterations)
     return Fitted(

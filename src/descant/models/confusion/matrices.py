@@ -17,7 +17,7 @@ from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
-from descant.models.confusion.tallies import CellCounts, Counts, LogChances, expect, used_keys
+from descant.models.confusion.cell_counts import CellCounts, Counts, LogChances, expect, used_keys
 from descant.models.contract import Convergence, Table
 from descant.models.iteration import iterate
 
@@ -92,16 +92,16 @@ class Cells:
 
 
 def find_cells(shards: Parts[Shard], task: Task, n_states: int, more_keys: Ints | None = None) -> Cells:
-    check_size(task, task.n_annotators * n_states)  # before anything is sized annotators x classes
+    check_parameters(task, task.n_annotators * n_states)  # before anything is sized annotators x classes
     used = shards.total(used_keys)
     if more_keys is not None:
         used[more_keys] = True
     keys = np.flatnonzero(used)
-    check_size(task, len(keys) * n_states)
+    check_parameters(task, len(keys) * n_states)
     return Cells(task, keys, *np.divmod(keys, len(task.sets)), n_states)
 
 
-def check_size(task: Task, parameters: int) -> None:
+def check_parameters(task: Task, parameters: int) -> None:
     if parameters > MOST_PARAMETERS:
         raise InputError(
             f"{task.n_annotators:,} annotators and {len(task.sets):,} labels need more than this model's limit of "

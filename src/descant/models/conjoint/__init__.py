@@ -18,7 +18,7 @@ from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import Parts
-from descant.models.conjoint import tables
+from descant.models.conjoint import parameters
 from descant.models.conjoint.context import Chain, find_chain, group_cues, groupings, log_pooled, pools
 from descant.models.conjoint.pairings import find_pairings
 from descant.models.conjoint.tree import tree_scores
@@ -83,11 +83,13 @@ def fit_ec_plus(
 def fit(shards: Parts[Shard], task: Task, variant: Variant) -> Fitted:
     givens = shards.map(candidates)
     beliefs, convergence = converge(shards, givens, task, variant)
-    views = {"bias": tables.bias}
+    views = {"bias": parameters.bias}
     if variant.consistent:
-        views |= {"tendency": tables.tendency} | ({"personality": tables.personality} if task.n_speakers else {})
+        views["tendency"] = parameters.tendency
+    if variant.consistent and task.n_speakers:
+        views["personality"] = parameters.personality
     if variant.order > 1 and task.n_documents:
-        views |= {"transitions": tables.transitions}
+        views["transitions"] = parameters.transitions
     readable = {name: partial(view, shards, givens, beliefs) for name, view in views.items()}
     return Fitted(shards.map(decide, givens, beliefs), convergence, tables=dict(readable))
 

@@ -22,7 +22,7 @@ BLOCK_CELLS = 60_000
 SAMPLE_EVERY = 64
 
 
-class Block(NamedTuple):
+class CellBlock(NamedTuple):
     """All cells of some rows. A row is a true set and an annotator."""
 
     edges: Ints  # (2, passages) where the block begins and ends among each passage's cells
@@ -30,9 +30,9 @@ class Block(NamedTuple):
     begins: Bools  # (cells,) the first of each row
 
 
-def find_block(keys: list[Ints], n_sets: int, edges: Ints) -> Block:
+def find_block(keys: list[Ints], n_sets: int, edges: Ints) -> CellBlock:
     distinct, cell = np.unique(np.concatenate(pieces(keys, edges)), return_inverse=True)
-    return Block(edges, narrow(cell), changes(distinct // n_sets))
+    return CellBlock(edges, narrow(cell), changes(distinct // n_sets))
 
 
 def pieces(arrays: Sequence[NDArray[Any]], edges: Ints) -> list[NDArray[Any]]:
@@ -45,7 +45,7 @@ def hand_back(joined: NDArray[Any], own: list[NDArray[Any]]) -> None:
         piece[:] = joined[done : (done := done + len(piece))]
 
 
-def by_block(work: Callable[[Block], T], keys: list[Ints], n_sets: int) -> list[T]:
+def by_block(work: Callable[[CellBlock], T], keys: list[Ints], n_sets: int) -> list[T]:
     """From the keys of each passage's cells."""
     sample = np.sort(np.concatenate([own[::SAMPLE_EVERY] for own in keys]))
     lowest = np.unique(sample[:: BLOCK_CELLS // SAMPLE_EVERY] // n_sets) * n_sets
@@ -53,7 +53,7 @@ def by_block(work: Callable[[Block], T], keys: list[Ints], n_sets: int) -> list[
     return list(in_parallel(lambda edges: work(find_block(keys, n_sets, edges)), np.stack([cuts[:-1], cuts[1:]], 1)))
 
 
-def into_blocks(keys: list[Ints], n_sets: int) -> list[Block]:
+def into_blocks(keys: list[Ints], n_sets: int) -> list[CellBlock]:
     return by_block(lambda block: block, keys, n_sets)
 
 
@@ -61,7 +61,7 @@ def varied_cells(keys: list[Ints], n_sets: int) -> list[Bools]:
     """Where a person gave only one answer under a true set, its chance is always 1. This marks the other cells."""
     varied = [np.empty(len(own), bool) for own in keys]
 
-    def mark(block: Block) -> None:
+    def mark(block: CellBlock) -> None:
         alone = block.begins & np.roll(block.begins, -1)
         hand_back(~alone.take(block.cell), pieces(varied, block.edges))
 
@@ -69,12 +69,12 @@ def varied_cells(keys: list[Ints], n_sets: int) -> list[Bools]:
     return varied
 
 
-def to_log_chances(blocks: list[Block], counts: list[Floats]) -> None:
+def to_log_chances(blocks: list[CellBlock], counts: list[Floats]) -> None:
     """Writes log P(answer | annotator, true set) over the expected counts of each passage's cells."""
     list(in_parallel(partial(normalise, counts), blocks))
 
 
-def normalise(counts: list[Floats], block: Block) -> None:
+def normalise(counts: list[Floats], block: CellBlock) -> None:
     own, cell, row = pieces(counts, block.edges), block.cell.astype(np.intp), block.begins.astype(np.intp).cumsum()
     totals = np.bincount(cell, np.concatenate(own)).astype(float, copy=False)
     totals /= np.bincount(row, totals).take(row)

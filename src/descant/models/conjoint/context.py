@@ -6,11 +6,11 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats, Ints, changes
 from descant.core.shard import Shard
-from descant.models.ragged import expand_rows, find, narrow
+from descant.models.ragged import expand_rows, find_keys, narrow
 from descant.models.whole_sets import Candidates
 
 
-def parts_played(shard: Shard) -> Ints:
+def speaker_roles(shard: Shard) -> Ints:
     """(items,) numbers each speaker within each document; -1 for no speaker."""
     keys = shard.document.astype(np.int64) * (shard.task.n_speakers + 1) + shard.speaker
     return np.where(shard.speaker < 0, -1, np.unique(keys, return_inverse=True)[1])
@@ -18,14 +18,14 @@ def parts_played(shard: Shard) -> Ints:
 
 def groupings(shard: Shard) -> tuple[Ints, ...]:
     """(items,) each line's document and its speaker's part in it, numbered within the shard; -1 for none."""
-    return np.where(shard.document < 0, -1, np.cumsum(changes(shard.document)) - 1), parts_played(shard)
+    return np.where(shard.document < 0, -1, np.cumsum(changes(shard.document)) - 1), speaker_roles(shard)
 
 
 def pools(group: Ints, scored: Ints | slice, given: Candidates, n_sets: int) -> Ints:
     """(candidates,) numbers each set within each group of lines, from 1. Those that no `scored` one shares get 0."""
     keys = group.take(given.item) * n_sets + given.choice
     members, wanted, pool = np.flatnonzero(keys >= 0), np.sort(keys[scored]), np.zeros(len(keys), np.intp)
-    found, place = find(wanted[changes(wanted) & (wanted >= 0)], keys.take(members))
+    found, place = find_keys(wanted[changes(wanted) & (wanted >= 0)], keys.take(members))
     pool[members.take(found)] = place + 1
     return narrow(pool)
 
@@ -79,7 +79,8 @@ def group_cues(
         able = np.flatnonzero(chain.depth[walker] >= back)
         lines = chain.item[walker[able] - back]
         source, candidate = expand_rows(given.starts, lines)
-        found, place = find(wanted, (at[able].astype(np.int64) * n_sets).take(source) + given.choice.take(candidate))
+        keys = (at[able].astype(np.int64) * n_sets).take(source) + given.choice.take(candidate)
+        found, place = find_keys(wanted, keys)
         source = source.take(found)
         share = given.votes.take(candidate.take(found)) / given.answers.take(lines).take(source)
         source = able.take(source)

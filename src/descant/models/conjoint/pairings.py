@@ -17,7 +17,7 @@ from descant.core.errors import InputError, option
 from descant.core.shard import Shard, Task
 from descant.core.threads import in_parallel
 from descant.engine import InMemory, Parts
-from descant.models.conjoint.bias import Block, into_blocks, to_log_chances, varied_cells
+from descant.models.conjoint.bias import CellBlock, into_blocks, to_log_chances, varied_cells
 from descant.models.ragged import expand_rows, narrow
 from descant.models.whole_sets import Candidates
 
@@ -33,7 +33,7 @@ class Pairings:
     """The study's cells, but for those that cannot favour one candidate over another."""
 
     passages: Parts[list[Passage]]
-    blocks: list[Block]
+    blocks: list[CellBlock]
 
     def evidence(self, expected: Parts[Floats]) -> Parts[Floats]:
         """(candidates,) the log chance of the line's answers, were the candidate true and bias as `expected` has it."""
@@ -43,7 +43,7 @@ class Pairings:
 
 
 def find_pairings(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -> Pairings:
-    lines, pairs = shards.total(workloads, givens)
+    lines, pairs = shards.total(lines_and_pairs, givens)
     # Someone who answered one line has the same bias whichever of its candidates is true.
     returning, n_sets = lines > 1, len(task.sets)
     possible = task.n_annotators * n_sets**2
@@ -60,7 +60,7 @@ def find_pairings(shards: Parts[Shard], givens: Parts[Candidates], task: Task) -
     list(in_parallel(thin, range(len(keys))))
     blocks, marks = into_blocks(keys, n_sets), iter(varied)
     keys.clear()
-    return Pairings(passages.map(only, InMemory(list(islice(marks, n)) for n in passages.each(len))), blocks)
+    return Pairings(passages.map(keep_cells, InMemory(list(islice(marks, n)) for n in passages.each(len))), blocks)
 
 
 def too_varied(pairs: int) -> InputError:
@@ -70,7 +70,7 @@ def too_varied(pairs: int) -> InputError:
     )
 
 
-def workloads(shard: Shard, given: Candidates) -> tuple[Ints, Floats]:
+def lines_and_pairs(shard: Shard, given: Candidates) -> tuple[Ints, Floats]:
     """(annotators,) how many lines each answered, and how many pairs of an answer and a candidate that makes."""
     n = shard.task.n_annotators
     distinct = changes(shard.item, shard.annotator, shard.choice)
@@ -102,7 +102,7 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list
     return list(passages), list(keys)
 
 
-def only(passages: list[Passage], varied: list[Bools]) -> list[Passage]:
+def keep_cells(passages: list[Passage], varied: list[Bools]) -> list[Passage]:
     def columns(passage: Any, chosen: Bools) -> Passage:
         kept: Passage = passage[:, np.flatnonzero(chosen)]
         if kept.data.max(initial=0) == 1:  # where nobody repeats an answer, the counts take no room

@@ -59,10 +59,10 @@ def log_probability(ticks: Bools, votes: Ints, line: Ints) -> Floats:
     degree = np.bincount(ends.ravel(), minlength=ones.size).reshape(ones.shape)
     odds = ((log[ones] - log[n - ones]) * (degree - 1)).take(line, axis=0)
     scores = np.einsum("ce->c", log[pairs]) - np.einsum("cl,cl->c", odds, ticks)
-    return evened(scores, line, votes, ones.take(line, axis=0) * ticks)
+    return with_ties_kept(scores, line, votes, ones.take(line, axis=0) * ticks)
 
 
-def evened(scores: Floats, line: Ints, votes: Ints, popularity: Ints) -> Floats:
+def with_ties_kept(scores: Floats, line: Ints, votes: Ints, popularity: Ints) -> Floats:
     """A line's candidates that have equal votes, and labels that are equally popular, share their mean score.
 
     Otherwise the choice among equal edges would decide a tie such as joy, fear, anger, and hide it.

@@ -17,7 +17,7 @@ from descant.engine import Parts
 from descant.models.contract import Estimate, Fitted, Table
 from descant.models.crowd import constants
 from descant.models.crowd.annotators import AnnotatorFit, fit_annotators
-from descant.models.crowd.blocks import Marginals
+from descant.models.crowd.answer_blocks import Marginals
 from descant.models.crowd.components import Axes
 from descant.models.crowd.deconvolution import fit_nonlinearity
 from descant.models.crowd.item_evidence import gather_evidence
@@ -71,11 +71,11 @@ def fit(
 
 def share_model(shards: Parts[Shard], marginals: Marginals, annotators: AnnotatorFit, prior: PriorFit) -> ShareModel:
     widest = max(prior.axes.typical_prior_precision / prior.overall.typical_prior_precision, 1)
-    nonlinearity = fit_nonlinearity(shards) if marginals.kind.binomial else None
+    nonlinearity = fit_nonlinearity(shards) if marginals.tuning.binomial else None
     if nonlinearity is not None and prior.by_machines:
         nonlinearity /= widest  # it speaks of the whole variation, of which the votes now decide only a part
-    skew = None if marginals.kind.binomial else fit_skew(shards, marginals)
-    unmeasured = marginals.kind.unmeasured * constants.PRIOR_PAIRS / (prior.pairs + constants.PRIOR_PAIRS)
+    skew = None if marginals.tuning.binomial else fit_skew(shards, marginals)
+    unmeasured = marginals.tuning.unmeasured * constants.PRIOR_PAIRS / (prior.pairs + constants.PRIOR_PAIRS)
     unmeasured *= (1 - prior.by_machines) ** 2
     return ShareModel(marginals, annotators, prior.axes, nonlinearity, unmeasured, widest, skew, prior.tick_variance)
 

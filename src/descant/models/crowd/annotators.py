@@ -9,13 +9,13 @@ from descant.core.arrays import Bools, Floats, Ints
 from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.crowd import constants
+from descant.models.crowd.answer_blocks import Block, Marginals, measure_marginals
 from descant.models.crowd.bias import Biases, fit_biases
-from descant.models.crowd.blocks import Block, Marginals, measure_marginals
 from descant.models.crowd.copies import find_copies
 from descant.models.crowd.dissent import dissent_slopes
 from descant.models.crowd.informative import find_informative
 from descant.models.crowd.peers import PeerFigures, compare_with_peers, reliability_posterior
-from descant.models.intervals import Z90, with_interval
+from descant.models.intervals import Z90, interval_columns
 
 
 class Assessment(NamedTuple):
@@ -26,7 +26,7 @@ class Assessment(NamedTuple):
     dissent: Floats
 
     def columns(self) -> dict[str, Floats]:
-        return with_interval("reliability", self.reliability, self.error) | {"scale": self.people.scale}
+        return interval_columns("reliability", self.reliability, self.error) | {"scale": self.people.scale}
 
 
 def assess(shards: Parts[Shard], marginals: Marginals) -> Assessment:

@@ -10,7 +10,7 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.contract import Table
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY, Block, Marginals
+from descant.models.crowd.answer_blocks import TINY, Block, Marginals
 from descant.models.crowd.components import Axes, Sums, find_axes, group_weight, variance_components, weighted_sums
 from descant.models.intervals import Z90
 

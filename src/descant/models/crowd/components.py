@@ -11,7 +11,7 @@ import numpy as np
 
 from descant.core.arrays import Floats, Ints
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY
+from descant.models.crowd.answer_blocks import TINY
 
 
 def group_weight(size: Floats | Ints) -> Floats:

@@ -15,7 +15,7 @@ from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.contract import Table
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY
+from descant.models.crowd.answer_blocks import TINY
 from descant.models.crowd.components import Axes
 from descant.models.crowd.item_evidence import Evidence
 from descant.models.targets import Targets

@@ -64,6 +64,6 @@ def fit_nonlinearity(shards: Parts[Shard]) -> Floats:
     return excess.astype(np.float32)
 
 
-def look_up(nonlinearity: Floats, votes: Floats, voters: Floats) -> Floats:
+def nonlinear_part(nonlinearity: Floats, votes: Floats, voters: Floats) -> Floats:
     """(labels, items). Beyond the largest crowd it fades as shrinkage itself does."""
     return nonlinearity.take(outcome_index(votes, voters)) * (MOST_VOTERS / np.maximum(voters, MOST_VOTERS))

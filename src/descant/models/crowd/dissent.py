@@ -12,7 +12,7 @@ from descant.core.arrays import Bools, Floats, GroupSums, Ints
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY, Marginals, dot, mean_weight
+from descant.models.crowd.answer_blocks import TINY, Marginals, dot, mean_weight
 from descant.models.crowd.peers import PeerFigures
 
 

@@ -8,7 +8,7 @@ from descant.core.arrays import Bools, Floats, GroupSums
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY, Marginals, dot
+from descant.models.crowd.answer_blocks import TINY, Marginals, dot
 from descant.models.crowd.peers import PeerFigures
 
 
@@ -66,7 +66,7 @@ def find_informative(
     rounding = 1e-4 * people.noise * people.weight
     by_chance = np.sqrt(np.abs(people.xx * people.mm) / (people.answers + TINY))
     unrelated = (people.xm <= constants.LIKELY_Z * by_chance + rounding) & (dissent < constants.DISSENT_SLOPE)
-    constant = people.xx < marginals.kind.constant_variance * people.noise * people.weight
+    constant = people.xx < marginals.tuning.constant_variance * people.noise * people.weight
     suspect = unrelated & (people.answers >= constants.LEAST_ANSWERS)
 
     unaware = overall_correlation(marginals, people) < constants.RELATED_CORRELATION

@@ -7,7 +7,7 @@ import numpy as np
 from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.models.crowd.annotators import AnnotatorFit
-from descant.models.crowd.blocks import Block, Marginals
+from descant.models.crowd.answer_blocks import Block, Marginals
 from descant.models.crowd.components import Sums, group_weight, weighted_sums
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from descant.core.arrays import Floats
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY, Marginals, dot
+from descant.models.crowd.answer_blocks import TINY, Marginals, dot
 from descant.models.crowd.components import Axes
 from descant.models.crowd.context import blend
 from descant.models.targets import Targets
@@ -93,7 +93,7 @@ def ridge_inverse(gram: Floats, fit: Floats, squares: float, items: int) -> Floa
     return inverse
 
 
-def left_out(machines: MachineMap, inverse: Floats, axes: Axes, targets: Targets, said: Floats) -> Floats:
+def predict_left_out(machines: MachineMap, inverse: Floats, axes: Axes, targets: Targets, said: Floats) -> Floats:
     """(axes, items) each item's prediction by a regression that never saw its answers."""
     blended, features = machines.features(said)
     return targets.leave_out(axes.into @ blended + machines.slopes @ features, dot(inverse @ features, features))
@@ -118,4 +118,4 @@ def fit_machines(
     sums = targets.total(partial(ridge_sums, machines, axes), said)
     inverse = ridge_inverse(*sums)
     machines = machines._replace(slopes=(inverse @ sums[1]).T.astype(np.float32))
-    return machines, targets.map(partial(left_out, machines, inverse.astype(np.float32), axes), said)
+    return machines, targets.map(partial(predict_left_out, machines, inverse.astype(np.float32), axes), said)

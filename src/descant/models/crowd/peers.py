@@ -13,7 +13,7 @@ from descant.core.arrays import Floats, GroupSums
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY, Block, Marginals, dot, mean_weight
+from descant.models.crowd.answer_blocks import TINY, Block, Marginals, dot, mean_weight
 
 
 class PeerSums(NamedTuple):

@@ -11,7 +11,7 @@ from descant.core.shard import Task
 from descant.kinds.choice import leader
 from descant.models.contract import Estimate
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY
+from descant.models.crowd.answer_blocks import TINY
 from descant.models.crowd.context import MACHINES, SPEAKER, Context, adds_up
 from descant.models.crowd.machines import MachineMap
 from descant.models.crowd.uncertainty import beta_with, on_own_scales

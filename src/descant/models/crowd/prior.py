@@ -12,7 +12,7 @@ from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.annotators import AnnotatorFit
-from descant.models.crowd.blocks import TINY, Block, Marginals
+from descant.models.crowd.answer_blocks import TINY, Block, Marginals
 from descant.models.crowd.components import Axes, Covariances, Sums, find_axes, group_weight, variance_components
 from descant.models.crowd.context import MACHINES, Context, fit_context, item_means
 from descant.models.crowd.item_evidence import Evidence, pair_sums
@@ -131,5 +131,5 @@ def fit_prior(
     axes = residual_axes(variance_components(*residuals))
     by_machines = float(np.clip(part * np.trace(explained) / (np.trace(covariances.total) + TINY), 0, 1))
     priors = priors.map(partial(with_coverage, machines, part), said)
-    ticks = max(float(np.trace(covariances.total - explained)), TINY) if marginals.kind.binomial else 0
+    ticks = max(float(np.trace(covariances.total - explained)), TINY) if marginals.tuning.binomial else 0
     return PriorFit(priors, overall, axes, pairs, by_machines, context, machines, texts, ticks)

@@ -9,9 +9,9 @@ from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
 from descant.models.crowd.annotators import AnnotatorFit, Corrected
-from descant.models.crowd.blocks import TINY, Block, Marginals, mean_weight
+from descant.models.crowd.answer_blocks import TINY, Block, Marginals, mean_weight
 from descant.models.crowd.components import Axes
-from descant.models.crowd.deconvolution import look_up
+from descant.models.crowd.deconvolution import nonlinear_part
 from descant.models.crowd.prior import Prior
 from descant.models.crowd.skew import Skew
 
@@ -52,7 +52,7 @@ class ShareModel(NamedTuple):
         nonlinear: Floats | float = 0.0
         if self.nonlinearity is not None:
             voters = total(block.seen)
-            nonlinear = look_up(self.nonlinearity, total(block.values) + voters * mean, voters)
+            nonlinear = nonlinear_part(self.nonlinearity, total(block.values) + voters * mean, voters)
             effect += nonlinear
         step, by_roots = 1 / (precision + self.axes.typical_prior_precision), []
         if self.skew:

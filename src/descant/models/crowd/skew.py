@@ -13,7 +13,7 @@ from descant.core.arrays import Floats
 from descant.core.shard import Shard
 from descant.engine import Parts
 from descant.models.crowd import constants
-from descant.models.crowd.blocks import TINY, Block, Marginals
+from descant.models.crowd.answer_blocks import TINY, Block, Marginals
 
 
 def roots(mean: Floats, block: Block) -> Floats:

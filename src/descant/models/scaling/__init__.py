@@ -13,23 +13,23 @@ from descant.core.shard import Shard, Task
 from descant.engine import InMemory, Parts
 from descant.models.contract import Estimate, Fitted, Table
 from descant.models.intervals import Z90
-from descant.models.scaling.choices import as_choices
 from descant.models.scaling.counting import counting_scores, linked_groups
-from descant.models.scaling.discernment import assess
+from descant.models.scaling.discernment import fit_discernment
+from descant.models.scaling.picks import as_picks
 from descant.models.scaling.scores import Likelihood, first_guess, fit_scores
 
 
 def fit(shards: Parts[Shard], task: Task, *, text_model: str | None = None) -> Fitted:
     (shard,) = shards
-    choices, columns = as_choices(shard), {}
-    likelihood, weights = Likelihood(choices, shard.n_items), np.ones(task.n_annotators, np.float32)
+    picks, columns = as_picks(shard), {}
+    likelihood, weights = Likelihood(picks, shard.n_items), np.ones(task.n_annotators, np.float32)
     prior_mean: Floats = np.zeros(shard.n_items)
-    scores, convergence = fit_scores(likelihood, first_guess(choices, shard.n_items), weights, prior_mean)
+    scores, convergence = fit_scores(likelihood, first_guess(picks, shard.n_items), weights, prior_mean)
     if (answered := np.bincount(shard.annotator, minlength=task.n_annotators) > 0).sum() > 1:
-        people = assess(choices, scores, task.n_annotators)
+        people = fit_discernment(picks, scores, task.n_annotators)
         weights, columns = people.weight.astype(np.float32), people.columns(answered)
     if shard.text is not None:
-        from descant.models.scaling.prior import predict_scores  # slow to import
+        from descant.models.scaling.text_prior import predict_scores  # slow to import
 
         prior_mean = predict_scores(shards, scores, text_model)
     if (weights[answered] < 1).any() or prior_mean.any():

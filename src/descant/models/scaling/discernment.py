@@ -1,14 +1,14 @@
-"""How closely each person's choices follow the scores, and the weight that they get for it."""
+"""How closely each person's picks follow the scores, and the weight that they get for it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from descant.core.arrays import Bools, Floats
-from descant.models.intervals import with_interval
+from descant.models.intervals import interval_columns
 from descant.models.scaling import constants
-from descant.models.scaling.choices import Choices
 from descant.models.scaling.counting import row_codes
+from descant.models.scaling.picks import Picks
 from descant.models.scaling.scores import ScoreFit
 
 NEWTON_STEPS = 3
@@ -22,21 +22,21 @@ class Discernment(NamedTuple):
     error: Floats
 
     def columns(self, answered: Bools) -> dict[str, Floats]:
-        figures = {"weight": self.weight} | with_interval("discernment", self.slope, self.error)
+        figures = {"weight": self.weight} | interval_columns("discernment", self.slope, self.error)
         return {name: np.where(answered, figure, np.nan) for name, figure in figures.items()}
 
 
-def assess(choices: Choices, scores: ScoreFit, annotators: int) -> Discernment:
+def fit_discernment(picks: Picks, scores: ScoreFit, annotators: int) -> Discernment:
     """`scores` were fitted with equal weights. Each answer is judged against them with its own effect taken out."""
-    utility, surprise = scores.mean.astype(np.float32).take(choices.members), np.empty_like(choices.picked[0])
-    for answers, block in choices.blocks():
+    utility, surprise = scores.mean.astype(np.float32).take(picks.members), np.empty_like(picks.picked[0])
+    for answers, block in picks.blocks():
         residuals = block.residuals(block.chances(utility[:, answers], scores.pulls))
         utility[:, answers] -= scores.variance.take(block.members) * residuals
 
     def score_test(values: Floats, slope: Floats) -> tuple[Floats, Floats]:
         """For each person, the gradient and the information on a coefficient of `values`. Renews `surprise`."""
         gradient, information, slope = np.zeros(annotators), np.full(annotators, 1e-9), slope.astype(np.float32)
-        for answers, block in choices.blocks():
+        for answers, block in picks.blocks():
             chances = block.chances(utility[:, answers] * slope.take(block.annotator), scores.pulls)
             surprise[:, answers], own = block.residuals(chances), values[:, answers]
             np.add.at(gradient, block.annotator, (surprise[:, answers] * own).sum(0).astype(float))
@@ -50,10 +50,10 @@ def assess(choices: Choices, scores: ScoreFit, annotators: int) -> Discernment:
         usual, variance = population(own, information)
         slope = np.clip((own * information + usual / variance) / (information + 1 / variance), 0, slope + 1)
 
-    average = max(float(slope.take(choices.annotator).mean()), 1e-9)
+    average = max(float(slope.take(picks.annotator).mean()), 1e-9)
     weight = np.clip(slope / average / constants.FULL_WEIGHT_FROM, constants.LEAST_WEIGHT, 1)
-    doubted = (weight < 1).take(choices.annotator)
-    agreement, spread = score_test(fellow_departures(choices, surprise, doubted), slope)
+    doubted = (weight < 1).take(picks.annotator)
+    agreement, spread = score_test(fellow_departures(picks, surprise, doubted), slope)
     weight[agreement > constants.DISSENT_Z * np.sqrt(spread)] = 1
     return Discernment(weight, slope / average, (information + 1 / variance) ** -0.5 / average)
 
@@ -74,13 +74,13 @@ def population(slopes: Floats, information: Floats) -> tuple[float, float]:
     return mean, float(max(excess, 0) + prior * constants.DISCERNMENT_VARIANCE) / float(trust @ trust + prior)
 
 
-def fellow_departures(choices: Choices, surprise: Floats, doubted: Bools) -> Floats:
+def fellow_departures(picks: Picks, surprise: Floats, doubted: Bools) -> Floats:
     """For each member of a doubted answer, how much better it did than expected in doubted answers to other tuples.
 
     The same tuple is left out, since people who always pick one position would agree on it.
     """
-    members, surprise = choices.members[:, doubted], surprise[:, doubted]
+    members, surprise = picks.members[:, doubted], surprise[:, doubted]
     by_item, same = np.bincount(members.ravel(), surprise.ravel()), row_codes(members.T)
-    departures = np.zeros(choices.members.shape, np.float32)
+    departures = np.zeros(picks.members.shape, np.float32)
     departures[:, doubted] = by_item.take(members) - [np.bincount(same, row).take(same) for row in surprise]
     return departures

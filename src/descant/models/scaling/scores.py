@@ -9,7 +9,7 @@ from descant.core.arrays import Floats, Ints
 from descant.models.contract import Convergence
 from descant.models.iteration import iterate
 from descant.models.scaling import constants
-from descant.models.scaling.choices import Choices
+from descant.models.scaling.picks import Picks
 
 MOST_ITERATIONS = 100
 # Scores have settled when none moves by more than this part of its standard error.
@@ -27,8 +27,8 @@ class ScoreFit(NamedTuple):
     pulls: Floats  # (steps, positions)
 
 
-def first_guess(choices: Choices, n_items: int, prior_variance: float = 1.0) -> ScoreFit:
-    return ScoreFit(np.zeros(n_items), np.zeros(n_items), prior_variance, np.zeros(choices.picked.shape[:2]))
+def first_guess(picks: Picks, n_items: int, prior_variance: float = 1.0) -> ScoreFit:
+    return ScoreFit(np.zeros(n_items), np.zeros(n_items), prior_variance, np.zeros(picks.picked.shape[:2]))
 
 
 class Slopes(NamedTuple):
@@ -40,19 +40,19 @@ class Slopes(NamedTuple):
 
 
 class Likelihood:
-    """The choices, and the pairs of items that they show together. Those are the Hessian's entries."""
+    """The picks, and the pairs of items that they show together. Those are the Hessian's entries."""
 
-    def __init__(self, choices: Choices, n_items: int) -> None:
-        self.choices, self.n_items = choices, n_items
-        self.first, self.second = np.triu_indices(len(choices.members), 1)
+    def __init__(self, picks: Picks, n_items: int) -> None:
+        self.picks, self.n_items = picks, n_items
+        self.first, self.second = np.triu_indices(len(picks.members), 1)
         # Pairs are numbered, and later summed, within each block first. Far fewer then meet in the large table.
-        numbered = (np.unique(self.pair_keys(block), return_inverse=True) for _, block in choices.blocks())
+        numbered = (np.unique(self.pair_keys(block), return_inverse=True) for _, block in picks.blocks())
         keys, self.pair_in_block = zip(*numbered, strict=True)
         pairs, self.pair = np.unique(np.concatenate(keys), return_inverse=True)
         self.columns = (pairs % n_items).astype(np.int32)
         self.starts = np.searchsorted(pairs, np.arange(n_items + 1) * n_items).astype(np.int32)
 
-    def pair_keys(self, block: Choices) -> Ints:
+    def pair_keys(self, block: Picks) -> Ints:
         one, other = block.members[self.first], block.members[self.second]
         keys: Ints = np.maximum(one, other).astype(np.int64) * self.n_items + np.minimum(one, other)
         return np.where(block.offered[0, self.second], keys, 0).ravel()
@@ -61,7 +61,7 @@ class Likelihood:
         """`weights` (annotators,) multiply the scores that each person sees."""
         gradient, shared, expected = np.zeros(self.n_items), [], np.zeros(pulls.shape)
         mean, variance = mean.astype(np.float32), variance.astype(np.float32)
-        for (_, block), pairs in zip(self.choices.blocks(), self.pair_in_block, strict=True):
+        for (_, block), pairs in zip(self.picks.blocks(), self.pair_in_block, strict=True):
             weight = weights.take(block.annotator)
             damping = doubt_damping(block, variance, weight)
             chances = block.chances(mean.take(block.members) * (weight * damping), pulls)
@@ -84,17 +84,17 @@ def fit_scores(
     tolerance: float = TOLERANCE,
 ) -> tuple[ScoreFit, Convergence]:
     """Without `learn`, the prior variance and the pulls stay as they start, and the result is the posterior's mode."""
-    positional, picks = learn and is_as_shown(likelihood.choices), likelihood.choices.picked.sum(2, float)
+    positional, observed = learn and is_as_shown(likelihood.picks), likelihood.picks.picked.sum(2, float)
 
     def step(scores: ScoreFit) -> tuple[ScoreFit, float]:
         mean, variance, prior_variance, pulls = scores
         gradient, shared, expected = likelihood.slopes(mean, variance * learn, pulls, weights)
-        precision = both_ways(shared, np.ones(len(mean))) + 1 / prior_variance
+        precision = symmetric_product(shared, np.ones(len(mean))) + 1 / prior_variance
         move = newton_step(shared, precision, gradient - (mean - prior_mean) / prior_variance)
         mean = mean + move.clip(-LONGEST_STEP, LONGEST_STEP)
         variance = marginal_variances(shared, precision, prior_variance)
         if positional:
-            pulls = pulls + pull_steps(pulls, picks, expected)
+            pulls = pulls + pull_steps(pulls, observed, expected)
         if learn:
             prior_variance = likeliest_variance(mean - prior_mean, variance, prior_variance)
         change = max(np.max(np.abs(move) / np.sqrt(variance)), abs(prior_variance / scores.prior_variance - 1))
@@ -103,18 +103,18 @@ def fit_scores(
     return iterate(step, start, tolerance=tolerance, cap=MOST_ITERATIONS)
 
 
-def doubt_damping(choices: Choices, variance: Floats, weight: Floats) -> Floats:
+def doubt_damping(picks: Picks, variance: Floats, weight: Floats) -> Floats:
     """(answers,) Averaging a softmax over uncertain scores is nearly the same as shrinking them (MacKay, 1992).
 
     Without this the fit is the posterior's mode, which with few answers lies too near 0 for its intervals to cover.
     """
-    shown = choices.offered[0]
-    doubt = (variance.take(choices.members) * shown).sum(0) / shown.sum(0)
+    shown = picks.offered[0]
+    doubt = (variance.take(picks.members) * shown).sum(0) / shown.sum(0)
     damping: Floats = 1 / np.sqrt(1 + np.pi / 4 * doubt * weight**2)
     return damping
 
 
-def both_ways(lower: Sparse, vector: Floats) -> Floats:
+def symmetric_product(lower: Sparse, vector: Floats) -> Floats:
     """The product with the symmetric matrix whose lower half this is."""
     product: Floats = lower @ vector + lower.T @ vector
     return product
@@ -123,7 +123,7 @@ def both_ways(lower: Sparse, vector: Floats) -> Floats:
 def newton_step(shared: Sparse, precision: Floats, gradient: Floats) -> Floats:
     """By conjugate gradients, scaled by the diagonal."""
     linalg: Any = scipy.sparse.linalg
-    hessian = linalg.LinearOperator(shared.shape, lambda move: precision * move - both_ways(shared, move), dtype=float)
+    hessian = linalg.LinearOperator(shared.shape, lambda x: precision * x - symmetric_product(shared, x), dtype=float)
     step: Floats = linalg.cg(hessian, gradient, rtol=0.02, maxiter=200, M=scipy.sparse.diags_array(1 / precision))[0]
     return step
 
@@ -131,7 +131,7 @@ def newton_step(shared: Sparse, precision: Floats, gradient: Floats) -> Floats:
 def marginal_variances(shared: Sparse, precision: Floats, prior_variance: float) -> Floats:
     """The diagonal of the Hessian's inverse, to second order: a comparison says less if the other item is in doubt."""
     squares = scipy.sparse.csr_array((shared.data**2, shared.indices, shared.indptr), shared.shape)
-    variances: Floats = 1 / np.maximum(precision - both_ways(squares, 1 / precision), 1 / prior_variance)
+    variances: Floats = 1 / np.maximum(precision - symmetric_product(squares, 1 / precision), 1 / prior_variance)
     return variances
 
 
@@ -142,15 +142,15 @@ def likeliest_variance(departures: Floats, variance: Floats, prior_variance: flo
     return min(float(estimate), constants.MOST_VARIANCE)
 
 
-def pull_steps(pulls: Floats, picks: Floats, expected: Floats) -> Floats:
+def pull_steps(pulls: Floats, observed: Floats, expected: Floats) -> Floats:
     """(steps, positions) towards the pulls' mode. Only their differences matter, so each step's add up to 0."""
     prior = constants.POSITION_PRECISION
-    steps: Floats = (picks - expected - prior * pulls) / (expected + prior)
+    steps: Floats = (observed - expected - prior * pulls) / (expected + prior)
     steps -= steps.mean(1, keepdims=True)
     return steps
 
 
-def is_as_shown(choices: Choices) -> bool:
+def is_as_shown(picks: Picks) -> bool:
     """Whether the items seem to stand in the order in which they were shown."""
-    decided = np.count_nonzero(choices.picked[0] == 1, axis=1)
+    decided = np.count_nonzero(picks.picked[0] == 1, axis=1)
     return bool(decided.max() <= constants.SORTED_BY_ANSWER * decided.sum())

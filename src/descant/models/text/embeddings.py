@@ -18,7 +18,7 @@ BATCH = 32
 EXPECTED = "A text model is a folder or a hub model that holds tokenizer.json and onnx/model.onnx (or model.onnx)"
 
 
-def locate(name: str, file: str, *alternatives: str) -> str:
+def model_file(name: str, file: str, *alternatives: str) -> str:
     from huggingface_hub import hf_hub_download
 
     reason = f"it has no {file}"
@@ -34,7 +34,7 @@ def locate(name: str, file: str, *alternatives: str) -> str:
 
 
 @cache
-def load(name: str) -> tuple[Any, Any]:
+def load_model(name: str) -> tuple[Any, Any]:
     """A model's tokenizer and network, once for each process."""
     if not all(map(find_spec, EXTRA)):
         raise InputError(
@@ -43,7 +43,7 @@ def load(name: str) -> tuple[Any, Any]:
     from onnxruntime import InferenceSession
     from tokenizers import Padding, Tokenizer, Truncation
 
-    vocabulary, network = locate(name, "tokenizer.json"), locate(name, "onnx/model.onnx", "model.onnx")
+    vocabulary, network = model_file(name, "tokenizer.json"), model_file(name, "onnx/model.onnx", "model.onnx")
     try:
         tokenizer, session = Tokenizer.from_file(vocabulary), InferenceSession(network)
     except Exception as error:  # neither library has a narrower class for a damaged file
@@ -53,7 +53,7 @@ def load(name: str) -> tuple[Any, Any]:
 
 
 def embed_batch(name: str, texts: list[str]) -> Floats:
-    tokenizer, session = load(name)
+    tokenizer, session = load_model(name)
     encoded = tokenizer.encode_batch(texts)
     ids = np.array([text.ids for text in encoded], np.int64)
     mask = np.array([text.attention_mask for text in encoded], np.int64)

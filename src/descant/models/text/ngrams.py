@@ -16,7 +16,7 @@ MAX_CHARACTERS = 2000
 COMMON = 0.06
 
 
-def tidy(texts: pl.Series) -> pl.Series:
+def folded(texts: pl.Series) -> pl.Series:
     return texts.str.head(MAX_CHARACTERS).str.normalize("NFKC").str.to_lowercase()
 
 
@@ -35,14 +35,14 @@ def count_runs(symbols: NDArray[Any], lengths: Ints, longest: int) -> csr_array:
 
 def count_characters(texts: pl.Series) -> csr_array:
     """1- to 4-grams, whatever the case, spacing or Unicode form."""
-    spaced = (" " + tidy(texts) + " ").str.replace_all(r"\s+", " ")
+    spaced = (" " + folded(texts) + " ").str.replace_all(r"\s+", " ")
     characters = np.frombuffer("".join(spaced).encode("utf-32-le"), np.uint32)
     return count_runs(characters, spaced.str.len_chars().to_numpy(), longest=4)
 
 
 def count_words(texts: pl.Series) -> csr_array:
     """Words and pairs of words. A punctuation mark or an emoji is a word."""
-    words = tidy(texts).str.extract_all(r"\w+|\S")
+    words = folded(texts).str.extract_all(r"\w+|\S")
     return count_runs(words.explode().drop_nulls().hash().to_numpy(), words.list.len().to_numpy(), longest=2)
 
 

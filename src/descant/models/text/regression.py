@@ -28,13 +28,13 @@ RIDGE = 4.0
 CHARACTERS, WORDS, EMBEDDINGS = "character n-grams", "words", "sentence embeddings"
 
 
-def sample(texts: list[str]) -> list[str]:
+def pick_anchors(texts: list[str]) -> list[str]:
     """Up to `ANCHORS` distinct texts, chosen by content alone."""
     return sorted(set(filter(None, texts)), key=lambda text: blake2b(text.encode()).digest())[:ANCHORS]
 
 
 def answered_sample(texts: pl.Series, targets: Targets) -> list[str]:
-    return sample(texts.filter(targets.weight > 0).to_list())
+    return pick_anchors(texts.filter(targets.weight > 0).to_list())
 
 
 class Kernel(NamedTuple):
@@ -99,7 +99,7 @@ class TextMap(NamedTuple):
         return np.hstack([self.solution.T @ rows for _, rows in batches])
 
 
-def regress(
+def fit_text_map(
     texts: Parts[pl.Series], targets: Parts[Targets], name: str, anchors: list[str], model: str | None = None
 ) -> tuple[TextMap, Parts[Floats]]:
     """The map, and its (axes, items) predictions of the items that it learnt from."""
@@ -123,7 +123,8 @@ def texts_of(shard: Shard) -> pl.Series:
 def fit_texts(shards: Parts[Shard], targets: Parts[Targets], model: str | None) -> list[tuple[TextMap, Parts[Floats]]]:
     """A regression for each kind of likeness; none if no answered item has a text."""
     texts = shards.map(texts_of)
-    if not (anchors := reduce(lambda some, more: sample(some + more), texts.each(answered_sample, targets))):
+    if not (anchors := reduce(lambda some, more: pick_anchors(some + more), texts.each(answered_sample, targets))):
         return []
-    fits = [regress(texts, targets, CHARACTERS, anchors), regress(texts, targets, WORDS, anchors[:WORD_ANCHORS])]
-    return [*fits, regress(texts, targets, EMBEDDINGS, anchors, model)] if model else fits
+    sources = {CHARACTERS: (anchors, None), WORDS: (anchors[:WORD_ANCHORS], None)}
+    embeddings = {EMBEDDINGS: (anchors, model)} if model else {}
+    return [fit_text_map(texts, targets, name, *source) for name, source in (sources | embeddings).items()]

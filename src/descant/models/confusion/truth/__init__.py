@@ -17,8 +17,8 @@ from descant.core.shard import Shard, Task
 from descant.engine import Parts
 from descant.kinds import SINGLE
 from descant.kinds.choice import TIE
+from descant.models.confusion.cell_counts import likeliest_class
 from descant.models.confusion.matrices import parameter_tables
-from descant.models.confusion.tallies import choose
 from descant.models.confusion.truth.single import classify
 from descant.models.contract import ControlAnswers, Convergence, Estimate, Fitted
 
@@ -38,7 +38,7 @@ def fit_choice(shards: Parts[Shard], task: Task, controls: ControlAnswers | None
 
 
 def choice_estimate(task: Task, posterior: Floats) -> Estimate:
-    return choose(task, posterior)._replace(confidence=posterior.max(0))
+    return likeliest_class(task, posterior)._replace(confidence=posterior.max(0))
 
 
 def fit_sets(shards: Parts[Shard], task: Task, controls: ControlAnswers | None, iterations: int | None) -> Fitted:
@@ -50,7 +50,7 @@ def fit_sets(shards: Parts[Shard], task: Task, controls: ControlAnswers | None, 
     steps, settled = zip(*(label.convergence for label in found), strict=True)
     prior = np.array([label.prior[1] for label in found])
     return Fitted(
-        found[0].posteriors.map(set_estimate, *(label.posteriors for label in found[1:])),
+        found[0].posteriors.map(labels_estimate, *(label.posteriors for label in found[1:])),
         Convergence(max(steps), all(settled)),
         {name: np.mean([label.annotators[name] for label in found], axis=0) for name in found[0].annotators},
         {"priors": partial(dict, label=np.arange(task.n_labels), share=prior)},
@@ -68,7 +68,7 @@ def one_label_of_controls(label: int, controls: ControlAnswers) -> ControlAnswer
     return ControlAnswers(annotator, *(NO_OR_YES[ticks[:, label].astype(int)] for ticks in answers))
 
 
-def set_estimate(*posteriors: Floats) -> Estimate:
+def labels_estimate(*posteriors: Floats) -> Estimate:
     shares = np.array([yes for _, yes in posteriors])
     lead = 2 * shares - 1
     return Estimate(shares.T, (lead > TIE).T, (abs(lead) <= TIE).sum(0) > 0, np.maximum(shares, 1 - shares).prod(0))

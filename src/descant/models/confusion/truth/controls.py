@@ -4,8 +4,8 @@ import numpy as np
 
 from descant.core.arrays import Ints
 from descant.core.shard import Task
+from descant.models.confusion.cell_counts import Counts
 from descant.models.confusion.matrices import Cells
-from descant.models.confusion.tallies import Counts
 from descant.models.confusion.truth.learning import DIFFICULTIES
 from descant.models.contract import ControlAnswers
 

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from descant.core.arrays import Floats, Ints, changes
 from descant.core.shard import Shard, Task
-from descant.models.confusion.tallies import CellCounts, Counts, LogChances, choose, softmax, tally
+from descant.models.confusion.cell_counts import CellCounts, Counts, LogChances, count_cells, likeliest_class, softmax
 from descant.models.confusion.truth.learning import DIFFICULTIES, Matrices
 
 # Answers to one item err together. Their correlation is taken to be twice the spread between easy and hard items,
@@ -16,13 +16,13 @@ TINY = 1e-12
 BUSY_CELL = 256
 
 
-def tally_people(study_keys: Ints, shard: Shard) -> CellCounts:
+def count_people(study_keys: Ints, shard: Shard) -> CellCounts:
     """Someone who answers an item again gets no second voice: their answers share one."""
     if shard.task.anonymous:
-        found = tally(study_keys, shard)
+        found = count_cells(study_keys, shard)
     else:
         repeats = np.diff(np.flatnonzero(changes(shard.item, shard.annotator)), append=shard.n_answers)
-        found = tally(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
+        found = count_cells(study_keys, shard, np.repeat(1 / repeats.astype(np.float32), repeats))
     return found._replace(
         # A lone answer would only ever agree with itself.
         counted=found.voters + (0 if shard.known is None else shard.known >= 0) > 1,
@@ -32,7 +32,7 @@ def tally_people(study_keys: Ints, shard: Shard) -> CellCounts:
 
 def winners(task: Task, answers: CellCounts) -> Floats:
     """(classes,) how many items' votes each class wins outright."""
-    votes = choose(task, answers.shares())
+    votes = likeliest_class(task, answers.shares())
     won: Floats = task.sets @ votes.chosen[~votes.tied].sum(0, dtype=float)
     return won
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from descant.core.arrays import Floats
+from descant.models.confusion.cell_counts import Counts, LogChances
 from descant.models.confusion.matrices import Cells
-from descant.models.confusion.tallies import Counts, LogChances
 
 DIFFICULTIES = 2
 # Before any evidence, an answer is known this often and otherwise guessed. That belief is worth a few answers.

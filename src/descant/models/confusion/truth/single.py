@@ -36,7 +36,7 @@ def classify(
 ) -> Classification:
     keys, right = control_keys(task, controls)
     cells = find_cells(shards, task, DIFFICULTIES * len(task.sets), keys)
-    tallies = shards.map(partial(inference.tally_people, cells.keys))
+    tallies = shards.map(partial(inference.count_people, cells.keys))
     winners = tallies.total(partial(inference.winners, task))
     start = cells.collect(tallies.each(inference.start))
     checked = control_counts(cells, keys, right, start)

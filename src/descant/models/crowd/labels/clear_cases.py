@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from descant.core.arrays import Floats, Ints
-from descant.models.crowd.blocks import TINY
+from descant.models.crowd.answer_blocks import TINY
 from descant.models.crowd.constants import (
     CLEAR_CASES,
     CLEAR_SHARE,

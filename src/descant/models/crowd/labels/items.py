@@ -8,7 +8,7 @@ import numpy as np
 from descant.core.arrays import Bools, Floats, Ints, slices
 from descant.core.shard import Shard
 from descant.core.votes import count_votes
-from descant.models.crowd.blocks import BLOCK_CELLS
+from descant.models.crowd.answer_blocks import BLOCK_CELLS
 from descant.models.crowd.constants import COVARIANCE_DOUBT, LEAST_SUPPORT
 from descant.models.crowd.item_evidence import Evidence
 from descant.models.crowd.outcomes import count_outcomes

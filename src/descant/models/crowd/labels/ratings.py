@@ -4,7 +4,7 @@ import numpy as np
 
 from descant.core.arrays import Bools, Floats
 from descant.core.votes import Votes
-from descant.models.crowd.blocks import TINY
+from descant.models.crowd.answer_blocks import TINY
 from descant.models.crowd.constants import CHANCE_OF_CHANGE, MORE_ANSWERS, NOTICEABLE
 from descant.models.crowd.labels.clear_cases import fit_beta_prior
 from descant.models.crowd.labels.items import Items

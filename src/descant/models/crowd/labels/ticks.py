@@ -10,7 +10,7 @@ from descant.core.arrays import Bools, Floats
 from descant.core.shard import Task
 from descant.engine import Parts, add
 from descant.kinds.choice import leader
-from descant.models.crowd.blocks import TINY
+from descant.models.crowd.answer_blocks import TINY
 from descant.models.crowd.constants import CHANCE_OF_CHANGE, MORE_ANSWERS, PANEL, SURPLUS_ANSWERS, VOTE_SURPLUS
 from descant.models.crowd.labels.clear_cases import ClearCases
 from descant.models.crowd.labels.cuts import ChanceBins, least_chances, rank

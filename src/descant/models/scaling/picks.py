@@ -1,4 +1,4 @@
-"""Comparisons as choices, in two steps: the best of the items shown, then the worst of the rest."""
+"""Comparisons as picks, in two steps: the best of the items shown, then the worst of the rest."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -14,7 +14,7 @@ SIGNS = np.array([1, -1], np.float32)[:, None, None]
 BLOCK_CELLS = 32_000
 
 
-class Choices(NamedTuple):
+class Picks(NamedTuple):
     members: Ints  # (positions, answers) the items; a smaller tuple is filled up with item 0, which is never offered
     # (steps, positions, answers)
     offered: Floats  # 1 for a position that could be picked
@@ -22,10 +22,10 @@ class Choices(NamedTuple):
     made: Floats  # (steps, 1, answers) 0 where the answer lacks this choice
     annotator: Ints  # (answers,)
 
-    def blocks(self) -> Iterator[tuple[slice, "Choices"]]:
+    def blocks(self) -> Iterator[tuple[slice, "Picks"]]:
         """Runs of answers that stay in the processor's cache."""
         for answers in slices(len(self.annotator), BLOCK_CELLS // len(self.members)):
-            yield answers, Choices._make(array[..., answers] for array in self)
+            yield answers, Picks._make(array[..., answers] for array in self)
 
     def chances(self, utility: Floats, pulls: Floats) -> Floats:
         """(steps, positions, answers) the softmax of signed utilities plus pulls; 0 where no choice was made."""
@@ -41,13 +41,13 @@ class Choices(NamedTuple):
         return signed
 
 
-def as_choices(shard: Shard) -> Choices:
+def as_picks(shard: Shard) -> Picks:
     """Answers to one tuple come to stand together, and so find their items in the processor's cache."""
     order = np.argsort(reduce(np.maximum, shard.comparisons[0].T))
-    members, picks = (np.ascontiguousarray(rows.take(order, axis=0).T) for rows in shard.comparisons)
-    shown, (best, worst) = members >= 0, (np.arange(len(members))[:, None] == pick for pick in picks)
+    members, places = (np.ascontiguousarray(rows.take(order, axis=0).T) for rows in shard.comparisons)
+    shown, (best, worst) = members >= 0, (np.arange(len(members))[:, None] == place for place in places)
     size, tied = shown.sum(0, np.float32), ~(best | worst).any(0)
     steps = min(len(members) - 1, 2)  # of a pair, the best says which is the worst
     offered = np.array([shown, shown & ~best][:steps], np.float32)
     picked = np.array([best + shown * tied / size, worst & (size > 2)][:steps], np.float32)
-    return Choices(np.maximum(members, 0), offered, picked, picked.sum(1, keepdims=True), shard.annotator.take(order))
+    return Picks(np.maximum(members, 0), offered, picked, picked.sum(1, keepdims=True), shard.annotator.take(order))

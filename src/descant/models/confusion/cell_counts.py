@@ -103,7 +103,7 @@ def used_keys(shard: Shard) -> Bools:
     return used
 
 
-def tally(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> CellCounts:
+def count_cells(study_keys: Ints, shard: Shard, weights: Floats | None = None) -> CellCounts:
     """A shard that lacks most of the study's cells gets no columns for them, so other annotators cost it nothing."""
     used = used_keys(shard)
     if 2 * np.count_nonzero(used) > len(study_keys):
@@ -127,6 +127,6 @@ def softmax(scores: Floats) -> Floats:
     return scores
 
 
-def choose(task: Task, posterior: Floats) -> Estimate:
+def likeliest_class(task: Task, posterior: Floats) -> Estimate:
     shares = posterior[task.sets.argmax(0)].T
     return Estimate(shares, *leader(shares, task))

@@ -100,7 +100,7 @@ def arrange(counts: Ints, starts: Ints) -> tuple[list[tuple[int, slice, slice]],
 class Marginals(NamedTuple):
     """The labels' scales and means, and the annotators' workloads. Its blocks have every label on 0 to 1."""
 
-    kind: constants.KindConstants
+    tuning: constants.KindConstants
     low: Floats  # (labels, 1)
     span: Floats
     mean: Floats  # on the scale from 0 to 1
@@ -114,7 +114,7 @@ class Marginals(NamedTuple):
     @property
     def opposed(self) -> float:
         """The squared distance between two answers that are opposed."""
-        return self.kind.opposed + self.kind.opposed_per_label * len(self.mean)
+        return self.tuning.opposed + self.tuning.opposed_per_label * len(self.mean)
 
     def blocks(self, shard: Shard, only: Bools | None = None) -> Iterator[Block]:
         for block in self.raw_blocks(shard, only):
