@@ -55,8 +55,9 @@ def check_combinations(
 
 def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_general: bool) -> None:
     members = rows.taken.get("shown", ())  # of comparisons
-    item = [column for column in members or rows.taken.get("item", ()) if column in sheet.columns]
-    shown = [column for role in ("text", "media") for column in rows.taken.get(role, ()) if column in sheet.columns]
+    own = set(sheet.columns)
+    item = [column for column in members or rows.taken.get("item", ()) if column in own]
+    shown = [column for role in ("text", "media") for column in rows.taken.get(role, ()) if column in own]
     left = [*shown, *(column for column in rows.left(sheet.columns) if not CIRCUMSTANCE.search(words(column.title)))]
     # A reader that makes rows of its own numbers them anew.
     is_anonymous = "annotator" not in rows.table
@@ -86,7 +87,7 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
     if request.item and (request.format or not is_general):
         warn(f"{cause} If it is part of the item, add {option('item', name)}.")
         return
-    key = [sheet.address(own) for own in item]
+    key = [sheet.address(part) for part in item]
     readings: dict[str, Changes] = {"it is part of the item": {"item": [name] if column in shown else [*key, name]}}
     if members:
         readings.clear()

@@ -152,8 +152,8 @@ def from_records(records: Iterable[Record], name: str) -> Sheet:
 
 def flatten(record: Record) -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        # Beside a list of annotators, the keys of the annotations are people.
-        if type(value) is dict and "choices" not in value and not (key == "annotations" and "annotators" in record):
+        # Label Studio's choices are one answer. Beside a list of annotators, the keys of the annotations are people.
+        if type(value) is dict and [*value] != ["choices"] and not (key == "annotations" and "annotators" in record):
             yield from ((f"{key}.{inner}", cell) for inner, cell in value.items())
         else:
             yield key, value

@@ -82,14 +82,14 @@ def box_groups(table: Table) -> dict[str, dict[Column, str]]:
 
 def on_one_scale(fields: list[Field]) -> bool:
     """A few points from 1 up are no slider, and no yes or no. A rare label on a slider has zeros."""
-    is_flag = [field.ticks == 1 for field in fields]
-    lacks_zero = [f.sample.total() > 2 * MOST_CLASSES and as_numbers(f.cells).min() != 0 for f in fields]
-    if any(is_flag) and any(lacks and not flag for lacks, flag in zip(lacks_zero, is_flag, strict=True)):
+    numbers = {field: as_numbers(field.cells).drop_nulls().to_numpy() for field in fields}
+    if not all(map(len, numbers.values())):  # such as 1,2,3
         return False
-    ends = [np.percentile(as_numbers(field.cells).drop_nulls().to_numpy(), [0, 90]) for field in fields]
-    return not (
-        any(1 <= low <= high <= MOST_CLASSES for low, high in ends) and max(high for _, high in ends) > 2 * MOST_CLASSES
-    )
+    lack_zero = [f for f in fields if f.ticks < 1 and f.sample.total() > 2 * MOST_CLASSES and numbers[f].min() != 0]
+    ends = [np.percentile(own, [0, 90]) for own in numbers.values()]
+    has_flag, has_slider = any(f.ticks == 1 for f in fields), any(high > 2 * MOST_CLASSES for _, high in ends)
+    has_points = any(1 <= low <= high <= MOST_CLASSES for low, high in ends)
+    return not (has_flag and lack_zero) and not (has_points and has_slider)
 
 
 def is_scale(table: Table, field: Field, by_item: Callable[[], tuple[pl.Series, pl.Series]]) -> bool:
@@ -170,10 +170,9 @@ def long(table: Table) -> Rows:
 
 
 def name_free_text(table: Table) -> None:
-    left = [] if table.chosen else [table.sample.text(c).alias(c.title) for c in without(table.spare, table.answers)]
-    if typed := [
-        cells.name for cells in left if mostly(cells.drop_nulls(), PROSE) and varies(table.sample_item, cells)
-    ]:
+    left = {} if table.chosen else {c: table.sample.text(c) for c in without(table.spare, table.answers)}
+    prose = [column for column, cells in left.items() if mostly(cells.drop_nulls(), PROSE)]
+    if typed := [column.title for column in prose if varies(table.sample_item, left[column])]:
         warn(f"{table.sheet.name}: free text is not read, and was set aside: {listing(typed)}.")
 
 
@@ -200,7 +199,7 @@ def answerable(sheet: Sheet, fields: Sequence[Field]) -> list[Field]:
     free = set(plain) - set(closed(plain))
     if names := [field.name for field in used if field in free]:
         warn(f"{sheet.name}: {listing(names)} holds free text, and was set aside. {option('format', 'text')} reads it.")
-    return [field for field in used if field not in free]
+    return [field for field in used if field not in free] or list(fields)
 
 
 def ratings_in(sheet: Sheet, column: Column, label: pl.Series) -> Part:

@@ -51,12 +51,12 @@ def read_as_long(
 def read_stacked(
     table: Table, role: str | None, groups: Mapping[str, Mapping[str, Column]], answer: tuple[str, ...] = ()
 ) -> Rows:
-    """Each group of columns, by their titles in the long table, belongs to the annotator or item that is its name."""
-    sheet, blocks = table.sheet, []
-    for name, columns in groups.items():
-        block = pl.DataFrame({title: sheet.text(column) for title, column in columns.items()})
-        block = block.with_row_index(" source").filter(~all_blank(block))
-        blocks.append(block.with_columns(pl.lit(name).alias(role)) if role else block)
-    long = pl.concat(blocks, how="diagonal")
-    origins = {title: [own[title] for own in groups.values() if title in own] for title in long.columns}
-    return read_as_long(table, long[" source"], long.drop(" source").to_dict(), origins, answer)
+    """The groups of columns have the same titles. Each belongs to the annotator or item that is its name."""
+    sheet, titles = table.sheet, next(iter(groups.values()))
+    origins = {title: [own[title] for own in groups.values()] for title in titles}
+    cells = {title: pl.concat(map(sheet.text, columns)) for title, columns in origins.items()}
+    used = (~all_blank(cells.values())).arg_true()
+    inner = {title: own.gather(used) for title, own in cells.items()}
+    if role:
+        inner[role], origins[role] = pl.Series(list(groups)).gather(used // len(sheet)), []
+    return read_as_long(table, used % len(sheet), inner, origins, answer)

@@ -171,7 +171,7 @@ def counted_columns(table: Table) -> list[Column]:
     sheet, total = table.sheet.head(1_000), total_column(table)
     numbers = {c: as_numbers(sheet[c]).fill_null(0) for c in table.chosen or table.numeric if c != total}
     columns = [column for column, cells in numbers.items() if ((cells >= 0) & (cells % 1 == 0)).all()]
-    if len(columns) < 2:
+    if len(columns) < 2 or not len(sheet):
         return []
     sums = np.cumsum([np.zeros(len(sheet)), *(numbers[column].to_numpy() for column in columns)], axis=0)
     if not total:

@@ -30,7 +30,7 @@ def recognise(sheet: Sheet) -> bool:
 
 def read(sheet: Sheet, request: Request) -> Rows:
     aliases = {column: () for column in sheet.columns if column.key in ANSWERS}
-    fields = [field_of(sheet, column) for column in chosen(sheet, request, aliases)]
+    fields = [field_of(sheet, column) for column in chosen(sheet, request, aliases) or [sheet.require("label")]]
     name = member(sheet, request)
     about = {
         "item": item_of(sheet, request, "id"),

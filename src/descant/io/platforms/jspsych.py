@@ -45,7 +45,7 @@ def response_columns(sheet: Sheet) -> list[Column]:
 
 
 def read(sheet: Sheet, request: Request) -> Rows:
-    given = select(sheet, request.answer, "answer") or response_columns(sheet)
+    given = select(sheet, request.answer, "answer") or response_columns(sheet) or [sheet.require("response")]
     is_raw = given[0] in response_columns(sheet)
     plugin, person = sheet.get("trial_type").fill_null(""), sheet.get(*PERSON)
     is_answer = any_of(~is_one_of(sheet[column], NO_RESPONSE) for column in given) & ~plugin.str.contains(NO_QUESTIONS)

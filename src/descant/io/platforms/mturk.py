@@ -101,6 +101,8 @@ def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: Sequence[Column])
         else:
             field = Field.plain(sheet, column, name)
             fields.append(replace(field, cells=field.cells.replace("{}", None)))
+    for group in [group for group, options in boxes.items() if len(options) == 1]:
+        fields += [Field.plain(sheet, column, group) for column in boxes.pop(group)]
     numbered = {column: re.fullmatch(r"(.+?)[_-]?(\d+)", name) for column, name in boxes.get("Answer", {}).items()}
     parts = {column: found.groups() for column, found in numbered.items() if found}
     if parts and len(parts) == len(numbered) and all(len(set(side)) > 1 for side in zip(*parts.values(), strict=True)):
@@ -108,11 +110,8 @@ def fields_of(sheet: Sheet, columns: Sequence[Column], inputs: Sequence[Column])
         for column, (option, number) in parts.items():
             boxes.setdefault(f"Answer{number}", {})[column] = option
     for group, options in boxes.items():
-        if len(options) == 1:
-            fields += [Field.plain(sheet, column, group) for column in options]
-        else:
-            field = Field.checkboxes(sheet, group, options)
-            fields.append(replace(field, cells=radio_gaps(field.cells)))
+        field = Field.checkboxes(sheet, group, options)
+        fields.append(replace(field, cells=radio_gaps(field.cells)))
     return fields
 
 
@@ -165,7 +164,7 @@ def with_listed_inputs(sheet: Sheet) -> Sheet:
     for column in sheet.starting("input.") if len(numbers) > 1 else ():
         if sheet.text(column).str.contains(r"^\s*\[").all():
             lists = [parsed(cell) or [] for cell in sheet.text(column)]
-            if max(map(len, lists)) == len(numbers):
+            if max(map(len, lists), default=0) == len(numbers):
                 places = zip(numbers, zip_longest(*lists), strict=True)
                 cells = {f"{column.title}_{n}": pl.Series(map(as_cell, shown), dtype=pl.String) for n, shown in places}
                 sheet = with_columns(sheet, column, cells)
