@@ -114,6 +114,14 @@ def test_shards_and_an_items_table_change_nothing(study):
     assert other.labels[COLUMNS].to_numpy() == pytest.approx(helped.labels[COLUMNS].to_numpy(), abs=1e-3)
 
 
+def test_text_and_machines_work_together(study):
+    world, answers, machines, alone = study
+    items = pl.DataFrame({"item": world.ids[:1000], "text": LABELS[world.truth[:1000].argmax(1)]})
+    result = descant.aggregate(answers, items, machines=machines, text=True)
+    assert result.predicted["item"].to_list() == alone.predicted["item"].to_list()
+    assert world.error(result.labels) < world.error(alone.labels)
+
+
 def test_a_saved_fit_predicts_the_same_and_names_nobody(study, tmp_path):
     world, answers, machines, helped = study
     answers.write_csv(tmp_path / "answers.csv")

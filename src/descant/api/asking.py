@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.paths import user_path
 from descant.io.authorship import is_edited
 from descant.io.files.sheet import listing
 from descant.io.result import Result
@@ -86,7 +86,7 @@ def ask(
     Example:
         >>> descant.ask("study", "http://localhost:11434/v1", "llama3.2", confirm=True)  # doctest: +SKIP
     """
-    host, folder, materials = host_of(endpoint), Path(out).expanduser(), read_materials(Path(study).expanduser())
+    host, folder, materials = host_of(endpoint), user_path(out), read_materials(user_path(study))
     if not (llm.strip() and 1 <= concurrency <= MOST_AT_ONCE and timeout > 0 and (limit is None or limit >= 1)):
         raise InputError(
             f"{option('llm')} takes a name, {option('concurrency')} 1 to {MOST_AT_ONCE}, "

@@ -29,7 +29,7 @@ def fit_with_machines(model: str, screened: Screened) -> tuple[Fitted, Estimate 
         return screened.fit(model), None
     own = list(screened.shards)
     ends = np.cumsum([shard.n_items for shard in own])
-    shards = InMemory([*own, unanswered_shard(task, len(machines.items) - ends[-1], own[0])])
+    shards = InMemory([*own, unanswered_shard(task, len(machines.items) - int(ends[-1]), own[0])])
     said = InMemory(np.split(machines.values.transpose(1, 0, 2), ends))
     fit = models.fit(model, shards, task, replace(screened.options, machine_answers=said))
     *estimates, machine_only = fit.estimates

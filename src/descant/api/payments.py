@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from descant.core.errors import InputError
+from descant.core.paths import user_path
 from descant.io.files.sheet import listing
 from descant.io.options import Source, several
 from descant.io.participants import WITHDRAWN, read_export
@@ -98,7 +99,7 @@ class Payments(Result):
         return {**lists, "review.csv": self.review, "people.csv": self.people, **note}
 
     def write(self, out: str | PathLike[str]) -> Path:
-        cleared, kept = clear_earlier_lists(Path(out).expanduser(), self.note)
+        cleared, kept = clear_earlier_lists(user_path(out), self.note)
         self.written_to = write_files(out, cleared | self.files(), self.inputs, writer=self.writer)
         self.earlier_lists = kept
         return self.written_to
@@ -158,7 +159,7 @@ def pay(
     Example:
         >>> descant.pay("study", "prolific_export.csv", out="pay", record=True)  # doctest: +SKIP
     """
-    materials = read_materials(folder := Path(study).expanduser())
+    materials = read_materials(folder := user_path(study))
     names = [name.strip() for name in several(reinstate)]
     export = None if participants is None else read_export(participants)
     with database.reading(folder) as db:
@@ -187,4 +188,4 @@ def forget(study: str | PathLike[str], participant: str) -> Erasure:
     Example:
         >>> descant.forget("study", "5f3c9a1e2b7d4c6e8a0b1d2f")  # doctest: +SKIP
     """
-    return erase(Path(study).expanduser(), participant.strip())
+    return erase(user_path(study), participant.strip())

@@ -15,6 +15,7 @@ from descant.api.controls import control_answers
 from descant.api.sharding import Sharded, shard_answers
 from descant.core.dataset import Dataset, Question
 from descant.core.errors import InputError, option, warn
+from descant.core.paths import user_path
 from descant.core.scheme import Scheme, choose_scheme
 from descant.core.shard import Shard
 from descant.engine import Parts
@@ -214,7 +215,7 @@ def decisions_in(answers: object) -> dict[str, pl.DataFrame]:
 
 
 def paths_of(answers: object) -> list[Path]:
-    return [Path(source).expanduser() for source in as_list(answers) if isinstance(source, str | PathLike)]
+    return [user_path(source) for source in as_list(answers) if isinstance(source, str | PathLike)]
 
 
 def read_options(arguments: Arguments) -> Any:

@@ -14,6 +14,7 @@ from descant.api.tables import predicted_tables
 from descant.core.arrays import Floats
 from descant.core.dataset import Account, Codebook, Question
 from descant.core.errors import InputError, option, warn
+from descant.core.paths import user_path
 from descant.core.shard import Shard
 from descant.engine.blas import single_threaded_blas
 from descant.io import read_items
@@ -73,7 +74,7 @@ def predict(
     machines = machines if machines is not None and as_list(machines) else None
     if items is None and machines is None:
         raise InputError(f"There is nothing to predict. Give {option('items')}, {option('machines')} or both.")
-    questions, several = load(Path(fit).expanduser())
+    questions, several = load(user_path(fit))
     table = pl.DataFrame(schema={"item": pl.String}) if items is None else read_items(items)
     table = table.filter("ask") if "ask" in table else table
     inputs = [fspath(path) for path in (fit, items, *as_list(machines)) if isinstance(path, str | PathLike)]

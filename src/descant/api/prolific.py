@@ -7,10 +7,10 @@ which is True, False, or a function from the question to the answer.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from descant.core.errors import option
+from descant.core.paths import user_path
 from descant.io.files.sheet import listing
 from descant.io.options import several
 from descant.io.result import Result
@@ -73,7 +73,7 @@ def create(study: str | PathLike[str], url: str, *, description: str, signed: bo
     Example:
         >>> descant.prolific.create("study", "https://example.org/", description="Read ten lines.")  # doctest: +SKIP
     """
-    settings = read_materials(folder := Path(study).expanduser()).settings
+    settings = read_materials(folder := user_path(study)).settings
     draft = drafting.save_draft(Client(), folder, settings, url.strip(), description, signed)
     places = settings.budget.places
     lines = [
@@ -96,7 +96,7 @@ def publish(study: str | PathLike[str], *, confirm: Confirm = False) -> Prolific
     Example:
         >>> descant.prolific.publish("study", confirm=True)  # doctest: +SKIP
     """
-    settings, client = load_settings(folder := Path(study).expanduser()), Client()
+    settings, client = load_settings(folder := user_path(study)), Client()
     draft = client.study(name := drafting.require_counterpart(folder).study)
     if draft["status"] != drafting.DRAFT:
         return ProlificStep(name, {"published": True}, [f"The study is published already, and {draft['status']}."])
@@ -124,7 +124,7 @@ def sync(
     Example:
         >>> descant.prolific.sync("study", cap=120, confirm=True)  # doctest: +SKIP
     """
-    settings, client = load_settings(folder := Path(study).expanduser()), Client()
+    settings, client = load_settings(folder := user_path(study)), Client()
     name = (known := drafting.require_counterpart(folder)).study
     submissions, lines = syncing.sync_statuses(client, folder, name), []
     with database.writing(folder) as db:
@@ -172,7 +172,7 @@ def pay(
     Example:
         >>> descant.prolific.pay("study", confirm=True)  # doctest: +SKIP
     """
-    materials, client = read_materials(folder := Path(study).expanduser()), Client()
+    materials, client = read_materials(folder := user_path(study)), Client()
     name, currency = drafting.require_counterpart(folder).study, materials.settings.pay.currency
     reward = client.study(name)["reward"]
     paying.check_reward(reward, materials.settings)

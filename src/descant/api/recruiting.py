@@ -10,6 +10,7 @@ from typing import Any, Literal
 import polars as pl
 
 from descant.core.errors import InputError, option
+from descant.core.paths import user_path
 from descant.io.files.sheet import listing
 from descant.io.options import Source, several
 from descant.io.participants import read_ids
@@ -75,7 +76,7 @@ def invite(
         >>> descant.invite("study", ["Ana", "Bo"]).people["name"].to_list()  # doctest: +SKIP
         ['Ana', 'Bo']
     """
-    load_settings(folder := Path(study).expanduser())
+    load_settings(folder := user_path(study))
     names = invitations.tidy_names(several(names))
     if revoke and (not names or adjudicator is not None):
         raise InputError(f"{option('revoke', True)} takes the names of those whose links are to end, and no role.")
@@ -150,7 +151,7 @@ def admit(
         >>> descant.admit("main", block="pilot").blocked  # doctest: +SKIP
         ['5f3c9a1e2b7d4c6e8a0b1d2f']
     """
-    load_settings(folder := Path(study).expanduser())
+    load_settings(folder := user_path(study))
     if clear not in (None, *VERDICTS):
         raise InputError(f"{option('clear', clear)} is no list. Choose allow or block.")
     added = {name: ids_for(name, source) for name, source in (("allow", allow), ("block", block)) if source is not None}
@@ -179,7 +180,7 @@ def open_study(folder: Path, to_change: bool) -> AbstractContextManager[database
 
 
 def ids_for(name: str, source: Source) -> list[str]:
-    if isinstance(source, str | PathLike) and Path(source).expanduser().is_dir():
+    if isinstance(source, str | PathLike) and user_path(source).is_dir():
         from descant.api.screening import screen
 
         source = screen(source).annotators

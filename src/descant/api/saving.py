@@ -7,6 +7,7 @@ from pathlib import Path
 from descant import __version__
 from descant.api.pipeline import Screened
 from descant.core.errors import InputError, option
+from descant.core.paths import user_path
 from descant.io.writing import write_files
 from descant.models.contract import Fitted
 
@@ -15,7 +16,7 @@ def save_fits(questions: Mapping[str, tuple[Screened, Fitted]], file: str | Path
     """A question whose fit can say nothing of new items is left out."""
     from descant.models.saved import FORMAT, VERSION, SavedFit, to_json  # scipy is slow to import
 
-    saved, path = {}, Path(file).expanduser()
+    saved, path = {}, user_path(file)
     for name, (screened, fit) in questions.items():
         book, predictor = screened.codebook, fit.predictor
         if predictor and (predictor.machines or predictor.texts or predictor.context.speakers is not None):

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from ipaddress import ip_address
 from os import PathLike
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from descant.core.errors import warn
+from descant.core.paths import user_path
 from descant.server.app import listen, web_server
 from descant.server.refit import Analysis
 from descant.server.served import ServedStudy
@@ -87,7 +87,7 @@ def serve(
     with listen(host, port) as listener, closing(Worker()) as worker:
         refit, tables, report = (partial(call_refitting, name) for name in ("refit", "result_tables", "report_page"))
         analysis = Analysis(refit, tables, report, worker.run)
-        served = ServedStudy(Path(study).expanduser(), analysis, accept_edits, new_secret)
+        served = ServedStudy(user_path(study), analysis, accept_edits, new_secret)
         host, port = listener.getsockname()[:2]
         base = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         database.set_fact(served.db, "local address", base)
