@@ -124,3 +124,8 @@ def test_a_label_that_holds_the_separator_stays_one_label():
 def test_a_mistyped_option_is_refused():
     with pytest.raises(TypeError, match="shceme"):
         descant.aggregate(votes(i1="joy,joy"), shceme="ekman")
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_file(cli):
+    Path("~answers.csv").write_text("item,annotator,labels\na,x,joy\na,y,joy\nb,x,fear\nb,y,fear\n")
+    assert "Labelled 2 items" in cli("aggregate", "~answers.csv").output

@@ -132,8 +132,8 @@ def test_ids_come_back_in_the_callers_types(frame):
         ({"model": "mv", "start": "bogus"}, "`start=` applies only to ol, ec, ec+"),
         ({"model": "ec", "start": "bogus"}, "no start 'bogus'"),
         ({"model": "ec", "order": 3}, "`order=` applies only to ec+"),
-        ({"iterations": 0}, "`iterations=0` must be a whole number"),
-        ({"shards": 1.5}, "`shards=1.5` must be a whole number"),
+        ({"iterations": 0}, "`iterations=` is 0. It must be a whole number"),
+        ({"shards": 1.5}, "`shards=` is 1.5. It must be a whole number"),
     ],
 )
 def test_an_option_that_cannot_apply_is_refused(options, message, crowd):

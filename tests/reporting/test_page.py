@@ -160,6 +160,14 @@ def test_charts_are_valid_and_keep_each_labels_colour(plain):
 
 
 @pytest.mark.usefixtures("undrawn")
+def test_a_label_that_two_questions_share_has_one_colour():
+    rows = [(f"i{n // 3}", f"p{n % 3}", ["calm", "tense"][n % 2], ["tense", "warm"][n % 2]) for n in range(36)]
+    answers = pl.DataFrame(rows, ["item", "annotator", "speaker_feels", "reader_feels"], orient="row")
+    first, second = descant.report(answers, answer=["speaker_feels", "reader_feels"]).questions.values()
+    assert first.colours["tense"] == second.colours["tense"]
+    assert len({*first.colours.values(), *second.colours.values()}) == 3
+
+
 def test_the_page_holds_no_ids_or_paths_unless_asked(cli, tmp_path):
     crowd(["joy", "fear"])[0].write_csv(path := tmp_path / "private-name.csv")
     cli("report", path)

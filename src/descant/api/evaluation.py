@@ -6,9 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from descant.api.pipeline import Answers, Arguments, Rule, Screened, check_counts, given, read_and_screen
+from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, read_and_screen
 from descant.api.questions import ByQuestion, by_question
 from descant.core.errors import InputError, option
+from descant.core.keywords import check_whole
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
@@ -93,7 +94,7 @@ def evaluate(
         ['crowd', 'vote', 'shrinkage']
     """
     arguments = given(evaluate, locals())
-    check_counts(arguments, "groups", "study_items", "max_answers")
+    check_whole(1, groups=groups, study_items=study_items, max_answers=max_answers)
     if gold not in (None, "held-out", "paper"):
         raise InputError(f"There is no gold {gold!r}. Choose held-out or paper, or give {option('truth')}.")
     if gold and truth is not None:

@@ -15,6 +15,7 @@ from descant.api.controls import control_answers
 from descant.api.sharding import Sharded, shard_answers
 from descant.core.dataset import Dataset, Question
 from descant.core.errors import InputError, option, warn
+from descant.core.keywords import check_whole
 from descant.core.paths import user_path
 from descant.core.scheme import Scheme, choose_scheme
 from descant.core.shard import Shard
@@ -167,13 +168,7 @@ def check_model_options(arguments: Arguments, model_names: Sequence[str]) -> Non
         raise InputError(
             f"{option('cut', arguments['cut'])} is not a share. Give one above 0 and at most 1, such as 0.5."
         )
-    check_counts(arguments, "min_answers", "iterations", "shards")
-
-
-def check_counts(arguments: Arguments, *keywords: str) -> None:
-    for keyword in keywords:
-        if (count := arguments.get(keyword, 1)) < 1 or count % 1:
-            raise InputError(f"{option(keyword, count)} must be a whole number, 1 or more.")
+    check_whole(1, **{name: arguments.get(name) for name in ("min_answers", "iterations", "shards")})
 
 
 def read_whole(arguments: Arguments) -> Dataset:

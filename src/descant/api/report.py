@@ -155,8 +155,11 @@ def report(
     ranking = first.what_to_ask(*others)
     membership = None if people is None else read_groups(first.answers, people, arguments["by"])
     names = None if show_ids else pseudonyms(first.answers)
+    on_page = tuple({label for question in questions.values() for label in question.codebook.labels})
     findings = {
-        name: replace(found, ranking=ranking, pseudonyms=names, membership=membership, reference=reference)
+        name: replace(
+            found, ranking=ranking, labels_on_page=on_page, pseudonyms=names, membership=membership, reference=reference
+        )
         for name, found in findings.items()
     }
     compared = [name for name, found in findings.items() if found.groups or found.aggregation.prevalence]

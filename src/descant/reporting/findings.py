@@ -42,6 +42,7 @@ class Findings(ABC):
     free_text: bool  # whether people's own words may be shown
     # The rest are for the report alone.
     ranking: "NextItems | NextTuples | None" = None
+    labels_on_page: tuple[str, ...] = ()  # of all questions, so that each has one colour throughout
     # annotator, pseudonym, in the order of their codes; None when the page is to show real ids.
     pseudonyms: pl.DataFrame | None = None
     membership: pl.Series | None = None  # each annotator's group
@@ -124,7 +125,8 @@ class Findings(ABC):
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        return label_colours(self.kept.labels)
+        colours = label_colours(self.labels_on_page or self.kept.labels)
+        return {label: colours[label] for label in self.kept.labels}
 
     @property
     def under_default_model(self) -> "Aggregation":
