@@ -151,11 +151,15 @@ def layout_of(table: Table) -> str:
     people = sheet[table.annotator].n_unique() if table.annotator else len(sheet)
     if 2 * people <= len(sheet) or (people < len(sheet) and sheet.find(*VALUE, "score")):  # people have many rows
         return with_named_item(table)
-    if len(table.fields) < 2 or not (table.item or table.annotator):
-        if len(table.fields) < 2 or (not table.numeric and len(group(table.fields)) == len(table.fields)):
-            return with_named_item(table)
-        raise which(table, *["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item")
-    return one_answer_a_cell(table)
+    if len(table.fields) > 1 and (table.item or table.annotator):
+        return one_answer_a_cell(table)
+    if len(table.fields) > 1 and (table.numeric or len(group(table.fields)) < len(table.fields)):
+        raise which(table, *wide_layouts(table))
+    return with_named_item(table)
+
+
+def wide_layouts(table: Table) -> list[str]:
+    return [*["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item"]
 
 
 def with_named_item(table: Table) -> str:
@@ -176,8 +180,7 @@ def without_header(table: Table) -> Ambiguous:
         for meaning, key in keys.items():
             for other in (column for column in ids if column.name not in key.values()):
                 readings[f"{meaning}; {other.name} is the answer"] = {**key, "answer": other.name}
-    layouts = [*["counts", "ratings"] * bool(table.numeric), "column-per-annotator", "column-per-item"]
-    readings = readings or {f"a cell is {MEANINGS[layout]}": {"format": layout} for layout in layouts}
+    readings = readings or {f"a cell is {MEANINGS[layout]}": {"format": layout} for layout in wide_layouts(table)}
     advice = f"Or add a header, or name the columns by position, as in {option('item', 'col1')}."
     return Ambiguous(f"{sheet.name} has no header: its first row looks like the others.", readings, advice)
 

@@ -10,7 +10,7 @@ from descant.core.errors import InputError, option
 from descant.core.scheme import fold
 from descant.io.files.cells import as_text
 from descant.io.files.sheet import Sheet, listing
-from descant.io.layouts.columns import matches, select, short_names
+from descant.io.layouts.columns import select
 from descant.io.layouts.rows import Rows
 
 UNSELECTED = "unselected"
@@ -36,14 +36,14 @@ def passing(cells: pl.Series, comparison: str, values: list[str]) -> pl.Series:
 
 def is_about_questions(sheet: Sheet, name: str) -> bool:
     """`question` may also name what a reader finds, such as one of a platform's questions."""
-    return name == "question" and not matches(sheet, name, exact_only=True)
+    return name == "question" and not sheet.has(name)
 
 
 def selected(sheet: Sheet, where: Sequence[str], header_rows: int, may_be_empty: bool) -> Sheet:
     for (name, comparison), values in parse(where).items():
         if is_about_questions(sheet, name):
             continue
-        column = select(sheet, [name], "where", short_names(sheet), exact_only=True)[0]
+        column = select(sheet, [name], "where")[0]
         chosen = passing(sheet[column], comparison, values)
         if not chosen.any() and not may_be_empty:
             held = listing(sheet.text(column).fill_null("").unique(maintain_order=True).head(100))

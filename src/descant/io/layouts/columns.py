@@ -1,7 +1,7 @@
 """Finds the columns that options name, and those that hold the item, the annotator and the item's text."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
@@ -25,13 +25,11 @@ Titled = TypeVar("Titled")
 Aliases = Mapping[Column, Sequence[str]]
 
 
-def select(
-    sheet: Sheet, patterns: Sequence[str], keyword: str, aliases: Aliases | None = None, exact_only: bool = False
-) -> list[Column]:
-    """The columns that the patterns name, in the patterns' order."""
+def select(sheet: Sheet, patterns: Sequence[str], keyword: str, aliases: Aliases | None = None) -> list[Column]:
+    """The columns that an option names, in the order of its patterns. Only answers go by a part of their title."""
     found: dict[Column, None] = {}
-    for pattern in patterns:
-        if not (columns := matches(sheet, pattern, aliases, exact_only)):
+    for pattern, columns in zip(patterns, matches(sheet, patterns, aliases, keyword == "answer"), strict=True):
+        if not columns:
             titles = listing((column.title for column in sheet.columns), 60)
             raise InputError(
                 f"{sheet.name} has no column that matches {option(keyword, pattern)}. Its columns are {titles}."
@@ -40,22 +38,29 @@ def select(
     return list(found)
 
 
-def matches(sheet: Sheet, pattern: str, aliases: Aliases | None = None, exact_only: bool = False) -> list[Column]:
+def matches(
+    sheet: Sheet, patterns: Sequence[str], aliases: Aliases | None = None, partly: bool = True
+) -> Iterator[list[Column]]:
     """A pattern is a title, an alias, a position (col5 or col5-col9), a glob or, failing those, part of a title.
 
-    Globs and parts match only the columns that have aliases, if any have.
+    Globs and parts match only the columns that have aliases. If none are given, each column has its `short_name`.
     """
-    wanted, aliases = fold(pattern), aliases or dict.fromkeys(sheet.columns, ())
-    names = {column: [fold(name) for name in (column.title, *aliases.get(column, ()))] for column in sheet.columns}
-    if found := [column for column in sheet.columns if wanted in names[column]]:
-        return found
-    if span := re.fullmatch(r"col(\d{1,6})(?:-col(\d{1,6}))?", wanted):
-        return [column for column in sheet.columns if int(span[1]) <= column.position <= int(span[2] or span[1])]
-    glob = wanted.replace("[", "[[]")  # brackets are common in questions
-    for attempt in [glob] if exact_only else [glob, f"*{glob}*"]:
-        if found := [column for column in aliases if any(fnmatchcase(name, attempt) for name in names[column])]:
-            return found
-    return []
+    aliases = aliases or {column: [short_name(column)] for column in sheet.columns}
+    named: dict[str, list[Column]] = {}
+    for column in sheet.columns:
+        for name in {fold(name) for name in (column.title, *aliases.get(column, ()))}:
+            named.setdefault(name, []).append(column)
+
+    def like(glob: str) -> list[Column]:
+        found = {column for name in named if fnmatchcase(name, glob) for column in named[name]}
+        return [column for column in aliases if column in found]
+
+    for wanted in map(fold, patterns):
+        glob = wanted.replace("[", "[[]")  # brackets are common in questions
+        if wanted not in named and (span := re.fullmatch(r"col(\d{1,6})(?:-col(\d{1,6}))?", wanted)):
+            yield [column for column in sheet.columns if int(span[1]) <= column.position <= int(span[2] or span[1])]
+        else:
+            yield named.get(wanted) or like(glob) or (like(f"*{glob}*") if partly else [])
 
 
 def short_name(column: Column) -> str:
@@ -63,13 +68,9 @@ def short_name(column: Column) -> str:
     return re.sub(r"(?i)^(input|data|assignment)[.:]", "", column.title)
 
 
-def short_names(sheet: Sheet) -> Aliases:
-    return {column: [short_name(column)] for column in sheet.columns}
-
-
 def item_columns(sheet: Sheet, request: Request, *usual: str) -> list[Column]:
     if request.item:
-        return select(sheet, request.item, "item", short_names(sheet), exact_only=True)
+        return select(sheet, request.item, "item")
     return [column] if (column := sheet.find(*usual)) else []
 
 
@@ -94,7 +95,7 @@ def annotator_column(sheet: Sheet, request: Request, *usual: str) -> Column | No
         return sheet.find(*usual)
     if request.annotator in ("file", "none") and not sheet.has(request.annotator):
         return None
-    first, *others = select(sheet, [request.annotator], "annotator", short_names(sheet), exact_only=True)
+    first, *others = select(sheet, [request.annotator], "annotator")
     if others:
         raise InputError(
             f"{sheet.name}: {option('annotator')} matches several columns. Name one, such as {first.name}."

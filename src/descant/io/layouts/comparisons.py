@@ -9,9 +9,9 @@ from typing import NamedTuple
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
-from descant.io.files.cells import as_numbers, as_text, blank, is_one_of, ticked
+from descant.io.files.cells import as_text, blank, is_one_of, ticked
 from descant.io.files.sheet import Column, Sheet, plain
-from descant.io.layouts.columns import by_stem, select, short_names
+from descant.io.layouts.columns import by_stem, select
 from descant.io.layouts.evidence import any_of
 from descant.io.layouts.rows import SKIPPED, Part, Rows, constant, reasons
 from descant.io.layouts.table import Table
@@ -37,7 +37,7 @@ class ComparisonColumns(NamedTuple):
 
 
 def member_columns(sheet: Sheet, request_items: Sequence[str]) -> list[Column]:
-    if len(named := select(sheet, request_items, "item", short_names(sheet), exact_only=True)) > 1:
+    if len(named := select(sheet, request_items, "item")) > 1:
         return named
     stems = by_stem(sorted(sheet.columns, key=lambda column: column.plain), lambda column: column.plain, MEMBER)
     numbered = [list(stems[stem].values()) for stem in STEMS if len(stems.get(stem, ())) > 1]
@@ -78,9 +78,8 @@ def comparisons(table: Table) -> Rows:
     part = compared(sheet, [sheet[member] for member in found.members], best, worst)
     if (own_id := sheet.find("item", "tuple", "tuple id")) and own_id not in found.members:
         part["item"] = sheet[own_id]
-    if table.request.question or sheet.has("question") or sheet.has("dimension"):
-        asked = select(sheet, [table.request.question], "question")[0] if table.request.question else None
-        part["question"] = sheet.text(asked or sheet.require("question", "dimension")).str.strip_chars()
+    if asked := table.question if table.request.question else sheet.find("question", "dimension"):
+        part["question"] = sheet.text(asked).str.strip_chars()
     if even_round := sheet.find("even_round"):
         part["even_round"] = ticked(sheet[even_round]).alias(even_round.key)
     return Rows.from_parts(sheet, part | table.who() | table.timing())
@@ -133,12 +132,8 @@ def choice_places(
     if all(place.count() == given.count() for place, given in zip(as_ids, cells, strict=True)):
         return as_ids
     tidied = [as_text(given).str.strip_chars().str.to_lowercase() for given in cells]
-    as_ids = [
-        place.fill_null(by_id(given, [member.str.strip_chars().str.to_lowercase() for member in ids]))
-        for place, given in zip(as_ids, tidied, strict=True)
-    ]
-    if 2 * sum(place.count() for place in as_ids) > sum(given.count() for given in tidied) and not all_small(tidied):
-        return as_ids
+    tidy_ids = [member.str.strip_chars().str.to_lowercase() for member in ids]
+    as_ids = [place.fill_null(by_id(given, tidy_ids)) for place, given in zip(as_ids, tidied, strict=True)]
     from_zero = any((given == "0").any() for given in tidied) and not (len(ids) == 2 and is_evalicas(tidied[0]))
     names = position_names(titles, first=0 if from_zero else 1)
     is_shown = pl.select(pl.concat_list(member.is_not_null() for member in ids)).to_series()
@@ -161,11 +156,6 @@ def choice_places(
 def is_evalicas(winners: pl.Series) -> bool:
     """evalica's Winner is 1 for the left, 2 for the right and 0 for a draw."""
     return {"2"} <= set(as_text(winners).drop_nulls().unique().head(4)) <= {"0", "1", "2"}
-
-
-def all_small(cells: Sequence[pl.Series]) -> bool:
-    """Whether cells could be positions, even where they happen to be ids too."""
-    return all((as_numbers(given) <= LARGEST_TUPLE).all() for given in cells)
 
 
 def position_names(titles: Sequence[list[Column]], first: int) -> Mapping[str, int]:

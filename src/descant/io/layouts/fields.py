@@ -149,7 +149,7 @@ def join_ticks(ticks: Iterable[pl.Series], labels: Iterable[str | pl.Series]) ->
     return pl.select(pl.concat_str(named, separator=JOINT, ignore_nulls=True) + JOINT).to_series()
 
 
-def answered(cells: pl.Series, reason: pl.Series | None = None, none_if: str = "") -> dict[str, pl.Series]:
+def answered(cells: pl.Series, reason: pl.Series | None = None, none_if: str = "") -> Part:
     """Labels and reason for a question that was shown. A blank is a skip, or 'none of these' if any cell matches."""
     gaps = blank(cells)
     if none_if and as_text(cells).str.contains(none_if).any():
@@ -238,7 +238,7 @@ def patterns_for(sheet: Sheet, question: Sequence[Field], aliases: Aliases | Non
     columns = sorted((column for field in question for column in field.columns), key=lambda column: column.position)
     texts, names = [field.text for field in question], [field.name for field in question]
     for pattern in (names[0], shared_start(texts)[:40].rpartition(" ")[0] + "*", shared_start(names) + "*", texts[0]):
-        if pattern.strip("*") and matches(sheet, pattern, aliases) == columns:
+        if pattern.strip("*") and next(matches(sheet, [pattern], aliases)) == columns:
             return [pattern]
     positions = np.array([column.position for column in columns])
     spans = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)

@@ -188,7 +188,7 @@ def questions_of(table: Table) -> list[Part]:
     for field in answerable(sheet, fields):
         name = constant(sheet, field.name)
         said = ratings_in(sheet, field.column, name) if field.is_scale() else answered(field.cells, none_if=BAR)
-        parts.append({"question": name if asked is None else asked + " " + name, **said})
+        parts.append(said | {"question": name if asked is None else asked + " " + name})
     return parts
 
 

@@ -196,7 +196,7 @@ class Table:
     def question(self) -> Column | None:
         """The column that says what a row's answer is about."""
         if self.request.question:
-            return select(self.sheet, [self.request.question], "question", exact_only=True)[0]
+            return select(self.sheet, [self.request.question], "question")[0]
         free = without(self.unclaimed, self.chosen)
         if not self.item or len(free) + len(self.chosen) < 2:
             return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import polars as pl
@@ -51,21 +51,22 @@ def sample(sheet: Sheet, column: Column, joiner: str | None = None) -> list[Any]
 def find_votes(table: Table) -> Callable[[], Rows] | None:
     """What reads the votes, if the table has such. One with an annotator in each row has none."""
     sheet, request = table.sheet, table.request
-    named = [column for pattern in request.answer for column in matches(sheet, pattern)]
+    named = list(chain(*matches(sheet, request.answer)))
     outer = table if named or not request.answer else Table(sheet, replace(request, answer=()))
     people = next((column for column in sheet.columns if PEOPLE.fullmatch(column.plain)), None)
-    has_lists = people is not None and lists_people(sheet, people)
+    has_lists = people is not None and any(len(names or ()) > 1 for names in sample(sheet, people, ","))
     if sheet.find(*ANNOTATOR) and not has_lists and request.format != "votes":
         return None
     if request.annotator not in (None, "none", "file") and not has_lists:
         outer = Table(sheet, replace(outer.request, annotator=None))
-        if matches(sheet, request.annotator or "", exact_only=True) not in ([], [people]):
+        if next(matches(sheet, [request.annotator or ""], partly=False)) not in ([], [people]):
             return None
     if has_lists and people and not holds_records(sheet, people):
         others = tuple(column for column in sheet.columns if column != people)
         outer = Table(replace(sheet, columns=others), replace(outer.request, annotator=None))
     columns = named or without(sheet.columns, [*outer.item, *outer.details.values()])
-    nested = [column for column in columns if holds_records(sheet, column)]
+    possible = [column for column in columns if not NOT_VOTES.search(words(column.title))]
+    nested = [column for column in possible if holds_records(sheet, column)]
     if len(nested) > 1 and not request.answer:
         readings: dict[str, Changes] = {repr(column.title): {"answer": sheet.address(column)} for column in nested}
         raise Ambiguous(f"{sheet.name} holds several lists of answers. Choose one:", readings)
@@ -74,31 +75,24 @@ def find_votes(table: Table) -> Callable[[], Rows] | None:
     if voters := voters_by_label(sheet, columns):
         return partial(read_voters, outer, voters)
     for joiner in (None, *JOINERS):
-        lists = [column for column in columns if column != people and holds_votes(sheet, column, people, joiner)]
+        lists = [column for column in possible if column != people and holds_votes(sheet, column, people, joiner)]
         if lists or (named and request.format == "votes" and joiner == JOINERS[0]):
             return partial(read_listed, outer, lists or named, people, joiner)
     if (by_number := numbered_votes(outer)) and (not request.answer or len(named) > 1):
         return by_number
     for joiner in (None, ","):
-        if lists := [column for column in columns if holds_ratings(sheet, column, joiner)]:
+        if lists := [column for column in possible if holds_ratings(sheet, column, joiner)]:
             return partial(read_listed, outer, lists, None, joiner)
     return None
 
 
-def lists_people(sheet: Sheet, column: Column) -> bool:
-    return top(sheet, column).str.contains(rf"[,\[{JOINT}]").any() and any(
-        len(own or ()) > 1 for own in sample(sheet, column, ",")
-    )
-
-
 def holds_ratings(sheet: Sheet, column: Column, joiner: str | None) -> bool:
     """Whatever its title, lists of a few numbers that repeat. Under a title such as label, they may be fractions."""
-    cells, title = top(sheet, column).drop_nulls(), words(column.title)
-    if not mostly(cells, NUMBERS) or NOT_VOTES.search(title):
+    if not mostly(top(sheet, column).drop_nulls(), NUMBERS):
         return False
     lists = [list(map(str, own)) for own in sample(sheet, column, joiner) if isinstance(own, list)]
     points = {vote for own in lists for vote in own}
-    if JUDGED.search(title) and any("." in point for point in points):
+    if JUDGED.search(words(column.title)) and any("." in point for point in points):
         return len(set(map(len, lists))) > 1  # or else there may be one for each label
     return 2 < len(points) <= MOST_CLASSES and 2 * sum(len(set(own)) < len(own) for own in lists) > len(lists)
 
@@ -127,7 +121,7 @@ def read_voters(table: Table, columns: Sequence[Column]) -> Rows:
 
 def holds_records(sheet: Sheet, column: Column) -> bool:
     """A list of records with an answer in them, or an object of answers by annotator."""
-    if NOT_VOTES.search(words(column.title)) or not top(sheet, column).str.contains(r"^\s*\[?\s*\{").any():
+    if not top(sheet, column).str.contains(r"^\s*\[?\s*\{").any():
         return False
     values = sample(sheet, column)
     records = [record for value in values if isinstance(value, list) for record in value if isinstance(record, dict)]
@@ -143,11 +137,7 @@ def holds_votes(sheet: Sheet, column: Column, people: Column | None, joiner: str
     """Unlike the labels of one answer, votes repeat, or there is one for each of the row's annotators."""
     title, sign = words(column.title), pl.escape_regex(joiner) if joiner else rf"^\s*\[|{JOINT}"
     is_titled, is_judged = bool(VOTES.search(title)), JUDGED.search(title) or not sheet.has_header
-    if (
-        NOT_VOTES.search(title)
-        or not (is_titled or is_judged or people)
-        or not top(sheet, column).str.contains(sign).any()
-    ):
+    if not (is_titled or is_judged or people) or not top(sheet, column).str.contains(sign).any():
         return False
     lists = sample(sheet, column, joiner)
     if 2 * sum(isinstance(votes, list) for votes in lists) <= len(lists):
@@ -209,8 +199,7 @@ def inner_title(column: Column) -> str:
 def read_listed(table: Table, columns: Sequence[Column], people: Column | None, joiner: str | None) -> Rows:
     table = table.with_items()
     sheet = table.sheet
-    titles = {column: column.title.rpartition(".")[2] for column in columns} if len(columns) > 1 else {}
-    titles = titles or {columns[0]: inner_title(columns[0])}
+    titles = {column: column.title.rpartition(".")[2] if columns[1:] else inner_title(column) for column in columns}
     lists = {column: lists_in(sheet, column, joiner) for column in columns}
     lengths = pl.Series(map(len, lists[columns[0]]), dtype=pl.UInt32)
     if people and table.request.annotator != "none":

@@ -12,7 +12,8 @@ from descant.io.layouts.fields import Field
 from descant.io.layouts.rows import Rows, row_names
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, made_up_record
-from descant.io.platforms.survey import read_survey
+from descant.io.platforms.questions import read_fields
+from descant.io.platforms.survey import survey_fields
 
 # The first title is translated, so its cells tell.
 TIMESTAMP = r"^\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}\.?[ T,]+\S*\s?\d{1,2}[:.]\d\d"
@@ -49,7 +50,8 @@ def read(sheet: Sheet, request: Request) -> Rows:
     semicolons = sheet.text(times).str.contains(FROM_THE_FORM).any()
     semicolons = semicolons or any(field.cells.str.contains(r";\S").any() for field in fields)
     pattern = ";" if semicolons else LOOSE_COMMA
-    return read_survey(sheet, request, fields, aliases, about, record, pattern=pattern, serial_annotators=unnamed)
+    fields = survey_fields(sheet, request, fields, aliases, record, are_codes=False)
+    return read_fields(sheet, request, fields, about, pattern=pattern, serial_annotators=unnamed)
 
 
 def row_of(title: str) -> str:

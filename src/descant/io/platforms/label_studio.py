@@ -19,7 +19,7 @@ from descant.io.layouts.rows import UNANNOTATED, Rows, reasons
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, record_of, unasked
 from descant.io.platforms.comparisons import members, with_comparison
-from descant.io.platforms.questions import no_answers, read_fields
+from descant.io.platforms.questions import read_fields
 
 OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled")
 CONTROLS = ("choices", "taxonomy", "rating", "number", "text", "selected", "ranker")
@@ -101,8 +101,6 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
         readings: dict[str, Changes] = {repr(name): {"answer": name} for name in names}
         cause = f"{sheet.name} does not say which columns are answers, and which the tasks' own data. The answers are:"
         raise Ambiguous(cause, readings | {"all of these": {"answer": names}})
-    if not certain and not likely:
-        raise no_answers(sheet)
     if likely and (others := [field.name for field in repeated if field not in likely]):
         taken = listing(field.name for field in likely)
         warn(f"{sheet.name}: {taken} was taken for an answer, and not {listing(others)}. {option('answer')} chooses.")

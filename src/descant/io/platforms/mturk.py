@@ -49,13 +49,12 @@ def read(sheet: Sheet, request: Request) -> Rows:
         items = shown_items(sheet, {partners[field.name][1] for field in paired}, inputs)
         about["seconds"] = seconds / pl.DataFrame([~blank(sheet[item]) for item in items]).sum_horizontal()
         fields = [replace(f, name=partners[f.name][0], about=items[partners[f.name][1]]) for f in paired]
-        return read_fields(sheet, request, fields, about, BAR, pattern=BAR)
+        return read_fields(sheet, request, fields, about, none_if=BAR, pattern=BAR)
     key = item_columns(sheet, request) if request.item else own_id(sheet, inputs)
     about |= {"item": item_key(sheet, key or item_columns(sheet, request, "HITId")), "seconds": seconds}
     fields = with_comparison(sheet, fields, members(sheet, inputs))
-    return read_fields(
-        sheet, request, fields, about | item_content(sheet, inputs), BAR, pattern=BAR, serial_items=not key
-    )
+    about |= item_content(sheet, inputs)
+    return read_fields(sheet, request, fields, about, none_if=BAR, pattern=BAR, serial_items=not key)
 
 
 def names(column: Column) -> list[str]:

@@ -14,6 +14,7 @@ from descant.core.scheme import fold
 from descant.io.files.cells import JOINT
 from descant.io.files.records import MISSHAPEN, as_cell, loaded, parsed
 from descant.io.files.sheet import Column, Sheet, plain
+from descant.io.layouts.evidence import joint
 from descant.io.layouts.fields import NUMBER, Holds
 from descant.io.layouts.rows import Part, Rows, constant, reasons
 from descant.io.options import Request
@@ -120,7 +121,8 @@ def styles(sheet: Sheet, columns: list[Column]) -> dict[str, str]:
     """
     seen: dict[str, dict[str, set[str]]] = {}
     several = set()
-    for row in filled_cells(sheet, columns):
+    is_new = joint(*map(sheet.text, columns), sheet.get()).is_first_distinct()
+    for row in filled_cells(sheet.filter(is_new), columns):
         with suppress(*MISSHAPEN):  # reading it will name the row
             for _, own in inputs(row):
                 for schema, values in own.items():

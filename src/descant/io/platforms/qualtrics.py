@@ -16,7 +16,8 @@ from descant.io.layouts.fields import Field, join_ticks, shared_start
 from descant.io.layouts.rows import Part, Rows, reasons, row_names
 from descant.io.options import Request
 from descant.io.platforms.common import chosen, record_of, status_reasons, whole_seconds
-from descant.io.platforms.survey import UNANSWERED, read_survey
+from descant.io.platforms.questions import read_fields
+from descant.io.platforms.survey import UNANSWERED, survey_fields
 
 OWN = re.compile(
     r"(start|end|recorded)date|status|ipaddress|progress|duration\(inseconds\)|finished|response(id|set)|name"
@@ -57,26 +58,16 @@ def read(sheet: Sheet, request: Request) -> Rows:
     previews = status_reasons(sheet.get("DistributionChannel"), {"preview": "preview", "test": "preview"})
     about: Part = {
         "annotator": row_names(sheet) if unnamed else person,
-        "seconds": whole_seconds(sheet.get("Duration (in seconds)")),
+        "seconds": whole_seconds(sheet.get("Duration (in seconds)")) if request.item else None,  # of the whole row
         "reason": status_reasons(sheet.get("Status"), STATUSES).fill_null(previews),
     }
     record = record_of(sheet.get("ResponseId"), sheet.get() if person is None else person)
     # An export of values writes every choice as a number, and its status too.
     are_codes = not sheet.get("Status").str.contains(r"\pL").any()
+    fields = survey_fields(sheet, request, fields_of(sheet, columns, texts, imports), aliases, record, are_codes)
     unfinished = is_one_of(sheet.get("Finished"), FALSE)
-    fields = fields_of(sheet, columns, texts, imports)
-    rows = read_survey(
-        sheet,
-        request,
-        fields,
-        aliases,
-        about,
-        record,
-        are_codes,
-        unanswered=reasons(sheet, {"unfinished": unfinished}),
-        pattern=TIGHT_COMMA,
-        serial_annotators=unnamed,
-    )
+    rest = reasons(sheet, {"unfinished": unfinished})
+    rows = read_fields(sheet, request, fields, about, unanswered=rest, pattern=TIGHT_COMMA, serial_annotators=unnamed)
     # What people answered before they left counts.
     if kept := sheet.rows.filter(unfinished).is_in(rows.counted()["row"].implode()).sum():
         said = sheet.get("Finished").filter(unfinished)[0]

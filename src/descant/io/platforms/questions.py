@@ -59,9 +59,8 @@ def read_fields(
         is_rest = all_blank(field.cells for name in kinds for field in questions[name]) & unanswered.is_not_null()
         parts.append(about | {"question": parts[0]["question"], "shown": is_rest, "reason": unanswered})
     if (status := about.get("reason")) is not None:
-        parts = [
-            part | {"reason": status if part["reason"] is None else status.fill_null(part["reason"])} for part in parts
-        ]
+        for part in parts:  # what holds for the whole row comes first
+            part["reason"] = status if part["reason"] is None else status.fill_null(part["reason"])
     return Rows.from_parts(sheet, *parts, serial_items=serial_items and not request.item, **facts)
 
 
@@ -88,12 +87,12 @@ def as_free_text(sheet: Sheet, field: Field) -> Part:
     """Label Studio wraps what was typed in a list of objects."""
     cells = field.cells
     typed = cells.set(~cells.str.contains(r'^\[?\{"text"').fill_null(False), None).str.json_path_match("$..text[0]")
-    return {**answered(cells), "labels": text_cells(typed.fill_null(cells.str.strip_suffix(JOINT)))}
+    return answered(cells) | {"labels": text_cells(typed.fill_null(cells.str.strip_suffix(JOINT)))}
 
 
 # The columns of `Rows` for each kind that descant reads.
 READERS: dict[Holds, Callable[[Sheet, Field], Part]] = {
-    Holds.CHOICES: lambda _, field: {**answered(field.cells)},
+    Holds.CHOICES: lambda _, field: answered(field.cells),
     Holds.RATINGS: as_ratings,
     Holds.HIGHLIGHTS: as_highlights,
     Holds.TEXT: as_free_text,
@@ -116,7 +115,10 @@ def readable(
     if not used:
         if questions and (request.answer or request.among_others):
             return {next(iter(questions)): Holds.CHOICES}
-        raise no_answers(sheet)
+        raise InputError(
+            f"{sheet.name} holds no answers. Its columns are {listing(column.title for column in sheet.columns)}. "
+            f"Check what was exported, or name the answers with {option('answer')}."
+        )
     found = {name: field.holds or structure(field) for name, field in used.items()}
     wanted = set(READERS)
     if not request.answer:
@@ -158,14 +160,6 @@ def is_hidden(field: Field, about: Part) -> bool:
     if item is None or not cells.str.contains(r"\d").all(ignore_nulls=False) or field.numbers:
         return False
     return 1 < cells.n_unique() == item.n_unique() <= len(cells) - FEW_ANSWERS and not varies(item, cells)
-
-
-def no_answers(sheet: Sheet) -> InputError:
-    titles = listing(column.title for column in sheet.columns)
-    return InputError(
-        f"{sheet.name} holds no answers. Its columns are {titles}. "
-        f"Check what was exported, or name the answers with {option('answer')}."
-    )
 
 
 def structure(field: Field) -> Holds | None:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import shorten
-from typing import Any
 
 import polars as pl
 
@@ -16,12 +15,12 @@ from descant.io.files.sheet import Sheet, listing
 from descant.io.files.titles import JUDGED, RATED, words
 from descant.io.layouts.columns import Aliases, item_columns, item_key
 from descant.io.layouts.fields import Field, Holds, closed, group, only, shared_start
-from descant.io.layouts.rows import Part, Rows, constant
+from descant.io.layouts.rows import Part, constant
 from descant.io.layouts.table import EMOTIONS
 from descant.io.layouts.wide import named, shown
 from descant.io.options import Request
 from descant.io.platforms.common import name_left_out, record_of
-from descant.io.platforms.questions import by_name, pool, read_fields
+from descant.io.platforms.questions import by_name, pool
 
 # Qualtrics can write this for a question that was seen and not answered.
 UNANSWERED = "-99"
@@ -31,28 +30,21 @@ HOW_MUCH = re.compile(rf"\b(rate|scale|extent|how (?!(do|does|did|would|is|are|w
 LONGEST_NAME = 60
 
 
-def read_survey(
-    sheet: Sheet,
-    request: Request,
-    fields: Sequence[Field],
-    aliases: Aliases,
-    about: Part,
-    record: pl.Series,
-    are_codes: bool = False,
-    **facts: Any,
-) -> Rows:
+def survey_fields(
+    sheet: Sheet, request: Request, fields: Sequence[Field], aliases: Aliases, record: pl.Series, are_codes: bool
+) -> list[Field]:
     """With an item column, a row is one answer. Numbers `are_codes` if they may stand for any choices."""
+    about: Part = {"record": record}
     if keys := item_columns(sheet, request):
         fields = [field for field in fields if field.column not in keys and field.name != request.annotator]
         item = item_key(sheet, keys)
-        about = about | {"item": item, "record": record_of(record, item)}
+        about = {"item": item, "record": record_of(record, item)}
     else:
         fields = chosen_items(sheet, fields) if request.answer else found_items(sheet, fields, aliases)
-        about = about | {"record": record, "seconds": None}
-    fields = [replace(field, cells=field.cells.replace(UNANSWERED, None)) for field in fields]
+    fields = [replace(f, cells=f.cells.replace(UNANSWERED, None), about=f.about | about) for f in fields]
     are_codes = are_codes and not request.scales.by_label
     told = {name: what_is_held(pool(times), are_codes) for name, times in by_name(fields).items()}
-    return read_fields(sheet, request, [replace(field, holds=told[field.name]) for field in fields], about, **facts)
+    return [replace(field, holds=told[field.name]) for field in fields]
 
 
 def asked(sheet: Sheet, field: Field, question: str, item: str, text: str | None = None) -> Field:
