@@ -20,16 +20,22 @@ def narrow(numbers: Ints) -> Ints:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
-def find_keys(known: Ints, keys: Ints) -> tuple[Ints, Ints]:
-    """The indices of the keys that are among the sorted `known`, and their places there."""
-    place: Ints
-    top = int(known[-1]) + 1 if len(known) else 0
-    if top <= 16 * len(keys):  # a table is several times quicker, where it is small enough
-        table = np.full(top + 1, -1, np.int32)
-        table[known] = np.arange(len(known))
-        place = table.take(keys, mode="clip")
-        found = np.flatnonzero(place >= 0)
-    else:
-        place = np.searchsorted(known, keys)
-        found = np.flatnonzero(known.take(place, mode="clip") == keys)
-    return found, place.take(found)
+class KeyIndex:
+    """Finds keys among some sorted ones. `searches` is about how many will be looked for."""
+
+    def __init__(self, known: Ints, searches: int) -> None:
+        self.known, self.table, top = known, None, int(known[-1]) + 1 if len(known) else 0
+        if top <= 16 * searches:  # a table is several times quicker, where it is small enough
+            self.table = np.full(top + 1, -1, np.int32)
+            self.table[known] = np.arange(len(known))
+
+    def find(self, keys: Ints) -> tuple[Ints, Ints]:
+        """The indices of the keys that are known, and their places among the known."""
+        place: Ints
+        if self.table is None:
+            place = np.searchsorted(self.known, keys)
+            found = np.flatnonzero(self.known.take(place, mode="clip") == keys)
+        else:
+            place = self.table.take(keys, mode="clip")
+            found = np.flatnonzero(place >= 0)
+        return found, place.take(found)

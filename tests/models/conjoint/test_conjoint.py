@@ -109,6 +109,7 @@ def test_counts_that_meet_in_many_blocks_give_the_same_chances(monkeypatch):
     monkeypatch.setattr("descant.models.conjoint.bias.BLOCK_CELLS", 20)
     monkeypatch.setattr("descant.models.conjoint.bias.SAMPLE_EVERY", 2)
     monkeypatch.setattr("descant.models.conjoint.pairings.PASSAGE_ANSWERS", 100)
+    monkeypatch.setattr("descant.models.conjoint.context.LINES_AT_ONCE", 7)
     assert chances(7) == pytest.approx(whole, abs=1e-7)
 
 

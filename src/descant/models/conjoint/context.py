@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descant.core.arrays import Bools, Floats, Ints, changes
+from descant.core.arrays import Bools, Floats, Ints, changes, slices
 from descant.core.shard import Shard
-from descant.models.ragged import expand_rows, find_keys, narrow
+from descant.models.ragged import KeyIndex, expand_rows, narrow
 from descant.models.whole_sets import Candidates
+
+# So many lines' figures stay in the processor's cache.
+LINES_AT_ONCE = 8192
 
 
 def speaker_roles(shard: Shard) -> Ints:
@@ -25,7 +28,7 @@ def pools(group: Ints, scored: Ints | slice, given: Candidates, n_sets: int) -> 
     """(candidates,) numbers each set within each group of lines, from 1. Those that no `scored` one shares get 0."""
     keys = group.take(given.item) * n_sets + given.choice
     members, wanted, pool = np.flatnonzero(keys >= 0), np.sort(keys[scored]), np.zeros(len(keys), np.intp)
-    found, place = find_keys(wanted[changes(wanted) & (wanted >= 0)], keys.take(members))
+    found, place = KeyIndex(wanted[changes(wanted) & (wanted >= 0)], len(members)).find(keys.take(members))
     pool[members.take(found)] = place + 1
     return narrow(pool)
 
@@ -58,6 +61,17 @@ def find_chain(shard: Shard, groups: tuple[Ints, ...], order: int) -> Chain:
     return Chain(item.astype(np.int32), depth.astype(np.int8), tuple(g[item].astype(np.int32) for g in groups))
 
 
+class Level(NamedTuple):
+    """One level of a trie of histories. A key is the node before, and then a set."""
+
+    nodes: KeyIndex
+    # The candidates of the asked lines whose history ends here, the key of each, and the sum for each key.
+    candidate: Ints
+    cell: Ints
+    cells: KeyIndex
+    totals: Floats
+
+
 def group_cues(
     chain: Chain, asked: Ints, given: Candidates, best: Ints, n_sets: int, group: Ints
 ) -> list[tuple[Ints, Floats]]:
@@ -66,34 +80,35 @@ def group_cues(
     P_t is the best set of the line t places before the asked one. The histories that are asked for form a trie, and
     each line j walks down it through its predecessors' candidates, so that nothing is sized sets ** order.
     """
-    asked, batches = asked[group[asked] >= 0], []
-    if not len(asked):
-        return []
+    asked, levels = asked[group[asked] >= 0], []
     node: Ints = group[asked].astype(np.int64)
-    walker: Ints = np.flatnonzero(np.isin(group, node, kind="table"))
-    at = group[walker]
-    weight: Floats = np.ones(len(walker))
+    members = np.flatnonzero(np.isin(group, node, kind="table"))
+    searches = len(members) * len(given.item) // max(given.n_items, 1)
+    for back in range(1, int(chain.depth[asked].max(initial=0)) + 1):
+        nodes, node = np.unique(node * n_sets + best[chain.item[asked - back]], return_inverse=True)
+        whole = chain.depth[asked] == back
+        line, candidate = expand_rows(given.starts, chain.item[asked[whole]])
+        cells, cell = np.unique(node[whole][line] * n_sets + given.choice[candidate], return_inverse=True)
+        totals = np.zeros(len(cells))
+        levels.append(Level(KeyIndex(nodes, searches), candidate, cell, KeyIndex(cells, searches), totals))
+        asked, node = asked[~whole], node[~whole]
 
-    def descend(back: int, wanted: Ints) -> tuple[Ints, Ints, Floats]:
+    def descend(walker: Ints, at: Ints, weight: Floats, back: int, wanted: KeyIndex) -> tuple[Ints, Ints, Floats]:
         """Each walker's steps, by the candidates of the line `back` places before its own, to a wanted key."""
         able = np.flatnonzero(chain.depth[walker] >= back)
         lines = chain.item[walker[able] - back]
         source, candidate = expand_rows(given.starts, lines)
-        keys = (at[able].astype(np.int64) * n_sets).take(source) + given.choice.take(candidate)
-        found, place = find_keys(wanted, keys)
+        found, place = wanted.find((at[able].astype(np.int64) * n_sets).take(source) + given.choice.take(candidate))
         source = source.take(found)
         share = given.votes.take(candidate.take(found)) / given.answers.take(lines).take(source)
         source = able.take(source)
         return walker.take(source), place, weight.take(source) * share
 
-    for back in range(1, int(chain.depth[asked].max()) + 1):
-        wanted, node = np.unique(node * n_sets + best[chain.item[asked - back]], return_inverse=True)
-        walker, at, weight = descend(back, wanted)
-        whole = chain.depth[asked] == back
-        if whole.any():
-            line, candidate = expand_rows(given.starts, chain.item[asked[whole]])
-            wanted, cell = np.unique(node[whole][line] * n_sets + given.choice[candidate], return_inverse=True)
-            _, place, joint = descend(0, wanted)
-            batches.append((candidate, np.log(np.bincount(place, joint)).take(cell)))
-            asked, node = asked[~whole], node[~whole]
-    return batches
+    for some in slices(len(members), LINES_AT_ONCE):
+        walkers: tuple[Ints, Ints, Floats] = members[some], group[members[some]], np.ones(some.stop - some.start)
+        for back, level in enumerate(levels, 1):
+            walkers = descend(*walkers, back, level.nodes)
+            if len(level.totals):
+                _, place, joint = descend(*walkers, 0, level.cells)
+                np.add.at(level.totals, place, joint)
+    return [(level.candidate, np.log(level.totals).take(level.cell)) for level in levels]
