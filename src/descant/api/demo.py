@@ -16,6 +16,7 @@ from descant.api.payments import pay
 from descant.api.report import Report, report
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
+from descant.core.paths import user_path
 from descant.io.result import Result, earlier_tables
 from descant.io.writing import write_files
 from descant.reporting.label_findings import LabelFindings
@@ -58,7 +59,7 @@ class Demo(Result):
         return "\n".join([NOTICE, "", *steps, "", self.report.summary()])
 
     def write(self, out: str | PathLike[str]) -> Path:
-        folder = Path(out).expanduser()
+        folder = user_path(out)
         if (log := folder / f"{database.NAME}-wal").exists() and log.stat().st_size:
             raise InputError(f"{folder} is being served, or holds answers in {log.name}. Choose another folder.")
         return write_files(folder, earlier_tables(folder) | self.files(), writer=self.writer)

@@ -12,6 +12,7 @@ import polars as pl
 
 from descant.core.errors import InputError, option, warn
 from descant.core.keywords import check_positive, check_whole, refuse_given
+from descant.core.paths import user_path
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.lexicon import read_lexicon
@@ -119,7 +120,7 @@ class Design(Result):
 
     def write(self, out: str | PathLike[str]) -> Path:
         """Write the study folder, unless it holds a study that has been served."""
-        folder = Path(out).expanduser()
+        folder = user_path(out)
         if database.exists(folder):
             raise InputError(f"{folder} has been served, and may hold answers. Design in another folder.")
         is_same_folder = self.draft.folder and self.draft.folder.resolve() == folder.resolve()
@@ -215,7 +216,7 @@ def design(
     if bool(lexicons) != (select is not None):
         raise InputError(f"{option('select')} keeps the terms whose emotions vary most in each lexicon. Give both.")
 
-    loader, draft = Loader(encoding), open_draft(Path(keep_edits_in).expanduser() if keep_edits_in else None)
+    loader, draft = Loader(encoding), open_draft(user_path(keep_edits_in) if keep_edits_in else None)
     chosen = choose_start(draft, template, choose_scheme(scheme, several(labels)), kind, tuple_size)
     table, others, reading = load_items(items, several(column), loader)
     draft.choose("title", title, "Study")

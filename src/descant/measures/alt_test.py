@@ -19,6 +19,7 @@ from descant.io.machines import Machines
 from descant.io.result import Result, account_lines
 from descant.measures.agreement.disagreement import between_sets
 from descant.measures.agreement.sets import jaccard
+from descant.measures.discoveries import benjamini_yekutieli
 from descant.measures.tallies import add_up, item_sums, ratio
 
 USUAL_EPSILON = 0.1
@@ -121,8 +122,6 @@ def compared_answers(shard: Shard) -> Shard:
 
 def compare_with_each_person(question: Question, machines: Machines, epsilon: float) -> pl.DataFrame:
     """A row for each machine and each person with whom it shares enough items."""
-    from scipy.stats import false_discovery_control  # slow to import
-
     if question.task.anonymous:
         raise InputError("The answers have no annotator ids, and the alt-test compares a machine with each person.")
     shard, tables = compared_answers(question.shard), []
@@ -141,10 +140,9 @@ def compare_with_each_person(question: Question, machines: Machines, epsilon: fl
         )
         t = table.select((pl.col("lead") - epsilon) / pl.col("spread") * pl.col("items").sqrt()).to_series()
         p = stdtr(table["items"].to_numpy() - 1.0, t.fill_nan(np.inf).to_numpy())
-        adjusted = false_discovery_control(p, method="by") if len(p) else p
         table = table.with_columns(
             annotator=question.codebook.annotators.gather(table["annotator"]), machine=pl.lit(name)
         )
         table = table.select("machine", "annotator", "items", "advantage")
-        tables.append(table.with_columns(p=p, replaceable=adjusted <= FALSE_DISCOVERY_RATE))
+        tables.append(table.with_columns(p=p, replaceable=benjamini_yekutieli(p, FALSE_DISCOVERY_RATE)))
     return pl.concat(tables)

@@ -16,6 +16,7 @@ from descant.core.errors import InputError, option, warn
 from descant.core.scheme import fold
 from descant.core.shard import Shard
 from descant.io.files.sheet import Sheet
+from descant.measures.discoveries import benjamini_hochberg
 from descant.measures.tallies import item_sums, ratio
 
 SMALLEST_GROUP = 5
@@ -131,10 +132,8 @@ def _item_gaps(answers: Question, shard: Shard, inside: Bools, hidden: Ints) -> 
 
 
 def _likely_gaps(tests: pl.DataFrame) -> pl.DataFrame:
-    """Which are clear is decided by Benjamini and Hochberg's procedure."""
     tests = tests.with_columns(pl.col("p").round_sig_figs(9)).sort("p", "item", "label", "group")
-    passing = np.flatnonzero(tests["p"].to_numpy() <= ERROR_RATE * np.arange(1, len(tests) + 1) / max(len(tests), 1))
-    clear = int(passing.max(initial=-1)) + 1
+    clear = int(benjamini_hochberg(tests["p"].to_numpy(), ERROR_RATE).sum())
     likely = tests.head(max(clear, FEWEST_GAPS)).filter(pl.col("p") < 0.5)
     likely = likely.select("item", "label", "group", "gap", "low", "high", clear=pl.int_range(pl.len()) < clear)
     # Rows without a size stay in order of p, but apart: a place between two known sizes would give theirs away.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.paths import user_path
 from descant.io.files import Loader
 from descant.io.files.cells import blank
 from descant.io.files.sheet import Sheet, listing, plain
@@ -40,7 +40,7 @@ def open_items(source: Source | Sequence[str], loader: Loader, has_header: bool)
         return pl.Series(source, dtype=pl.String)
     if not isinstance(source, str | PathLike):
         return loader.load(source, "items")
-    path = Path(source).expanduser()
+    path = user_path(source)
     if path.suffix.lower() == ".txt" and path.is_file() and not has_header:
         text = as_utf8(path.read_bytes(), str(source), loader.encoding).decode("utf-8-sig")
         titles = re.split("[,;]", text.strip().partition("\n")[0])

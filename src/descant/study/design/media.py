@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from descant.core.errors import InputError
+from descant.core.paths import user_path
 from descant.core.progress import track
 from descant.study.playback import check_playback
 
@@ -18,7 +19,7 @@ def locate_media(table: pl.DataFrame, source: object, media: dict[str, Path]) ->
     """Adds each file to `media` under its name in the study folder: a hash, since a name may tell the answer."""
     if "media" not in table:
         return table
-    base = Path(source).expanduser().parent if isinstance(source, str | PathLike) else Path()
+    base = user_path(source).parent if isinstance(source, str | PathLike) else Path()
     names: dict[str, str] = {}
     for item, name in track(table.drop_nulls("media")["item", "media"].rows(), "Finding media"):
         if name in names or name.startswith(("https://", "http://")):

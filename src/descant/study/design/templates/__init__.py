@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from descant.core.errors import InputError
+from descant.core.paths import user_path
 from descant.study.settings import check_types, read_toml
 
 FOLDER = Path(str(files(__name__)))
@@ -14,7 +15,7 @@ NAMES = sorted(path.stem for path in FOLDER.glob("*.toml"))
 
 def read_template(name: str | PathLike[str]) -> dict[str, Any]:
     """A ready study, or the settings of an earlier one: its folder or its study.toml."""
-    path = FOLDER / f"{name}.toml" if name in NAMES else Path(name).expanduser()
+    path = FOLDER / f"{name}.toml" if name in NAMES else user_path(name)
     path = path / "study.toml" if path.is_dir() else path
     if not path.is_file():
         raise InputError(f"There is no template {str(name)!r}. Choose one of {', '.join(NAMES)}, or a study.toml.")
