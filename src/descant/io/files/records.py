@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from typing import Any
@@ -172,25 +172,28 @@ def as_cell(value: Any) -> str | None:
     return str(value).removesuffix(".0" if isinstance(value, float) else "")
 
 
-def unnested(sheet: Sheet, by_row: Iterable[Sequence[Record]], fault: str) -> tuple[Sheet, pl.Series]:
+def unnested(sheet: Sheet, by_row: Iterable[Iterable[Record]], fault: str) -> tuple[Sheet, pl.Series]:
     """A sheet of the records inside each row, and for each the place of its row.
 
     `by_row` is lazy, so that the row at which it fails can be named.
     """
-    counts: list[int] = []
+    places, done = [], 0
 
     def each() -> Iterator[Record]:
+        nonlocal done
         for records in by_row:
-            yield from records
-            counts.append(len(records))
+            for record in records:
+                yield record
+                places.append(done)
+            done += 1
 
     try:
         inner = from_records(each(), sheet.name)
     except InputError:
         raise
     except MISSHAPEN:
-        raise InputError(f"{sheet.name}, row {sheet.rows[len(counts)]}: {fault}") from None
-    return inner, pl.Series(np.repeat(np.arange(len(counts)), counts))
+        raise InputError(f"{sheet.name}, row {sheet.rows[done]}: {fault}") from None
+    return inner, pl.Series(places, dtype=pl.UInt32)
 
 
 def parsed(cell: str | None, joiner: str | None = None) -> Any:

@@ -1,6 +1,6 @@
 """The data of the Learning With Disagreements shared tasks: a record for each item, keyed by its id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -30,17 +30,17 @@ def read(sheet: Sheet, request: Request) -> Rows:
     return read_responses(sheet, request, sources, responses, about, "LeWiDi", serial_items=True)
 
 
-def responses(row: dict[str, str]) -> list[Response]:
+def responses(row: dict[str, str]) -> Iterable[Response]:
     """Since 2025 the answers are keyed by annotator. Before, they were joined in the order of the annotators."""
+    row = {title.lower(): cell for title, cell in row.items()}
     task, given = row.get("annotation task", "answer"), row.get("annotations", "{}")
     if given.startswith("{"):
-        return [Response({task: said.split(",") if "," in said else said}, who) for who, said in loaded(given).items()]
+        return (Response({task: said.split(",") if "," in said else said}, who) for who, said in loaded(given).items())
     others = next((cell for title, cell in row.items() if title not in OWN), None)
-    people = [Response({}, person.strip()) for person in row["annotators"].split(",")]
-    for question, joined in [(task, given), *joined_lists(loaded(others), len(people))]:
-        for response, answer in zip(people, joined.split(","), strict=True):
-            response.answers[question] = answer.strip()
-    return people
+    people = row["annotators"].split(",")
+    joined = {task: given, **dict(joined_lists(loaded(others), len(people)))}
+    each = zip(people, *(answers.split(",") for answers in joined.values()), strict=True)
+    return (Response(dict(zip(joined, map(str.strip, said), strict=True)), who.strip()) for who, *said in each)
 
 
 def joined_lists(others: dict[str, Any], people: int) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -48,26 +49,26 @@ def read_responses(
     responses: list[tuple[object, object, str | None]] = []
     holds: dict[str, Holds] = {}
 
-    def answers_in(row: dict[str, str]) -> list[Record]:
-        found = list(parse(row)) or [Response({}, reason=UNANNOTATED)]
-        for response in found:
+    def answers_in(row: dict[str, str]) -> Iterator[Record]:
+        found = iter(parse(row))
+        for response in chain([next(found, None) or Response({}, reason=UNANNOTATED)], found):
             responses.append((as_cell(response.item), as_cell(response.annotator), response.reason))
             holds.update(response.holds)
-        return [{name: cell_of(answer) for name, answer in response.answers.items()} for response in found]
+            yield {name: cell_of(answer) for name, answer in response.answers.items()}
 
     fault = f"this is not as {platform} writes it. Export it again."
     said, places = unnested(sheet, map(answers_in, filled_cells(sheet, sources)), fault)
     rows = sheet.rows if len(places) == len(sheet) else pl.int_range(1, len(places) + 1, dtype=pl.UInt32, eager=True)
-    long = replace(sheet, cells=sheet.cells[places], rows=rows.alias(""))
+    # Without the cells, since one that holds many responses would be copied for each of them.
+    long = replace(sheet, cells=places.to_frame(), rows=rows.alias(""))
 
     own = pl.DataFrame(responses, dict.fromkeys(("item", "annotator", "reason"), pl.String), orient="row")
-    about = {name: cells.gather(places) for name, cells in about.items() if cells is not None}
+    named: Part = {"item": item_of(sheet, request)} if request.item else {}
+    named |= {"annotator": annotators(sheet, request)} if request.annotator else {}
+    about = {name: None if cells is None else cells.gather(places) for name, cells in (about | named).items()}
     reason = own["reason"].alias("") if (given := about.get("reason")) is None else given.fill_null(own["reason"])
-    about |= {cells.name: cells.alias("") for cells in own if cells.count()} | {"reason": reason}
-    if request.item:
-        about["item"] = item_of(long, request)
-    if request.annotator:
-        about["annotator"] = annotators(long, request)
+    about |= {cells.name: cells.alias("") for cells in own if cells.count() and cells.name not in named}
+    about["reason"] = reason
 
     holds = {" ".join(name.split()): kind for name, kind in holds.items()}
     fields = []
