@@ -66,7 +66,7 @@ def read(sheet: Sheet, request: Request) -> Rows:
     are_codes = not sheet.get("Status").str.contains(r"\pL").any()
     fields = survey_fields(sheet, request, fields_of(sheet, columns, texts, imports), aliases, record, are_codes)
     unfinished = is_one_of(sheet.get("Finished"), FALSE)
-    rest = reasons(sheet, {"unfinished": unfinished})
+    rest = reasons(sheet, {"unfinished": unfinished}) if unfinished.any() else None
     rows = read_fields(sheet, request, fields, about, unanswered=rest, pattern=TIGHT_COMMA, serial_annotators=unnamed)
     # What people answered before they left counts.
     if kept := sheet.rows.filter(unfinished).is_in(rows.counted()["row"].implode()).sum():
