@@ -61,7 +61,7 @@ def score_sums(estimate: Estimate, gold: Gold, majority: Gold, resamples: Resamp
         parts = [(2 * common, sizes), (width - wrong, width * one), (jaccard, one), (wrong == 0, one), *parts]
         by_label = [weight @ table for table in (hits, chosen, right)]
         chosen, won, bins = rows(estimate.chosen, majority.item), majority.values, resamples.bin[majority.item]
-        by_majority = np.stack([sum_rows(bins, count, table) for table in (chosen * won, chosen, won)])
+        by_majority = np.stack(np.hsplit(sum_rows(bins, count, np.hstack([chosen * won, chosen, won])), 3))
     bins = resamples.bin[gold.item]
     top, bottom = (sum_rows(bins, count, np.column_stack(side) * weight[:, None]) for side in zip(*parts, strict=True))
     return ScoreSums(top, bottom, by_label[0], by_label[1], by_label[2], by_majority)

@@ -37,10 +37,9 @@ def log_probability(ticks: Bools, votes: Ints, line: Ints) -> Floats:
     """Fit a tree to each line's (candidates, labels) ticks, and evaluate it at those candidates."""
     n_lines, width = int(line[-1]) + 1, ticks.shape[1]
     first, second = np.triu_indices(width, 1)
-    n, ones, both = (
-        sum_rows(line, n_lines, rows, weights=votes.astype(np.float32)).astype(np.intp)
-        for rows in (np.ones((len(line), 1), bool), ticks, ticks[:, first] & ticks[:, second])
-    )
+    counted = np.hstack([np.ones((len(line), 1), bool), ticks, ticks[:, first] & ticks[:, second]])
+    sums = sum_rows(line, n_lines, counted, weights=votes.astype(np.float32)).astype(np.intp)
+    n, ones, both = np.hsplit(sums, [1, 1 + width])
     a, b = ones[:, first], ones[:, second]
     joint = np.stack([n - a - b + both, b - both, a - both, both])  # (4, lines, edges): neither, second, first, both
 
