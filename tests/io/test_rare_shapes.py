@@ -101,6 +101,7 @@ def test_columns_of_joined_codes_are_no_ratings(save):
 @pytest.mark.parametrize(
     ("text", "options"),
     [
+        ("item,joy,fear,total\ns,1,2,3\n", {"answer": ["joy", "fear"]}),
         ("item,annotator,mood,tone\ns,ann,joy,dry\n", {"answer": ["mood", "tone"]}),
         ('HITId,WorkerId,Input.texts,Answer.mood_0,Answer.mood_1\nh,w,"[""a"", ""b""]",joy,awe\n', {}),
     ],

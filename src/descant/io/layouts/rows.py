@@ -83,6 +83,8 @@ class Rows:
             table = pl.DataFrame({"row": sheet.rows} | columns)
             tables.append(table.filter("shown").drop("shown") if "shown" in table else table)
         table = pl.concat(tables, how="diagonal_relaxed").with_columns(file=pl.lit(0, pl.UInt32))
+        if table.is_empty():  # it shows no questions, and must not make the other files' rows need one
+            table = table.drop("^question$")
         if "question" in table:
             facts["questions"] = tuple(as_text(table["question"].unique(maintain_order=True)).drop_nulls())
         facts["taken"] = {role: tuple(columns) for role, columns in taken.items() if columns}
