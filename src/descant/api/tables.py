@@ -68,10 +68,13 @@ def vote_cells(book: Codebook, counts: Ints) -> pl.Series:
     as_json = any(SEPARATOR in label for label in book.labels)
     by_name = np.argsort(book.task.rank)
     names = pl.Series([json.dumps(book.labels[n], ensure_ascii=False) if as_json else book.labels[n] for n in by_name])
-    item, label = np.nonzero(counts[:, by_name])
-    entries = pl.DataFrame({"item": item, "label": names.gather(label), "votes": counts[item, by_name[label]]})
-    entries = entries.sort("votes", descending=True, maintain_order=True)
-    joined = entries.with_columns(cell=pl.format("{}:{}", "label", "votes")).group_by("item").agg("cell")
+    counts = np.ascontiguousarray(counts[:, by_name])
+    label = np.argsort(-counts, axis=1, kind="stable")
+    votes = np.take_along_axis(counts, label, axis=1)
+    given = votes > 0
+    entries = pl.DataFrame({"item": np.nonzero(given)[0], "label": names.gather(label[given]), "votes": votes[given]})
+    entries = entries.select(pl.col("item").set_sorted(), cell=pl.format("{}:{}", "label", "votes"))
+    joined = entries.group_by("item").agg("cell")
     cells = pl.repeat("", len(counts), eager=True)
     cells = cells.scatter(joined["item"], joined["cell"].list.join("," if as_json else SEPARATOR))
     return "{" + cells + "}" if as_json else cells

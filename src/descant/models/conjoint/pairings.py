@@ -93,9 +93,10 @@ def shard_cells(returning: Bools, shard: Shard, given: Candidates) -> tuple[list
         candidate, reply = expand_rows(replies.starts, given.item[first:last])
         keys = (given.choice[first:last].astype(np.int64) * (shard.task.n_annotators * n_sets)).take(candidate)
         keys += reply_keys.take(reply)
-        distinct, cell = np.unique(keys, return_inverse=True)
+        distinct, cell = np.unique(narrow(keys), return_inverse=True)
         own = (starts[first : last + 1] - starts[first]).astype(np.int32)
-        return csr_array((repeats.take(reply), cell.astype(np.int32), own), (last - first, len(distinct))), distinct
+        counts = csr_array((repeats.take(reply), cell.astype(np.int32), own), (last - first, len(distinct)))
+        return counts, distinct.astype(np.int64)
 
     edges = np.linspace(0, len(given.item), n_passages + 1, dtype=int).tolist()
     passages, keys = zip(*in_parallel(passage, edges[:-1], edges[1:]), strict=True)
