@@ -14,9 +14,9 @@ from descant.api.questions import Aggregations, each_question
 from descant.api.sharding import Scheduler
 from descant.api.tally import items_answered_twice
 from descant.core.errors import InputError, TooFewAnswers, option, warn
+from descant.core.phrases import quoted
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme
-from descant.io.files.sheet import listing
 from descant.io.options import Source, Sources, Where
 from descant.models.contract import Fitted
 
@@ -144,7 +144,7 @@ def warn_of_labels(screened: Screened, model: str, fit: Fitted, arguments: Argum
     if fit.copies:
         names, others = screened.codebook.annotators.gather(fit.copies[0]), len(fit.copies) - 1
         warn(
-            f"The annotators {listing(names)} gave exactly the same answers to the same items"
+            f"The annotators {quoted(names)} gave exactly the same answers to the same items"
             f"{f', and {others:,} more groups did likewise' if others else ''}. Each still counts as a person. "
             f"If they are one person, keep one. If they are a machine, give its answers with {option('machines')}."
         )

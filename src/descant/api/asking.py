@@ -12,8 +12,8 @@ import polars as pl
 
 from descant.core.errors import InputError, option, warn
 from descant.core.paths import user_path
+from descant.core.phrases import quoted
 from descant.io.authorship import is_edited
-from descant.io.files.sheet import listing
 from descant.io.result import Result
 from descant.io.writing import FileContent
 from descant.server.content import PageContent
@@ -98,7 +98,7 @@ def ask(
     if not questions or not any(prompts.values()):
         raise InputError(f"{study} has nothing for a language model, which is asked for choices and ratings of texts.")
     if others := [question.name for question in asked if question.kind not in SLOTS]:
-        warn(f"Only choices and ratings are put to a language model, so not {listing(others)}.")
+        warn(f"Only choices and ratings are put to a language model, so not {quoted(others)}.")
     content = PageContent(materials)
     system = system_prompt(materials, questions, {question.name: content.prompt(question) for question in asked})
 

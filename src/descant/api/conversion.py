@@ -14,12 +14,12 @@ import polars as pl
 from descant.api.pipeline import given, read_options, with_study_read
 from descant.core.dataset import SEPARATOR, Checks, Dataset, Question, folder_names
 from descant.core.errors import warn
+from descant.core.phrases import count, quoted
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.codes import encode_text
 from descant.io.encode.comparisons import answers_to_controls
 from descant.io.files.cells import EMAIL, as_text
-from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, TYPED, Splitter, parse_list
 from descant.io.layouts.rows import Rows
 from descant.io.options import Source, Sources, Where
@@ -68,20 +68,20 @@ class Conversion(Result):
     def summary(self) -> str:
         facts, questions = self.facts(), self.study.questions
 
-        def count(key: str) -> str:
-            return f"{facts[key]:,} {key.removesuffix('s' * (facts[key] == 1)).replace('_', ' ')}"
+        def counted(key: str) -> str:
+            return count(facts[key], key.removesuffix("s").replace("_", " "))
 
-        who = "with no annotator ids" if facts["annotators"] is None else f"from {count('annotators')}"
+        who = "with no annotator ids" if facts["annotators"] is None else f"from {counted('annotators')}"
         lines = [
             f"{self.study.account}; {facts['kept']:,} kept.",
             "" if self.is_pseudonymised else self.study.account.describe_columns(),
-            f"{count('answers')} to {count('items')}, {who}.",
+            f"{counted('answers')} to {counted('items')}, {who}.",
         ]
         for name, question in questions.items():
             title = f"{name!r}, {question.shard.n_answers:,} answers" if len(questions) > 1 else "Labels"
-            lines.append(f"{title} ({question.task.kind.words.labels}): {listing(question.labels, 30)}.")
+            lines.append(f"{title} ({question.task.kind.words.labels}): {quoted(question.labels, 30)}.")
         if facts["controls"]:
-            lines.append(f"{count('control_answers')} to {count('controls')}.")
+            lines.append(f"{counted('control_answers')} to {counted('controls')}.")
         return "\n".join(filter(None, lines))
 
     def files(self) -> dict[str, pl.DataFrame]:

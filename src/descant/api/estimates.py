@@ -18,8 +18,8 @@ from descant.api.tables import has_intervals, interval_table, label_table, param
 from descant.api.tally import Tally, short_items, tally, usual_answers
 from descant.core.arrays import Ints
 from descant.core.dataset import Question
+from descant.core.phrases import count, quoted
 from descant.core.progress import track
-from descant.io.files.sheet import listing
 from descant.io.result import Result, account_lines
 from descant.io.stored import ONLY_QUESTION
 from descant.measures.prevalence import Prevalence
@@ -213,10 +213,10 @@ class Aggregation(Result):
     def summary(self) -> str:
         book, counts = self.screened.codebook, self.tally
         left = int(np.count_nonzero(counts.kept_by))
-        people = "no annotator ids" if book.task.anonymous else f"{left:,} annotator{'s' * (left != 1)}"
+        people = "no annotator ids" if book.task.anonymous else count(left, "annotator")
         lines = [*account_lines(self.screened.account), f"{self._done()}, from {counts.kept:,} answers ({people})."]
         if self.verdicts.rule != "none":
-            verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.run["annotators"].items())
+            verdicts = ", ".join(f"{number:,} {verdict}" for verdict, number in self.run["annotators"].items())
             lines.append(
                 f"Screened by {self.verdicts.rule}: {verdicts}; {counts.given - counts.kept:,} answers removed."
             )
@@ -231,7 +231,7 @@ class Aggregation(Result):
         if self.screened.machines and self.machine_only is not None:
             lines.append(
                 f"Machines informed the estimates as far as people's answers bear them out (see context.csv): "
-                f"{listing(self.screened.machines.names)}. They count as no votes."
+                f"{quoted(self.screened.machines.names)}. They count as no votes."
             )
         if self.predicted is not None:
             lines.append(f"Items that no person answered, with a prediction in predicted.csv: {len(self.predicted):,}.")
@@ -246,7 +246,7 @@ class Aggregation(Result):
         return {"items": self.tally.items, "differs": self.tally.differing, "tied": self.tally.tied}
 
     def _done(self) -> str:
-        return f"Labelled {self.tally.items:,} item{'s' * (self.tally.items != 1)} with {self.model}"
+        return f"Labelled {count(self.tally.items, 'item')} with {self.model}"
 
     def _item_files(self) -> dict[str, Any]:
         """The two long tables come in pieces, which can be read once."""

@@ -10,10 +10,10 @@ from descant.api.pipeline import Answers, Arguments, Rule, Screened, given, read
 from descant.api.questions import ByQuestion, by_question
 from descant.core.errors import InputError, option
 from descant.core.keywords import check_whole
+from descant.core.phrases import quoted
 from descant.core.scale import ScaleOption
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
-from descant.io.files.sheet import listing
 from descant.io.options import Source, Where, several
 from descant.measures.evaluation import BASELINES, Evaluation, Setup, compare_models
 from descant.measures.evaluation.golds import read_truth
@@ -107,7 +107,7 @@ def evaluate(
     )
     if truth is not None and len(questions) > 1:
         raise InputError(
-            f"{option('truth')} is for one question, and the answers hold {listing(questions)}. "
+            f"{option('truth')} is for one question, and the answers hold {quoted(questions)}. "
             f"Choose one with {option('answer')}."
         )
     return by_question(questions, lambda each: OWN_EVALUATIONS.get(each.kind.name, on_groups)(each, setup, arguments))

@@ -11,7 +11,7 @@ import polars as pl
 
 from descant.core.errors import InputError
 from descant.core.paths import user_path
-from descant.io.files.sheet import listing
+from descant.core.phrases import quoted
 from descant.io.options import Source, several
 from descant.io.participants import WITHDRAWN, read_export
 from descant.io.result import Result
@@ -86,9 +86,9 @@ class Payments(Result):
         left_out = facts["newly_left_out"]
         for reason in sorted(set(left_out.values())):
             what = "Left out for good" if reason == WITHDRAWN else "Left out" if self.recorded else "To be left out"
-            lines.append(f"{what} ({reason}): {listing(name for name in left_out if left_out[name] == reason)}.")
+            lines.append(f"{what} ({reason}): {quoted(name for name in left_out if left_out[name] == reason)}.")
         if facts["let_back_in"]:
-            lines.append(f"{'Let' if self.recorded else 'To be let'} back in: {listing(facts['let_back_in'])}.")
+            lines.append(f"{'Let' if self.recorded else 'To be let'} back in: {quoted(facts['let_back_in'])}.")
         if self.earlier_lists:
             lines.append(f"The lists recorded before have moved to {self.earlier_lists}. Send them if you have not.")
         return "\n".join(lines)

@@ -15,10 +15,10 @@ from descant.core.arrays import Floats
 from descant.core.dataset import Account, Codebook, Question
 from descant.core.errors import InputError, option, warn
 from descant.core.paths import user_path
+from descant.core.phrases import quoted
 from descant.core.shard import Shard
 from descant.engine.blas import single_threaded_blas
 from descant.io import read_items
-from descant.io.files.sheet import listing
 from descant.io.machines import read_machines
 from descant.io.options import Source, Sources, as_list
 from descant.io.result import Result
@@ -141,7 +141,7 @@ def apply(
         sources.append("text")
     if not sources:
         usable = {
-            f"{option('machines')} with the answers of {listing(saved.machines)}": saved.machines,
+            f"{option('machines')} with the answers of {quoted(saved.machines)}": saved.machines,
             f"a column `text` in {option('items')}": predictor.texts,
             f"known speakers in {option('items')}": saved.speakers,
         }
@@ -162,15 +162,15 @@ def machine_answers(
     if found is None:
         return items["item"], None
     if np.isnan(found.values).all():
-        raise InputError(f"The fit is for other labels, {listing(saved.labels)}. No machine gave any of those.")
+        raise InputError(f"The fit is for other labels, {quoted(saved.labels)}. No machine gave any of those.")
     names = list(found.names)
     if len(names) == len(saved.machines) == 1:  # a lone machine may be named after its file
         names = saved.machines
     if strangers := [machine for machine in names if machine not in saved.machines]:
-        known = f"It knows {listing(saved.machines)}." if saved.machines else "It was made without machines."
+        known = f"It knows {quoted(saved.machines)}." if saved.machines else "It was made without machines."
         if len(strangers) == len(names):
-            raise InputError(f"The fit knows nothing of {listing(strangers)}. {known}")
-        warn(f"The fit knows nothing of {listing(strangers)}, whose answers are left out. {known}")
+            raise InputError(f"The fit knows nothing of {quoted(strangers)}. {known}")
+        warn(f"The fit knows nothing of {quoted(strangers)}, whose answers are left out. {known}")
     said = np.full((len(saved.machines), *found.values.shape[1:]), np.nan, np.float32)
     for machine, values in zip(names, found.values, strict=True):
         if machine in saved.machines:

@@ -11,7 +11,7 @@ from typing import Any
 
 from descant.core.errors import option
 from descant.core.paths import user_path
-from descant.io.files.sheet import listing
+from descant.core.phrases import quoted
 from descant.io.options import several
 from descant.io.result import Result
 from descant.io.writing import FileContent
@@ -144,7 +144,7 @@ def sync(
         lines.append(f"study.toml has {wanted:,} places. To pay for them all, give {option('cap', wanted)}.")
     if unknown:
         lines.append(
-            f"Prolific does not know {listing(unknown)}. They stay in until you name them with {option('leave_out')}."
+            f"Prolific does not know {quoted(unknown)}. They stay in until you name them with {option('leave_out')}."
         )
     return ProlificStep(name, {"places": places, "cap": known.cap, "unknown": unknown}, lines)
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from descant.core.errors import InputError, option
 from descant.core.paths import user_path
-from descant.io.files.sheet import listing
+from descant.core.phrases import quoted
 from descant.io.options import Source, several
 from descant.io.participants import read_ids
 from descant.io.result import Result
@@ -115,7 +115,7 @@ class Admission(Result):
 
     def summary(self) -> str:
         def people(ids: list[str]) -> str:
-            return f"{len(ids):,} ({listing(ids, 5)})" if ids else "nobody"
+            return f"{len(ids):,} ({quoted(ids, 5)})" if ids else "nobody"
 
         allowed = "anyone" if self.allowed is None else f"only {people(self.allowed)}"
         return f"Allowed: {allowed}.\nBlocked: {people(self.blocked)}.\nPeople who have begun may finish either way."

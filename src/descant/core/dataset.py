@@ -12,10 +12,10 @@ import polars as pl
 
 from descant.core.arrays import Bools, Floats, Ints
 from descant.core.errors import InputError, option
+from descant.core.phrases import count, quoted
 from descant.core.shard import Shard, Task
 
 SEPARATOR = "|"
-MOST_NAMED = 8
 FOLDER_LETTERS = 60
 RESERVED_FOLDER = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")  # on Windows
 
@@ -92,21 +92,18 @@ class Account:
     def describe_columns(self) -> str:
         """A line for each way in which the files were read; none for a study folder."""
 
-        def named(titles: list[str]) -> str:
-            shown = ", ".join(repr(title if len(title) <= 40 else title[:37] + "...") for title in titles[:MOST_NAMED])
-            return shown + (f" and {len(titles) - MOST_NAMED:,} more" if len(titles) > MOST_NAMED else "")
-
         def line(roles: dict[str, list[str]]) -> str:
-            parts = [f"{role} {named(titles)}" for role, titles in roles.items() if titles and role != "layout"]
+            named = {role: titles for role, titles in roles.items() if titles and role != "layout"}
+            parts = [f"{role} {quoted(titles, most=8, longest=40)}" for role, titles in named.items()]
             return f"Columns ({roles['layout'][0]}): {'; '.join(parts)}."
 
         return "\n".join(dict.fromkeys(map(line, self.columns.values())))
 
     def __str__(self) -> str:
-        reasons = [f"{count:,} set aside as {reason}" for reason, count in self.set_aside.items()]
+        reasons = [f"{rows:,} set aside as {reason}" for reason, rows in self.set_aside.items()]
         if self.stray_values > self.set_aside.get("stray", 0):
-            reasons.append(f"{self.stray_values:,} stray value{'s' * (self.stray_values != 1)} left out")
-        return ", ".join([f"{self.read:,} row{'s' * (self.read != 1)} read", *reasons])
+            reasons.append(f"{count(self.stray_values, 'stray value')} left out")
+        return ", ".join([f"{count(self.read, 'row')} read", *reasons])
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,10 @@ from itertools import chain, combinations
 import polars as pl
 
 from descant.core.errors import option, warn
+from descant.core.phrases import quoted
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import as_text
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet
 from descant.io.files.titles import words
 from descant.io.layouts.evidence import MOST_CLASSES, is_crossed, repeats, sampled, tells_apart, varies
 from descant.io.layouts.rows import Rows
@@ -44,7 +45,7 @@ def check_combinations(
         if not repeats(answer, *(cells[column] for column in columns)):
             names = [sheet.address(column) for column in columns]
             raise Ambiguous(
-                f"{sheet.name}: people answer the same item again and again, and the columns {listing(names)} "
+                f"{sheet.name}: people answer the same item again and again, and the columns {quoted(names)} "
                 "together tell those answers apart. What do they mean?",
                 {
                     "they are part of the item": {"item": [*key, *names]},
@@ -82,7 +83,7 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
     seen = "every item has several sets of answers" if is_anonymous else "people answer the same item again and again"
     cause = (
         f"{sheet.name}: {seen}, and the column {name!r} "
-        f"({listing(values, MOST_SHOWN_VALUES)}) tells those answers apart."
+        f"({quoted(values, MOST_SHOWN_VALUES)}) tells those answers apart."
     )
     if request.item and (request.format or not is_general):
         warn(f"{cause} If it is part of the item, add {option('item', name)}.")
@@ -94,6 +95,6 @@ def check_repeats(rows: Rows, sheet: Sheet, request: Request, layout: str, is_ge
     if is_general and column not in shown:
         readings["it says what was asked"] = {"question": name}
     if len(values) <= MOST_SHOWN_VALUES:
-        readings |= {f"only {listing([value])} counts": {"where": f"{name}={value}"} for value in values}
+        readings |= {f"only {quoted([value])} counts": {"where": f"{name}={value}"} for value in values}
     readings["they are all answers to the one item"] = {"item": key, "format": layout}
     raise Ambiguous(f"{cause} What does it mean?", readings)

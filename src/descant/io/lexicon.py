@@ -8,10 +8,11 @@ import polars as pl
 
 from descant.core.arrays import Floats
 from descant.core.errors import InputError, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.io.files import Loader
 from descant.io.files.cells import as_numbers, blank
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet
 from descant.io.options import Source
 
 TERM = ("term", "word", "english word", "item", "text", "stem")
@@ -44,11 +45,11 @@ def read_lexicon(source: Source, scheme: Scheme, loader: Loader | None = None) -
     labels = tuple(label for label in scheme.labels if (entries["label"] == label).any())
     if len(labels) < 2:
         raise InputError(
-            f"{sheet.name} has fewer than two of the labels {listing(scheme.labels)}. Give a term and a column for "
+            f"{sheet.name} has fewer than two of the labels {quoted(scheme.labels)}. Give a term and a column for "
             "each label, or lines of term, label and value, with the labels spelt as in the task."
         )
     if missing := [label for label in scheme.labels if label not in labels]:
-        warn(f"{sheet.name} lacks the labels {listing(missing)}, so it is used on the others alone.")
+        warn(f"{sheet.name} lacks the labels {quoted(missing)}, so it is used on the others alone.")
     table = entries.with_columns(folded(entries["term"])).pivot("label", index="term", aggregate_function="sum")
     table = table.fill_null(0).sort("term")
     values = table.select(labels).to_numpy()

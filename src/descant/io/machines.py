@@ -13,12 +13,13 @@ import polars as pl
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
 from descant.core.errors import InputError, collected_warnings, option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.io import read
 from descant.io.encode.codes import encode_names, look_up, recode
 from descant.io.files import Loader
 from descant.io.files.cells import as_numbers, blank
-from descant.io.files.sheet import Column, Sheet, listing, plain
+from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.splitting import Splitter
 from descant.io.files.titles import ITEM
 from descant.io.options import Sources, as_list
@@ -45,16 +46,16 @@ class Machines(NamedTuple):
         return np.asarray(np.nansum(self.values, axis=0) / np.where(count > 0, count, np.nan))
 
 
-class MachineAnswers(NamedTuple):
+class MachineRows(NamedTuple):
     """Row n of a machines' table gave `table[code[n]]`."""
 
     code: Ints
     table: Floats  # (distinct answers, labels)
     unknown: Bools  # (distinct answers,)
 
-    def followed_by(self, other: "MachineAnswers") -> "MachineAnswers":
+    def followed_by(self, other: "MachineRows") -> "MachineRows":
         code = np.append(self.code, other.code + len(self.table))
-        return MachineAnswers(code, np.vstack([self.table, other.table]), np.append(self.unknown, other.unknown))
+        return MachineRows(code, np.vstack([self.table, other.table]), np.append(self.unknown, other.unknown))
 
 
 def read_machines(
@@ -69,7 +70,7 @@ def read_machines(
     if not (tables := list(sheets_on(sources, loader, question, name))):
         return None
     answered = [sheet for sheet, _ in tables]
-    answers = reduce(MachineAnswers.followed_by, (answers_in(sheet, question, meanings) for sheet in answered))
+    answers = reduce(MachineRows.followed_by, (answers_in(sheet, question, meanings) for sheet in answered))
     machine, names = identify_machines(pl.concat(names for _, names in tables))
     item, items = place_items(answered, question)
     shape, is_real = (len(names), len(items)), item >= 0
@@ -100,7 +101,7 @@ def place_items(sheets: list[Sheet], question: Question) -> tuple[Ints, pl.Serie
             item_column(sheet)
     place = look_up(ids, own)
     if question.shard.n_answers and (place < 0).all():
-        raise InputError(f"No machine answered an item of the answers. Its ids are like {listing(cells.head(3))}.")
+        raise InputError(f"No machine answered an item of the answers. Its ids are like {quoted(cells.head(3))}.")
     is_new = place < 0
     if question.checks is not None:
         is_new &= look_up(ids, question.checks.controls["item"]) < 0
@@ -134,7 +135,7 @@ def sheets_on(
             sheet = sheet.filter(sheet.text(column).str.strip_chars() == name)
         elif (asked := sheet.get("question").drop_nulls().unique().sort()).len() > 1 and not sheet.has("label"):
             raise InputError(
-                f"{sheet.name} holds the questions {listing(asked)}, and the answers one. Keep its rows only."
+                f"{sheet.name} holds the questions {quoted(asked)}, and the answers one. Keep its rows only."
             )
         if len(sheet):
             stem = Path(source).stem if isinstance(source, str | PathLike) else f"machine {number}"
@@ -146,7 +147,7 @@ def is_plain(sheet: Sheet, question: Question) -> bool:
     return sheet.has("item") and (has_shares or sheet.has("labels") or sheet.has("label"))
 
 
-def answers_in(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineAnswers:
+def answers_in(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineRows:
     """Rows that have figures for the labels are read by those, and the others by the labels that they name."""
     prefix = question.task.kind.prefix
     by_title = {plain(f"{prefix}_{spelling}"): label for spelling, label in meanings.items() if label}
@@ -156,12 +157,12 @@ def answers_in(sheet: Sheet, question: Question, meanings: dict[str, str]) -> Ma
         return read_named(sheet, question, meanings)
     filled = [column for column in sheet.starting(f"{prefix}_") if sheet[column].count()]  # not another question's
     if strangers := [column.title for column in filled if column.plain not in by_title]:
-        warn(f"{sheet.name}: {listing(strangers)} left out, since the answers have no such label.")
+        warn(f"{sheet.name}: {quoted(strangers)} left out, since the answers have no such label.")
     table = np.full((len(sheet), len(question.labels)), np.nan, np.float32)
     for label, column in columns.items():
         table[:, question.labels.index(label)] = read_figures(sheet, column).to_numpy()
     code, bare = np.arange(len(sheet)), np.asarray(np.isnan(table).all(axis=1))
-    figures = MachineAnswers(code, on_scale(sheet, question, table, code), np.zeros(len(sheet), bool))
+    figures = MachineRows(code, on_scale(sheet, question, table, code), np.zeros(len(sheet), bool))
     if not bare.any() or not (sheet.has("labels") or sheet.has("label")):
         return figures
     both = figures.followed_by(read_named(sheet.filter(pl.Series(bare)), question, meanings))
@@ -176,7 +177,7 @@ def probabilities(sheet: Sheet, column: Column) -> pl.Series:
     return numbers.clip(0, 1)
 
 
-def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineAnswers:
+def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineRows:
     (code, distinct), labels = encode_names(sheet.text(sheet.require("labels", "label"))), question.labels
     lists = Splitter.learn(distinct, None, meanings).split(distinct).to_list()
     named = [{meanings.get(fold(part)) for part in parts if fold(part)} for parts in lists]
@@ -188,12 +189,12 @@ def chosen_labels(sheet: Sheet, question: Question, meanings: dict[str, str]) ->
     if count := np.count_nonzero(strange[code]):
         warn(
             f"{sheet.name}: {count:,} of the machines' answers name a label that the question lacks, such as "
-            f"{listing(distinct.filter(strange).head(3))}. Those labels are left out."
+            f"{quoted(distinct.filter(strange).head(3))}. Those labels are left out."
         )
-    return MachineAnswers(code, question.task.kind.normalise(table, axis=1), unknown)
+    return MachineRows(code, question.task.kind.normalise(table, axis=1), unknown)
 
 
-def given_ratings(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineAnswers:
+def given_ratings(sheet: Sheet, question: Question, meanings: dict[str, str]) -> MachineRows:
     remedy = "The answers are ratings, so it needs item, label and value, or a column value_LABEL for each label."
     column = sheet.require("value", remedy=remedy)
     rows = pl.DataFrame({"label": sheet.text(sheet.require("label", remedy=remedy)), "value": sheet.text(column)})
@@ -207,7 +208,7 @@ def given_ratings(sheet: Sheet, question: Question, meanings: dict[str, str]) ->
     if count := np.count_nonzero(unusable.to_numpy()[code]):
         warn(f"{sheet.name}: {count:,} of the machines' ratings are left out, being no number or of an unknown label.")
     table = np.where(index.to_numpy()[:, None] == np.arange(len(place)), values.to_numpy()[:, None], np.nan)
-    return MachineAnswers(code, on_scale(sheet, question, table, code), np.zeros(len(table), bool))
+    return MachineRows(code, on_scale(sheet, question, table, code), np.zeros(len(table), bool))
 
 
 def on_scale(sheet: Sheet, question: Question, table: Floats, code: Ints) -> Floats:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import polars as pl
 
 from descant.core.errors import InputError, warn
+from descant.core.phrases import quoted
 from descant.io.files import Loader
-from descant.io.files.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet
 from descant.io.options import Source
 
 ID_COLUMNS = ("Participant id", "PROLIFIC_PID", "Prolific id", "participant", "annotator", "worker id", "id")
@@ -111,7 +112,7 @@ def letters(cells: pl.Series) -> pl.Series:
 def statuses(sheet: Sheet) -> pl.Series:
     typed, spellings = sheet.get("status"), {status.replace(" ", ""): status for status in STATUSES}
     if len(strange := typed.filter(~letters(typed).is_in(list(spellings))).unique().sort()):
-        warn(f"{sheet.name} has statuses that descant does not know, so they leave nobody out: {listing(strange)}.")
+        warn(f"{sheet.name} has statuses that descant does not know, so they leave nobody out: {quoted(strange)}.")
     return letters(typed).replace_strict(spellings, default="unknown", return_dtype=pl.String)
 
 

@@ -9,10 +9,11 @@ from itertools import permutations
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.checking import check_repeats
-from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.sheet import Sheet, plain
 from descant.io.files.titles import JUDGED, RATED, VALUE, words
 from descant.io.layouts import marks, wide
 from descant.io.layouts.comparisons import comparisons, find_comparisons
@@ -86,7 +87,7 @@ def after_long(rows: Rows, table: Table, layout: str) -> Rows:
     if spare and not (table.annotator or request.annotator or is_row_of_ratings):
         warn(
             f"{sheet.name} has no annotator column. "
-            f"If it is one of {listing(spare)}, name it with {option('annotator')}."
+            f"If it is one of {quoted(spare)}, name it with {option('annotator')}."
         )
     if len(table.item) != 1 or rows.questions or request.where:
         return rows
@@ -214,7 +215,7 @@ def has_votes_beside(table: Table) -> bool:
             "their votes": {"format": "column-per-annotator", "answer": columns},
             f"something else, and {named.title!r} is the answer": {"answer": sheet.address(named)},
         }
-        raise Ambiguous(f"{sheet.name}: are the columns {listing(columns, 6)} annotators? They hold:", readings)
+        raise Ambiguous(f"{sheet.name}: are the columns {quoted(columns, 6)} annotators? They hold:", readings)
     return len(alike) > 1
 
 
@@ -243,7 +244,7 @@ def one_answer_a_cell(table: Table) -> str:
 
 
 def which(table: Table, *layouts: str) -> Ambiguous:
-    columns = listing((field.name for field in table.fields), 6)
+    columns = quoted((field.name for field in table.fields), 6)
     cause = (
         f"{table.sheet.name} could be read in several ways. Which layout is it? In the columns {columns}, a cell is:"
     )

@@ -7,9 +7,10 @@ from dataclasses import replace
 import polars as pl
 
 from descant.core.errors import InputError, option
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.files.cells import as_text
-from descant.io.files.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet
 from descant.io.layouts.columns import select
 from descant.io.layouts.rows import Rows
 
@@ -46,10 +47,8 @@ def selected(sheet: Sheet, where: Sequence[str], header_rows: int, may_be_empty:
         column = select(sheet, [name], "where")[0]
         chosen = passing(sheet[column], comparison, values)
         if not chosen.any() and not may_be_empty:
-            held = listing(sheet.text(column).fill_null("").unique(maintain_order=True).head(100))
-            raise InputError(
-                f"{sheet.name}: no row has {column.title} {comparison} {listing(values)}. It holds {held}."
-            )
+            held = quoted(sheet.text(column).fill_null("").unique(maintain_order=True).head(100))
+            raise InputError(f"{sheet.name}: no row has {column.title} {comparison} {quoted(values)}. It holds {held}.")
         sheet = sheet.without(~chosen & (pl.int_range(len(sheet), eager=True) >= header_rows), UNSELECTED)
     return sheet
 
@@ -58,7 +57,7 @@ def selected_questions(rows: Rows, sheet: Sheet, where: Sequence[str]) -> Rows:
     for (name, comparison), values in parse(where).items():
         if is_about_questions(sheet, name):
             if not passing(pl.Series(rows.questions, dtype=pl.String), comparison, values).any():
-                raise InputError(f"{sheet.name} has no such question. It has {listing(rows.questions) or 'only one'}.")
+                raise InputError(f"{sheet.name} has no such question. It has {quoted(rows.questions) or 'only one'}.")
             kept = rows.holding(rows.table.filter(passing(rows.table["question"], comparison, values)))
             lost = rows.holding(rows.table).read - kept.read
             left_out = {**rows.left_out, UNSELECTED: rows.left_out.get(UNSELECTED, 0) + lost}

@@ -24,7 +24,7 @@ DIGITS = 7
 ROWS_AT_ONCE = 1_000_000
 
 
-class Draft:
+class ScratchFile:
     """A file in the scratch folder. It is hashed as it is written, since it may be too large to read again quickly."""
 
     def __init__(self, path: Path, content: FileContent) -> None:
@@ -49,7 +49,7 @@ class Draft:
 
 
 # By the names that they are to have. None removes the file of that name.
-Drafts = dict[str, Draft | None]
+ScratchFiles = dict[str, ScratchFile | None]
 
 
 def write_files(
@@ -85,13 +85,13 @@ def write_files(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".descant-", dir=folder) as scratch:
-            drafts: Drafts = {
-                name: None if content is None else Draft(Path(scratch, str(n)), content)
+            drafts: ScratchFiles = {
+                name: None if content is None else ScratchFile(Path(scratch, str(n)), content)
                 for n, (name, content) in enumerate(files.items())
             }
             drafts, record = permitted(drafts, folder, writer, revised, remedy)
             entries = {name: entry._asdict() for name, entry in sorted(record.items())}
-            swap_in(drafts | {RECORD: Draft(Path(scratch, RECORD), entries)}, folder, Path(scratch))
+            swap_in(drafts | {RECORD: ScratchFile(Path(scratch, RECORD), entries)}, folder, Path(scratch))
     except BaseException as error:
         for path in made:
             with suppress(OSError):
@@ -103,8 +103,8 @@ def write_files(
 
 
 def permitted(
-    drafts: Drafts, folder: Path, writer: str, revised: Collection[str], remedy: str
-) -> tuple[Drafts, dict[str, Authorship]]:
+    drafts: ScratchFiles, folder: Path, writer: str, revised: Collection[str], remedy: str
+) -> tuple[ScratchFiles, dict[str, Authorship]]:
     """The drafts that are to be moved in, and the folder's record after that. Refuses if any would lose work."""
     hashes = {name: draft.sha256 for name, draft in drafts.items() if draft and name not in revised}
     new = {name: Authorship(writer, sha256.hexdigest()) for name, sha256 in hashes.items()}
@@ -123,7 +123,7 @@ def permitted(
     return drafts, record | {name: entry for name, entry in new.items() if name in drafts}
 
 
-def swap_in(drafts: Drafts, folder: Path, scratch: Path) -> None:
+def swap_in(drafts: ScratchFiles, folder: Path, scratch: Path) -> None:
     """The files that are replaced are kept until every draft has been moved."""
     moves: list[tuple[Path, Path]] = []
     for n, (name, draft) in enumerate(drafts.items()):

@@ -13,12 +13,12 @@ import polars as pl
 
 from descant.core.dataset import Question
 from descant.core.errors import InputError, collected_warnings, option
+from descant.core.phrases import quoted
 from descant.core.progress import track
 from descant.core.scheme import Scheme
 from descant.core.shard import Shard
 from descant.engine import InMemory
 from descant.io.files import Loader
-from descant.io.files.sheet import listing
 from descant.io.lexicon import Lexicon, read_lexicon
 from descant.io.options import Source
 from descant.io.result import Result
@@ -150,7 +150,7 @@ def sweep_task(task: Question, reference: Lexicon | None, name: str) -> Iterator
     rows = pl.Series() if reference is None else reference.rows_of(terms).set(pl.Series(task.shard.counts == 0), None)
     if reference is not None and not rows.count():
         raise InputError(
-            f"None of the terms of {name}, such as {listing(terms.head(3))}, is in {reference.name}. "
+            f"None of the terms of {name}, such as {quoted(terms.head(3))}, is in {reference.name}. "
             f"If those are ids, give the words in the column `text` of {option('items')}."
         )
     people = describe.workloads(task)

@@ -13,13 +13,14 @@ import polars as pl
 from descant import models
 from descant.core.arrays import Bools, Ints
 from descant.core.dataset import Question
+from descant.core.phrases import count, listed
 from descant.io.options import Source
 from descant.measures.agreement import AnyAgreement
 from descant.measures.filters import FilterComparison
 from descant.measures.groups import Groups
 from descant.reporting.blocks import Card, ReportSection
 from descant.reporting.colours import label_colours
-from descant.reporting.phrases import count, listed, short_names
+from descant.reporting.phrases import short_names
 from descant.reporting.release.columns import ITEM_COLUMNS, ColumnGroup, one_column
 from descant.reporting.tables import PROSE, ReportColumn, ReportTable
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from descant.core.arrays import Floats, Ints
 from descant.core.errors import InputError, collected_warnings
+from descant.core.phrases import listed
 from descant.io.files import Loader
 from descant.kinds.base import ReportWords
 from descant.measures.agreement import Agreement
@@ -22,7 +23,6 @@ from descant.measures.machine_scores import Scores, score_machines
 from descant.measures.tallies import item_sums, mean_answers, ratio
 from descant.reporting.findings import MOST_LABELS, Findings
 from descant.reporting.model_words import FROM_ELSEWHERE, MODELS, ModelWords
-from descant.reporting.phrases import listed
 from descant.reporting.tables import DECIMAL, FINE_SHARE, SHARE, ReportColumn, Shade
 
 ANSWERS_TO_EVALUATE = 20_000

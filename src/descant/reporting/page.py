@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from descant.core.phrases import count
 from descant.reporting import drawing, rendering
 from descant.reporting.blocks import Block, Card, Chart, Figure, Fold, ReportSection, figures
 from descant.reporting.findings import Findings, answer_totals
-from descant.reporting.phrases import count
 from descant.reporting.sections import annotators, decisions, filters, methods
 
 

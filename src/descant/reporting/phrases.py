@@ -1,4 +1,4 @@
-"""Numbers and names in sentences."""
+"""Grades and names as a report gives them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,14 +16,6 @@ GRADES = (
 
 def grade(reliability: float) -> str:
     return next(words for bar, words in GRADES if reliability >= bar)
-
-
-def count(number: float, noun: str, plural: str | None = None) -> str:
-    return f"{number:,.10g} {noun if number == 1 else plural or noun + 's'}"
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def capital(text: str) -> str:

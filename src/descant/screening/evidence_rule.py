@@ -8,9 +8,9 @@ import polars as pl
 from descant.core.arrays import Floats
 from descant.core.dataset import Checks, Codebook
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.core.shard import Shard
 from descant.engine import Parts
-from descant.io.files.sheet import listing
 from descant.screening.controls import control_results, guessing_rates, passing
 from descant.screening.histories import Histories, histories
 from descant.screening.mixture import FEWEST_MISSES, attention_posterior, fit_mixture
@@ -54,7 +54,7 @@ def control_figures(checks: Checks, book: Codebook, bar: float) -> tuple[pl.Data
         flagged=mixture.flagged,
     )
     if len(flagged := results.filter("flagged")["item"]):
-        warn(f"Attentive people also fail the controls {listing(flagged)}, which count against nobody. Check the keys.")
+        warn(f"Attentive people also fail the controls {quoted(flagged)}, which count against nobody. Check the keys.")
     return figures.with_columns(pl.when("failed").then("dropped_from")), results
 
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from descant import io
 from descant.core.errors import InputError
+from descant.core.phrases import quoted
 from descant.io.files import Loader
-from descant.io.files.sheet import listing
 from descant.io.options import Source
 from descant.io.writing import as_csv
 from descant.study.folder import Materials
@@ -45,7 +45,7 @@ def new_items(materials: Materials, source: Source | Sequence[str]) -> tuple[pl.
         repeated |= items["text"].is_in(known["text"].drop_nulls().implode()).fill_null(False) & ("media" not in items)
     if repeated.any():
         shown = items.filter(repeated)["text" if "text" in items else "item"]
-        raise InputError(f"The study has the ids or texts of these already: {listing(shown, 5)}. Take them out.")
+        raise InputError(f"The study has the ids or texts of these already: {quoted(shown, 5)}. Take them out.")
     return with_other_columns(items, others), reading
 
 

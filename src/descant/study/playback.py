@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from descant.core.errors import warn
+from descant.core.phrases import quoted
 from descant.core.progress import track
-from descant.io.files.sheet import listing
 
 MEDIA_TYPES = {
     f".{suffix}": f"{kind}/{subtype or suffix}"
@@ -66,7 +66,7 @@ def check_playback(files: Mapping[str, Path]) -> dict[str, str]:
         if problem:
             faulty[problem].append(name)
     if faulty:
-        causes = "; ".join(f"{listing(names, 5)} ({problem})" for problem, names in faulty.items())
+        causes = "; ".join(f"{quoted(names, 5)} ({problem})" for problem, names in faulty.items())
         warn(
             f"Many browsers cannot show {causes}. Answers to what does not show are set aside. "
             "Convert pictures to PNG or JPEG, sound to MP3, and video to MP4 (H.264 with AAC)."

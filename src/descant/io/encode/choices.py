@@ -8,6 +8,7 @@ import polars as pl
 
 from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, collected_warnings, option, warn
+from descant.core.phrases import count, quoted
 from descant.core.scheme import Scheme, fold
 from descant.core.shard import Task
 from descant.io.encode.codes import encode_text, look_up, recode
@@ -22,7 +23,7 @@ from descant.io.encode.labels import (
 from descant.io.encode.tally import first_place, merge_tallies
 from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, extras_of
 from descant.io.files.cells import as_numbers, blank, is_one_of
-from descant.io.files.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet
 from descant.io.files.splitting import BAR, Splitter
 from descant.io.layouts.rows import Blank
 from descant.io.side_tables import item_column, parse_keys
@@ -78,7 +79,7 @@ class ChoiceVocabulary(Vocabulary):
         names = parse_keys(sheet)["item"]
         place, known = look_up(names, items), np.full(len(items), -1, np.int32)
         if len(absent := names.filter(place < 0)):
-            warn(f"{sheet.name}: {len(absent):,} known items are not in the study, such as {listing(absent.head(3))}.")
+            warn(f"{sheet.name}: {len(absent):,} known items are not in the study, such as {quoted(absent.head(3))}.")
         known[place[place >= 0]] = self.known_choice[place >= 0]
         return known
 
@@ -91,20 +92,20 @@ def skipped_cells(tally: pl.DataFrame, clues: Clues) -> tuple[str, ...]:
     is_blank, skips = blank(cells), []
     if rows.blank is Blank.SKIP_UNLESS_SETS:
         skips = [] if cells.str.contains(BAR).any() else [""]
-    elif 0 < (blanks := tally.filter(is_blank)["count"].sum()) < RARE_BLANKS * int(tally["count"].sum()):
+    elif 0 < (blanks := int(tally.filter(is_blank)["count"].sum())) < RARE_BLANKS * int(tally["count"].sum()):
         answers = tally.filter(~is_blank)
         with collected_warnings():
             mentions = find_labels(answers["labels"], answers["count"], rows.pattern, clues.scheme, rows.name)[2]
         if not (np.bincount(mentions.cell[~blank(mentions.spellings).to_numpy().take(mentions.spelling)]) > 1).any():
             skips = [""]
             warn(
-                f"{first_place(tally.filter(is_blank), rows.names)}: {blanks:,} blank{'s' * (blanks != 1)} among "
+                f"{first_place(tally.filter(is_blank), rows.names)}: {count(blanks, 'blank')} among "
                 "single choices counted as skipped. Write [] where you mean 'none of these'."
             )
     is_missing = cells.is_in(MISSING_NUMBERS) & ~is_blank
     words, others = cells.filter(is_missing), cells.filter(~is_missing & ~is_blank)
     if clues.scheme is None and 0 < len(words) < len(cells) - 1 and not as_numbers(others).has_nulls():
-        warn(f"{rows.name}: among numbers, {listing(words)} is no answer. If it is a label, give {option('labels')}.")
+        warn(f"{rows.name}: among numbers, {quoted(words)} is no answer. If it is a label, give {option('labels')}.")
         skips += [word.lower() for word in words]
     elif clues.scheme is None and "NA" in cells:
         warn(f"{rows.name}: NA was read as a label. If it is no answer, give {option('where', 'COLUMN!=NA')}.")

@@ -5,10 +5,10 @@ import polars as pl
 
 from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.io.encode.arrangement import Arrangement
 from descant.io.encode.codes import encode_text, look_up, recode
 from descant.io.files.cells import as_numbers
-from descant.io.files.sheet import listing
 from descant.io.layouts.rows import Rows
 from descant.io.side_tables import ITEM_DETAILS, Setting
 
@@ -52,7 +52,7 @@ def identify_items(rows: Rows, codes: Ints, names: pl.Series, setting: Setting) 
         raise InputError(f"{where}: this answer has no item. Fill in the item on every row, also under merged cells.")
     if len(names) == 1 and len(codes) > 1 and rows.one_each and not rows.serial_items and not setting.declared:
         warn(
-            f"{rows.name}: every row has the same item, {listing(names)}, so the item column looks wrong. "
+            f"{rows.name}: every row has the same item, {quoted(names)}, so the item column looks wrong. "
             f"{option('item')} names the right one."
         )
     items, controls = setting.items, setting.controls
@@ -82,7 +82,7 @@ def identify_items(rows: Rows, codes: Ints, names: pl.Series, setting: Setting) 
 
 
 def first_of(rows: Rows, chosen: Bools) -> str:
-    return listing(encode_text(rows.table.filter(chosen).sort("file", "row")["item"].head(1))[1])
+    return quoted(encode_text(rows.table.filter(chosen).sort("file", "row")["item"].head(1))[1])
 
 
 def check_controls(setting: Setting, controls: pl.Series, answered: Ints) -> None:
@@ -90,10 +90,10 @@ def check_controls(setting: Setting, controls: pl.Series, answered: Ints) -> Non
         return
     if len(unused := controls.filter(~np.isin(np.arange(len(controls)), answered))):
         outcome = "So no one can be screened" if len(unused) == len(controls) else "They screen no one"
-        warn(f"{name}: no answer mentions the controls {listing(unused, 5)}. {outcome}; check their ids.")
+        warn(f"{name}: no answer mentions the controls {quoted(unused, 5)}. {outcome}; check their ids.")
     if setting.items is not None and len(both := controls.filter(controls.is_in(setting.items["item"].implode()))):
         warn(
-            f"{name}: the controls {listing(both, 5)} are also in {setting.items_name}. An id in both is a control, "
+            f"{name}: the controls {quoted(both, 5)} are also in {setting.items_name}. An id in both is a control, "
             f"and gets no labels. If it is a real item with a known answer, give it with {option('known')}."
         )
 

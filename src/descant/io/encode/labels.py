@@ -11,10 +11,10 @@ import polars as pl
 
 from descant.core.arrays import Bools, Ints
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import Scheme, fold, whole
 from descant.io.encode.codes import encode_text, places
 from descant.io.files.cells import JOINT
-from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, OFFSETS, TYPED, Splitter, parse_list
 from descant.io.limits import MAX_LABELS
 
@@ -47,7 +47,7 @@ class Mentions:
         ):
             raise InputError(
                 f"{name}: the answers hold more than {MAX_LABELS:,} different labels, which is the limit, such as "
-                f"{listing(some.head(3))}. Is this a column of free text or ids? Choose another with "
+                f"{quoted(some.head(3))}. Is this a column of free text or ids? Choose another with "
                 f"{option('answer')}."
             )
 
@@ -76,8 +76,8 @@ class Mentions:
                 close = get_close_matches(key, scheme.meanings, 1)
                 hint = f" Is it {meanings[close[0]] or close[0]!r}?" if close else ""
                 raise InputError(
-                    f"{where(self.cell[self.spelling == n])}: {listing([spelling.strip()])} is not one "
-                    f"of the labels {listing(scheme.labels)}.{hint} Fix the row, or add it with {option('labels')}."
+                    f"{where(self.cell[self.spelling == n])}: {quoted([spelling.strip()])} is not one "
+                    f"of the labels {quoted(scheme.labels)}.{hint} Fix the row, or add it with {option('labels')}."
                 )
             columns[n] = column[meanings[key]]
         ticks = np.zeros((self.n_cells, len(column)), bool)
@@ -110,7 +110,7 @@ def refuse_structures(cells: pl.Series, name: str) -> None:
         if (are_offsets := re.search(OFFSETS, cell)) or parse_list(cell.strip(JOINT)) is None:
             what = "highlights, with offsets into a text" if are_offsets else "JSON"
             raise InputError(
-                f"{name}: the answers are {what}, and not labels: {listing([cell.strip(JOINT)])}. "
+                f"{name}: the answers are {what}, and not labels: {quoted([cell.strip(JOINT)])}. "
                 f"Choose another column with {option('answer')}."
             )
 
@@ -123,7 +123,7 @@ def notice_free_text(uses: dict[str, float], name: str) -> None:
     are_ids = once == len(uses) >= 12 and words == 1 and all(re.search(r"\d", label) for label in uses)
     notice = (
         f"{name}: the answers look like {'ids' if are_ids else 'free text'}: {len(uses):,} different "
-        f"labels, such as {listing(sorted(uses)[:3])}."
+        f"labels, such as {quoted(sorted(uses)[:3])}."
     )
     if (
         are_ids

@@ -11,12 +11,12 @@ import polars as pl
 
 from descant.core.arrays import Ints
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.codes import encode_text, look_up, recode
 from descant.io.encode.tally import first_place, merge_tallies
 from descant.io.encode.vocabulary import Clues, Encoded, Vocabulary, extras_of, task_without_choices
 from descant.io.files.cells import JOINT, blank
-from descant.io.files.sheet import listing
 from descant.io.files.splitting import BAR, OFFSETS, Splitter
 from descant.io.layouts.rows import Rows
 from descant.kinds import HIGHLIGHT, TEXT
@@ -81,7 +81,7 @@ class SpanVocabulary(MarkVocabulary):
                 rewritten.append(json.dumps(list(spans_in(cell))))
             except (ValueError, TypeError, LookupError, SyntaxError, RecursionError):
                 raise InputError(
-                    f"{first_place(tally[row], clues.rows.names)}: {listing([cell])} is no list of highlights, "
+                    f"{first_place(tally[row], clues.rows.names)}: {quoted([cell])} is no list of highlights, "
                     'such as [[0, 5, "joy"]], with whole numbers for offsets. Correct the cell.'
                 ) from None
         spans = cells.clone().scatter(foreign, pl.Series(rewritten, dtype=pl.String)).str.json_decode(SPANS)
@@ -136,8 +136,8 @@ def span_labels(spellings: pl.Series, clues: Clues) -> dict[str, str]:
         return {spelling: first[fold(spelling)] for spelling in spellings}
     if unknown := [spelling for spelling in spellings if not clues.scheme.meanings.get(fold(spelling))]:
         raise InputError(
-            f"{clues.rows.name}: the highlights have the labels {listing(unknown)}, which are not among "
-            f"{listing(clues.scheme.labels)}. Add them with {option('labels')}."
+            f"{clues.rows.name}: the highlights have the labels {quoted(unknown)}, which are not among "
+            f"{quoted(clues.scheme.labels)}. Add them with {option('labels')}."
         )
     return {spelling: clues.scheme.meanings[fold(spelling)] for spelling in spellings}
 

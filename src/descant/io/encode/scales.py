@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.core.scale import BIPOLAR_NAMES, Scale, Scales
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.tally import first_place
 from descant.io.files.cells import as_text
-from descant.io.files.sheet import listing
 
 # From the narrowest to the widest.
 CUSTOMARY = sorted(
@@ -39,12 +39,12 @@ def decide_scales(tally: pl.DataFrame, given: Scales, scheme: Scheme | None, fil
     by_label = {fold(meanings.get(label) or label): scale for label, scale in given.by_label.items()}
     if unknown := by_label.keys() - {"", *names.values()}:
         raise InputError(
-            f"{option('scale')} names {listing(sorted(unknown))}, but the labels are {listing(sorted(names))}."
+            f"{option('scale')} names {quoted(sorted(unknown))}, but the labels are {quoted(sorted(names))}."
         )
     assumed = {} if "" in by_label else assume_scales(tally.filter(~pl.col("label").is_in(list(by_label))))
     scales = Scales(by_label | assumed, bool(assumed))
     if assumed:
-        rated = "The ratings" if len(assumed) > 1 else f"The ratings of {listing(assumed)}"
+        rated = "The ratings" if len(assumed) > 1 else f"The ratings of {quoted(assumed)}"
         warn(f"{rated} were taken to be on {describe_scales(assumed)}. If not, give {option('scale', 'LOW:HIGH')}.")
     name_strays(tally, scales, files)
     # Rows are matched by their own spelling, which may be an alias.
@@ -97,7 +97,7 @@ def describe_scales(scales: Mapping[str, Scale]) -> str:
     for label, scale in scales.items():
         groups.setdefault(scale, []).append(label)
     usual, *others = sorted(groups, key=lambda scale: -len(groups[scale]))
-    return ", and ".join([f"a scale from {usual}", *(f"{listing(groups[scale])} from {scale}" for scale in others)])
+    return ", and ".join([f"a scale from {usual}", *(f"{quoted(groups[scale])} from {scale}" for scale in others)])
 
 
 def is_stray(table: pl.DataFrame, scales: Scales) -> pl.Series:

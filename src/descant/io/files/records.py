@@ -13,8 +13,9 @@ import orjson
 import polars as pl
 
 from descant.core.errors import InputError, warn
+from descant.core.phrases import quoted
 from descant.io.files.cells import JOINT
-from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.sheet import Sheet, plain
 from descant.io.files.titles import KNOWN
 from descant.io.limits import MAX_COLUMNS, MAX_EMPTY_CELLS, MAX_NESTING
 
@@ -93,7 +94,7 @@ def records_in(whole: dict[str, Any], name: str) -> Iterable[dict[str, Any]]:
     wrapper = next((key for key in WRAPPERS if key in lists), lists[0] if len(lists) == 1 else None)
     if wrapper and not known - {plain(wrapper), "labels", "task"} and "result" not in whole:
         if others := [key for key in lists if key != wrapper]:
-            warn(f"{name}: the records under {wrapper!r} were read, and not those under {listing(others)}.")
+            warn(f"{name}: the records under {wrapper!r} were read, and not those under {quoted(others)}.")
         return [record if isinstance(record, dict) else {} for record in whole[wrapper]]
     if values and all(isinstance(value, dict) for value in values):
         are_rows = all(key.isdigit() for key in values[0]) and not any(key.isdigit() for key in whole)

@@ -10,6 +10,7 @@ from typing import Self
 import polars as pl
 
 from descant.core.errors import InputError
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, as_text, without_grouping, words
 
@@ -54,12 +55,6 @@ def columns_for(titles: Iterable[str | None]) -> tuple[Column, ...]:
 
 def named_after(cells: pl.Series, columns: Iterable[Column]) -> pl.Series:
     return cells.alias(JOINT.join(column.key for column in columns))
-
-
-def listing(names: Iterable[object], most: int = 12) -> str:
-    """Users' words for a message, quoted and cut short."""
-    shown = [repr(text if len(text := str(name)) <= 60 else text[:57] + "...") for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +150,7 @@ class Sheet:
         raise self.missing(names[0], remedy or f"Give it a header row with a column called {names[0]}.")
 
     def missing(self, name: str, remedy: str) -> InputError:
-        titles = listing(column.title for column in self.columns)
+        titles = quoted(column.title for column in self.columns)
         return InputError(f"{self.name} has no {name} column. Its columns are {titles}. {remedy}")
 
     def refuse(self, faulty: pl.Series, column: Column, fault: str) -> None:
@@ -163,7 +158,7 @@ class Sheet:
         if faulty.any():
             at = faulty.arg_true()[0]
             cell = self.text(column)[at]
-            found = f"{column.title or column.key} {listing([cell])}" if cell else column.title or column.key
+            found = f"{column.title or column.key} {quoted([cell])}" if cell else column.title or column.key
             raise InputError(f"{self.name}, row {self.rows[at]}: the {found} {fault}")
 
     def numbers(self, column: Column) -> pl.Series:

@@ -15,9 +15,9 @@ import polars as pl
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.files.cells import JOINT
-from descant.io.files.sheet import listing
 
 # Patterns for what joins labels. A label may well contain a comma and a space, so that one needs evidence.
 BAR = re.escape(SEPARATOR)
@@ -59,12 +59,12 @@ class Splitter:
             return splitter
         if pattern or not all(re.search(r"[,;] ", cell) for cell in joined):
             warn(
-                f"Cells such as {listing(joined[:1])} were read as several labels. If not, "
+                f"Cells such as {quoted(joined[:1])} were read as several labels. If not, "
                 f"name them with {option('labels')}."
             )
             return splitter
         warn(
-            f"Cells such as {listing(joined[:1])} were read as one label. If they are several, "
+            f"Cells such as {quoted(joined[:1])} were read as one label. If they are several, "
             f"give {option('separator')}."
         )
         return cls(BAR)

@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from descant.core.errors import InputError, option, warn
-from descant.io.files.sheet import listing
+from descant.core.phrases import quoted
 from descant.io.limits import MAX_GROWTH, MAX_UNPACKED_BYTES, UNPACKED_ALLOWANCE_BYTES
 
 Data = TypeVar("Data", bound=bytes | mmap)
@@ -60,8 +60,8 @@ def unpack(data: bytes, name: str, part: str | None) -> tuple[bytes, str | None]
         if len(members) == 1:
             return archive.read(members[0]), part
         if part or not members:
-            raise InputError(f"{name}: there is no such file in the archive. It holds {listing(members) or 'none'}.")
-        raise SeveralParts(f"{name} holds several files ({listing(members)}).", members)
+            raise InputError(f"{name}: there is no such file in the archive. It holds {quoted(members) or 'none'}.")
+        raise SeveralParts(f"{name} holds several files ({quoted(members)}).", members)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise damaged(name, "archive", error) from None
 

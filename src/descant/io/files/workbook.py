@@ -5,10 +5,11 @@ import zipfile
 from functools import reduce
 
 from descant.core.errors import InputError
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.ambiguity import Ambiguous
 from descant.io.files.grid import OPENING_ROWS, find_header, without_empty_rows
-from descant.io.files.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet
 from descant.io.files.unpacking import ZIP, SeveralParts, damaged, open_zip
 from descant.io.limits import MAX_EMPTY_CELLS
 
@@ -26,7 +27,7 @@ def read_workbook(data: bytes, name: str, tab: str | None, role: str) -> Sheet:
         book = fastexcel.read_excel(data)
         named = [title for title in book.sheet_names if fold(title) == fold(tab or role)]
         if tab and not named:
-            raise InputError(f"{name}: there is no such sheet. The workbook has {listing(book.sheet_names)}.")
+            raise InputError(f"{name}: there is no such sheet. The workbook has {quoted(book.sheet_names)}.")
         grids = {
             title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
             for title in named or book.sheet_names
@@ -42,7 +43,7 @@ def read_workbook(data: bytes, name: str, tab: str | None, role: str) -> Sheet:
         raise InputError(f"{name} is empty. Check that it was saved.")
     if len(sheets) == 1:
         return sheets.popitem()[1]
-    cause = f"{name} has several sheets: {listing(sheets)}."
+    cause = f"{name} has several sheets: {quoted(sheets)}."
     if role != "answers":
         raise InputError(f"{cause} Name the one to read, as in '{name}#{next(iter(sheets))}'.")
     alike: dict[frozenset[str], list[str]] = {}
@@ -51,7 +52,7 @@ def read_workbook(data: bytes, name: str, tab: str | None, role: str) -> Sheet:
     if len(alike) == 1:
         raise SeveralParts(cause, list(sheets))
     readings = {
-        listing(titles): {"instead": name, "answers": [f"{name}#{title}" for title in titles]}
+        quoted(titles): {"instead": name, "answers": [f"{name}#{title}" for title in titles]}
         for titles in alike.values()
     }
     raise Ambiguous(f"{cause} Which hold the answers?", readings)

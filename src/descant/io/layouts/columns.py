@@ -8,9 +8,10 @@ from typing import TypeVar
 import polars as pl
 
 from descant.core.errors import InputError, option
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.files.cells import blank
-from descant.io.files.sheet import Column, Sheet, listing, named_after
+from descant.io.files.sheet import Column, Sheet, named_after
 from descant.io.files.titles import MEDIA, TEXT
 from descant.io.layouts.evidence import mostly
 from descant.io.options import Request
@@ -30,7 +31,7 @@ def select(sheet: Sheet, patterns: Sequence[str], keyword: str, aliases: Aliases
     found: dict[Column, None] = {}
     for pattern, columns in zip(patterns, matches(sheet, patterns, aliases, keyword == "answer"), strict=True):
         if not columns:
-            titles = listing((column.title for column in sheet.columns), 60)
+            titles = quoted((column.title for column in sheet.columns), 60)
             raise InputError(
                 f"{sheet.name} has no column that matches {option(keyword, pattern)}. Its columns are {titles}."
             )

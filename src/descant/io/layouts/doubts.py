@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from descant.core.errors import option
+from descant.core.phrases import quoted
 from descant.io.ambiguity import Ambiguous, Changes
-from descant.io.files.sheet import Column, listing
+from descant.io.files.sheet import Column
 from descant.io.files.titles import BOOKKEEPING, JUDGED, WORDS_OF_A_QUESTION, words
 from descant.io.layouts.columns import without
 from descant.io.layouts.evidence import (
@@ -44,20 +45,20 @@ def check_answers(table: Table, rows: Rows) -> None:
     readings: dict[str, Changes] = {}
     for alike in group(fields) if not table.annotator else ():
         if len(alike) > 1:
-            meaning = f"{listing(names(alike))}, each for one annotator"
+            meaning = f"{quoted(names(alike))}, each for one annotator"
             readings[meaning] = {"format": "column-per-annotator", "answer": names(alike)}
-    readings[f"only {listing(names(kept))}"] = {"answer": names(kept)}
+    readings[f"only {quoted(names(kept))}"] = {"answer": names(kept)}
     for field in doubted if len(doubted) <= MOST_OFFERED_SINGLY else ():
         (name,) = names([field])
         if not sure and field in possible:
             readings[f"only {name!r}"] = {"answer": [name]}
         elif varies(table.asked, field.cells):
             key = [*map(table.sheet.address, table.item), name]
-            readings[f"{listing(names(kept))}, and {name!r} is part of the item"] = {"answer": names(kept), "item": key}
+            readings[f"{quoted(names(kept))}, and {name!r} is part of the item"] = {"answer": names(kept), "item": key}
     readings["all of them"] = {"answer": names(fields)}
     raise Ambiguous(
-        f"{table.sheet.name}: nothing shows whether people answered {listing(names(doubted))}, "
-        f"as well as {listing(names(kept))}. Which columns hold their answers?",
+        f"{table.sheet.name}: nothing shows whether people answered {quoted(names(doubted))}, "
+        f"as well as {quoted(names(kept))}. Which columns hold their answers?",
         readings,
         f"Or name others with {option('answer')}.",
     )
@@ -92,9 +93,9 @@ def check_unread(table: Table, rows: Rows, groups: list[list[Column]]) -> None:
         read = [sheet.address(column) for column in taken]
         layout = {"format": "column-per-annotator"} if len(read) == len(groups) else {}
         raise Ambiguous(
-            f"{sheet.name}: {listing(field.name for field in unread)} may hold further answers. Which are to be read?",
+            f"{sheet.name}: {quoted(field.name for field in unread)} may hold further answers. Which are to be read?",
             {
-                f"only {listing(read)}": {"answer": read, **layout},
+                f"only {quoted(read)}": {"answer": read, **layout},
                 "all of the annotators' columns": {"answer": [sheet.address(column) for column in personal]},
             },
         )
@@ -110,9 +111,9 @@ def check_stimuli(table: Table, rows: Rows) -> None:
     for column in left:
         if varies(sheet[table.annotator], sheet[column]) and is_stimulus(table, Field.plain(sheet, column), answers):
             key, name = [sheet.address(own) for own in table.item], sheet.address(column)
-            values = listing(sheet.text(column).drop_nulls().unique(maintain_order=True), MOST_SHOWN)
+            values = quoted(sheet.text(column).drop_nulls().unique(maintain_order=True), MOST_SHOWN)
             raise Ambiguous(
-                f"{sheet.name}: rows with the same {listing(key)} differ in {name!r} ({values}), "
+                f"{sheet.name}: rows with the same {quoted(key)} differ in {name!r} ({values}), "
                 "which looks like something that people were shown. Is it part of the item?",
                 {"it is part of the item": {"item": [*key, name]}, "it is not": {"item": key}},
             )

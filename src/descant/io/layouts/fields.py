@@ -15,10 +15,11 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, option
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.ambiguity import Ambiguous
 from descant.io.files.cells import BIT, FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, as_text, blank, ticked
-from descant.io.files.sheet import Column, Sheet, listing, named_after
+from descant.io.files.sheet import Column, Sheet, named_after
 from descant.io.files.titles import RATED, words
 from descant.io.layouts.columns import Aliases, matches
 from descant.io.layouts.evidence import MOST_CLASSES, all_blank
@@ -217,7 +218,7 @@ def only(
     sheet: Sheet, questions: Sequence[list[Field]], aliases: Aliases | None = None, advice: str = ""
 ) -> list[Field]:
     if not questions:
-        titles = listing(column.title for column in sheet.columns)
+        titles = quoted(column.title for column in sheet.columns)
         raise InputError(
             f"{sheet.name} has no labels column, or no answers in it. Its columns are {titles}. "
             f"Name it with {option('answer')}."
@@ -228,7 +229,7 @@ def only(
     for question in sorted(questions, key=len, reverse=True)[:MOST_LISTED]:
         first, times = question[0], f" and {len(question) - 1:,} more like it" if len(question) > 1 else ""
         choices = sum((field.choices for field in question[:MOST_LISTED]), Counter[str]()).most_common()
-        meaning = f"{listing([first.text or first.name])}{times}, answered {listing(dict(choices), 4)}"
+        meaning = f"{quoted([first.text or first.name])}{times}, answered {quoted(dict(choices), 4)}"
         readings[meaning] = {"answer": patterns_for(sheet, question, aliases)}
     raise Ambiguous(f"{sheet.name} holds {len(questions):,} questions. Choose one:", readings, advice)
 

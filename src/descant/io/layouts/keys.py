@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import combinations, permutations
 
 from descant.core.errors import option
+from descant.core.phrases import quoted
 from descant.io.ambiguity import Ambiguous, Changes
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet
 from descant.io.files.titles import BOOKKEEPING, JUDGED, words
 from descant.io.layouts.columns import without
 from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, SAMPLE_ROWS, mostly, repeats, varies
@@ -43,10 +44,10 @@ def unknown_item(table: Table) -> Ambiguous:
         single: list[tuple[Column, ...]] = [(column,) for column in columns if are_key(sheet, column, table.annotator)]
         keys = single or [pair for pair in combinations(columns, 2) if are_key(sheet, *pair, table.annotator)]
         names = [[sheet.address(column) for column in key] for key in keys if len(key) < len(table.spare)]
-        readings: dict[str, Changes] = {f"the item is {listing(key)}": {"item": key} for key in names}
+        readings: dict[str, Changes] = {f"the item is {quoted(key)}": {"item": key} for key in names}
     else:
         readings = {} if table.request.annotator else both_ways(sheet, columns)
-    cause = f"{sheet.name} has no item column. Its columns are {listing(column.title for column in sheet.columns)}."
+    cause = f"{sheet.name} has no item column. Its columns are {quoted(column.title for column in sheet.columns)}."
     advice = f"Name the column that tells items apart with {option('item')}."
     return Ambiguous(cause, readings if len(sheet) >= REPEATS_TO_BE_SURE else {}, advice)
 
@@ -90,6 +91,6 @@ def check_rows_are_items(table: Table) -> None:
         names = map(sheet.address, telling)
         readings: dict[str, Changes] = {f"{name!r} is part of the item": {"item": [*key, name]} for name in names}
         raise Ambiguous(
-            f"{sheet.name}: several rows have the same {listing(key)}, and differ in other columns. Are they one item?",
+            f"{sheet.name}: several rows have the same {quoted(key)}, and differ in other columns. Are they one item?",
             readings | {"they are one item": {"item": key}},
         )

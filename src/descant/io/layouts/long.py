@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import option, warn
+from descant.core.phrases import quoted
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import FALSE, JOINT, NO_NUMBER, TRUE, as_numbers, blank, is_one_of, ticked
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet
 from descant.io.files.splitting import BAR, OFFSETS
 from descant.io.files.titles import ANSWER, RATED, VALUE, words
 from descant.io.layouts.columns import PROSE, by_stem, without
@@ -126,7 +127,7 @@ def check_named_answer(table: Table) -> None:
     if alike := [other for other in others if other.shares_labels(own) and varies(item, other.cells)]:
         raise Ambiguous(
             f"{sheet.name}: everyone has the same {named.title!r} for an item, but they differ in "
-            f"{listing(other.name for other in alike)}. Which column holds their answers?",
+            f"{quoted(other.name for other in alike)}. Which column holds their answers?",
             {repr(field.name): {"answer": sheet.address(field.column)} for field in (*alike, own)},
         )
 
@@ -173,7 +174,7 @@ def name_free_text(table: Table) -> None:
     left = {} if table.chosen else {c: table.sample.text(c) for c in without(table.spare, table.answers)}
     prose = [column for column, cells in left.items() if mostly(cells.drop_nulls(), PROSE)]
     if typed := [column.title for column in prose if varies(table.sample_item, left[column])]:
-        warn(f"{table.sheet.name}: free text is not read, and was set aside: {listing(typed)}.")
+        warn(f"{table.sheet.name}: free text is not read, and was set aside: {quoted(typed)}.")
 
 
 def questions_of(table: Table) -> list[Part]:
@@ -198,7 +199,7 @@ def answerable(sheet: Sheet, fields: Sequence[Field]) -> list[Field]:
     plain = [field for field in used if not field.cells.drop_nulls().head(SAMPLE).str.contains(OFFSETS).any()]
     free = set(plain) - set(closed(plain))
     if names := [field.name for field in used if field in free]:
-        warn(f"{sheet.name}: {listing(names)} holds free text, and was set aside. {option('format', 'text')} reads it.")
+        warn(f"{sheet.name}: {quoted(names)} holds free text, and was set aside. {option('format', 'text')} reads it.")
     return [field for field in used if field not in free] or list(fields)
 
 

@@ -8,8 +8,9 @@ import polars as pl
 
 from descant.core.errors import InputError, option, warn
 from descant.core.paths import user_path
+from descant.core.phrases import quoted
 from descant.io.files.cells import as_numbers, as_text, blank, is_one_of, words
-from descant.io.files.sheet import Column, Sheet, listing
+from descant.io.files.sheet import Column, Sheet
 from descant.io.layouts.columns import Aliases, select, without
 from descant.io.layouts.evidence import joint
 from descant.io.layouts.fields import Field
@@ -59,7 +60,7 @@ def made_up_record(*content: pl.Series) -> pl.Series:
 
 
 def name_left_out(sheet: Sheet, what: str, names: Iterable[str]) -> None:
-    warn(f"{sheet.name}: {what} were left out: {listing(names)}. {option('answer')} chooses.")
+    warn(f"{sheet.name}: {what} were left out: {quoted(names)}. {option('answer')} chooses.")
 
 
 def aggregated(sheet: Sheet, remedy: str) -> InputError:

@@ -7,10 +7,11 @@ import orjson
 import polars as pl
 
 from descant.core.errors import option, warn
+from descant.core.phrases import quoted
 from descant.io.ambiguity import Ambiguous, Changes
 from descant.io.files.cells import JOINT, as_numbers, ticked
 from descant.io.files.records import Record, unnested
-from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.sheet import Sheet, plain
 from descant.io.files.titles import JUDGED, MEDIA, TEXT, words
 from descant.io.layouts.columns import MEDIA_LINK, PROSE, annotators, item_content, item_of, without
 from descant.io.layouts.evidence import REPEATS_TO_BE_SURE, all_blank, mostly, repeats, varies
@@ -102,8 +103,8 @@ def controls(sheet: Sheet, fields: list[Field], task: pl.Series) -> list[Field]:
         cause = f"{sheet.name} does not say which columns are answers, and which the tasks' own data. The answers are:"
         raise Ambiguous(cause, readings | {"all of these": {"answer": names}})
     if likely and (others := [field.name for field in repeated if field not in likely]):
-        taken = listing(field.name for field in likely)
-        warn(f"{sheet.name}: {taken} was taken for an answer, and not {listing(others)}. {option('answer')} chooses.")
+        taken = quoted(field.name for field in likely)
+        warn(f"{sheet.name}: {taken} was taken for an answer, and not {quoted(others)}. {option('answer')} chooses.")
     return sorted(certain + likely, key=lambda field: field.column.position)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from descant.core.errors import option, warn
+from descant.core.phrases import count
 from descant.io.files.cells import FALSE, is_one_of
 from descant.io.files.sheet import Column, Sheet
 from descant.io.files.splitting import TIGHT_COMMA
@@ -69,10 +70,10 @@ def read(sheet: Sheet, request: Request) -> Rows:
     rest = reasons(sheet, {"unfinished": unfinished}) if unfinished.any() else None
     rows = read_fields(sheet, request, fields, about, unanswered=rest, pattern=TIGHT_COMMA, serial_annotators=unnamed)
     # What people answered before they left counts.
-    if kept := sheet.rows.filter(unfinished).is_in(rows.counted()["row"].implode()).sum():
+    if kept := int(sheet.rows.filter(unfinished).is_in(rows.counted()["row"].implode()).sum()):
         said = sheet.get("Finished").filter(unfinished)[0]
         warn(
-            f"{sheet.name}: the answers in {kept:,} unfinished response{'s' * (kept != 1)} were kept. "
+            f"{sheet.name}: the answers in {count(kept, 'unfinished response')} were kept. "
             f"{option('where', f'Finished!={said}')} leaves them out."
         )
     return rows

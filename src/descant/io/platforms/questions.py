@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.io.files.cells import JOINT, NO_NUMBER, as_numbers, blank, is_one_of
-from descant.io.files.sheet import Sheet, listing, named_after
+from descant.io.files.sheet import Sheet, named_after
 from descant.io.files.splitting import OFFSETS
 from descant.io.files.titles import words
 from descant.io.layouts.evidence import all_blank, varies
@@ -116,7 +117,7 @@ def readable(
         if questions and (request.answer or request.among_others):
             return {next(iter(questions)): Holds.CHOICES}
         raise InputError(
-            f"{sheet.name} holds no answers. Its columns are {listing(column.title for column in sheet.columns)}. "
+            f"{sheet.name} holds no answers. Its columns are {quoted(column.title for column in sheet.columns)}. "
             f"Check what was exported, or name the answers with {option('answer')}."
         )
     found = {name: field.holds or structure(field) for name, field in used.items()}
@@ -135,7 +136,7 @@ def readable(
     left = {name: holds for name, holds in found.items() if holds and holds not in wanted}
     kept = {name: holds for name, holds in found.items() if name not in left}
     names = {kind: [name for name, holds in left.items() if holds == kind] for kind in Holds}
-    listed = "; ".join(f"{kind} ({listing(own)})" for kind, own in names.items() if own)
+    listed = "; ".join(f"{kind} ({quoted(own)})" for kind, own in names.items() if own)
     is_nameable = any(holds in READERS for holds in left.values())
     advice = f" Highlights and free text are read if {option('answer')} names them." * is_nameable
     if not kept:

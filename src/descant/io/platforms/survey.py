@@ -10,8 +10,9 @@ from textwrap import shorten
 import polars as pl
 
 from descant.core.errors import option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
-from descant.io.files.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet
 from descant.io.files.titles import JUDGED, RATED, words
 from descant.io.layouts.columns import Aliases, item_columns, item_key
 from descant.io.layouts.fields import Field, Holds, closed, group, only, shared_start
@@ -64,7 +65,7 @@ def what_is_held(field: Field, are_codes: bool) -> Holds | None:
 
 def chosen_items(sheet: Sheet, fields: Sequence[Field]) -> list[Field]:
     if len(questions := group(closed(fields))) > 1:
-        starts = listing((question[0].text or question[0].name for question in questions), 3)
+        starts = quoted((question[0].text or question[0].name for question in questions), 3)
         warn(
             f"{sheet.name}: {option('answer')} chose questions with unlike choices, and they are read as one: {starts}."
         )
@@ -85,7 +86,7 @@ def found_items(sheet: Sheet, fields: Sequence[Field], aliases: Aliases) -> list
         name_left_out(sheet, "questions asked once are not items, and", left)
     taken |= {field.column for field in candidates}
     if typed := [field.text or field.name for field in fields if field.sample and field.column not in taken]:
-        warn(f"{sheet.name}: free text is not read, and was set aside: {listing(dict.fromkeys(typed))}.")
+        warn(f"{sheet.name}: free text is not read, and was set aside: {quoted(dict.fromkeys(typed))}.")
     return found
 
 
@@ -151,7 +152,7 @@ def in_grids(sheet: Sheet, fields: Sequence[Field]) -> list[Field]:
     is_item_each = len(stems) == 1 or are_labels or (are_short and count >= len(rows))
     if len(stems) > 1 and not are_labels:
         warn(
-            f"{sheet.name}: the grids' rows, such as {listing(rows, 2)}, were taken for "
+            f"{sheet.name}: the grids' rows, such as {quoted(rows, 2)}, were taken for "
             f"{'questions' if is_item_each else 'items'}. If they are not, choose one question with {option('answer')}."
         )
     cells = [(field, name, stem, row) for (name, stem), grid in grids.items() for row, field in grid.items()]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from descant.core.errors import option
+from descant.core.phrases import quoted
 from descant.io.ambiguity import Ambiguous
 from descant.io.files.cells import blank
-from descant.io.files.sheet import Column, Sheet, listing, plain
+from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import MEDIA, TEXT
 from descant.io.layouts.columns import MEDIA_LINK, PROSE, item_columns, item_content, item_key
 from descant.io.layouts.evidence import mostly, varies
@@ -42,7 +43,7 @@ def likely_item(trials: Sheet, own: Sequence[Column], person: pl.Series) -> Colu
     if len(likely := titled or shown or changing) == 1:
         return likely[0]
     offered = sorted(changing, key=lambda column: (column not in likely, -trials[column].n_unique()))[:MOST_OFFERED]
-    examples = {column: listing(trials.text(column).drop_nulls().head(1)) for column in offered}
+    examples = {column: quoted(trials.text(column).drop_nulls().head(1)) for column in offered}
     readings = {f"{column.title!r}, such as {examples[column]}": {"item": trials.address(column)} for column in offered}
     advice = f"Name it with {option('item')}, once for each column if it takes several."
     raise Ambiguous(f"{trials.name} is a log of trials. Which column says what was shown?", readings, advice)

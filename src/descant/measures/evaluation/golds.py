@@ -9,12 +9,13 @@ import polars as pl
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.dataset import Question
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import SCHEMES, Scheme, fold
 from descant.core.shard import Shard, Task
 from descant.io import read_question
 from descant.io.encode.labels import Mentions, ticks_of
 from descant.io.files import Loader
-from descant.io.files.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet
 from descant.io.files.splitting import Splitter
 from descant.io.options import Source
 from descant.io.side_tables import item_column, parse_keys
@@ -85,7 +86,7 @@ def read_truth(source: Source, study: Question, scheme: Scheme | None, loader: L
     gold = Gold(place, values, ticks).among(np.arange(len(known)))
     if not study.shard.counts[gold.item].any():
         raise InputError(
-            f"{sheet.name}: none of its items, such as {listing(items.head(3))}, has both a truth and answers. "
+            f"{sheet.name}: none of its items, such as {quoted(items.head(3))}, has both a truth and answers. "
             "Use the answers' item ids."
         )
     return Truth(gold, labels, items.n_unique(), loader.files)
@@ -127,7 +128,7 @@ def true_sets(sheet: Sheet, labels: tuple[str, ...], scheme: Scheme | None) -> t
         used = {fold(spelling): spelling.strip() for spelling in spellings if fold(spelling)}
         missed = tuple(spelling for key, spelling in used.items() if key not in scheme.meanings)
         if 0 < len(missed) < len(used):
-            warn(f"{sheet.name}: no annotator gave {listing(missed)}, so every model misses it. Is it a misspelling?")
+            warn(f"{sheet.name}: no annotator gave {quoted(missed)}, so every model misses it. Is it a misspelling?")
             labels += missed
     ticks = ticks_of(cells, replace(scheme, labels=labels), sheet.name, sheet.rows)
     new_version = pl.DataFrame(ticks, orient="row").with_columns(items).to_struct().is_first_distinct()

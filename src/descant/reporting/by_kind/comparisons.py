@@ -7,13 +7,14 @@ import polars as pl
 
 from descant import __version__
 from descant.core.arrays import Bools, Ints
+from descant.core.phrases import count
 from descant.measures.split_half import SplitHalf, correlations
 from descant.models.scaling.counting import picked_items
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Card, Figure, ReportSection
 from descant.reporting.colours import BELOW_ZERO, SERIES
 from descant.reporting.findings import WHAT_NEXT, Findings
-from descant.reporting.phrases import count, grade, short_names
+from descant.reporting.phrases import grade, short_names
 from descant.reporting.release.baselines import SCORE, even_sample, has_text, regress_on_text
 from descant.reporting.release.columns import ColumnGroup, known_columns, one_column, thirds
 from descant.reporting.release.splits import TEST, TRAIN

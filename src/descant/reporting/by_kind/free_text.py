@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from descant.core.phrases import count
 from descant.reporting.blocks import Block, ReportSection
 from descant.reporting.findings import Findings
-from descant.reporting.phrases import count
 from descant.reporting.release.columns import ColumnGroup, one_column
 from descant.reporting.tables import PROSE, ReportColumn, ReportTable
 

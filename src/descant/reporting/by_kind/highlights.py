@@ -8,11 +8,11 @@ import polars as pl
 
 from descant import __version__
 from descant.core.arrays import Bools
+from descant.core.phrases import count
 from descant.measures.agreement.figures import with_interval
 from descant.measures.agreement.highlights import SpanAgreement
 from descant.reporting.blocks import Block, Card, ReportSection, ShadedTexts, TextSpan
 from descant.reporting.findings import Findings
-from descant.reporting.phrases import count
 from descant.reporting.release.columns import ColumnGroup, one_column
 from descant.reporting.tables import (
     COUNT,

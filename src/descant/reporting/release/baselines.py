@@ -8,12 +8,12 @@ from scipy.sparse import hstack
 from scipy.sparse.linalg import lsqr
 
 from descant.core.arrays import Bools, Floats, Ints
+from descant.core.phrases import count
 from descant.core.votes import count_votes
 from descant.measures.tallies import column_means, item_sums, ratio
 from descant.models.text.ngrams import Spelling, count_characters, count_words
 from descant.reporting.findings import Findings
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import count
 from descant.reporting.release.splits import TEST, TRAIN
 from descant.reporting.tables import NAME, ReportTable, columns_of
 

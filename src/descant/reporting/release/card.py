@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from descant.reporting.phrases import count
+from descant.core.phrases import count
 from descant.reporting.release.contents import Contents
 from descant.reporting.release.croissant import croissant
 from descant.reporting.release.demographics import demographics

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from descant.core.phrases import count
 from descant.measures.agreement.figures import COEFFICIENT_NAMES, DISTANCE_NAMES, with_interval
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import count
 from descant.reporting.tables import (
     COUNT,
     DECIMAL,

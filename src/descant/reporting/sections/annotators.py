@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import polars as pl
 
+from descant.core.phrases import count, listed
 from descant.measures.tasks import workloads
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Card, Figure
 from descant.reporting.findings import MOST_LABELS, Findings, answer_totals
-from descant.reporting.phrases import count, listed
 from descant.reporting.tables import COUNT, DECIMAL, LABELS, NAME, PROSE, SHARE, ReportTable, columns_from, interval
 
 FEWEST_FOR_HISTOGRAM = 15

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from descant.core.phrases import count
 from descant.reporting.blocks import Block
 from descant.reporting.findings import Findings
-from descant.reporting.phrases import count
 from descant.reporting.tables import NO_LABEL, ReportColumn, ReportTable
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from descant.core.phrases import listed
 from descant.measures.groups import MOST_GROUPS, SMALLEST_GROUP
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import listed
 from descant.reporting.tables import LABELS, NAME, ReportTable, columns_from, interval
 
 GAPS_IN_WORDS = 4

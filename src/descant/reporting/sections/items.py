@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from descant.core.phrases import count
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import count
 from descant.reporting.tables import COUNT, DECIMAL, LABELS, SHARE, VOTES, ReportColumn, ReportTable, pack
 
 CONTESTED = 20

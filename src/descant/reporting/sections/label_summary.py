@@ -6,13 +6,14 @@ from itertools import compress
 import numpy as np
 
 from descant import __version__
+from descant.core.phrases import count, listed
 from descant.core.votes import count_votes
 from descant.measures.agreement.figures import DISTANCE_NAMES, with_interval
 from descant.measures.agreement.reliability import project
 from descant.measures.bootstrap import RESAMPLES
 from descant.reporting.blocks import Card
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import count, grade, listed
+from descant.reporting.phrases import grade
 from descant.reporting.sections.machines import alt_test_sentence, role_sentences
 
 # A label on less than this share of the items is rare.

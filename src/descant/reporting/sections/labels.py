@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Floats
+from descant.core.phrases import count
 from descant.measures.tallies import column_means, item_sums, mean_answers, ratio
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import capital, count
+from descant.reporting.phrases import capital
 from descant.reporting.tables import COUNT, DECIMAL, FINE_SHARE, LABELS, SHARE, ReportColumn, ReportTable
 
 # With fewer answers behind it, a row of percentages is noise.

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from descant.core.phrases import count, listed
 from descant.measures.alt_test import FEWEST_ITEMS, AltTest
 from descant.measures.evaluation.figures import HEADINGS
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import count, listed
 from descant.reporting.tables import COUNT, LABELS, NAME, SHARE, ReportTable, columns_from, interval
 
 MACHINES_IN_CHARTS = 6

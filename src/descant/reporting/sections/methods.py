@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+from descant.core.phrases import count
 from descant.reporting.blocks import Block, Passage
 from descant.reporting.findings import Findings, answer_totals
-from descant.reporting.phrases import count
 from descant.reporting.sections import decisions
 from descant.reporting.tables import COUNT, NAME, ReportTable, columns_of
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from descant.core.phrases import count
 from descant.measures.evaluation.figures import HEADINGS
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import count
 from descant.reporting.tables import COUNT, NAME, ReportTable, columns_from, interval
 
 METRICS = {

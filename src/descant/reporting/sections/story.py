@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Floats, Ints, sum_rows
+from descant.core.phrases import count
 from descant.measures.tallies import column_means, ratio
 from descant.reporting import charts
 from descant.reporting.blocks import Block, Figure, Fold, Transcript
 from descant.reporting.label_findings import LabelFindings
-from descant.reporting.phrases import capital, count
+from descant.reporting.phrases import capital
 from descant.reporting.tables import NO_LABEL, shorten
 
 MOST_DOCUMENTS = 5

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
 from descant.core.errors import InputError
-from descant.io.files.sheet import listing
+from descant.core.phrases import quoted
 from descant.server.assignment import Assigner
 from descant.server.owner.download import archive
 from descant.server.participant.entrance import Entrance
@@ -116,7 +116,7 @@ class OwnerPages:
             "answers": int(pool.counts[ANSWERED].sum()),
             "missing": int(missing.sum()),
             "unseen": len(unseen),
-            "unseen_items": listing(dict.fromkeys(unseen), 5),
+            "unseen_items": quoted(dict.fromkeys(unseen), 5),
         }
 
     def _people(self) -> dict[str, Any]:

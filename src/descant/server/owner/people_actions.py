@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from descant.core.errors import InputError
-from descant.io.files.sheet import listing
+from descant.core.phrases import quoted
 from descant.io.participants import WITHDRAWN, read_export
 from descant.server.owner.proposals import FREE, OwnerForm, Proposal
 from descant.study import invitations
@@ -54,7 +54,7 @@ def invite_names(form: OwnerForm) -> Proposal:
     if not names:
         raise InputError("Type the names to invite, one a line.")
     adjudicator = "adjudicator" in form.texts or None
-    effects = [f"{listing(names)} each get a private link, for you to send. They take no paid place."]
+    effects = [f"{quoted(names)} each get a private link, for you to send. They take no paid place."]
     if invitations.would_close_to_others(form.db, adjudicator):
         effects.append("From then on the study admits only those invited, until you admit the panel too.")
     effects += ["They may adjudicate, and so see other people’s answers."] if adjudicator else []
@@ -81,10 +81,10 @@ def upload_export(form: OwnerForm) -> Proposal:
     effects = [f"It lists {len(export.listings):,} people. Nobody is paid by this step, and the file is not kept."]
     for reason in sorted(set(left_out.values())):
         undo = "This cannot be undone." if reason == WITHDRAWN else "A newer export, or reinstating them, undoes it."
-        ids = listing(name for name in left_out if left_out[name] == reason)
+        ids = quoted(name for name in left_out if left_out[name] == reason)
         effects.append(f"Left out, with their answers ({reason}): {ids}. {undo}")
     if back := let_back_in(changes):
-        effects.append(f"Let back in: {listing(back)}.")
+        effects.append(f"Let back in: {quoted(back)}.")
     if undecided:
         effects.append(
             f"It cannot judge {len(undecided):,}, who came later or in another batch. They stay as they are."

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from descant.core.errors import InputError, option
+from descant.core.phrases import quoted
 from descant.io.files.cells import as_numbers, blank
-from descant.io.files.sheet import Column, Sheet, listing, plain
+from descant.io.files.sheet import Column, Sheet, plain
 from descant.io.files.titles import ITEM, MEDIA, TEXT
 from descant.io.layouts.columns import MEDIA_LINK
 from descant.io.side_tables import ALIAS
@@ -115,7 +116,7 @@ def find_roles(sheet: Sheet, named: Sequence[str]) -> Roles:
 def unclear(sheet: Sheet, role: str, candidates: Sequence[Column]) -> InputError:
     titles = [column.title for column in candidates]
     return InputError(
-        f"{sheet.name}: it is not clear which column is the {role}: {listing(titles)}. "
+        f"{sheet.name}: it is not clear which column is the {role}: {quoted(titles)}. "
         f"Give it a header row with a column called {role}, or name one: {option('column', f'{role}={titles[0]}')}."
     )
 
@@ -125,4 +126,4 @@ def describe_roles(sheet: Sheet, roles: Roles) -> str:
     taken = [role if title == repr(role) else f"{role} from {title}" for role, title in titles.items()]
     used = [column for columns in roles.values() for column in columns]
     left = [column.title or column.key for column in sheet.columns if column not in used and len(filled(sheet, column))]
-    return f"Columns: {', '.join(taken)}" + (f"; kept but not shown: {listing(left)}." if left else ".")
+    return f"Columns: {', '.join(taken)}" + (f"; kept but not shown: {quoted(left)}." if left else ".")

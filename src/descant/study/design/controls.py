@@ -7,9 +7,10 @@ import polars as pl
 
 from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError, option, warn
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
 from descant.io.files import Loader
-from descant.io.files.sheet import Sheet, listing
+from descant.io.files.sheet import Sheet
 from descant.io.files.titles import ITEM, TEXT
 from descant.io.options import Source
 from descant.io.side_tables import parse_keys
@@ -51,7 +52,7 @@ def choose_controls(
         return pl.DataFrame(schema=CONTROL_COLUMNS)
     controls = stimuli.written_controls(settings)
     if bare := [label for label in settings.question.labels if label not in controls["labels"]]:
-        warn(f"There are no controls for {listing(bare)}. Add your own with {option('controls')}.")
+        warn(f"There are no controls for {quoted(bare)}. Add your own with {option('controls')}.")
     if is_japanese(stimuli.items) and settings.language != "ja":
         warn(f"The controls are in English, so they stand out. Give your own with {option('controls')}.")
     return controls
@@ -102,7 +103,7 @@ def spelt_key(key: str, options: str | None, question: QuestionSettings, where: 
         raise InputError(f"{where}: the control has no right answer. Fill in its labels.")
     if unknown := [part for part in parts if fold(part) not in offered]:
         raise InputError(
-            f"{where}: the answer {unknown[0].strip()!r} is not one of {listing(dict.fromkeys(offered.values()))}. "
+            f"{where}: the answer {unknown[0].strip()!r} is not one of {quoted(dict.fromkeys(offered.values()))}. "
             "Correct it, or list the control's own choices in the column options."
         )
     if len(parts) > KINDS[question.kind].most_labels:

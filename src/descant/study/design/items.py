@@ -10,9 +10,10 @@ import polars as pl
 
 from descant.core.errors import InputError, option, warn
 from descant.core.paths import user_path
+from descant.core.phrases import quoted
 from descant.io.files import Loader
 from descant.io.files.cells import blank
-from descant.io.files.sheet import Sheet, listing, plain
+from descant.io.files.sheet import Sheet, plain
 from descant.io.files.titles import TEXT
 from descant.io.files.unpacking import as_utf8
 from descant.io.lexicon import Lexicon
@@ -147,7 +148,7 @@ def load_items(
     else:
         name = str(source) if isinstance(source, str | PathLike) else "The list"
         sheet, others = Sheet.from_cells(name, ["text"], opened.to_frame(), 1).filter(~blank(opened)), {}
-        reading = f"Read as a list with no header, starting with {listing(sheet.get('text').head(1))}."
+        reading = f"Read as a list with no header, starting with {quoted(sheet.get('text').head(1))}."
     kept = without_repeats(with_ids(without_empty_items(sheet)))
     items, is_kept = parse_items(kept), sheet.rows.is_in(kept.rows.implode())
     if not items["ask"].any():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from descant.core.errors import InputError, option
-from descant.io.files.sheet import listing
+from descant.core.phrases import quoted
 from descant.study.folder import Materials
 from descant.study.panel import AWAITING_REVIEW
 from descant.study.payments.decisions import decide_absent
@@ -93,7 +93,7 @@ def settle(folder: Path, submissions: Submissions, paid: Sequence[str], unpaid: 
 
 def in_doubt(batch: str, payees: Sequence[Sitting]) -> str:
     return (
-        f"It is not known whether Prolific made the bonus payment {batch} to {listing((one.id for one in payees), 3)}. "
+        f"It is not known whether Prolific made the bonus payment {batch} to {quoted((one.id for one in payees), 3)}. "
         "Nothing more is paid until it is. Run this again in a few minutes, when Prolific may show it. Or look at the "
         f"study's bonuses on Prolific, and add {option('paid', batch)} or {option('unpaid', batch)}."
     )

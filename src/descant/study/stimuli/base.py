@@ -10,8 +10,8 @@ import polars as pl
 
 from descant.core.errors import option
 from descant.core.keywords import refuse_given
+from descant.core.phrases import quoted
 from descant.core.scheme import fold
-from descant.io.files.sheet import listing
 from descant.study.items import is_story
 from descant.study.plan import SubmissionPlan, control_groups, longest_plan
 from descant.study.settings import Settings
@@ -121,5 +121,5 @@ class Stimuli:
                 rows.append((text, label, text, texts.kind))
         controls = pl.DataFrame(rows, CONTROL_COLUMNS, orient="row")
         if controls["labels"].n_unique() < max(len(labels) / 2, min(len(labels), 2)):
-            raise no_controls(f"the labels {listing(labels)}", "labels and text")
+            raise no_controls(f"the labels {quoted(labels)}", "labels and text")
         return controls
