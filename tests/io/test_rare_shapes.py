@@ -102,6 +102,7 @@ def test_columns_of_joined_codes_are_no_ratings(save):
     ("text", "options"),
     [
         ("item,joy,fear,total\ns,1,2,3\n", {"answer": ["joy", "fear"]}),
+        ("item,joy,fear\na,3,1\nb,0,4\nc,2,2\n", {}),
         ("item,annotator,mood,tone\ns,ann,joy,dry\n", {"answer": ["mood", "tone"]}),
         ('HITId,WorkerId,Input.texts,Answer.mood_0,Answer.mood_1\nh,w,"[""a"", ""b""]",joy,awe\n', {}),
     ],

@@ -156,6 +156,8 @@ class Reader:
     def read_files(self) -> Rows:
         files, identities = [], []
         sheets = [sheet for source in self.sources for sheet in self.opened(source)]
+        # A header without rows shows no layout, and adds no answer.
+        sheets = [sheet for sheet in sheets if len(sheet) or not sheet.columns] or sheets
         for sheet in sheets:
             files.append(self.read_sheet(sheet, replace(self.request, among_others=len(sheets) > 1)))
             # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
