@@ -182,6 +182,13 @@ def test_the_owners_splits_are_followed(study):
         descant.release(*study, split="source")
 
 
+@pytest.mark.parametrize(("items", "has_correlation"), [(30, False), (100, True)])
+def test_no_correlation_rests_on_a_handful_of_items(items, has_correlation):
+    simulated = descant.simulate(items, 5, labels=3, documents=0, seed=1)
+    *_, correlation = descant.release(simulated.answers).contents.baselines[0].columns
+    assert np.isfinite(correlation.values).any() == has_correlation
+
+
 def test_baselines(study):
     result = descant.release(*study, sizes=(2, 0, 1))
     names, micro, macro, _ = (column.values for column in result.contents.baselines[0].columns)

@@ -155,9 +155,7 @@ class Reader:
 
     def read_files(self) -> Rows:
         files, identities = [], []
-        sheets = [sheet for source in self.sources for sheet in self.opened(source)]
-        # A header without rows shows no layout, and adds no answer.
-        sheets = [sheet for sheet in sheets if len(sheet) or not sheet.columns] or sheets
+        sheets = without_bare_headers([sheet for source in self.sources for sheet in self.opened(source)])
         for sheet in sheets:
             files.append(self.read_sheet(sheet, replace(self.request, among_others=len(sheets) > 1)))
             # Two people may agree on everything, so files that are known to be one each are told apart by their paths.
@@ -179,7 +177,7 @@ class Reader:
         if self.stored or len(paths) < len(self.sources) or self.options.get("known") is not None or request.panel:
             return None
         try:
-            first, *others = (next(self.loader.batches(path, "answers", size)) for path in paths)
+            first, *others = without_bare_headers([next(self.loader.batches(path, "answers", size)) for path in paths])
             among = replace(request, among_others=bool(others))
             rows, *more = (self.read_sheet(sheet, among) for sheet in (first, *others))
         except (Ambiguous, SeveralParts):
@@ -233,3 +231,8 @@ def without_leavers(rows: Rows, participants: Source, loader: Loader) -> Rows:
     people = as_text(rows.table["annotator"])
     reasons = left_out(participants, people.drop_nulls().unique(), loader)
     return rows.set_aside(pl.lit(people.replace_strict(reasons, default=None, return_dtype=pl.String)))
+
+
+def without_bare_headers(sheets: list[Sheet]) -> list[Sheet]:
+    """A header without rows shows no layout and adds no answer, so it counts only if there is nothing else."""
+    return [sheet for sheet in sheets if len(sheet) or not sheet.columns] or sheets

@@ -21,6 +21,8 @@ from descant.reporting.tables import NAME, ReportTable, columns_of
 MOST_ITEMS = 20_000
 RIDGE = 2.0
 TOLERANCE = 1e-4
+# A correlation over fewer items is mostly chance: over two, it is always 1 or -1.
+FEWEST_CORRELATED = 5
 SCORE = "z.3f"
 FORMS = {"Baseline": NAME, "Micro-F1": SCORE, "Macro-F1": SCORE, "Correlation": SCORE}
 Row = tuple[float, float, float]  # the three scores
@@ -40,10 +42,13 @@ def label_baselines(found: LabelFindings, split: Ints) -> Iterator[ReportTable]:
     if has_text(found, learnt):
         rows["Ridge regression on words and characters"] = score_row(*text_model(found, learnt, scored), *gold)
     rows |= one_person(found, scored)
-    caption = (
-        f"On {count(len(scored), 'test item')}. F1 compares labels, and macro-F1 is the mean over those "
-        f"that the test items have. The correlation is Pearson's, with the {found.estimate_name}, averaged over "
-        "labels. A person's own answer helped to make the released labels, so that row flatters them."
+    caption = f"On {count(len(scored), 'test item')}."
+    if not task.values_only:
+        caption += " F1 compares labels, and macro-F1 is the mean over those that the test items have."
+    caption += (
+        f" The correlation is Pearson's, with the {found.estimate_name}, averaged over labels. It needs at least "
+        f"{FEWEST_CORRELATED} items. A person's own answer helped to make the released labels, so that row flatters "
+        "them."
     )
     if known := [(name, *row) for name, row in rows.items() if np.isfinite(row).any()]:
         yield ReportTable("Baselines", caption, columns_of(known, FORMS))
@@ -95,6 +100,8 @@ def one_person(found: LabelFindings, test: Ints) -> dict[str, Row]:
     votes, (totals, counts) = count_votes(scored), item_sums(scored)
     others = np.nan_to_num(ratio(votes.counts[item] - 1.0 * ticks, votes.voters[item] - 1.0 * given))
     means = ratio(totals[item] - np.nan_to_num(own), counts[item] - given)
+    few_items = (counts > 1).sum(axis=0) < FEWEST_CORRELATED  # an item's several answers count as one
+    own = np.where(few_items, np.nan, own)
     return {
         "One person, against the released labels": score_row(ticks, own, estimate.chosen[item], estimate.shares[item]),
         "One person, against the others' vote": score_row(ticks, own, task.kind.plain_labels(others, task)[0], means),
@@ -106,7 +113,9 @@ def score_row(labels: Bools, figures: Floats, gold_labels: Bools, gold_figures: 
     hits, sizes = 2.0 * (labels & gold_labels).sum(axis=0), 1.0 * labels.sum(axis=0) + gold_labels.sum(axis=0)
     known = ~np.isnan(figures + gold_figures)
     pairs = ((ours[both], theirs[both]) for ours, theirs, both in zip(figures.T, gold_figures.T, known.T, strict=True))
-    correlations = [np.corrcoef(*pair)[0, 1] for pair in pairs if len(pair[0]) and all(map(np.ptp, pair))]
+    correlations = [
+        np.corrcoef(*pair)[0, 1] for pair in pairs if len(pair[0]) >= FEWEST_CORRELATED and all(map(np.ptp, pair))
+    ]
     return (
         float(hits.sum() / sizes.sum()) if present.any() else np.nan,
         float((hits[present] / sizes[present]).mean()) if present.any() else np.nan,
