@@ -1,7 +1,5 @@
 """One question's results, in the form that the report and the release take them."""
 
-from dataclasses import replace
-
 from descant.api.aggregation import fit_question
 from descant.api.agreement import measure_question
 from descant.api.pipeline import Arguments, Screened
@@ -17,5 +15,5 @@ def findings_of(question: Screened, arguments: Arguments) -> Findings:
         agreement = measure_question(
             question, arguments.get("distance"), aggregation.model, ordered="labels" in arguments
         )
-        aggregation = replace(aggregation, settings=aggregation.settings | {"distance": agreement.distance})
+        aggregation.settings["distance"] = agreement.distance
     return FINDINGS[question.kind.name](aggregation, agreement, free_text="free_text" in arguments)

@@ -33,8 +33,8 @@ def linked_groups(shard: Shard) -> Ints:
     from scipy.sparse.csgraph import connected_components
 
     shown, _ = shard.comparisons
-    # Answers are ordered by their first item, whose row so lists all the members that it met.
-    members = np.where(shown < 0, shown[:, :1], shown).ravel()
-    links = np.ones(len(members)), members, shard.starts * shown.shape[1]
+    # Answers are ordered by their first item, whose row so lists all the others that it met.
+    others = np.where(shown < 0, shown[:, :1], shown)[:, 1:]
+    links = np.ones(others.size), others.ravel(), shard.starts * others.shape[1]
     groups: Ints = connected_components(csr_array(links, (shard.n_items, shard.n_items)), directed=False)[1]
     return groups

@@ -69,7 +69,7 @@ class Likelihood:
             np.add.at(gradient, block.members.ravel(), (block.residuals(chances) * weight).astype(float).ravel())
             shared.append(np.bincount(pairs, (together * (weight**2 * damping)).ravel()))
             expected += chances.sum(2)
-        entries = np.bincount(self.pair, np.concatenate(shared))
+        entries = np.bincount(self.pair, np.concatenate(shared)).astype(np.float32)
         matrix = scipy.sparse.csr_array((entries, self.columns, self.starts), (self.n_items, self.n_items))
         return Slopes(gradient, matrix, expected)
 
@@ -115,9 +115,9 @@ def doubt_damping(picks: Picks, variance: Floats, weight: Floats) -> Floats:
 
 
 def symmetric_product(lower: Sparse, vector: Floats) -> Floats:
-    """The product with the symmetric matrix whose lower half this is."""
-    product: Floats = lower @ vector + lower.T @ vector
-    return product
+    """The product with the symmetric matrix whose lower half this is. In float32, more of it stays in the cache."""
+    vector = vector.astype(np.float32)
+    return np.asarray(lower @ vector + lower.T @ vector, float)
 
 
 def newton_step(shared: Sparse, precision: Floats, gradient: Floats) -> Floats:
