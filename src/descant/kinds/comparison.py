@@ -25,8 +25,11 @@ def both_places() -> tuple[pl.Expr, pl.Expr]:
 def comparison_table(members: Sequence[pl.Series], best: pl.Series, worst: pl.Series) -> pl.DataFrame:
     """item1 to itemK, best and worst, from the members' ids and the places that were picked. A tie has neither."""
     table = pl.DataFrame({f"item{place}": ids for place, ids in enumerate(members, 1)})
-    shown, tied = table.select(pl.concat_list(pl.all())).to_series(), best.is_null() & worst.is_null()
-    ends = {"best": shown.list.get(best), "worst": shown.list.get(worst)}
+
+    def picked(place: pl.Series) -> pl.Series:
+        return pl.select(pl.coalesce(pl.when(place == n).then(ids) for n, ids in enumerate(members))).to_series()
+
+    ends, tied = {"best": picked(best), "worst": picked(worst)}, best.is_null() & worst.is_null()
     return table.with_columns(
         **{end: ids.cast(pl.String).set(tied, "tie") if tied.any() else ids for end, ids in ends.items()}
     )

@@ -108,7 +108,8 @@ class ScaleFindings(Findings):
         def named(codes: Ints) -> pl.Series:
             return ids.gather(pl.Series(codes).set(pl.Series(codes < 0), None))
 
-        members = pl.select(pl.concat_list([named(codes) for codes in shown.T]).list.drop_nulls()).to_series()
+        members = named(shown.ravel()).reshape(shown.shape).arr.to_list()
+        members = members.list.drop_nulls() if (shown < 0).any() else members  # tuples of several sizes
         best, worst = picked_items(self.kept.shard).T
         return [
             one_column("items", "The ids of the items that were compared, in the order shown.", members),
