@@ -11,6 +11,7 @@ from mmap import mmap
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import polars as pl
 
 from descant.core.dataset import SEPARATOR
@@ -140,10 +141,15 @@ def read_delimited(
         bare = cells if opening.quoting else pl.DataFrame(list(map(unquote, cells)))
         bare = pl.DataFrame(list(map(unguard, bare))) if has_guards else bare
         sheet = replace(Sheet.from_cells(name, titles.to_list(), bare, row), null_is_missing=is_from_r)
-        if has_quotes:
+        # With a line for each row, no cell holds a line break. Counting lines is far quicker than searching cells.
+        if has_quotes and (size or count_lines(data) > opening.header_lines + len(cells)):
             refuse_swallowed_rows(sheet, opening.delimiter)
         yield without_empty_rows(sheet)
         row, cells = row + len(cells), following
+
+
+def count_lines(data: bytes | mmap) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))) + 1
 
 
 def has_quotes_as_text(data: bytes | mmap, path: Path, opening: Opening) -> bool:
