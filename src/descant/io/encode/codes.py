@@ -57,6 +57,9 @@ def recode(codes: Ints, table: Ints) -> Ints:
 
 def look_up(wanted: pl.Series, names: pl.Series) -> Ints:
     """The place of each wanted name among distinct `names`, or -1."""
+    if 0 < len(names) < FEW:
+        found = wanted.replace_strict(names, range(len(names)), default=-1, return_dtype=pl.Int32)
+        return found.to_numpy(writable=True)
     codes, values = factorise(pl.concat([names, wanted]))
     place = np.full(len(values), -1, np.int32)
     place[codes[: len(names)]] = np.arange(len(names))
