@@ -89,7 +89,8 @@ def test_each_question_has_its_card_section_and_paragraph(open_page):
     for at, (name, answers) in enumerate({"feelings": feelings, "mood": mood}.items()):
         alone = descant.report(answers)
         assert report.cards[at].details == alone.cards[0].details
-        assert report.charts[f"{name}-distribution"].data.equals(alone.charts["distribution"].data)
+        among_others, by_itself = report.charts[f"{name}-distribution"].data, alone.charts["distribution"].data
+        assert among_others.drop("colour").equals(by_itself.drop("colour"))  # colours are shared out over the page
         assert paragraph(alone).partition("Answers were aggregated")[2] in paragraph(report)
 
 
