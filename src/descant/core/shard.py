@@ -122,6 +122,10 @@ class Shard:
         np.cumsum(np.bincount(self.item, minlength=self.n_items), out=starts[1:])
         return starts
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A streamed shard is loaded for every pass, so its `starts` are saved with it."""
+        return vars(self) | {"starts": self.starts}
+
     @property
     def counts(self) -> Ints:
         """(items,) answers to each item."""
