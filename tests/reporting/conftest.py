@@ -1,10 +1,13 @@
+from contextlib import nullcontext
+
 import pytest
 
 
 def without_drawing():
     with pytest.MonkeyPatch.context() as patch:
         empty = '<svg width="1" height="1"><path/></svg>'
-        patch.setattr("descant.reporting.drawing.draw", lambda charts: [empty] * len(charts))
+        patch.setattr("descant.reporting.drawing.draw", lambda charts, renderer=None: [empty] * len(charts))
+        patch.setattr("descant.reporting.drawing.start_renderer", nullcontext)
         yield
 
 

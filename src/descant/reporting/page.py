@@ -69,9 +69,10 @@ class ReportPage:
     @cached_property
     def html(self) -> str:
         colours = {label: colour for found in self.questions.values() for label, colour in found.colours.items()}
-        return rendering.render(
-            self.sections, colours, self.notice, title=self.title, facts=self._facts(), cards=self.cards
-        )
+        with drawing.start_renderer() as renderer:  # it gets ready while the sections are worked out
+            return rendering.render(
+                renderer, self.sections, colours, self.notice, title=self.title, facts=self._facts(), cards=self.cards
+            )
 
     def _facts(self) -> list[str]:
         every, book = self.questions.values(), self.findings.kept.codebook

@@ -16,7 +16,13 @@ from descant.reporting.blocks import Block, ReportSection
 from descant.reporting.colours import BELOW_ZERO
 
 
-def render(sections: list[ReportSection], colours: dict[str, str], notice: str | None, **opening: Any) -> str:
+def render(
+    renderer: drawing.Renderer,
+    sections: list[ReportSection],
+    colours: dict[str, str],
+    notice: str | None,
+    **opening: Any,
+) -> str:
     loader = PackageLoader("descant.reporting")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -24,7 +30,7 @@ def render(sections: list[ReportSection], colours: dict[str, str], notice: str |
     figures = [figure for section in sections for figure in blocks.figures(section.blocks)]
     notices = [notice] if notice else []
     try:
-        drawn = dict(zip(figures, drawing.draw([figure.chart for figure in figures]), strict=True))
+        drawn = dict(zip(figures, drawing.draw([figure.chart for figure in figures], renderer), strict=True))
     except drawing.DrawingError as cause:
         drawn = {}
         notices.append(f"The report has its text and tables but no charts, because {cause}.")
