@@ -1,7 +1,6 @@
 """`aggregate`: from answers to labels."""
 
 from collections.abc import Mapping, Sequence
-from operator import attrgetter
 from pkgutil import resolve_name
 from typing import Literal
 
@@ -12,7 +11,7 @@ from descant.api.pipeline import Answers, Arguments, Rule, Screened, as_json, gi
 from descant.api.prevalence import estimate_prevalence
 from descant.api.questions import Aggregations, each_question
 from descant.api.sharding import Scheduler
-from descant.api.tally import items_answered_twice
+from descant.api.tally import count_items
 from descant.core.errors import InputError, TooFewAnswers, option, warn
 from descant.core.phrases import quoted
 from descant.core.scale import ScaleOption
@@ -120,7 +119,8 @@ def fit_questions(questions: Mapping[str, Screened], model: str | None, argument
 
 def fit_question(screened: Screened, model: str | None, arguments: Arguments) -> Aggregation:
     model = screened.model(model)
-    if not screened.shards.total(attrgetter("n_answers")):
+    answered, answered_twice = screened.shards.total(count_items)
+    if not answered:
         if not screened.alone:
             raise TooFewAnswers("It has no answers, or none that screening keeps.")
         raise InputError(f"{screened.account}, but no answer to a real item is left. Give those answers too.")
@@ -131,6 +131,8 @@ def fit_question(screened: Screened, model: str | None, arguments: Arguments) ->
     else:
         fit, machine_only = fit_with_machines(model, screened)
         warn_of_labels(screened, model, fit, arguments)
+        if not answered_twice:
+            warn("No item has two answers, so nothing shows how far people agree.")
         result = Aggregation(model, screened, fit, settings, estimate_prevalence(screened, arguments), machine_only)
     if not result.fit.convergence.converged and not screened.options.iterations:
         warn(f"{model} stopped at its cap of {result.fit.convergence.iterations} iterations before it settled.")
@@ -148,5 +150,3 @@ def warn_of_labels(screened: Screened, model: str, fit: Fitted, arguments: Argum
             f"{f', and {others:,} more groups did likewise' if others else ''}. Each still counts as a person. "
             f"If they are one person, keep one. If they are a machine, give its answers with {option('machines')}."
         )
-    if not screened.shards.total(items_answered_twice):
-        warn("No item has two answers, so nothing shows how far people agree.")

@@ -57,5 +57,6 @@ def short_items(wanted: int, given: Shard, kept: Shard, items: pl.DataFrame) -> 
     return items[rows, ["item"]].with_columns(answers=left, removed=given.counts[rows] - left, missing=wanted - left)
 
 
-def items_answered_twice(shard: Shard) -> int:
-    return int(np.count_nonzero(shard.counts > 1))
+def count_items(shard: Shard) -> tuple[int, int]:
+    """Items with an answer, and with more than one."""
+    return int(np.count_nonzero(shard.counts)), int(np.count_nonzero(shard.counts > 1))

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from descant.core.errors import InputError, option, warn
-from descant.core.phrases import quoted
+from descant.core.phrases import count, quoted
 from descant.core.scale import BIPOLAR_NAMES, Scale, Scales
 from descant.core.scheme import Scheme, fold
 from descant.io.encode.tally import first_place
@@ -120,17 +120,17 @@ def name_strays(tally: pl.DataFrame, scales: Scales, files: Sequence[str]) -> No
         return
     totals = dict(tally.group_by("label").agg(pl.sum("count")).rows())
     slips = strays.filter(~pl.col("value").is_in([float(code) for code in MISSING_CODES]))
-    for label, count in [] if scales.assumed else sorted(slips.group_by("label").agg(pl.sum("count")).rows()):
-        if count > max(10 * MOST_SLIPS * totals[label], 1):
+    for label, slipped in [] if scales.assumed else sorted(slips.group_by("label").agg(pl.sum("count")).rows()):
+        if slipped > max(10 * MOST_SLIPS * totals[label], 1):
             given = tally.filter(label=label)["value"].to_numpy()
             raise InputError(
-                f"{count:,} of the {totals[label]:,} ratings of {label!r} lie off the scale from {scales[label]}: they "
-                f"run from {given.min():g} to {given.max():g}. Correct {option('scale')}, or give this label its own "
-                f"with {option('scale', f'{label}=LOW:HIGH')}."
+                f"{slipped:,} of the {totals[label]:,} ratings of {label!r} lie off the scale from {scales[label]}: "
+                f"they run from {given.min():g} to {given.max():g}. Correct {option('scale')}, or give this label its "
+                f"own with {option('scale', f'{label}=LOW:HIGH')}."
             )
-    count, shown = strays["count"].sum(), strays["value"].unique(maintain_order=True).head(5)
+    total, shown = int(strays["count"].sum()), strays["value"].unique(maintain_order=True).head(5)
     values = ", ".join(f"{value:g}" for value in shown)
     warn(
-        f"{first_place(strays, files)}: {count:,} stray value{'s' * (count != 1)} ({values}) "
-        f"off the scale from {scales[strays['label'][0]]} {'was' if count == 1 else 'were'} set aside."
+        f"{first_place(strays, files)}: {count(total, 'stray value')} ({values}) "
+        f"off the scale from {scales[strays['label'][0]]} {'was' if total == 1 else 'were'} set aside."
     )
