@@ -3,7 +3,6 @@
 import atexit
 import gc
 import os
-import signal
 import warnings
 from typing import Any
 
@@ -12,6 +11,7 @@ import click
 from descant import __version__
 from descant.cli import labelling, measuring, prolific, simulating, studies
 from descant.cli.bar import progress_bar
+from descant.cli.interruptions import interruptible
 from descant.core.errors import DescantWarning, InputError, options_as_flags, typed_words
 
 # In the order of the help.
@@ -47,10 +47,9 @@ class Descant(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings(), progress_bar(), options_as_flags():
+        with interruptible(), warnings.catch_warnings(), progress_bar(), options_as_flags():
             warnings.simplefilter("default", DescantWarning)
             warnings.showwarning = show_warning
-            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
             try:
                 return super().invoke(ctx)
             except InputError as error:

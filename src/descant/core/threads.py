@@ -23,6 +23,12 @@ def pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(CORES, NAME)
 
 
+def stop_threads() -> None:
+    """A thread that was just starting when Ctrl-C came is never told of the exit, which would wait for it."""
+    pool().shutdown(cancel_futures=True)
+    pool.cache_clear()
+
+
 # A forked child inherits the pool but none of its threads.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=pool.cache_clear)

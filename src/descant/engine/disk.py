@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
+from descant.core.scratch import SCRATCH_PREFIX
 from descant.core.shard import Task
 from descant.core.threads import in_parallel
 from descant.engine.parts import Parts, T, T_co
@@ -17,7 +18,7 @@ class OnDisk(Parts[T_co]):
     """The files go when the collection does, or when the process ends."""
 
     def __init__(self, values: Iterable[T_co] = ()) -> None:
-        self.folder = Path(mkdtemp(prefix="descant-"))
+        self.folder = Path(mkdtemp(prefix=SCRATCH_PREFIX))
         weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
         # Every shard refers to the same task, whose table of sets can outweigh the shard: it stays in memory.
         self.tasks: dict[int, Task] = {}

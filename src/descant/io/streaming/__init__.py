@@ -16,6 +16,7 @@ import polars as pl
 from descant.core.arrays import Ints
 from descant.core.dataset import Account, Question
 from descant.core.progress import track
+from descant.core.scratch import SCRATCH_PREFIX
 from descant.core.threads import in_parallel
 from descant.io.encode import learn
 from descant.io.encode.codes import encode_text
@@ -62,7 +63,7 @@ def read_share(reader: Reader, request: Request, share: int, shares: int) -> Ite
         store(answer_bins, batch, rows.table)
         return rows, tally_rows(rows, controls)
 
-    with TemporaryDirectory(prefix="descant-") as scratch:
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX) as scratch:
         item_bins, answer_bins = Bins(Path(scratch, "items"), wanted), Bins(Path(scratch, "answers"), wanted)
         if items is not None:
             list(in_parallel(lambda numbered: store(item_bins, *numbered), enumerate(items.iter_slices(BATCH_ROWS))))
