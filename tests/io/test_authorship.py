@@ -82,3 +82,18 @@ def test_a_folder_without_a_record_is_known_by_its_files_times(cli, shift, exit_
     os.utime("out/labels.csv", (0, Path("out/labels.csv").stat().st_mtime + shift))
     assert cli("next", "crowd/answers.csv").exit_code == 0
     assert cli("aggregate", "crowd/answers.csv").exit_code == exit_code
+
+
+def test_an_edit_that_copying_has_hidden_is_kept(cli):
+    cli(*SIMULATE, "--out", "crowd")
+    cli("aggregate", "crowd/answers.csv", "--model", "mv")
+    Path("out", RECORD).unlink()
+    Path("out/labels.csv").write_text("corrected")
+    for path in Path("out").iterdir():
+        os.utime(path, (1, 1))  # as after a clone, where all files are equally old
+    assert cli("next", "crowd/answers.csv").exit_code == 0
+    assert "Moved to out/from-0.1" in cli("aggregate", "crowd/answers.csv").stderr
+    again = cli("aggregate", "crowd/answers.csv", "--model", "mv")
+    assert again.exit_code == 0 and "Moved" not in again.stderr
+    assert Path("out/from-0.1/labels.csv").read_text() == "corrected"
+    assert Path("out/labels.csv").read_text().startswith("item,")

@@ -26,11 +26,17 @@ UNRECORDED_RUNS = (
 )
 LONGEST_RUN_SECONDS = 60
 LAST_FILE_SECONDS = 1
+# Copying a folder resets its times and hides an edit, so such files are moved here rather than replaced.
+EARLIER = "from-0.1"
 
 
 class Authorship(NamedTuple):
     writer: str
     sha256: str
+    inferred: bool = False  # from the file's time
+
+    def covers(self, writer: str, sha256: str) -> bool:
+        return (self.writer, self.sha256) == (writer, sha256)
 
 
 def digest(path: Path) -> str:
@@ -42,14 +48,18 @@ def read_record(folder: Path) -> dict[str, Authorship]:
     """What descant wrote in the folder, by name. A damaged record vouches for nothing."""
     with suppress(OSError, ValueError, TypeError, AttributeError):
         if not (folder / RECORD).exists():
-            return {name: Authorship(writer, digest(folder / name)) for name, writer in unrecorded(folder).items()}
+            writers = unrecorded(folder).items()
+            return {name: Authorship(writer, digest(folder / name), inferred=True) for name, writer in writers}
         return {name: Authorship(**entry) for name, entry in json.loads((folder / RECORD).read_bytes()).items()}
     return {}
 
 
 def is_edited(folder: Path, name: str, writer: str) -> bool:
     """Whether the file is there, and is anything but what this writer left."""
-    return (folder / name).is_file() and read_record(folder).get(name) != (writer, digest(folder / name))
+    if not (folder / name).is_file():
+        return False
+    entry = read_record(folder).get(name)
+    return entry is None or not entry.covers(writer, digest(folder / name))
 
 
 def unrecorded(folder: Path) -> dict[str, str]:

@@ -11,9 +11,10 @@ from typing import Any, BinaryIO, cast
 
 import polars as pl
 
-from descant.core.errors import InputError, option
+from descant.core.errors import InputError, option, warn
 from descant.core.paths import user_path
-from descant.io.authorship import ANALYSIS, RECORD, Authorship, digest, read_record
+from descant.core.phrases import quoted
+from descant.io.authorship import ANALYSIS, EARLIER, RECORD, Authorship, digest, read_record
 from descant.io.files.cells import guard
 
 # A table, text, bytes, JSON, a table too large for memory in pieces, or None to remove an earlier run's file.
@@ -89,9 +90,9 @@ def write_files(
                 name: None if content is None else ScratchFile(Path(scratch, str(n)), content)
                 for n, (name, content) in enumerate(files.items())
             }
-            drafts, record = permitted(drafts, folder, writer, revised, remedy)
+            drafts, record, doubtful = permitted(drafts, folder, writer, revised, remedy)
             entries = {name: entry._asdict() for name, entry in sorted(record.items())}
-            swap_in(drafts | {RECORD: ScratchFile(Path(scratch, RECORD), entries)}, folder, Path(scratch))
+            swap_in(drafts | {RECORD: ScratchFile(Path(scratch, RECORD), entries)}, folder, Path(scratch), doubtful)
     except BaseException as error:
         for path in made:
             with suppress(OSError):
@@ -99,19 +100,22 @@ def write_files(
         if isinstance(error, OSError):
             raise InputError(f"Nothing was written to {folder}: {error.strerror or error}. {remedy}.") from None
         raise
+    if doubtful:
+        warn(f"Moved to {folder / EARLIER}, in case you had edited what release 0.1 wrote: {quoted(doubtful)}.")
     return folder
 
 
 def permitted(
     drafts: ScratchFiles, folder: Path, writer: str, revised: Collection[str], remedy: str
-) -> tuple[ScratchFiles, dict[str, Authorship]]:
-    """The drafts that are to be moved in, and the folder's record after that. Refuses if any would lose work."""
+) -> tuple[ScratchFiles, dict[str, Authorship], list[str]]:
+    """The drafts to move in, the folder's record after that, and the old files to keep. Refuses to lose work."""
     hashes = {name: draft.sha256 for name, draft in drafts.items() if draft and name not in revised}
     new = {name: Authorship(writer, sha256.hexdigest()) for name, sha256 in hashes.items()}
-    old = {name: Authorship(writer, digest(folder / name)) for name in drafts if (folder / name).exists()}
+    old = {name: digest(folder / name) for name in drafts if name not in revised and (folder / name).exists()}
     record = read_record(folder)
-    foreign = [name for name in old if name not in revised and record.get(name) != old[name]]
-    if lost := [name for name in foreign if name in new and new[name] != old[name]]:
+    foreign = [name for name in old if name not in record or not record[name].covers(writer, old[name])]
+    changed = [name for name in old if name not in new or new[name].sha256 != old[name]]
+    if lost := [name for name in changed if name in foreign and name in new]:
         entry, others = record.get(lost[0]), f" (and so would {', '.join(lost[1:])})" if lost[1:] else ""
         if entry is None:
             why = "is not known to be descant's own"
@@ -119,16 +123,19 @@ def permitted(
             why = "has been changed since descant wrote it" if entry.writer == writer else "comes from another command"
         raise InputError(f"{folder / lost[0]} {why}, and would be overwritten{others}. {remedy}, or move it away.")
     drafts = {name: draft for name, draft in drafts.items() if name not in foreign}
+    doubtful = [name for name in changed if name in drafts and record[name].inferred]
+    if any((folder / EARLIER / name).exists() for name in doubtful):
+        raise InputError(f"{folder / EARLIER} would be overwritten. {remedy}, or move it away.")
     record = {name: entry for name, entry in record.items() if name not in drafts}
-    return drafts, record | {name: entry for name, entry in new.items() if name in drafts}
+    return drafts, record | {name: entry for name, entry in new.items() if name in drafts}, doubtful
 
 
-def swap_in(drafts: ScratchFiles, folder: Path, scratch: Path) -> None:
-    """The files that are replaced are kept until every draft has been moved."""
+def swap_in(drafts: ScratchFiles, folder: Path, scratch: Path, doubtful: Collection[str]) -> None:
+    """The files that are replaced are kept until every draft has been moved, and the doubtful ones for good."""
     moves: list[tuple[Path, Path]] = []
     for n, (name, draft) in enumerate(drafts.items()):
         if (folder / name).exists():
-            moves.append((folder / name, scratch / f"{n}.old"))
+            moves.append((folder / name, folder / EARLIER / name if name in doubtful else scratch / f"{n}.old"))
         if draft:
             moves.append((draft.path, folder / name))
     begun = 0
