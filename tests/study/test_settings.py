@@ -114,3 +114,21 @@ def test_a_whole_study_is_written_and_read_back():
 def test_a_study_that_cannot_be_asked_is_explained(old, new, message):
     with pytest.raises(InputError, match=message):
         parse(FULL.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("sun | ", "", "3 different members"), ("sun", "mud", "3 different members"), ('"gem"', '"jem"', "best member")],
+)
+def test_a_practice_comparison_that_nobody_could_meet_is_refused(old, new, message):
+    study = """
+budget.places = 3
+training.practice = [{text = "sun | mud | gem", answer = ["gem", "mud"], explanation = "!"}]
+[[question]]
+name = "valence"
+kind = "comparison"
+tuple_size = 3
+"""
+    assert parse(study).tuple_size == 3
+    with pytest.raises(InputError, match=message):
+        parse(study.replace(old, new))

@@ -246,3 +246,9 @@ def test_a_bipolar_scale_can_be_stated(tmp_path):
         descant.design(WORDS, labels=["mood"], scale="1:9:bipolar", control_ratio=0).write(tmp_path)
     question = read_materials(tmp_path).settings.question
     assert (question.kind, question.lowest, question.highest, question.bipolar) == ("ratings", 1, 9, True)
+
+
+@pytest.mark.parametrize("items", [[1, 2, 3], [{"text": "gift"}]])
+def test_a_list_holds_texts(items):
+    with pytest.raises(descant.InputError, match="as strings"):
+        descant.design(items, "plutchik", 0)

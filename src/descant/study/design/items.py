@@ -38,6 +38,8 @@ def is_header(title: str) -> bool:
 def open_items(source: Source | Sequence[str], loader: Loader, has_header: bool) -> Sheet | pl.Series:
     """A table, or the lines of a plain list. In a .txt file without tabs, a line is an item, whatever its commas."""
     if isinstance(source, Sequence) and not isinstance(source, str):
+        if not all(isinstance(text, str | None) for text in source):
+            raise InputError("A list of items must hold their texts, as strings. Give anything else as a data frame.")
         return pl.Series(source, dtype=pl.String)
     if not isinstance(source, str | PathLike):
         return loader.load(source, "items")

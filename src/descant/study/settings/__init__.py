@@ -7,6 +7,7 @@ from typing import Any, Final, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from descant.core.dataset import SEPARATOR
 from descant.core.errors import InputError
 from descant.core.scheme import fold
 from descant.study.settings.questions import AboutAnnotator as AboutAnnotator
@@ -205,12 +206,17 @@ class Settings(Section):
             raise ValueError("Comparisons go only with other comparisons of the same `tuple_size`. Make two studies.")
         questions = {question.name: question for question in self.questions}
         for number, practice in enumerate(self.training.practice, 1):
+            shown = {member.strip() for member in practice.text.split(SEPARATOR)}
+            if self.tuple_size and not len(shown) == practice.text.count(SEPARATOR) + 1 == self.tuple_size:
+                raise ValueError(f"Practice item {number} needs {self.tuple_size} different members, joined by |.")
             for name, answer in self.expected(practice).items():
                 if not (question := questions.get(name)):
                     raise ValueError(f"Practice item {number} answers {name!r}, which is not a question's name.")
                 if isinstance(answer, dict) != bool(question.scale):
                     form = "{label = 3}" if question.scale else '["label"]'
                     raise ValueError(f"Practice item {number} must answer {name!r} in the form {form}.")
+                if self.tuple_size and not (len(answer) <= 2 and set(answer) <= shown):
+                    raise ValueError(f"Practice item {number} must answer {name!r} with its best member and its worst.")
                 if question.is_choice or question.scale:
                     question.check_offered(list(answer), f"Practice item {number}")
                 if isinstance(answer, dict) and not all(rating in question.ratings for rating in answer.values()):
