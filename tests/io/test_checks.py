@@ -176,6 +176,13 @@ def test_a_first_row_of_data_is_no_header(text, save, read):
         read(save(text))
 
 
+def test_without_a_header_short_names_of_people_are_not_offered_as_the_answer(save):
+    labels, people = ("sadness", "surprise", "happiness"), ("al", "bo", "cy", "di")
+    rows = [f"s{item},{who},{labels[(item + (who == 'di')) % 3]}\n" for item in range(30) for who in people]
+    with pytest.raises(InputError, match='item="col1"`, `annotator="col2"`, `answer="col3"'):
+        descant.read(save("".join(rows)))
+
+
 def test_a_table_without_a_header_loses_no_row(save):
     study = descant.read(save("1,,0,\n,1,,1\n0,,,0\n,0,1,\n"), format="column-per-annotator")
     assert (study.shard.n_answers, study.shard.n_items, len(study.annotators)) == (8, 4, 4)

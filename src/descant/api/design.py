@@ -13,6 +13,7 @@ import polars as pl
 from descant.core.errors import InputError, option, warn
 from descant.core.keywords import check_positive, check_whole, refuse_given
 from descant.core.paths import user_path
+from descant.core.phrases import count
 from descant.core.scheme import Scheme, choose_scheme
 from descant.io.files import Loader
 from descant.io.lexicon import read_lexicon
@@ -103,7 +104,7 @@ class Design(Result):
         lines += [
             f"Controls add {run['control_answers']:,} answers to {run['real_answers']:,}: "
             f"{run['added_cost']:.0%} more cost.",
-            f"Each person meets {run['controls_per_person']:,} controls; "
+            f"Each person meets {count(run['controls_per_person'], 'control')}; "
             f"it takes {run['controls_needed']} to catch nine in ten of those who guess.",
             f"Review the {run['controls']:,} controls in controls.csv: nobody should dispute their keys.",
         ]
@@ -262,7 +263,7 @@ def advise(study: Design) -> None:
         return
     if run["controls_per_person"] < run["controls_needed"]:
         warn(
-            f"Each person meets only {run['controls_per_person']} controls, and the screen needs "
+            f"Each person meets only {count(run['controls_per_person'], 'control')}, and the screen needs "
             f"{run['controls_needed']}. Raise {option('control_ratio')} or {option('questions_per_person')}."
         )
     if "media" in study.items and "media" not in study.controls:

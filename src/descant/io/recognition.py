@@ -16,11 +16,12 @@ from descant.io.checking import check_repeats
 from descant.io.files.sheet import Sheet, plain
 from descant.io.files.titles import JUDGED, RATED, VALUE, words
 from descant.io.layouts import marks, wide
+from descant.io.layouts.columns import without
 from descant.io.layouts.comparisons import comparisons, find_comparisons
 from descant.io.layouts.doubts import check_answers, check_stimuli
 from descant.io.layouts.evidence import repeats
 from descant.io.layouts.fields import Field, group, only
-from descant.io.layouts.keys import both_ways, check_item_column, check_rows_are_items, repeating, unknown_item
+from descant.io.layouts.keys import are_key, both_ways, check_item_column, check_rows_are_items, repeating, unknown_item
 from descant.io.layouts.long import LONG_LAYOUTS, long_layout
 from descant.io.layouts.rows import Rows
 from descant.io.layouts.table import EMOTIONS, RATER, Table
@@ -174,8 +175,9 @@ def without_header(table: Table) -> Ambiguous:
     readings: dict[str, Changes] = {}
     columns = sorted(sheet.columns, key=lambda column: sheet.text(column).unique().str.len_chars().sum())
     if len(columns) == 3 and all(repeats(cells) and not cells.has_nulls() for cells in sheet.cells):
-        for item, person in permutations(columns[:0:-1]):
-            chosen = {"item": item.name, "annotator": person.name, "answer": columns[0].name}
+        answer = next((column for column in columns if are_key(sheet, *without(columns, [column]))), columns[0])
+        for item, person in permutations(without(columns, [answer])[::-1]):
+            chosen = {"item": item.name, "annotator": person.name, "answer": answer.name}
             readings[f"{item.name} is the item, and {person.name} the annotator"] = chosen
     elif len(keys := both_ways(sheet, ids := repeating(sheet, sheet.columns))) == 2:
         for meaning, key in keys.items():
