@@ -13,7 +13,8 @@ from descant.measures.tallies import ratio
 def terms_of(items: pl.DataFrame) -> pl.Series:
     """Each item's text on one line or, without one, its id."""
     terms = items["text"].fill_null(items["item"]) if "text" in items else items["item"]
-    return terms.str.replace_all(r"\s+", " ").str.strip_chars().alias("term")
+    # Replacing single spaces too would take several times as long.
+    return terms.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars().alias("term")
 
 
 def centred_ranks(vectors: Floats) -> Floats:
