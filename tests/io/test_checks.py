@@ -188,6 +188,31 @@ def test_a_table_without_a_header_loses_no_row(save):
     assert (study.shard.n_answers, study.shard.n_items, len(study.annotators)) == (8, 4, 4)
 
 
+def with_one_odd_label(save, usual, odd):
+    rows = [[f"i{n // 3}", f"w{n % 3}", usual if n else odd] for n in range(30)]
+    return save([["item", "annotator", "label"], *rows])
+
+
+@pytest.mark.parametrize("slip", ["anger.", "angr", "Angerr", "agner", "angar"])
+def test_a_misspelt_label_is_pointed_out_and_kept(slip, save, read):
+    with pytest.warns(descant.DescantWarning, match=rf"misspellings.*'{slip}' \(1 answer\) for 'anger'"):
+        assert read(with_one_odd_label(save, "anger", slip))[0]["labels"].n_unique() == 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "labels", [("sad", "mad"), ("happy", "unhappy"), ("strongly agree", "strongly disagree"), ("class a", "class b")]
+)
+def test_a_rare_label_of_its_own_is_no_misspelling(labels, save, read):
+    assert read(with_one_odd_label(save, *labels))[0]["labels"].n_unique() == 2
+
+
+@pytest.mark.parametrize("opening", ["```json", "// exported today"])
+def test_json_under_another_line_is_named(opening, save, read):
+    with pytest.raises(InputError, match="JSON under a comment or a code fence"):
+        read(save(opening + '\n{"item": "a", "annotator": "b", "label": "joy"}\n'))
+
+
 def test_a_quote_that_swallows_rows(save, read):
     with pytest.raises(InputError, match=r"row 2.*swallows the next rows"):
         read(save('item,text,who,labels\n1,"Hi,a,joy\n2,so,a,joy\n3,bye",a,fear\n4,"a, b",a,fear\n'))

@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 
 from descant.core.arrays import Bools, Ints
-from descant.core.errors import InputError, option, warn
+from descant.core.errors import InputError, option
 from descant.core.phrases import quoted
 from descant.core.scheme import Scheme, fold, whole
 from descant.io.encode.codes import encode_text, places
+from descant.io.encode.odd_labels import notice_free_text, notice_misspellings
 from descant.io.files.cells import JOINT
 from descant.io.files.splitting import BAR, OFFSETS, TYPED, Splitter, parse_list
 from descant.io.limits import MAX_LABELS
@@ -63,7 +64,9 @@ class Mentions:
             if key := fold(spelling):
                 best.setdefault(key, whole(" ".join(unicodedata.normalize("NFC", spelling).split())))
                 totals[key] = totals.get(key, 0) - used
-        notice_free_text({best[key]: total for key, total in totals.items()}, name)
+        by_label = {best[key]: total for key, total in totals.items()}
+        notice_free_text(by_label, name)
+        notice_misspellings(by_label, name)
         return Scheme(tuple(sorted(best.values())))
 
     def ticks(self, scheme: Scheme, where: Where) -> Bools:
@@ -113,28 +116,6 @@ def refuse_structures(cells: pl.Series, name: str) -> None:
                 f"{name}: the answers are {what}, and not labels: {quoted([cell.strip(JOINT)])}. "
                 f"Choose another column with {option('answer')}."
             )
-
-
-def notice_free_text(uses: dict[str, float], name: str) -> None:
-    """Answers that nearly all differ, or many sentences that a few answers each repeat, as an item's own text does."""
-    answers, once = sum(uses.values()), sum(n == 1 for n in uses.values())
-    words = sum(len(label.split()) for label in uses) / max(len(uses), 1)
-    differ = once >= 8 and 2 * once > answers
-    are_ids = once == len(uses) >= 12 and words == 1 and all(re.search(r"\d", label) for label in uses)
-    notice = (
-        f"{name}: the answers look like {'ids' if are_ids else 'free text'}: {len(uses):,} different "
-        f"labels, such as {quoted(sorted(uses)[:3])}."
-    )
-    if (
-        are_ids
-        or (differ and (once >= 50 or words > 2))
-        or (len(uses) >= 20 and words > 5 and answers < 20 * len(uses))
-    ):
-        raise InputError(
-            f"{notice} Choose another column with {option('answer')}, or name the labels with {option('labels')}."
-        )
-    if differ:
-        warn(f"{notice} If this is the wrong column, choose another with {option('answer')}.")
 
 
 def ticks_of(cells: pl.Series, scheme: Scheme, name: str, rows: pl.Series) -> Bools:

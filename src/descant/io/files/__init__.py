@@ -32,6 +32,7 @@ NOT_TABLES = {
     rb"\$FL[23]@": "an SPSS file",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!": "packed with something other than gzip or zip",
     rb"(?i)\s*<(?:!doctype|html|\?xml|svg)": "a web page or XML",
+    rb'(?:```|//|#)[^\n]*\n\s*(?:\[\s*)?\{\s*"': "JSON under a comment or a code fence",
 }
 JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[\]{])')
 # A larger file is mapped, since copying it into memory would take as long as parsing it.
