@@ -161,10 +161,6 @@ def test_an_interruption_leaves_no_output_and_no_scratch_files(studies, tmp_path
         while len(list(scratch.iterdir())) < 3 and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(stop)
-        try:
-            process.wait(timeout=20)
-        except subprocess.TimeoutExpired:  # compiled libraries drop one interruption in several hundred
-            process.send_signal(stop)
         errors = process.communicate(timeout=60)[1]
     assert b"Aborted" in errors
     assert b"Traceback" not in errors
