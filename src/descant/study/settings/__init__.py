@@ -206,8 +206,8 @@ class Settings(Section):
             raise ValueError("Comparisons go only with other comparisons of the same `tuple_size`. Make two studies.")
         questions = {question.name: question for question in self.questions}
         for number, practice in enumerate(self.training.practice, 1):
-            shown = {member.strip() for member in practice.text.split(SEPARATOR)}
-            if self.tuple_size and not len(shown) == practice.text.count(SEPARATOR) + 1 == self.tuple_size:
+            members = [member.strip() for member in practice.text.split(SEPARATOR)]
+            if self.tuple_size and not len(set(members)) == len(members) == self.tuple_size:
                 raise ValueError(f"Practice item {number} needs {self.tuple_size} different members, joined by |.")
             for name, answer in self.expected(practice).items():
                 if not (question := questions.get(name)):
@@ -215,7 +215,7 @@ class Settings(Section):
                 if isinstance(answer, dict) != bool(question.scale):
                     form = "{label = 3}" if question.scale else '["label"]'
                     raise ValueError(f"Practice item {number} must answer {name!r} in the form {form}.")
-                if self.tuple_size and not (len(answer) <= 2 and set(answer) <= shown):
+                if self.tuple_size and not (len(answer) <= 2 and set(answer) <= set(members)):
                     raise ValueError(f"Practice item {number} must answer {name!r} with its best member and its worst.")
                 if question.is_choice or question.scale:
                     question.check_offered(list(answer), f"Practice item {number}")
