@@ -1,4 +1,4 @@
-"""The units of a text that people can mark."""
+"""The units of a text that people can mark, and the spaces between them."""
 
 import polars as pl
 
@@ -20,6 +20,11 @@ WORD = "|".join(
         rf"[[\p{{P}}\p{{S}}]--[{PICTURE}{FLAG}]]{{2,}}|[!?！？]",
     ]
 )
+
+
+def single_spaced(texts: pl.Series) -> pl.Series:
+    """Each run of white space becomes one space. Matching lone spaces too would take several times as long."""
+    return texts.str.replace_all(r"\s{2,}|[^\S ]", " ")
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

@@ -7,14 +7,14 @@ import polars as pl
 from scipy.special import stdtrit
 
 from descant.core.arrays import Floats, Ints
+from descant.core.words import single_spaced
 from descant.measures.tallies import ratio
 
 
 def terms_of(items: pl.DataFrame) -> pl.Series:
     """Each item's text on one line or, without one, its id."""
     terms = items["text"].fill_null(items["item"]) if "text" in items else items["item"]
-    # Replacing single spaces too would take several times as long.
-    return terms.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars().alias("term")
+    return single_spaced(terms).str.strip_chars().alias("term")
 
 
 def centred_ranks(vectors: Floats) -> Floats:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from descant.core.arrays import Floats, Ints
+from descant.core.words import single_spaced
 
 BUCKET_BITS = 20
 MAX_CHARACTERS = 2000
@@ -35,7 +36,7 @@ def count_runs(symbols: NDArray[Any], lengths: Ints, longest: int) -> csr_array:
 
 def count_characters(texts: pl.Series) -> csr_array:
     """1- to 4-grams, whatever the case, spacing or Unicode form."""
-    spaced = (" " + folded(texts) + " ").str.replace_all(r"\s+", " ")
+    spaced = single_spaced(" " + folded(texts) + " ")
     characters = np.frombuffer("".join(spaced).encode("utf-32-le"), np.uint32)
     return count_runs(characters, spaced.str.len_chars().to_numpy(), longest=4)
 

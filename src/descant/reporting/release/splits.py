@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from descant.core.arrays import Bools, Floats, Ints, sum_rows
 from descant.core.errors import InputError, option
+from descant.core.words import single_spaced
 
 SPLITS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
@@ -33,7 +34,7 @@ def comparable(items: pl.DataFrame) -> pl.Series:
     """What people were shown, whatever its case, spacing or Unicode form. Null where that is unknown."""
     shown = [pl.col(name) for name in ("text", "media") if name in items] or [pl.lit("")]
     text = pl.concat_str(shown, separator=" ", ignore_nulls=True).str.normalize("NFKC").str.to_lowercase()
-    return items.with_columns(shown=text.str.replace_all(r"\s+", " ").str.strip_chars().replace("", None))["shown"]
+    return single_spaced(items.with_columns(shown=text)["shown"]).str.strip_chars().replace("", None)
 
 
 def seen_in_train(texts: pl.Series, codes: Ints) -> Bools:
